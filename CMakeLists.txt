@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(rasterd VERSION 0.1.0 LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+
+include(cmake/flags.cmake)
+include(cmake/layers.cmake)
+
+find_package(PkgConfig REQUIRED)
+find_package(TBB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+foreach(layer base math image scene import raster shade output)
+  add_subdirectory(core/${layer})
+endforeach()
+add_subdirectory(proto)
+add_subdirectory(server)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,20 @@
+# Makes the current folder's headers visible to `target` and its dependents, and to nobody else:
+# the target's include path holds one link, to this folder. So a wrong include fails to build.
+function(rasterd_expose_folder target)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  set(root ${PROJECT_BINARY_DIR}/include/${target})
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${root}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+# Declares the library rasterd_NAME from every source below the current folder. The other
+# arguments go to target_link_libraries.
+function(rasterd_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc *.h)
+  add_library(rasterd_${name} STATIC ${sources})
+  set_target_properties(rasterd_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  rasterd_expose_folder(rasterd_${name})
+  target_link_libraries(rasterd_${name} ${ARGN})
+endfunction()

@@ -1,0 +1,22 @@
+#include "core/base/buffer.h"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+namespace rasterd {
+
+void* AllocateBuffer(size_t bytes) {
+  constexpr size_t kCacheLine = 64;
+  constexpr size_t kHugePage = size_t{2} << 20;
+  const size_t size = bytes + kBufferPadding;
+  const bool huge = size >= kHugePage;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, huge ? kHugePage : kCacheLine, size) != 0) throw std::bad_alloc();
+  if (huge) madvise(memory, size, MADV_HUGEPAGE);
+  return memory;
+}
+
+void FreeBuffer(void* memory) noexcept { std::free(memory); }
+
+}  // namespace rasterd

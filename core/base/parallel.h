@@ -1,0 +1,26 @@
+#pragma once
+#include <cstddef>
+#include <functional>
+
+namespace rasterd {
+
+// Every parallel loop goes through these, on the caller's oneTBB arena. An exception cancels the
+// loop, and the one from the lowest index reaches the caller.
+
+// Calls body(i) for each i below `count`. Idle threads claim indices in rising order.
+void ParallelFor(size_t count, const std::function<void(size_t index)>& body);
+
+// The same, with the number of the worker, below WorkerCount(): for scratch memory kept by worker.
+void ParallelForWorkers(size_t count, const std::function<void(size_t index, size_t worker)>& body);
+
+// Calls body(begin, end) for consecutive ranges of `grain`, whatever the number of threads.
+void ParallelRanges(size_t count, size_t grain,
+                    const std::function<void(size_t begin, size_t end)>& body);
+
+// How many threads the caller's arena may use.
+size_t WorkerCount();
+
+// Runs `work` on this thread, in an arena of its own with `threads` threads in all.
+void RunWithThreads(int threads, const std::function<void()>& work);
+
+}  // namespace rasterd

@@ -1,0 +1,1 @@
+rasterd_layer(image PUBLIC rasterd_math)

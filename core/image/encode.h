@@ -1,0 +1,32 @@
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/base/buffer.h"
+#include "core/image/image.h"
+#include "core/math/color.h"
+
+// Each encoder gives the same bytes on every CPU and at any thread count.
+namespace rasterd {
+
+// A tEXt chunk.
+struct PngText {
+  std::string keyword;
+  std::string text;
+};
+
+// 8-bit RGBA.
+Bytes EncodePng(const Image<Rgba8>& image, std::span<const PngText> texts = {});
+// 16-bit grey.
+Bytes EncodePng(const Image<uint16_t>& image, std::span<const PngText> texts = {});
+// Flattened onto white.
+Bytes EncodeJpeg(const Image<Rgba8>& image);
+Bytes EncodeWebp(const Image<Rgba8>& image);
+
+// A NumPy array of shape (height, width), or (height, width, channels) for more than one channel.
+// `dtype` describes one channel, as NumPy does: "<f4", "<u4", "|u1".
+Bytes EncodeNpy(ByteView values, std::string_view dtype, int width, int height, int channels);
+
+}  // namespace rasterd

@@ -1,0 +1,1 @@
+rasterd_layer(import PUBLIC rasterd_scene)

@@ -1,0 +1,24 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/buffer.h"
+
+namespace rasterd {
+
+// The files that one model may read: a disk's permitted folders, a request's uploads, an archive.
+// Paths use forward slashes. Both functions may be called from several threads.
+class FileSource {
+ public:
+  virtual ~FileSource() = default;
+
+  // The file at exactly this path; nothing if it is absent or out of bounds.
+  [[nodiscard]] virtual std::optional<SharedBytes> Open(const std::string& path) const = 0;
+  // The paths among which a side file is sought when Open does not find it, sorted.
+  [[nodiscard]] virtual std::vector<std::string> List() const = 0;
+  // Ends the message about a missing file, such as with how to widen the bounds.
+  [[nodiscard]] virtual std::string MissingHint() const { return ""; }
+};
+
+}  // namespace rasterd

@@ -1,0 +1,1 @@
+rasterd_layer(math PUBLIC rasterd_base)

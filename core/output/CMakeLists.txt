@@ -1,0 +1,1 @@
+rasterd_layer(output PUBLIC rasterd_shade)

@@ -1,0 +1,28 @@
+#pragma once
+#include <memory>
+#include <stop_token>
+
+#include "core/output/frame.h"
+#include "core/raster/pipeline.h"
+#include "core/scene/scene.h"
+#include "core/scene/view.h"
+
+namespace rasterd {
+
+// Draws frames of one scene, one at a time, on the caller's oneTBB arena. Between frames it keeps
+// memory, and nothing that depends on the camera.
+class Renderer {
+ public:
+  // The scene, with its textures loaded, must outlive the renderer.
+  Renderer(const Scene& scene, const Pipeline& pipeline);
+  ~Renderer();
+
+  // The frame is valid until the next call.
+  const Frame& Draw(const View& view, Channels channels, const std::stop_token& stop = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rasterd

@@ -1,0 +1,1 @@
+rasterd_layer(raster PUBLIC rasterd_scene)

@@ -1,0 +1,1 @@
+rasterd_layer(scene PUBLIC rasterd_image)

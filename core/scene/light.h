@@ -1,0 +1,22 @@
+#pragma once
+#include <limits>
+
+#include "core/math/vector.h"
+
+namespace rasterd {
+
+enum class LightType { kAmbient, kDirectional, kPoint, kSpot };
+
+// In world space. Point and spot lights follow KHR_lights_punctual.
+struct Light {
+  LightType type = LightType::kAmbient;
+  Vec3f color = {1, 1, 1};  // linear
+  double intensity = 1;
+  Vec3 direction = {0, 0, -1};  // the way the light travels; not zero
+  Vec3 position = {0, 0, 0};
+  double range = std::numeric_limits<double>::infinity();
+  double inner_cone_degrees = 0;
+  double outer_cone_degrees = 45;
+};
+
+}  // namespace rasterd

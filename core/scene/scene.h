@@ -1,0 +1,47 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/image/image.h"
+#include "core/math/matrix.h"
+#include "core/scene/light.h"
+#include "core/scene/material.h"
+#include "core/scene/mesh.h"
+
+namespace rasterd {
+
+// One thing to draw. Neither pointer is null.
+struct Item {
+  std::shared_ptr<const Mesh> mesh;
+  std::shared_ptr<const Material> material;
+  Mat4 transform;  // affine, from the mesh to the world
+  uint32_t object_id = 1;
+};
+
+enum class EnvironmentKind { kNone, kStudio, kImage };
+enum class ToneMap { kNeutral, kAces, kNone };
+
+// What only pbr shading uses.
+struct Look {
+  EnvironmentKind environment = EnvironmentKind::kStudio;
+  std::shared_ptr<const Image<Vec3f>> environment_image;  // equirectangular, for kImage
+  double exposure = 1;
+  ToneMap tone_map = ToneMap::kNeutral;
+  bool ambient_occlusion = true;
+  bool shadow = false;
+};
+
+// All that a frame draws, apart from its camera.
+struct Scene {
+  std::vector<Item> items;  // in drawing order
+  std::vector<Light> lights;
+  Color background = {0, 0, 0, 0};
+  bool environment_as_background = false;
+  // A rotation that takes +Y to the scene's up and +Z to its front. It turns the orbit camera, the
+  // default lights and the environment.
+  Mat4 upright;
+  Look look;
+};
+
+}  // namespace rasterd

@@ -1,0 +1,31 @@
+#pragma once
+#include <array>
+#include <cstdint>
+
+#include "core/base/buffer.h"
+#include "core/image/image.h"
+#include "core/math/color.h"
+
+namespace rasterd {
+
+enum class ColorSpace { kSrgb, kLinear };
+
+// An image with all its mip levels. Level n is max(1, width >> n) by max(1, height >> n) texels.
+// Each level is stored with one more column and one more row, copies of its first, so that the
+// four texels under a bilinear sample are always two adjacent pairs.
+struct Texture {
+  static constexpr int kMaxLevels = 15;
+
+  int width = 0;
+  int height = 0;
+  int levels = 0;
+  ColorSpace color_space = ColorSpace::kSrgb;
+  bool opaque = true;                             // every texel's alpha is 255
+  std::array<int32_t, kMaxLevels> level_start{};  // in `texels`
+  Buffer<Rgba8> texels;
+};
+
+// Mip levels are averaged in linear light.
+Texture MakeTexture(const Image<Rgba8>& image, ColorSpace color_space);
+
+}  // namespace rasterd

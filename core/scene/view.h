@@ -1,0 +1,16 @@
+#pragma once
+#include "core/math/matrix.h"
+
+namespace rasterd {
+
+// A camera as the rasterizer takes it. Both matrices can be inverted.
+struct View {
+  int width = 0;
+  int height = 0;
+  Mat4 view;        // affine, from the world to the camera: x right, y up, looking along -z
+  Mat4 projection;  // from the camera to OpenGL's clip space: y up, z from -w to w
+  // The normal buffer has y down and z forward, as OpenCV does.
+  bool opencv_axes = false;
+};
+
+}  // namespace rasterd

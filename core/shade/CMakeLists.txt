@@ -1,0 +1,1 @@
+rasterd_layer(shade PUBLIC rasterd_raster)

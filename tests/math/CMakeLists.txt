@@ -1,0 +1,1 @@
+rasterd_test(math rasterd_math)
