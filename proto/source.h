@@ -1,0 +1,35 @@
+#pragma once
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "core/base/buffer.h"
+#include "core/import/files.h"
+
+namespace rasterd {
+
+struct Model;
+
+// A file that a scene names.
+struct SourceFile {
+  std::string path;  // in `files`; side files are relative to it, and messages name it
+  SharedBytes bytes;
+  std::shared_ptr<const FileSource> files;  // where its side files may be sought; not null
+};
+
+// Decides what a scene may read. Its functions are called from several threads at once.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // The model, texture or environment of this name, as the scene spells it: a path, an upload's
+  // name or an asset id. Throws an Error, whose code is "file_not_found" if there is none.
+  [[nodiscard]] virtual SourceFile Open(const std::string& name) const = 0;
+
+  // Opens and imports the model; "kit.zip#part.stl" opens "kit.zip". A render asks once for each
+  // name. A cache overrides this.
+  [[nodiscard]] virtual std::shared_ptr<const Model> LoadModel(const std::string& name,
+                                                               const std::stop_token& stop) const;
+};
+
+}  // namespace rasterd
