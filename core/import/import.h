@@ -1,6 +1,9 @@
 #pragma once
+#include <span>
 #include <stop_token>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "core/import/files.h"
 #include "core/scene/model.h"
@@ -13,10 +16,35 @@ struct ModelFile {
   SharedBytes bytes;
   const FileSource& files;
   std::stop_token stop;
+  std::string member;  // for a zip, the model in it to read; if empty, the largest
 };
 
-// Recognises the format by content, and reads the model. Throws an Error that names the file and
-// the place in it.
+struct ModelFormat {
+  std::string_view name;                     // becomes Model::format
+  std::vector<std::string_view> extensions;  // lower case, with the dot
+  // Whether a whole file is of this format. Quick whatever the file's size, and never throws.
+  bool (*recognizes)(ByteView bytes);
+  // Its Errors give the cause and the place; ImportModel puts the file's name before them.
+  Model (*read)(const ModelFile& file);
+};
+
+// Every format, in the order in which content is tested. "zip" is one of them.
+std::span<const ModelFormat> ModelFormats();
+
+// Null if there is none. Extensions are read in any letter case.
+const ModelFormat* FormatOfName(std::string_view path);
+const ModelFormat* FormatOfContent(ByteView bytes);
+
+// "kit.zip#part.stl" is the file "kit.zip" and the member "part.stl". A '#' that does not follow
+// ".zip" or an asset id is part of the file's name.
+struct ModelReference {
+  std::string path;
+  std::string member;
+};
+ModelReference SplitModelReference(std::string_view reference);
+
+// Recognises the format by content, else by extension, and reads the model. Throws an Error that
+// names the file and the place in it; a model with nothing to draw is one.
 Model ImportModel(const ModelFile& file);
 
 }  // namespace rasterd

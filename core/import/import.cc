@@ -1,0 +1,92 @@
+#include "core/import/import.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/import/limits.h"
+#include "core/import/text.h"
+
+namespace rasterd {
+namespace {
+
+Error UnknownFormat() {
+  std::string extensions;
+  for (const ModelFormat& format : ModelFormats()) {
+    for (const std::string_view extension : format.extensions) {
+      extensions += fmt::format("{}{}", extensions.empty() ? "" : ", ", extension);
+    }
+  }
+  return {ErrorKind::kInvalid, "unknown_format",
+          fmt::format("This is no model of a known format. Export it as one of {}.", extensions)};
+}
+
+void CheckHasGeometry(const Model& model) {
+  for (const Node& node : model.nodes) {
+    for (const Part& part : node.parts) {
+      if (!part.mesh->indices.empty()) return;
+    }
+  }
+  std::string detail = "The model has no triangles, lines or points to draw.";
+  for (const Warning& warning : model.warnings.List()) detail += " " + warning.message;
+  throw Error(ErrorKind::kInvalid, "empty_model", detail);
+}
+
+Model Read(const ModelFile& file) {
+  const ByteView bytes = file.bytes.view;
+  if (bytes.empty()) throw Error(ErrorKind::kInvalid, "empty_model", "The file is empty.");
+  CheckLimit(bytes.size(), kModelFileBytes);
+  if (AsText(bytes).starts_with("version https://git-lfs")) {
+    throw Error(ErrorKind::kInvalid, "unknown_format",
+                "This is a Git LFS pointer in place of the model. Run `git lfs pull`.");
+  }
+  const ModelFormat* format = FormatOfContent(bytes);
+  if (format == nullptr) format = FormatOfName(file.path);
+  if (format == nullptr) throw UnknownFormat();
+  Model model = format->read(file);
+  if (model.format.empty()) model.format = format->name;
+  CheckHasGeometry(model);
+  return model;
+}
+
+}  // namespace
+
+const ModelFormat* FormatOfName(std::string_view path) {
+  const std::string lower = LowerCase(path);
+  for (const ModelFormat& format : ModelFormats()) {
+    for (const std::string_view extension : format.extensions) {
+      if (lower.ends_with(extension)) return &format;
+    }
+  }
+  return nullptr;
+}
+
+const ModelFormat* FormatOfContent(ByteView bytes) {
+  for (const ModelFormat& format : ModelFormats()) {
+    if (format.recognizes(bytes)) return &format;
+  }
+  return nullptr;
+}
+
+ModelReference SplitModelReference(std::string_view reference) {
+  constexpr std::string_view kZipMark = ".zip#";
+  size_t mark = LowerCase(reference).find(kZipMark);
+  if (mark != std::string::npos) {
+    mark += kZipMark.size() - 1;
+  } else if (reference.starts_with("sha256:")) {
+    mark = reference.find('#');
+  }
+  if (mark == std::string::npos) return {std::string(reference), ""};
+  return {std::string(reference.substr(0, mark)), std::string(reference.substr(mark + 1))};
+}
+
+Model ImportModel(const ModelFile& file) {
+  try {
+    return Read(file);
+  } catch (const Error& error) {
+    throw Error(error.kind, error.code, fmt::format("{}: {}", file.path, error.what()),
+                error.pointer);
+  }
+}
+
+}  // namespace rasterd

@@ -1,0 +1,27 @@
+#pragma once
+#include <cstdint>
+#include <string_view>
+
+namespace rasterd {
+
+// The most of something that one model may have.
+struct ImportLimit {
+  uint64_t most;
+  std::string_view counted;
+};
+
+inline constexpr ImportLimit kModelFileBytes = {uint64_t{4} << 30, "bytes"};
+// Triangles, lines and points, with every instance counted. Three times this fits 31 bits.
+inline constexpr ImportLimit kModelPrimitives = {200'000'000, "triangles, lines and points"};
+inline constexpr ImportLimit kModelVertices = {600'000'000, "vertices"};
+// Nodes, once every shared subtree is written out.
+inline constexpr ImportLimit kModelInstances = {1'000'000, "instances"};
+inline constexpr ImportLimit kModelNesting = {1'000, "levels of nesting"};
+inline constexpr ImportLimit kArchiveEntries = {200'000, "files in its archive"};
+// All that is read from one archive, or from compressed buffers.
+inline constexpr ImportLimit kExpandedBytes = {uint64_t{4} << 30, "bytes once unpacked"};
+
+// Throws an Error of kind kTooLarge if `count` is past the limit.
+void CheckLimit(uint64_t count, const ImportLimit& limit);
+
+}  // namespace rasterd

@@ -1,0 +1,48 @@
+#pragma once
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/import/import.h"
+
+namespace rasterd {
+
+struct SideFile {
+  std::string path;  // in the model's FileSource
+  SharedBytes bytes;
+};
+
+// Finds the files that a model names. A reference is matched exactly, then in any letter case and
+// with either slash, then by its base name: of several files with that name, the one whose folders
+// agree best with the reference, else the nearest to the model, provided that there is no tie. So
+// absolute and Windows paths from an exporter's machine are found. Not thread-safe.
+class SideFiles {
+ public:
+  // Both must outlive this.
+  SideFiles(const ModelFile& model, Warnings& warnings) : model_(model), warnings_(warnings) {}
+
+  // `reference` is relative to the file at `referrer`, by default the model. Does not warn.
+  std::optional<SideFile> Find(std::string_view reference, std::string_view referrer = {});
+
+  // The same pointer for every use of one file. Null, with a warning, if it is missing.
+  std::shared_ptr<const EncodedImage> FindImage(std::string_view reference,
+                                                std::string_view referrer = {});
+
+  // The sentence for a file that Find did not find; `kind` is such as "texture" or "buffer".
+  [[nodiscard]] std::string MissingMessage(std::string_view kind, std::string_view reference) const;
+
+ private:
+  [[nodiscard]] std::optional<SideFile> Open(const std::string& path) const;
+  // The paths with the base name of `path`, in any letter case.
+  const std::vector<std::string>& Namesakes(std::string_view path);
+
+  const ModelFile& model_;
+  Warnings& warnings_;
+  std::optional<std::map<std::string, std::vector<std::string>>> paths_by_base_name_;
+  std::map<std::string, std::shared_ptr<const EncodedImage>> images_;
+};
+
+}  // namespace rasterd
