@@ -1,20 +1,43 @@
 #pragma once
 #include <cstdint>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/base/error.h"
 #include "core/math/matrix.h"
+#include "core/scene/animation.h"
+#include "core/scene/deform.h"
+#include "core/scene/light.h"
 #include "core/scene/material.h"
 #include "core/scene/mesh.h"
 
 namespace rasterd {
 
-// A mesh with its material. Neither pointer is null.
+// The material that a part takes in one of its model's variants.
+struct VariantMaterial {
+  size_t variant = 0;
+  std::shared_ptr<const Material> material;
+};
+
+// A mesh with its material. Those two pointers are never null, and the others may be.
 struct Part {
   std::shared_ptr<const Mesh> mesh;
   std::shared_ptr<const Material> material;
+  std::shared_ptr<const Deformation> deformation;
+  std::shared_ptr<const std::vector<VariantMaterial>> variants;
+};
+
+// A transform in the pieces that animations replace: scale, then rotation, then translation.
+struct Placement {
+  Vec3 translation = {0, 0, 0};
+  Vec4 rotation = {0, 0, 0, 1};
+  Vec3 scale = {1, 1, 1};
+
+  // A rotation of length zero counts as none.
+  [[nodiscard]] Mat4 Matrix() const;
 };
 
 // A place in a model's tree. Instances are nodes whose parts share their meshes.
@@ -24,6 +47,35 @@ struct Node {
   int32_t parent = kRoot;  // an earlier node
   Mat4 transform;          // to the parent
   std::vector<Part> parts;
+  std::optional<Placement> placement;  // the same as `transform`
+  std::vector<double> morph_weights;
+  std::optional<size_t> skin;
+  // If there are any, the parts are drawn once at each of these, inside the node.
+  std::vector<Mat4> instances;
+};
+
+struct Joint {
+  int32_t node = 0;
+  Mat4 inverse_bind;  // from the mesh to the joint
+};
+
+// The joints that a mesh's influences count.
+using Skin = std::vector<Joint>;
+
+// Looks along its own -Z, with +Y up.
+struct ModelCamera {
+  std::string name;
+  int32_t node = Node::kRoot;
+  bool orthographic = false;
+  double fov_degrees = 45;  // vertical, of a perspective camera
+  double height = 1;        // of an orthographic camera's whole view
+  double near = 0;
+  double far = std::numeric_limits<double>::infinity();
+};
+
+struct ModelLight {
+  int32_t node = Node::kRoot;
+  Light light;  // in the node's space
 };
 
 // What a reader makes of a file; immutable from then on. Pose turns it into items to draw.
@@ -32,7 +84,17 @@ struct Model {
   Vec3 up = {0, 1, 0};
   std::string unit;  // as the file names it; empty if it does not
   std::vector<Node> nodes;
+  std::vector<Skin> skins;
+  std::vector<Animation> animations;
+  std::vector<std::string> variants;
+  std::vector<ModelCamera> cameras;
+  std::vector<ModelLight> lights;
   Warnings warnings;
 };
+
+// The materials that the parts use in any variant, each once, in the order of first use.
+std::vector<std::shared_ptr<const Material>> MaterialsOf(const Model& model);
+// Likewise the images that those materials use.
+std::vector<std::shared_ptr<const EncodedImage>> ImagesOf(const Model& model);
 
 }  // namespace rasterd

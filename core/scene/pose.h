@@ -1,0 +1,45 @@
+#pragma once
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/math/matrix.h"
+#include "core/scene/light.h"
+#include "core/scene/model.h"
+#include "core/scene/scene.h"
+
+namespace rasterd {
+
+using NameOrIndex = std::variant<std::string, size_t>;
+
+// With neither a time nor an animation, the model is at rest. A time alone plays the first
+// animation, if there is one; an animation alone is at time 0.
+struct PoseOptions {
+  std::optional<double> time;  // in seconds
+  std::optional<NameOrIndex> animation;
+  std::optional<NameOrIndex> variant;
+  Mat4 transform;  // from the model to the world
+};
+
+struct PosedCamera {
+  ModelCamera camera;
+  Vec3 eye;
+  Vec3 forward;  // unit length
+  Vec3 up;       // unit length, at right angles to `forward`
+};
+
+// All in world space.
+struct PosedModel {
+  std::vector<Item> items;  // in drawing order; instances share their meshes
+  std::vector<Light> lights;
+  std::vector<PosedCamera> cameras;  // as in the model
+};
+
+// An unknown animation or variant is an Error that lists the known ones. Its pointer is
+// "/animation" or "/variant", for the caller to put the object's own in front.
+PosedModel Pose(const Model& model, const PoseOptions& options = {},
+                const std::stop_token& stop = {});
+
+}  // namespace rasterd
