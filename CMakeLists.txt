@@ -11,6 +11,9 @@ find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+# What ./run builds. Each program that rasterd needs at run time adds itself.
+add_custom_target(programs)
+
 foreach(layer base math image scene import raster shade output)
   add_subdirectory(core/${layer})
 endforeach()
