@@ -1,0 +1,109 @@
+#include "core/scene/normals.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "core/base/parallel.h"
+#include "core/scene/smoothing.h"
+#include "core/scene/vertices.h"
+#include "core/scene/weld.h"
+
+namespace rasterd {
+namespace {
+
+constexpr Vec3f kZero = {0, 0, 0};
+
+// These two return the new normals, and carry along any that the mesh has.
+
+Buffer<Vec3f> SmoothWelded(Mesh& mesh, Creases creases) {
+  Smoothing smoothing = SmoothTriangles(mesh.positions, mesh.indices, creases);
+  Buffer<uint32_t> order = VertexNumbering(smoothing.normals.size()).Renumber(mesh.indices);
+  smoothing.normals = Gather(smoothing.normals, order);
+  const size_t count = mesh.positions.size();
+  for (uint32_t& vertex : order) {
+    if (vertex >= count) vertex = smoothing.originals[vertex - count];
+  }
+  GatherVertices(mesh, order, mesh);
+  return std::move(smoothing.normals);
+}
+
+Buffer<Vec3f> Smooth(Mesh& mesh, Creases creases) {
+  Welded<Vec3f> places = WeldPositions(mesh.positions);
+  if (places.keys.size() == mesh.positions.size()) {
+    places = {};
+    return SmoothWelded(mesh, creases);
+  }
+  Buffer<uint32_t> corners = Gather(places.ids, mesh.indices);
+  const Smoothing smoothing = SmoothTriangles(places.keys, corners, creases);
+  Welded<IndexTriple> vertices =
+      Weld<IndexTriple>(corners.size(), [&](size_t corner, std::span<IndexTriple> keys) {
+        for (IndexTriple& key : keys) {
+          key = {mesh.indices[corner], corners[corner], 0};
+          ++corner;
+        }
+      });
+  mesh.indices = std::move(vertices.ids);
+  const Buffer<IndexTriple>& keys = vertices.keys;
+  GatherVertices(mesh, MakeBuffer(keys.size(), [&](size_t i) { return keys[i][0]; }), mesh);
+  return MakeBuffer(keys.size(), [&](size_t i) { return smoothing.normals[keys[i][1]]; });
+}
+
+// One corner's normal may rightly lean past its triangle's plane, so all three decide together.
+bool OpposesWinding(const Mesh& mesh, size_t triangle) {
+  const uint32_t* index = &mesh.indices[3 * triangle];
+  const Vec3 a = Widen(mesh.positions[index[0]]);
+  const Vec3 face = Cross(Widen(mesh.positions[index[1]]) - a, Widen(mesh.positions[index[2]]) - a);
+  const Vec3f sum = mesh.normals[index[0]] + mesh.normals[index[1]] + mesh.normals[index[2]];
+  return Dot(face, Widen(sum)) < 0;
+}
+
+void NegateOpposedNormals(Mesh& mesh) {
+  constexpr size_t kGrain = 1 << 14;
+  const auto count = static_cast<uint32_t>(mesh.positions.size());
+  std::atomic<bool> any = false;
+  // For now, the negated twin of vertex i is count + i.
+  ParallelRanges(mesh.PrimitiveCount(), kGrain, [&](size_t begin, size_t end) {
+    for (size_t triangle = begin; triangle < end; ++triangle) {
+      if (!OpposesWinding(mesh, triangle)) continue;
+      for (size_t corner = 0; corner < 3; ++corner) mesh.indices[3 * triangle + corner] += count;
+      any.store(true, std::memory_order_relaxed);
+    }
+  });
+  if (!any) return;
+  const Buffer<uint32_t> order = VertexNumbering(size_t{2} * count).Renumber(mesh.indices);
+  GatherVertices(mesh, MakeBuffer(order.size(), [&](size_t i) { return order[i] % count; }), mesh);
+  for (size_t i = 0; i < order.size(); ++i) {
+    if (order[i] >= count) mesh.normals[i] = -mesh.normals[i];
+  }
+}
+
+}  // namespace
+
+void GenerateNormals(Mesh& mesh, Creases creases) {
+  if (mesh.topology != Topology::kTriangles) return;
+  mesh.normals = {};
+  mesh.normals = Smooth(mesh, creases);
+}
+
+void GenerateWeldedNormals(Mesh& mesh, Creases creases) {
+  if (mesh.topology != Topology::kTriangles) return;
+  mesh.normals = {};
+  mesh.normals = SmoothWelded(mesh, creases);
+}
+
+void MendNormals(Mesh& mesh) {
+  if (mesh.topology != Topology::kTriangles || mesh.normals.empty()) return;
+  mesh.normals = MakeBuffer(mesh.normals.size(), [&](size_t i) {
+    return IsFinite(mesh.normals[i]) ? Narrow(Normalize(Widen(mesh.normals[i]))) : kZero;
+  });
+  if (std::ranges::find(mesh.normals, kZero) != mesh.normals.end()) {
+    const Buffer<Vec3f> generated = Smooth(mesh, Creases::kKept);
+    for (size_t i = 0; i < generated.size(); ++i) {
+      if (mesh.normals[i] == kZero) mesh.normals[i] = generated[i];
+    }
+  }
+  NegateOpposedNormals(mesh);
+}
+
+}  // namespace rasterd
