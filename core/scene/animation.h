@@ -12,7 +12,7 @@ enum class AnimatedProperty { kTranslation, kRotation, kScale, kMorphWeights };
 enum class Interpolation { kStep, kLinear, kCubicSpline };
 
 // One property of one node over time, as in glTF. Channels may share their keys.
-struct Channel {
+struct AnimationChannel {
   int32_t node = 0;  // has a placement, unless its morph weights are what moves
   AnimatedProperty property = AnimatedProperty::kTranslation;
   Interpolation interpolation = Interpolation::kLinear;
@@ -24,13 +24,13 @@ struct Channel {
 
 struct Animation {
   std::string name;
-  std::vector<Channel> channels;
+  std::vector<AnimationChannel> channels;
 
   // The time of the last key.
   [[nodiscard]] double Duration() const;
 };
 
 // The channel's value at `time`. The first key holds before it, and the last one after.
-std::vector<double> Sample(const Channel& channel, double time);
+std::vector<double> Sample(const AnimationChannel& channel, double time);
 
 }  // namespace rasterd
