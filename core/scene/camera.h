@@ -1,12 +1,17 @@
 #pragma once
-#include <array>
 #include <optional>
+#include <span>
+#include <string>
 #include <variant>
 
 #include "core/math/matrix.h"
+#include "core/scene/view.h"
 
 // Angles are in degrees. What is left out is fitted to the scene.
 namespace rasterd {
+
+struct PosedCamera;
+struct Scene;
 
 // Distances along the camera's axis between which things are drawn.
 struct DepthRange {
@@ -27,15 +32,17 @@ struct OrbitCamera {
 };
 
 struct LookAtCamera {
+  static constexpr double kDefaultFov = 45;
+
   Vec3 eye = {0, 0, 0};
   Vec3 target = {0, 0, 0};
   std::optional<Vec3> up;
-  double fov = 45;               // vertical
+  std::optional<double> fov;     // vertical
   std::optional<double> height;  // of the view, which it makes orthographic
   DepthRange range;
 };
 
-// A pinhole camera as OpenCV calibrates it. Only the upper 3x3 of each matrix is used.
+// A pinhole camera as OpenCV calibrates it. Each matrix is a 3x3 within the identity.
 struct OpenCvCamera {
   Mat4 intrinsics;
   Mat4 rotation;
@@ -48,6 +55,24 @@ struct MatrixCamera {
   Mat4 projection;
 };
 
-using Camera = std::variant<OrbitCamera, LookAtCamera, OpenCvCamera, MatrixCamera>;
+// One of a model's own cameras: by name, else by index, else the first.
+struct CameraInModel {
+  std::optional<std::string> name;
+  std::optional<size_t> index;
+  DepthRange range;
+};
+
+using Camera = std::variant<OrbitCamera, LookAtCamera, OpenCvCamera, MatrixCamera, CameraInModel>;
+
+struct ResolvedCamera {
+  // A look_at, opencv or matrix camera with nothing left out. It resolves to the very same view.
+  Camera camera;
+  View view;
+  double farthest = 0;  // no depth in the view is greater; never negative
+};
+
+// Throws an Error if the camera has no view. Its pointer is within the camera, such as "/up".
+ResolvedCamera ResolveCamera(const Camera& camera, const Scene& scene,
+                             std::span<const PosedCamera> model_cameras, int width, int height);
 
 }  // namespace rasterd

@@ -1,0 +1,260 @@
+#include "core/scene/framing.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+
+#include "core/base/parallel.h"
+#include "core/math/portable.h"
+#include "core/scene/extent.h"
+
+namespace rasterd {
+namespace {
+
+struct Angles {
+  double azimuth;
+  double elevation;
+};
+
+constexpr Angles kThreeQuarters = {35, 22};
+
+Angles AnglesOf(const OrbitCamera& orbit) {
+  return {orbit.azimuth.value_or(kThreeQuarters.azimuth),
+          orbit.elevation.value_or(kThreeQuarters.elevation)};
+}
+
+// From the camera's axes to the world's.
+Mat4 OrbitAxes(const Mat4& upright, Angles angles) {
+  const Vec3 right = {CosDegrees(angles.azimuth), 0, -SinDegrees(angles.azimuth)};
+  const Vec3 level = {-right.z, 0, right.x};
+  const Vec3 back = level * CosDegrees(angles.elevation) + Vec3{0, SinDegrees(angles.elevation), 0};
+  return upright * FromAxes(right, Cross(back, right), back);
+}
+
+// Whether the scene's one-sided triangles face against `direction`, judged by a sample of them.
+bool FacesAgainst(const Scene& scene, Vec3 direction) {
+  constexpr size_t kSample = 64;
+  double along = 0;
+  double total = 0;
+  for (const Item& item : scene.items) {
+    const Mesh& mesh = *item.mesh;
+    if (item.material->double_sided || mesh.topology != Topology::kTriangles) continue;
+    const Mat4 turn = NormalMatrix(item.transform);
+    for (size_t t = 0; t < mesh.PrimitiveCount(); t += mesh.PrimitiveCount() / kSample + 1) {
+      const auto corner = [&](size_t c) { return Widen(mesh.positions[mesh.indices[3 * t + c]]); };
+      const Vec3 normal = Cross(corner(1) - corner(0), corner(2) - corner(0));
+      const double facing = Dot(Normalize(TransformDirection(turn, normal)), direction);
+      if (!std::isfinite(facing)) continue;
+      along += facing;
+      total += std::abs(facing);
+    }
+  }
+  return along < -0.9 * total;
+}
+
+// Face on, if the scene is flat across one of its upright axes.
+Angles DefaultAngles(const Scene& scene) {
+  constexpr double kFlat = 0.005;  // thickness over breadth
+  constexpr std::array<Angles, 3> kFronts = {{{90, 0}, {0, 90}, {0, 0}}};
+  constexpr std::array<Angles, 3> kBacks = {{{-90, 0}, {0, -90}, {180, 0}}};
+  const Vec3 size = TransformDirection(Transpose(scene.upright), LooseBounds(scene.items).Size());
+  for (int axis = 0; axis < 3; ++axis) {
+    const double breadth = std::min(std::abs(size[(axis + 1) % 3]), std::abs(size[(axis + 2) % 3]));
+    if (std::abs(size[axis]) < kFlat * breadth) {
+      const Vec3 front = {scene.upright[0][axis], scene.upright[1][axis], scene.upright[2][axis]};
+      return FacesAgainst(scene, front) ? kBacks[axis] : kFronts[axis];
+    }
+  }
+  return kThreeQuarters;
+}
+
+// Reach for a body, with directions in the camera's axes.
+using ReachOfBody = std::function<std::vector<double>(std::vector<Vec3> directions)>;
+
+// The narrowest pair of planes, leaning in by `slope` along x or y, that holds a body: the line in
+// which they meet is at `middle` along that axis, and at z = half_width / slope.
+struct Wedge {
+  double slope;
+  double middle;
+  double half_width;
+
+  // How far the body overflows such a wedge if its edge is at this z.
+  [[nodiscard]] double Overflow(double z) const { return half_width - slope * z; }
+};
+
+std::array<Vec3, 2> WedgeNormals(int axis, double slope) {
+  Vec3 normal = {0, 0, slope};
+  normal[axis] = 1;
+  return {normal, Vec3{-normal.x, -normal.y, slope}};
+}
+
+Wedge WedgeOf(double slope, const double* reach) {
+  return {slope, (reach[0] - reach[1]) / 2, (reach[0] + reach[1]) / 2};
+}
+
+// Where along `axis` an eye at `z` sees the body centred: at the edge of the wedge that just holds
+// it from there. Overflow is convex and nearly straight in the slope, so secants find it at once.
+double CentreEye(const ReachOfBody& reach_of, int axis, double z, Wedge parallel, Wedge widest) {
+  Wedge wedge = widest;
+  Wedge before = parallel;
+  const double tolerance = 1e-3 * (parallel.half_width - widest.Overflow(z));
+  for (int step = 0; step < 8 && std::abs(wedge.Overflow(z)) > tolerance; ++step) {
+    const double fall = before.Overflow(z) - wedge.Overflow(z);
+    const double slope = wedge.slope + wedge.Overflow(z) * (wedge.slope - before.slope) / fall;
+    if (!std::isfinite(slope)) break;
+    const std::array<Vec3, 2> normals = WedgeNormals(axis, slope);
+    before = wedge;
+    wedge = WedgeOf(slope, reach_of({normals[0], normals[1]}).data());
+  }
+  const double room = std::max(0.0, -widest.Overflow(z));
+  return std::clamp(wedge.middle, widest.middle - room, widest.middle + room);
+}
+
+// In the camera's axes.
+struct Fit {
+  Vec3 eye = {0, 0, 1};
+  double middle_z = 0;  // of the body
+  double height = 1;    // of an orthographic view
+};
+
+Fit FitBody(const ReachOfBody& reach_of, const OrbitCamera& orbit, double aspect) {
+  const double filled = 1 - 2 * orbit.margin;
+  const double slope = TanDegrees(orbit.fov / 2) * filled;
+  const std::array<double, 2> slopes = {slope * aspect, slope};
+  std::vector<Vec3> directions = {{0, 0, 1}, {0, 0, -1}};
+  for (int axis = 0; axis < 2; ++axis) {
+    for (const double lean : {0.0, slopes[axis]}) {
+      for (const Vec3 normal : WedgeNormals(axis, lean)) directions.push_back(normal);
+    }
+  }
+  const std::vector<double> reach = reach_of(directions);
+  if (!std::ranges::all_of(reach, [](double r) { return std::isfinite(r); })) return {};
+  const Wedge depth = WedgeOf(0, reach.data());
+  const std::array<Wedge, 2> parallel = {WedgeOf(0, &reach[2]), WedgeOf(0, &reach[6])};
+  const std::array<Wedge, 2> widest = {WedgeOf(slopes[0], &reach[4]),
+                                       WedgeOf(slopes[1], &reach[8])};
+  const double radius =
+      Length(Vec3{parallel[0].half_width, parallel[1].half_width, depth.half_width});
+
+  Fit fit = {{parallel[0].middle, parallel[1].middle, reach[0] + (radius > 0 ? radius : 1)},
+             depth.middle};
+  if (radius == 0) return fit;
+  if (orbit.projection == Projection::kOrthographic) {
+    const double half = std::max(parallel[0].half_width / aspect, parallel[1].half_width);
+    fit.height = 2 * (half > 0 ? half : radius) / filled;
+    return fit;
+  }
+  // The last term keeps the eye off a point that is aimed at it.
+  fit.eye.z = std::max({widest[0].half_width / slopes[0], widest[1].half_width / slopes[1],
+                        reach[0] + radius / 100});
+  for (int axis = 0; axis < 2; ++axis) {
+    fit.eye[axis] = CentreEye(reach_of, axis, fit.eye.z, parallel[axis], widest[axis]);
+  }
+  return fit;
+}
+
+LookAtCamera Place(const OrbitCamera& orbit, const Fit& fit, const Mat4& camera_to_world) {
+  LookAtCamera camera = {TransformPoint(camera_to_world, fit.eye),
+                         TransformPoint(camera_to_world, {fit.eye.x, fit.eye.y, fit.middle_z}),
+                         TransformDirection(camera_to_world, {0, 1, 0})};
+  if (orbit.projection == Projection::kOrthographic) {
+    camera.height = fit.height;
+  } else {
+    camera.fov = orbit.fov;
+  }
+  camera.range = orbit.range;
+  return camera;
+}
+
+// What the scene sweeps as it turns about the vertical through `centre`: a stack of discs.
+class Sweep {
+ public:
+  Sweep(const Scene& scene, Vec3 centre, double height)
+      : bottom_(-height / 2), thickness_(height / kDiscs) {
+    const Mat4 to_upright = Transpose(scene.upright) * Translation(-centre);
+    squared_radii_.fill(-1);
+    std::vector<Radii> by_worker(WorkerCount(), squared_radii_);
+    ParallelForWorkers(scene.items.size(), [&](size_t index, size_t worker) {
+      const Mat4 transform = to_upright * scene.items[index].transform;
+      for (const Vec3f position : scene.items[index].mesh->positions) {
+        const Vec3 p = TransformPoint(transform, Widen(position));
+        if (!IsFinite(p)) continue;
+        const double level = thickness_ > 0 ? (p.y - bottom_) / thickness_ : 0;
+        double& squared = by_worker[worker][static_cast<int>(std::clamp(level, 0.0, kDiscs - 1.0))];
+        squared = std::max(squared, p.x * p.x + p.z * p.z);
+      }
+    });
+    for (const Radii& radii : by_worker) {
+      for (int i = 0; i < kDiscs; ++i) squared_radii_[i] = std::max(squared_radii_[i], radii[i]);
+    }
+  }
+
+  // From the centre, along a direction in upright axes.
+  [[nodiscard]] double Reach(Vec3 direction) const {
+    const double level_part = direction.x * direction.x + direction.z * direction.z;
+    double reach = -Bounds::kInfinity;
+    for (int i = 0; i < kDiscs; ++i) {
+      if (squared_radii_[i] < 0) continue;
+      const double y = bottom_ + thickness_ * (direction.y > 0 ? i + 1 : i);
+      reach = std::max(reach, std::sqrt(squared_radii_[i] * level_part) + y * direction.y);
+    }
+    return reach;
+  }
+
+ private:
+  static constexpr int kDiscs = 1024;
+  using Radii = std::array<double, kDiscs>;
+
+  double bottom_;
+  double thickness_;
+  Radii squared_radii_;  // negative where a disc holds no vertex
+};
+
+}  // namespace
+
+Mat4 Upright(Vec3 up) {
+  const Vec3 y = Normalize(up);
+  const Vec3 front = std::abs(y.z) > 0.5 ? Vec3{0, -y.z, 0} : Vec3{0, 0, 1};
+  const Vec3 x = Normalize(Cross(y, front));
+  return FromAxes(x, y, Cross(x, y));
+}
+
+LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect) {
+  const bool has_angle = orbit.azimuth || orbit.elevation;
+  const Mat4 axes = OrbitAxes(scene.upright, has_angle ? AnglesOf(orbit) : DefaultAngles(scene));
+  const auto reach_of = [&](std::vector<Vec3> directions) {
+    for (Vec3& direction : directions) direction = TransformDirection(axes, direction);
+    return Reach(scene.items, directions);
+  };
+  return Place(orbit, FitBody(reach_of, orbit, aspect), axes);
+}
+
+std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& scene,
+                                         double aspect, int count) {
+  Bounds bounds = TightBounds(scene.items);
+  if (bounds.IsEmpty()) bounds.Add(Vec3{0, 0, 0});
+  const double height = std::abs(TransformDirection(Transpose(scene.upright), bounds.Size()).y);
+  const Sweep sweep(scene, bounds.Centre(), height);
+  const Angles first = AnglesOf(orbit);
+  const Mat4 tilt = OrbitAxes({}, {0, first.elevation});
+  const auto reach_of = [&](const std::vector<Vec3>& directions) {
+    std::vector<double> reach;
+    for (const Vec3 d : directions) reach.push_back(sweep.Reach(TransformDirection(tilt, d)));
+    return reach;
+  };
+  Fit fit = FitBody(reach_of, orbit, aspect);
+  // Where the line of sight crosses the axis, all the views have one target.
+  const double crossing = fit.eye.y * SinDegrees(first.elevation) / CosDegrees(first.elevation);
+  if (std::abs(crossing) < fit.eye.z / 2) fit.middle_z = crossing;
+
+  std::vector<LookAtCamera> cameras;
+  for (int index = 0; index < count; ++index) {
+    const Angles angles = {first.azimuth + 360.0 * index / count, first.elevation};
+    cameras.push_back(
+        Place(orbit, fit, Translation(bounds.Centre()) * OrbitAxes(scene.upright, angles)));
+  }
+  return cameras;
+}
+
+}  // namespace rasterd

@@ -1,0 +1,21 @@
+#pragma once
+#include <vector>
+
+#include "core/scene/camera.h"
+#include "core/scene/scene.h"
+
+// `aspect` is the image's width over its height. The cameras keep the orbit's depth range.
+namespace rasterd {
+
+// The rotation for Scene::upright. The front is +Z, or -Y when Z is up. `up` is not zero.
+Mat4 Upright(Vec3 up);
+
+// The camera in whose image the scene's vertices are centred and reach the margin.
+LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect);
+
+// Cameras at equal steps of azimuth, from the orbit's own, around the vertical through the scene's
+// centre. They frame all that the scene sweeps in a whole turn, so `count` does not change them.
+std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& scene,
+                                         double aspect, int count);
+
+}  // namespace rasterd
