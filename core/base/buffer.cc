@@ -1,6 +1,7 @@
 #include "core/base/buffer.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -18,5 +19,12 @@ void* AllocateBuffer(size_t bytes) {
 }
 
 void FreeBuffer(void* memory) noexcept { std::free(memory); }
+
+void SharedBytes::Evict(ByteView part) const {
+  constexpr size_t kWorthwhile = size_t{32} << 20;
+  if (!mapped || view.size() < kWorthwhile) return;
+  const size_t into_page = reinterpret_cast<uintptr_t>(part.data()) % sysconf(_SC_PAGESIZE);
+  madvise(const_cast<uint8_t*>(part.data() - into_page), part.size() + into_page, MADV_DONTNEED);
+}
 
 }  // namespace rasterd

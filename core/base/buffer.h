@@ -53,14 +53,17 @@ inline ByteView AsBytes(std::string_view text) {
 struct SharedBytes {
   ByteView view;
   std::shared_ptr<const void> owner;
+  bool mapped = false;  // a read-only mapping of a file
 
   static SharedBytes Own(Bytes bytes) {
     auto owned = std::make_shared<const Bytes>(std::move(bytes));
     return {ByteView(*owned), owned};
   }
   [[nodiscard]] SharedBytes Slice(size_t offset, size_t size) const {
-    return {view.subspan(offset, size), owner};
+    return {view.subspan(offset, size), owner, mapped};
   }
+  // Gives back the memory under a part of a large mapped file. It can still be read.
+  void Evict(ByteView part) const;
 };
 
 }  // namespace rasterd

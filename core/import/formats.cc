@@ -1,10 +1,17 @@
 #include "core/import/import.h"
+#include "core/import/obj/obj.h"
+#include "core/import/ply/ply.h"
+#include "core/import/stl/stl.h"
 
 namespace rasterd {
 
 std::span<const ModelFormat> ModelFormats() {
   // Formats with a signature come first: binary STL and OBJ have none.
-  static const std::vector<ModelFormat> kFormats = {};
+  static const std::vector<ModelFormat> kFormats = {
+      {"ply", {".ply"}, IsPly, ReadPly},
+      {"stl", {".stl"}, IsStl, ReadStl},
+      {"obj", {".obj"}, IsObj, ReadObj},
+  };
   return kFormats;
 }
 

@@ -1,0 +1,47 @@
+#pragma once
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <tuple>
+
+#include "core/base/error.h"
+#include "core/image/image.h"
+#include "core/scene/material.h"
+
+namespace rasterd {
+
+using SharedImage = std::shared_ptr<const EncodedImage>;
+
+// Pixels made by a reader, in a form that costs next to nothing to decode.
+SharedImage WrapPixels(std::string name, const Image<Rgba8>& pixels);
+
+// Empty, with a warning, if the image cannot be decoded.
+Image<Rgba8> DecodeOrWarn(const EncodedImage& image, Warnings& warnings);
+
+// Turns maps that formats keep apart into those of glTF's material model, each combination once.
+// An absent input counts as white. The result is null, with a warning, if one cannot be decoded.
+class MapBaker {
+ public:
+  explicit MapBaker(Warnings& warnings) : warnings_(warnings) {}
+
+  // The opacity is the mask's alpha if it has any, and else its brightness.
+  SharedImage ColorWithOpacity(const SharedImage& color, const SharedImage& mask);
+  SharedImage RoughnessWithMetallic(const SharedImage& roughness, const SharedImage& metallic);
+  // Exporters give both height maps and normal maps as bump maps; the latter come back unchanged.
+  SharedImage NormalsOfBump(const SharedImage& bump);
+
+ private:
+  enum class Kind { kOpacity, kMetallic, kBump };
+  // Returns an empty image to keep the first input.
+  using Recipe = std::function<Image<Rgba8>(const Image<Rgba8>&, const Image<Rgba8>&)>;
+
+  SharedImage Bake(Kind kind, const SharedImage& first, const SharedImage& second,
+                   const Recipe& recipe);
+
+  Warnings& warnings_;
+  std::map<std::tuple<Kind, SharedImage, SharedImage>, SharedImage> baked_;
+  uint64_t baked_bytes_ = 0;
+};
+
+}  // namespace rasterd

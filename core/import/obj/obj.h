@@ -1,0 +1,9 @@
+#pragma once
+#include "core/import/import.h"
+
+namespace rasterd {
+
+bool IsObj(ByteView bytes);
+Model ReadObj(const ModelFile& file);
+
+}  // namespace rasterd

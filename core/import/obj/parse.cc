@@ -1,0 +1,178 @@
+#include "core/import/obj/parse.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "core/import/scanner.h"
+#include "core/import/surface.h"
+
+namespace rasterd {
+namespace {
+
+class Parser {
+ public:
+  Parser(std::string_view text, std::string_view piece, const std::optional<ObjContext>& context)
+      : text_(text), scanner_(piece), context_(context) {}
+
+  ObjPiece Run() {
+    for (scanner_.SkipSpace(); !scanner_.AtEnd(); scanner_.SkipSpace()) {
+      ReadStatement(scanner_.ReadWord());
+      scanner_.SkipRestOfLine();
+    }
+    return std::move(piece_);
+  }
+
+ private:
+  void ReadStatement(std::string_view keyword) {
+    if (IsKeyword(keyword, "v")) {
+      ReadPosition();
+    } else if (IsKeyword(keyword, "f") || IsKeyword(keyword, "fo")) {
+      ReadFace();
+    } else if (IsKeyword(keyword, "vt")) {
+      ReadNumbers(1, "A texture coordinate needs numbers");
+      piece_.uvs.push_back({static_cast<float>(numbers_[0]), static_cast<float>(1 - numbers_[1])});
+    } else if (IsKeyword(keyword, "vn")) {
+      ReadNumbers(0, "");  // an unreadable normal is generated
+      piece_.normals.push_back(Narrow({numbers_[0], numbers_[1], numbers_[2]}));
+    } else if (IsKeyword(keyword, "l")) {
+      ReadPolyline();
+    } else if (IsKeyword(keyword, "p")) {
+      ReadCorners();
+      for (const uint32_t id : corners_[kObjPositions]) Indices(Topology::kPoints).push_back(id);
+    } else if (IsKeyword(keyword, "usemtl")) {
+      const std::string_view name = scanner_.ReadRestOfLine();
+      for (ObjPrimitives& primitives : piece_.primitives) {
+        primitives.materials.push_back({primitives.ids[kObjPositions].size(), name});
+      }
+    } else if (IsKeyword(keyword, "mtllib")) {
+      piece_.libraries.push_back(scanner_.ReadRestOfLine());
+    } else if (keyword == "#MRGB") {
+      ReadPolypaint();
+    } else if (keyword == "surf" || keyword == "curv") {
+      piece_.has_free_forms = true;
+    }
+  }
+
+  [[noreturn]] void Fail(std::string_view problem) {
+    const char* place = scanner_.Place();
+    const std::string_view word = scanner_.ReadWord();
+    const std::string found = word.empty() ? "the line ends" : "it has " + Quote(word);
+    throw BadModelAt(text_, place, fmt::format("{}, but {}.", problem, found));
+  }
+
+  size_t ReadNumbers(size_t least, std::string_view problem) {
+    numbers_[0] = numbers_[1] = numbers_[2] = 0;
+    size_t count = 0;
+    while (count < numbers_.size() && !IsLineEnd(scanner_.Peek()) &&
+           scanner_.ReadNumber(numbers_[count])) {
+      ++count;
+    }
+    if (count < least) Fail(problem);
+    return count;
+  }
+
+  // A fourth number is a weight; three more are a colour.
+  void ReadPosition() {
+    if (ReadNumbers(3, "A vertex needs three numbers") >= 6) {
+      const Vec3f color = Narrow({numbers_[3], numbers_[4], numbers_[5]});
+      piece_.colors.resize(piece_.positions.size(), kUncolored);
+      piece_.colors.push_back({color.x, color.y, color.z, 1});
+    }
+    piece_.positions.push_back({numbers_[0], numbers_[1], numbers_[2]});
+  }
+
+  // ZBrush writes eight hexadecimal digits for each vertex: a mask, red, green and blue.
+  void ReadPolypaint() {
+    constexpr size_t kDigits = 8;
+    const std::string_view word = scanner_.ReadWord();
+    for (size_t i = 0; i + kDigits <= word.size(); i += kDigits) {
+      uint32_t bits = 0;
+      std::from_chars(&word[i], &word[i] + kDigits, bits, 16);
+      const auto channel = [&](int shift) { return static_cast<float>(bits >> shift & 255) / 255; };
+      piece_.polypaint.push_back({channel(16), channel(8), channel(0), 1});
+    }
+  }
+
+  uint32_t Resolve(ObjList list, int64_t index) {
+    if (context_) return ResolveInContext(list, index, *context_);
+    piece_.needed[list] = std::max(piece_.needed[list], index > 0 ? index : SIZE_MAX);
+    return static_cast<uint32_t>(index - 1);
+  }
+
+  uint32_t ResolveInContext(ObjList list, int64_t index, const ObjContext& context) {
+    const ObjCounts here = {piece_.positions.size(), piece_.uvs.size(), piece_.normals.size()};
+    const auto so_far = static_cast<int64_t>(context.before[list] + here[list]);
+    const int64_t id = index < 0 ? so_far + index : index - 1;
+    if (id >= 0 && std::cmp_less(id, context.total[list])) return static_cast<uint32_t>(id);
+    if (list == kObjPositions) {
+      throw BadModelAt(text_, scanner_.Place(),
+                       fmt::format("There is no vertex {}: the file has {}, counted from 1.", index,
+                                   context.total[list]));
+    }
+    // Exporters write 0 for none, and ids into lists that they left out.
+    piece_.has_bad_attributes |= index != 0 && context.total[list] != 0;
+    return kNoId;
+  }
+
+  void ReadCorners() {
+    for (std::vector<uint32_t>& list : corners_) list.clear();
+    while (!scanner_.AtLineEnd()) {
+      int64_t index = 0;
+      if (!scanner_.ReadInteger(index)) Fail("A corner must be written as 1, 1/2, 1//3 or 1/2/3");
+      corners_[kObjPositions].push_back(Resolve(kObjPositions, index));
+      for (const ObjList list : {kObjUvs, kObjNormals}) {
+        if (!scanner_.Take('/')) break;
+        if (!scanner_.ReadInteger(index)) continue;
+        corners_[list].resize(corners_[kObjPositions].size(), kNoId);
+        corners_[list].back() = Resolve(list, index);
+      }
+    }
+  }
+
+  std::vector<uint32_t>& Indices(Topology topology, ObjList list = kObjPositions) {
+    return piece_.primitives[static_cast<size_t>(topology) - 1].ids[list];
+  }
+
+  void ReadFace() {
+    ReadCorners();
+    const size_t count = corners_[kObjPositions].size();
+    const size_t first_index = Indices(Topology::kTriangles).size();
+    piece_.has_short_faces |= count < 3;
+    if (count > 3) piece_.polygons.push_back({first_index, count});
+    AppendFan(corners_[kObjPositions], Indices(Topology::kTriangles));
+    for (const ObjList list : {kObjUvs, kObjNormals}) {
+      if (corners_[list].empty()) continue;
+      corners_[list].resize(count, kNoId);
+      Indices(Topology::kTriangles, list).resize(first_index, kNoId);
+      AppendFan(corners_[list], Indices(Topology::kTriangles, list));
+    }
+  }
+
+  void ReadPolyline() {
+    ReadCorners();
+    const std::vector<uint32_t>& ids = corners_[kObjPositions];
+    for (size_t i = 1; i < ids.size(); ++i) {
+      Indices(Topology::kLines).push_back(ids[i - 1]);
+      Indices(Topology::kLines).push_back(ids[i]);
+    }
+  }
+
+  std::string_view text_;
+  Scanner scanner_;
+  const std::optional<ObjContext>& context_;
+  ObjPiece piece_;
+  std::array<double, 6> numbers_{};
+  std::array<std::vector<uint32_t>, kObjLists> corners_;
+};
+
+}  // namespace
+
+ObjPiece ParseObjPiece(std::string_view text, std::string_view piece,
+                       const std::optional<ObjContext>& context) {
+  return Parser(text, piece, context).Run();
+}
+
+}  // namespace rasterd

@@ -1,0 +1,26 @@
+#pragma once
+#include <vector>
+
+#include "core/import/ply/body.h"
+#include "core/import/polygons.h"
+
+namespace rasterd {
+
+// The primitives in one block of a face, tristrips or edge element.
+struct PlyPiece {
+  std::vector<uint32_t> indices;
+  std::vector<Polygon> polygons;
+  // These are empty, or end at the last triangle that has one.
+  std::vector<Vec3f> uvs;     // for each index, with a z of 0
+  std::vector<Vec4f> colors;  // for each triangle
+  std::vector<uint32_t> texture_numbers;
+  bool has_short_faces = false;
+};
+
+// Both append to `pieces`, and check the indices against `vertex_count`.
+void ReadPlyFaces(PlyBody& body, const PlyElement& element, size_t vertex_count,
+                  std::vector<PlyPiece>& pieces);
+void ReadPlyEdges(PlyBody& body, const PlyElement& element, size_t vertex_count,
+                  std::vector<PlyPiece>& pieces);
+
+}  // namespace rasterd

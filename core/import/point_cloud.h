@@ -1,0 +1,10 @@
+#pragma once
+#include "core/scene/mesh.h"
+
+namespace rasterd {
+
+// Estimates the point size at which the cloud reads as a surface, and makes its normals unit
+// length. Normals that are mostly zero, as splat files have, are dropped.
+void CompletePointCloud(Mesh& cloud);
+
+}  // namespace rasterd

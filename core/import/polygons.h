@@ -1,0 +1,38 @@
+#pragma once
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/math/vector.h"
+
+// A face cannot be triangulated until its positions are known. So parsers write each as a fan, and
+// note those with more than three corners.
+namespace rasterd {
+
+struct Polygon {
+  size_t first_index;  // of its fan
+  size_t corners;
+};
+
+inline Warning ShortFacesWarning() {
+  return {"skipped_faces", "Faces with fewer than three corners were skipped."};
+}
+
+// Appends nothing for fewer than three corners.
+template <class Corners, class List>
+void AppendFan(const Corners& corners, List& indices) {
+  for (size_t i = 2; i < corners.size(); ++i) {
+    indices.push_back(corners[0]);
+    indices.push_back(corners[i - 1]);
+    indices.push_back(corners[i]);
+  }
+}
+
+// Replaces the fans in `indices` that do not fit their polygons. Each of `companions` is empty or
+// has an entry for each index, and is rearranged alike. Places count from `offset`.
+void RecutFans(std::span<const Polygon> polygons, size_t offset, std::span<const Vec3f> positions,
+               std::span<uint32_t> indices, std::initializer_list<std::span<uint32_t>> companions);
+
+}  // namespace rasterd
