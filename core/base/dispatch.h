@@ -13,17 +13,17 @@
 #define HWY_DISABLE_PCLMUL_AES
 #define HWY_DISABLED_TARGETS (~(HWY_EMU128 | HWY_SSE4 | HWY_AVX2 | HWY_AVX3 | HWY_NEON))
 
+#include <array>
+
 #include "core/base/isa.h"
 
-#if defined(__x86_64__) && !defined(__clang_analyzer__)
-#define RASTERD_DISPATCH(function)                  \
-  (CurrentIsa() == Isa::kAvx512 ? &N_AVX3::function \
-   : CurrentIsa() == Isa::kAvx2 ? &N_AVX2::function \
-   : CurrentIsa() == Isa::kSse4 ? &N_SSE4::function \
-                                : &N_EMU128::function)
-#elif defined(__aarch64__) && !defined(__clang_analyzer__)
-#define RASTERD_DISPATCH(function) \
-  (CurrentIsa() == Isa::kNeon ? &N_NEON::function : &N_EMU128::function)
+#if defined(__x86_64__)
+#define RASTERD_KERNELS(f) &N_EMU128::f, &N_SSE4::f, &N_AVX2::f, &N_AVX3::f
+#elif defined(__aarch64__)
+#define RASTERD_KERNELS(f) &N_EMU128::f, &N_EMU128::f, &N_EMU128::f, &N_EMU128::f, &N_NEON::f
 #else
-#define RASTERD_DISPATCH(function) (&N_EMU128::function)
+#define RASTERD_KERNELS(f) &N_EMU128::f
 #endif
+
+#define RASTERD_DISPATCH(function) \
+  std::array{RASTERD_KERNELS(function)}[static_cast<size_t>(CurrentIsa())]

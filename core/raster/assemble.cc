@@ -1,0 +1,258 @@
+#include "core/raster/assemble.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/raster/clip.h"
+#include "core/raster/cull.h"
+#include "core/raster/line.h"
+
+namespace rasterd {
+namespace {
+
+ScreenVertex AtPixel(const ScreenVertex& vertex, int32_t x, int32_t y) {
+  return vertex.MovedTo(x * kSubpixels + kSubpixels / 2, y * kSubpixels + kSubpixels / 2);
+}
+
+class Assembler {
+ public:
+  Assembler(const DrawList& list, const Viewport& viewport, const GeometryOptions& options,
+            const ItemRange& range, Chunk& chunk)
+      : viewport_(viewport),
+        options_(options),
+        range_(range),
+        item_(list.items[range.item]),
+        mesh_(*item_.mesh),
+        draw_(list.draws[range.item]),
+        list_(draw_.layered ? List::kLayered : List::kOpaque),
+        chunk_(chunk) {}
+
+  void AddTriangles() {
+    chunk_.stats.triangles += range_.end - range_.begin;
+    const CullRules rules{viewport_, draw_.culled_sign, options_.pixel_centres,
+                          options_.keep_dropped};
+    Survivors survivors;
+    for (size_t first = range_.begin; first < range_.end; first += kCullBatch) {
+      const size_t count = std::min<size_t>(kCullBatch, range_.end - first);
+      CullTriangles(rules, range_.vertices, {&mesh_.indices[3 * first], 3 * count}, survivors,
+                    chunk_.stats);
+      chunk_.Reserve(survivors.count);
+      for (int i = 0; i < survivors.count; ++i) {
+        const size_t number = first + survivors.triangles[i];
+        if (survivors.placements[i] >= 0) [[likely]] {
+          AddSmallTriangle(number, survivors.areas[i], survivors.placements[i]);
+        } else {
+          CountFate(AddAnyTriangle(number));
+          chunk_.Reserve(survivors.count);
+        }
+      }
+    }
+  }
+
+  void AddLines() {
+    chunk_.stats.lines += range_.end - range_.begin;
+    for (size_t number = range_.begin; number < range_.end; ++number) {
+      const std::array ends = {Vertex(2 * number), Vertex(2 * number + 1)};
+      const int32_t any = ends[0].screen.x_and_flags | ends[1].screen.x_and_flags;
+      const int32_t all = ends[0].screen.x_and_flags & ends[1].screen.x_and_flags;
+      if ((any & ScreenVertex::kNonFinite) != 0 || (all & ScreenVertex::kOutside) != 0) continue;
+      if ((any & ScreenVertex::kNeedsClip) == 0) {
+        AddLine(number, ends[0].screen, ends[1].screen, false);
+      } else if (const Polygon rest = Clip(viewport_, ToClip(), ends); rest.size == 2) {
+        AddLine(number, rest.corners[0], rest.corners[1], true);
+        AddWeights({rest.weights[0], rest.weights[1], rest.weights[0]});
+      }
+    }
+  }
+
+  void AddPoints() {
+    chunk_.stats.points += range_.end - range_.begin;
+    chunk_.Reserve(range_.end - range_.begin);
+    const Vec3 clip_y = {ToClip()[1][0], ToClip()[1][1], ToClip()[1][2]};
+    const double size_at_unit_w = mesh_.point_size * Length(clip_y) * viewport_.height / 2;
+    // A few scattered points should look like points, not like the surface between them.
+    const double largest = std::max(3, std::min(viewport_.width, viewport_.height) / 48);
+    for (size_t number = range_.begin; number < range_.end; ++number) {
+      const ScreenVertex& centre = range_.vertices[mesh_.indices[number]];
+      if (centre.Has(ScreenVertex::kNeedsClip | ScreenVertex::kFar)) continue;
+      const auto size = static_cast<int32_t>(
+          std::max(1.0, std::min(largest, std::ceil(size_at_unit_w * centre.inverse_w))));
+      const int32_t x = (centre.X() - (size - 1) * kSubpixels / 2) >> kSubpixelBits;
+      const int32_t y = (centre.y - (size - 1) * kSubpixels / 2) >> kSubpixelBits;
+      const Box pixels = Box{x, y, x + size - 1, y + size - 1}.Within(viewport_.Pixels());
+      if (pixels.IsEmpty()) continue;
+      Add(number, AtPixel(centre, x, y), AtPixel(centre, x + size, y), AtPixel(centre, x, y + size));
+      chunk_.AddToTiles(list_, viewport_, pixels.Shifted(viewport_.tile_bits));
+    }
+  }
+
+ private:
+  [[nodiscard]] SourceVertex Vertex(size_t index) const {
+    return {mesh_.positions[mesh_.indices[index]], range_.vertices[mesh_.indices[index]]};
+  }
+
+  const Mat4& ToClip() {
+    if (!to_clip_) to_clip_ = viewport_.ToClip(item_.transform);
+    return *to_clip_;
+  }
+
+  Primitive& Add(size_t number, const ScreenVertex& a, const ScreenVertex& b, const ScreenVertex& c,
+                 int64_t area, Fate fate) {
+    Primitive& primitive = chunk_.Add();
+    primitive.corners[0] = a;
+    primitive.corners[1] = b;
+    primitive.corners[2] = c;
+    primitive.id = draw_.first_primitive + static_cast<uint32_t>(number) + 1;
+    primitive.item = static_cast<uint32_t>(range_.item);
+    primitive.area = static_cast<float>(area);
+    primitive.tags = {static_cast<uint8_t>(mesh_.topology), false, fate, 0};
+    return primitive;
+  }
+
+  Primitive& Add(size_t number, const ScreenVertex& a, const ScreenVertex& b,
+                 const ScreenVertex& c) {
+    return Add(number, a, b, c, TwiceArea(a, b, c), Fate::kKept);
+  }
+
+  void AddWeights(const CornerWeights& weights) {
+    chunk_.Add().corners = std::bit_cast<std::array<ScreenVertex, 3>>(weights);
+  }
+
+  void AddSmallTriangle(size_t number, int32_t area, int32_t placement) {
+    const uint32_t* index = &mesh_.indices[3 * number];
+    const ScreenVertex* vertices = range_.vertices;
+    const auto fate = static_cast<Fate>(placement >> Survivors::kFateShift);
+    Add(number, vertices[index[0]], vertices[index[1]], vertices[index[2]], area, fate);
+    constexpr int32_t kTileMask = (1 << Survivors::kColumnsShift) - 1;
+    if (placement <= kTileMask) [[likely]] {
+      chunk_.AddToTile(list_, placement);
+      return;
+    }
+    const int left = (placement & kTileMask) % viewport_.tile_columns;
+    const int top = (placement & kTileMask) / viewport_.tile_columns;
+    const int columns = (placement >> Survivors::kColumnsShift) & Survivors::kFieldMask;
+    const int rows = (placement >> Survivors::kRowsShift) & Survivors::kFieldMask;
+    chunk_.AddToTouchedTiles(fate == Fate::kKept ? list_ : List::kDropped, viewport_,
+                             {left, top, left + columns, top + rows});
+  }
+
+  // The general path, for what the vector lanes cannot judge.
+  Fate AddAnyTriangle(size_t number) {
+    const std::array vertices = {Vertex(3 * number), Vertex(3 * number + 1),
+                                 Vertex(3 * number + 2)};
+    int32_t any = 0;
+    int32_t all = ScreenVertex::kOutside;
+    for (const SourceVertex& vertex : vertices) {
+      any |= vertex.screen.x_and_flags;
+      all &= vertex.screen.x_and_flags;
+    }
+    const Fate fate = all != 0 ? Fate::kClipped : Fate::kKept;
+    if ((any & ScreenVertex::kNeedsClip) == 0) {
+      Polygon whole;
+      for (const SourceVertex& vertex : vertices) whole.corners[whole.size++] = vertex.screen;
+      return AddPolygon(number, whole, false, fate);
+    }
+    if (options_.keep_dropped && (any & ScreenVertex::kNear) != 0) {
+      AddPolygon(number, Clip(viewport_, ToClip(), vertices, NearSide::kBefore), true,
+                 Fate::kClipped);
+    }
+    const Polygon rest = Clip(viewport_, ToClip(), vertices);
+    if (rest.size < 3) return Fate::kClipped;
+    if (fate == Fate::kKept) ++chunk_.stats.cut;
+    return AddPolygon(number, rest, true, fate);
+  }
+
+  // Culls a polygon as a whole, and adds it as a fan. Returns its fate.
+  Fate AddPolygon(size_t number, const Polygon& polygon, bool cut, Fate fate) {
+    const auto& corners = polygon.corners;
+    int64_t whole_area = 0;
+    for (int i = 2; i < polygon.size; ++i) {
+      whole_area += TwiceArea(corners[0], corners[i - 1], corners[i]);
+    }
+    if (fate == Fate::kKept && whole_area * draw_.culled_sign > 0) fate = Fate::kCulled;
+    if (fate != Fate::kKept && !options_.keep_dropped) return fate;
+
+    bool binned = false;
+    for (int i = 2; i < polygon.size; ++i) {
+      // Snapping can fold a thin piece over its neighbour.
+      const int64_t area = TwiceArea(corners[0], corners[i - 1], corners[i]);
+      if (area == 0 || (area < 0) != (whole_area < 0)) continue;
+      const Box box = BoxOf({corners[0], corners[i - 1], corners[i]});
+      const Box pixels = viewport_.layout->PixelsIn(box).Within(viewport_.Pixels());
+      if (pixels.IsEmpty()) continue;
+      binned = true;
+      chunk_.Reserve(2);
+      Add(number, corners[0], corners[i - 1], corners[i], area, fate).tags.cut = cut;
+      const List list = fate == Fate::kKept ? list_ : List::kDropped;
+      const Box tiles = pixels.Shifted(viewport_.tile_bits);
+      chunk_.AddToTouchedTiles(list, viewport_, tiles);
+      if (list == List::kOpaque && CanOcclude(box, area)) {
+        chunk_.AddToTouchedTiles(List::kOccluders, viewport_, tiles);
+      }
+      if (cut) AddWeights({polygon.weights[0], polygon.weights[i - 1], polygon.weights[i]});
+    }
+    return fate == Fate::kKept && !binned ? Fate::kNoSample : fate;
+  }
+
+  // A sliver covers too few whole blocks to be worth it.
+  [[nodiscard]] bool CanOcclude(const Box& box, int64_t area) const {
+    constexpr int64_t kLeastWidth = int64_t{24} * kSubpixels;
+    const int64_t length = std::max(box.right - box.left, box.bottom - box.top);
+    return viewport_.pipeline.depth_test && !IsSmall(box) && std::abs(area) > length * kLeastWidth;
+  }
+
+  void CountFate(Fate fate) {
+    GeometryStats& stats = chunk_.stats;
+    ++(fate == Fate::kKept      ? stats.kept
+       : fate == Fate::kClipped ? stats.clipped
+       : fate == Fate::kCulled  ? stats.culled
+                                : stats.no_sample);
+  }
+
+  void AddLine(size_t number, const ScreenVertex& from, const ScreenVertex& to, bool cut) {
+    const Line line(from, to);
+    const Box ends = Box{from.X(), from.y, to.X(), to.y}.Shifted(kSubpixelBits);
+    const int32_t across = line.IsSteep() ? 1 : 0;
+    chunk_.Reserve(2);
+    Primitive& primitive =
+        Add(number, AtPixel(from, ends.left, ends.top), AtPixel(to, ends.right, ends.bottom),
+            AtPixel(from, ends.left + across, ends.top + 1 - across));
+    primitive.tags.cut = cut;
+    // A line within one pixel has no area, and takes the attributes of its start.
+    if (primitive.area == 0) primitive.area = kSubpixels * kSubpixels;
+    line.ForEachStretch(viewport_.Pixels(), viewport_.tile_bits, [&](const Box& pixels) {
+      chunk_.AddToTiles(list_, viewport_, pixels.Shifted(viewport_.tile_bits));
+    });
+  }
+
+  const Viewport& viewport_;
+  const GeometryOptions& options_;
+  const ItemRange range_;
+  const Item& item_;
+  const Mesh& mesh_;
+  const Draw draw_;
+  const List list_;
+  Chunk& chunk_;
+  std::optional<Mat4> to_clip_;
+};
+
+}  // namespace
+
+void Assemble(const DrawList& list, const Viewport& viewport, const GeometryOptions& options,
+              const ItemRange& range, Chunk& chunk) {
+  Assembler assembler(list, viewport, options, range, chunk);
+  switch (list.items[range.item].mesh->topology) {
+    case Topology::kTriangles:
+      assembler.AddTriangles();
+      break;
+    case Topology::kLines:
+      assembler.AddLines();
+      break;
+    case Topology::kPoints:
+      assembler.AddPoints();
+      break;
+  }
+}
+
+}  // namespace rasterd

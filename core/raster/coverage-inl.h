@@ -1,0 +1,291 @@
+// Finds the samples of a tile that each primitive covers.
+#if defined(RASTERD_COVERAGE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RASTERD_COVERAGE_INL_H
+#undef RASTERD_COVERAGE_INL_H
+#else
+#define RASTERD_COVERAGE_INL_H
+#endif
+
+#include <cmath>
+
+#include "core/raster/line.h"
+#include "core/raster/setup-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rasterd::HWY_NAMESPACE {
+
+// The blocks of each box of up to 4x4, by its shape.
+struct ShapeTable {
+  static constexpr int32_t kShapeBits = 0x33;
+
+  constexpr ShapeTable() {
+    for (int shape = 0; shape <= kShapeBits; ++shape) {
+      for (int row = 0; row <= shape / 16; ++row) {
+        for (int column = 0; column <= shape % 4; ++column) {
+          blocks[shape][counts[shape]++] = row * kTileBlockSide + column;
+        }
+      }
+    }
+  }
+
+  alignas(64) std::array<std::array<int32_t, 16>, kShapeBits + 1> blocks{};
+  std::array<int32_t, kShapeBits + 1> counts{};
+};
+inline constexpr ShapeTable kShapes;
+
+// A vector of blocks in one row, as one triangle sees them.
+struct BlockRow {
+  int first;           // the block in the first lane
+  IntMask in_box;      // of the triangle
+  IntMask touched;     // not wholly outside an edge
+  IntMask inside;      // wholly inside all three
+  Floats nearest, farthest;  // the depth plane's range over the block
+};
+
+// Calls sink.Take(primitive, sample, covered, depth) for whole blocks, a vector at a time: the
+// primitive's place in the list, the first sample, and a mask and a depth for each lane. For any
+// one sample, primitives come in the order of the list.
+template <class Sink>
+class Rasterizer {
+ public:
+  Rasterizer(const Tile& tile, Sink sink, BlockCounts* counts)
+      : tile_(tile), layout_(*tile.layout), sink_(sink), counts_(counts) {
+    farthest_.fill(kFarDepth);
+  }
+
+  // Hierarchical depth: notes how far away anything can still be seen in each block that one of
+  // these triangles covers whole. Done first, so that it does not matter what is drawn when.
+  void AddOccluders(std::span<const Primitive* const> occluders) {
+    for (const Primitive* occluder : occluders) {
+      const LargeTriangle triangle(tile_, *occluder);
+      ForEachRow(triangle.edges, triangle.depth, triangle.blocks, [&](const BlockRow& row) HWY_ATTR {
+        const Floats known = Load(&farthest_[row.first]);
+        const FloatMask closer = hn::And(ForFloats(hn::And(row.in_box, row.inside)), row.farthest < known);
+        Store(hn::IfThenElse(closer, row.farthest, known), &farthest_[row.first]);
+      });
+    }
+  }
+
+  void Draw(std::span<const Primitive* const> primitives) {
+    constexpr size_t kBatch = SmallTriangles::kSize;
+    for (size_t first = 0; first < primitives.size(); first += kBatch) {
+      const auto batch = primitives.subspan(first, std::min(kBatch, primitives.size() - first));
+      SetUpSmallTriangles(tile_, batch, small_);
+      const size_t next_end = std::min(primitives.size(), first + 2 * kBatch);
+      for (size_t i = first + kBatch; i < next_end; ++i) __builtin_prefetch(primitives[i]);
+      DrawBatch(batch, static_cast<int>(first));
+    }
+  }
+
+ private:
+  // Small triangles are listed as pairs of a triangle and a block, and then tested in one loop
+  // with no branch in it.
+  static constexpr int kPairsAtOnce = 1024;
+
+  void DrawBatch(std::span<const Primitive* const> batch, int first) {
+    int listed = 0;
+    for (int i = 0; i < static_cast<int>(batch.size()); ++i) {
+      const int32_t shape = small_.shapes[i];
+      if ((shape & ~ShapeTable::kShapeBits) == 0) [[likely]] {
+        const Ints base = Splat(i * kTileBlocks + small_.first_blocks[i]);
+        for (int k = 0; k < 16; k += kLanes) {
+          Store(base + Load(&kShapes.blocks[shape][k]), &pairs_[listed + k]);
+        }
+        listed += kShapes.counts[shape];
+      } else if (shape < SmallTriangles::kNoBlocks) {
+        listed = ListTouchedBlocks(i, listed);
+        if (listed >= kPairsAtOnce) TestPairs(first, std::exchange(listed, 0));
+      } else if (shape == SmallTriangles::kNotSmall) {
+        TestPairs(first, std::exchange(listed, 0));
+        DrawAlone(*batch[i], first + i);
+      }
+    }
+    TestPairs(first, listed);
+  }
+
+  template <class Visit>
+  HWY_INLINE void ForEachRow(const BlockEdges& edges, const DepthPlane& depth, const Box& blocks,
+                             const Visit& visit) const {
+    // Rounding is monotonic, so the plane's range over a block is reached at its corners exactly.
+    const auto side = static_cast<float>(1 << layout_.block_bits);
+    const auto near_offset = [&](float slope) { return (slope < 0 ? side : 0) - kTileOrigin; };
+    const auto far_offset = [&](float slope) { return (slope < 0 ? 0 : side) - kTileOrigin; };
+    const Plane plane = depth.InLanes();
+    for (int left = blocks.left; left <= blocks.right; left += kLanes) {
+      const Ints columns = hn::Iota(kI, 0) + Splat(left);
+      const IntMask in_box = columns < Splat(blocks.right + 1);
+      const Floats x = ToFloats(columns) * Splat(side);
+      const auto start = [&](const BlockEdge& edge) HWY_ATTR {
+        return Splat(edge.a) * columns + Splat(edge.b * blocks.top + edge.most);
+      };
+      const auto least = [&](Ints most, const BlockEdge& edge) HWY_ATTR {
+        return most - Splat(edge.most - edge.least);
+      };
+      Ints e0 = start(edges[0]);
+      Ints e1 = start(edges[1]);
+      Ints e2 = start(edges[2]);
+      Floats y = Splat(static_cast<float>(blocks.top) * side);
+      for (int row = blocks.top; row <= blocks.bottom; ++row) {
+        visit(BlockRow{
+            row * kTileBlockSide + left, in_box, hn::And(in_box, NotNegative(e0 | e1 | e2)),
+            NotNegative(least(e0, edges[0]) | least(e1, edges[1]) | least(e2, edges[2])),
+            ValueAt(plane, x + Splat(near_offset(depth.dx)), y + Splat(near_offset(depth.dy))),
+            ValueAt(plane, x + Splat(far_offset(depth.dx)), y + Splat(far_offset(depth.dy)))});
+        e0 = e0 + Splat(edges[0].b);
+        e1 = e1 + Splat(edges[1].b);
+        e2 = e2 + Splat(edges[2].b);
+        y = y + Splat(side);
+      }
+    }
+  }
+
+  // Trivial reject, by the edges and by hierarchical depth.
+  HWY_INLINE IntMask Wanted(const BlockRow& row) const {
+    const IntMask wanted = hn::And(row.touched, ForInts(row.nearest <= Load(&farthest_[row.first])));
+    if (counts_ != nullptr) [[unlikely]] {
+      CountLanes(counts_->rejected, row.first, hn::AndNot(row.touched, row.in_box));
+      CountLanes(counts_->hidden, row.first, hn::AndNot(wanted, row.touched));
+    }
+    return wanted;
+  }
+
+  HWY_NOINLINE static void CountLanes(BlockCounts::Counts& counts, int first, IntMask lanes) {
+    std::array<int32_t, kLanes> blocks;
+    StoreChosen(hn::Iota(kI, 0) + Splat(first), lanes, blocks.data());
+    CountListed(counts, blocks.data(), Count(lanes));
+  }
+
+  static void CountListed(BlockCounts::Counts& counts, const int32_t* blocks, int count) {
+    for (int i = 0; i < count; ++i) ++counts[blocks[i] % kTileBlocks];
+  }
+
+  HWY_INLINE int ListTouchedBlocks(int i, int listed) {
+    const int left = small_.first_blocks[i] % kTileBlockSide;
+    const int top = small_.first_blocks[i] / kTileBlockSide;
+    const Box blocks = {left, top, left + small_.shapes[i] % 16, top + small_.shapes[i] / 16};
+    const auto edge = [&](int e) HWY_ATTR {
+      return BlockEdgeOf(layout_, small_.slopes[e][i], small_.constants[e][i]);
+    };
+    ForEachRow({edge(0), edge(1), edge(2)}, small_.Depth(i), blocks, [&](const BlockRow& row) HWY_ATTR {
+      const IntMask wanted = Wanted(row);
+      StoreChosen(hn::Iota(kI, 0) + Splat(i * kTileBlocks + row.first), wanted, &pairs_[listed]);
+      listed += Count(wanted);
+    });
+    return listed;
+  }
+
+  HWY_INLINE static Floats DepthIn(const SampleLayout& layout, const Plane& plane, size_t block,
+                                   int lane) {
+    return ValueAt(plane, Load(&layout.x_pixels[block % kTileBlockSide][lane]),
+                   Load(&layout.y_pixels[block / kTileBlockSide][lane]));
+  }
+
+  HWY_NOINLINE void TestPairs(int first, int count) {
+    if (counts_ != nullptr) CountListed(counts_->tested, pairs_.data(), count);
+    const Sink sink = sink_;
+    const SampleLayout& layout = layout_;
+    for (int k = 0; k < count; ++k) {
+      const size_t i = static_cast<uint32_t>(pairs_[k]) / kTileBlocks;
+      const size_t block = static_cast<uint32_t>(pairs_[k]) % kTileBlocks;
+      const Plane depth = small_.Depth(i).InLanes();
+      for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+        const Ints xy = Load(&layout.x_packed[block % kTileBlockSide][lane]) |
+                        Load(&layout.y_packed[block / kTileBlockSide][lane]);
+        const auto edge = [&](int e) HWY_ATTR {
+          return DotPairs(Splat(small_.slopes[e][i]), xy) + Splat(small_.constants[e][i]);
+        };
+        sink.Take(first + static_cast<int>(i), static_cast<int>(block * kBlockSamples) + lane,
+                  NotNegative(edge(0) | edge(1) | edge(2)), DepthIn(layout, depth, block, lane));
+      }
+    }
+  }
+
+  HWY_NOINLINE void DrawAlone(const Primitive& primitive, int place) {
+    if (primitive.Shape() == Topology::kTriangles) {
+      DrawLargeTriangle(LargeTriangle(tile_, primitive), place);
+    } else if (primitive.Shape() == Topology::kLines) {
+      const Line line(primitive.corners[0], primitive.corners[1]);
+      line.ForEachPixel(tile_.pixels, [&](const Line::Pixel& pixel) HWY_ATTR {
+        FillPixels({pixel.x, pixel.y, pixel.x, pixel.y}, pixel.depth, place);
+      });
+    } else {
+      FillPixels(PixelsOfPoint(primitive).Within(tile_.pixels), primitive.corners[0].depth, place);
+    }
+  }
+
+  HWY_INLINE void DrawLargeTriangle(const LargeTriangle& triangle, int place) {
+    std::array<int32_t, kTileBlocks + 16> whole;
+    std::array<int32_t, kTileBlocks + 16> partial;
+    int whole_count = 0;
+    int partial_count = 0;
+    ForEachRow(triangle.edges, triangle.depth, triangle.blocks, [&](const BlockRow& row) HWY_ATTR {
+      const IntMask wanted = Wanted(row);
+      const Ints blocks = hn::Iota(kI, 0) + Splat(row.first);
+      StoreChosen(blocks, hn::And(wanted, row.inside), &whole[whole_count]);
+      whole_count += Count(hn::And(wanted, row.inside));
+      StoreChosen(blocks, hn::AndNot(row.inside, wanted), &partial[partial_count]);
+      partial_count += Count(hn::AndNot(row.inside, wanted));
+    });
+    if (counts_ != nullptr) {
+      CountListed(counts_->accepted, whole.data(), whole_count);
+      CountListed(counts_->tested, partial.data(), partial_count);
+    }
+
+    const Sink sink = sink_;
+    const SampleLayout& layout = layout_;
+    const Plane depth = triangle.depth.InLanes();
+    for (int k = 0; k < whole_count; ++k) {
+      for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+        sink.Take(place, whole[k] * kBlockSamples + lane, hn::FirstN(kI, kLanes),
+                  DepthIn(layout, depth, static_cast<uint32_t>(whole[k]), lane));
+      }
+    }
+    for (int k = 0; k < partial_count; ++k) {
+      const auto block = static_cast<uint32_t>(partial[k]);
+      const auto column = static_cast<int32_t>(block % kTileBlockSide);
+      const auto row = static_cast<int32_t>(block / kTileBlockSide);
+      for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+        const auto edge = [&](int e) HWY_ATTR {
+          return Load(&triangle.first_block[e][lane]) +
+                 Splat(triangle.edges[e].a * column + triangle.edges[e].b * row);
+        };
+        sink.Take(place, partial[k] * kBlockSamples + lane, NotNegative(edge(0) | edge(1) | edge(2)),
+                  DepthIn(layout, depth, block, lane));
+      }
+    }
+  }
+
+  // Lines and points cover all the samples of their pixels.
+  HWY_INLINE void FillPixels(const Box& pixels, float depth, int place) const {
+    const Box box = {pixels.left - tile_.pixels.left, pixels.top - tile_.pixels.top,
+                     pixels.right - tile_.pixels.left, pixels.bottom - tile_.pixels.top};
+    const Box blocks = box.Shifted(layout_.block_bits);
+    const auto within = [](const float* at, int32_t first, int32_t last) HWY_ATTR {
+      return hn::And(Load(at) > Splat(static_cast<float>(first - kTileOrigin)),
+                     Load(at) < Splat(static_cast<float>(last + 1 - kTileOrigin)));
+    };
+    for (int row = blocks.top; row <= blocks.bottom; ++row) {
+      for (int column = blocks.left; column <= blocks.right; ++column) {
+        for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+          const FloatMask covered = hn::And(within(&layout_.x_pixels[column][lane], box.left, box.right),
+                                            within(&layout_.y_pixels[row][lane], box.top, box.bottom));
+          sink_.Take(place, (row * kTileBlockSide + column) * kBlockSamples + lane, ForInts(covered),
+                     Splat(depth));
+        }
+      }
+    }
+  }
+
+  SmallTriangles small_;
+  std::array<float, kTileBlocks + 16> farthest_;  // that can be seen in each block
+  std::array<int32_t, kPairsAtOnce + 16 * SmallTriangles::kSize + kTileBlocks + 16> pairs_;
+  const Tile& tile_;
+  const SampleLayout& layout_;
+  Sink sink_;
+  BlockCounts* counts_;
+};
+
+}  // namespace rasterd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

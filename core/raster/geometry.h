@@ -1,0 +1,34 @@
+#pragma once
+#include <functional>
+#include <span>
+#include <stop_token>
+
+#include "core/base/buffer.h"
+#include "core/raster/bins.h"
+#include "core/raster/draw_list.h"
+#include "core/raster/viewport.h"
+
+namespace rasterd {
+
+struct GeometryOptions {
+  // The tiles will be drawn at the pixel centres too, so a triangle that covers only one is kept.
+  bool pixel_centres = false;
+  // Dropped triangles that lie in the image go into List::kDropped. The stats stay the same.
+  bool keep_dropped = false;
+  // Sees every transformed vertex once, in any order and on any thread.
+  std::function<void(std::span<const ScreenVertex>)> on_vertices;
+};
+
+// The front half of the pipeline: transform, clip, cull and bin. Keeps its memory between frames.
+class Geometry {
+ public:
+  // The bins are valid until the next call.
+  const Bins& Run(const DrawList& list, const Viewport& viewport, const GeometryOptions& options,
+                  const std::stop_token& stop);
+
+ private:
+  Buffer<ScreenVertex> vertices_;  // of one batch of items
+  Bins bins_;
+};
+
+}  // namespace rasterd

@@ -1,0 +1,197 @@
+// Triangle set-up: edge functions and a depth plane, relative to one tile.
+#if defined(RASTERD_SETUP_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RASTERD_SETUP_INL_H
+#undef RASTERD_SETUP_INL_H
+#else
+#define RASTERD_SETUP_INL_H
+#endif
+
+#include <algorithm>
+
+#include "core/raster/corners-inl.h"
+#include "core/raster/edge.h"
+#include "core/raster/tile.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rasterd::HWY_NAMESPACE {
+
+struct DepthPlane {
+  float dx, dy, at_origin;
+
+  [[nodiscard]] HWY_INLINE Plane InLanes() const { return {Splat(dx), Splat(dy), Splat(at_origin)}; }
+};
+
+// Small triangles, set up across lanes. Samples lie on a grid of sixteenths, so with x and y in
+// those, a * x + b * y + floor((c + bias) / 16) has the sign of the exact edge function.
+struct SmallTriangles {
+  static constexpr int kSize = 64;
+  // A shape is a box of blocks: (columns - 1) + 16 * (rows - 1), or one of these.
+  static constexpr int32_t kNoBlocks = 0x100;
+  static constexpr int32_t kNotSmall = 0x200;
+
+  template <class T>
+  using Column = std::array<T, kSize>;
+  alignas(64) std::array<Column<int32_t>, 3> slopes;  // a and b, as two int16
+  std::array<Column<int32_t>, 3> constants;
+  Column<float> depth_dx, depth_dy, depth_at_origin;
+  Column<int32_t> first_blocks, shapes;
+
+  [[nodiscard]] HWY_INLINE DepthPlane Depth(size_t i) const {
+    return {depth_dx[i], depth_dy[i], depth_at_origin[i]};
+  }
+};
+
+// a * x + b * y, from pairs of int16.
+HWY_INLINE Ints DotPairs(Ints slopes, Ints positions) {
+  const hn::ScalableTag<int16_t> halves;
+  Ints other_sum = Splat(0);
+  const Ints sum = hn::ReorderWidenMulAccumulate(kI, hn::BitCast(halves, slopes),
+                                                 hn::BitCast(halves, positions), Splat(0), other_sum);
+  return hn::RearrangeToOddPlusEven(sum, other_sum);
+}
+
+HWY_INLINE Ints BiasOf(bool owned) { return Splat(owned ? 0 : -1); }
+
+// EdgesOf, in lanes.
+HWY_INLINE void SetUpEdge(const Tile& tile, const Corner& from, const Corner& to, Ints flip,
+                          int32_t* slopes, int32_t* constants) {
+  const OwnedEdges owned(tile.viewport->pipeline.fill_rule);
+  const Ints zero = Splat(0);
+  const Ints a = ((from.y - to.y) ^ flip) - flip;
+  const Ints b = ((to.x - from.x) ^ flip) - flip;
+  const Ints bias =
+      hn::IfThenElse(a == zero, hn::IfThenElse(b > zero, BiasOf(owned.top), BiasOf(owned.bottom)),
+                     hn::IfThenElseZero(a < zero, BiasOf(owned.right)));
+  const Ints x = Splat((tile.pixels.left + kTileOrigin) * kSubpixels) - from.x;
+  const Ints y = Splat((tile.pixels.top + kTileOrigin) * kSubpixels) - from.y;
+  Store((a & Splat(0xFFFF)) | hn::ShiftLeft<16>(b), slopes);
+  Store(hn::ShiftRight<kSampleGridBits>(a * x + b * y + bias), constants);
+}
+
+HWY_INLINE Span BlocksOf(const Span& pixels, int first_pixel, int block_bits) {
+  return {hn::ShiftRightSame(pixels.low - Splat(first_pixel), block_bits),
+          hn::ShiftRightSame(pixels.high - Splat(first_pixel), block_bits)};
+}
+
+HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
+                                      std::span<const Primitive* const> primitives,
+                                      SmallTriangles& HWY_RESTRICT out) {
+  std::array<const Primitive*, kLanes> last;
+  for (size_t i = 0; i < primitives.size(); i += kLanes) {
+    const Primitive* const* from = &primitives[i];
+    if (primitives.size() - i < kLanes) {
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        last[lane] = primitives[std::min(i + lane, primitives.size() - 1)];
+      }
+      from = last.data();
+    }
+    const Primitives p = LoadPrimitives([&](int lane) { return from[lane]; });
+    const Ints flip = hn::BroadcastSignBit(BitsOf(p.area));
+    SetUpEdge(tile, p.b, p.c, flip, &out.slopes[0][i], &out.constants[0][i]);
+    SetUpEdge(tile, p.c, p.a, flip, &out.slopes[1][i], &out.constants[1][i]);
+    SetUpEdge(tile, p.a, p.b, flip, &out.slopes[2][i], &out.constants[2][i]);
+
+    const Plane depth = PlaneFit(p, tile.pixels).Through(p.a.depth, p.b.depth, p.c.depth);
+    Store(depth.dx, &out.depth_dx[i]);
+    Store(depth.dy, &out.depth_dy[i]);
+    Store(depth.at_origin, &out.depth_at_origin[i]);
+
+    const Span x = SpanOf(p.a.x, p.b.x, p.c.x);
+    const Span y = SpanOf(p.a.y, p.b.y, p.c.y);
+    const Span x_pixels = PixelsIn(*tile.layout, x, tile.pixels.left, tile.pixels.right);
+    const Span y_pixels = PixelsIn(*tile.layout, y, tile.pixels.top, tile.pixels.bottom);
+    const Span columns = BlocksOf(x_pixels, tile.pixels.left, tile.layout->block_bits);
+    const Span rows = BlocksOf(y_pixels, tile.pixels.top, tile.layout->block_bits);
+    const IntMask no_pixel = hn::Or(x_pixels.low > x_pixels.high, y_pixels.low > y_pixels.high);
+    const IntMask is_triangle = (p.tags & Splat(0xFF)) == Splat(3);
+    const Ints shape =
+        hn::IfThenElse(no_pixel, Splat(SmallTriangles::kNoBlocks),
+                       (columns.high - columns.low) + hn::ShiftLeft<4>(rows.high - rows.low));
+    Store(columns.low + hn::ShiftLeft<4>(rows.low), &out.first_blocks[i]);
+    Store(hn::IfThenElse(hn::And(is_triangle, IsSmall(x, y)), shape, Splat(SmallTriangles::kNotSmall)),
+          &out.shapes[i]);
+  }
+}
+
+// An edge over a tile's blocks: a * column + b * row + most is its largest value at any sample of
+// a block, and with `least`, its smallest.
+struct BlockEdge {
+  int32_t a, b, least, most;
+};
+using BlockEdges = std::array<BlockEdge, 3>;
+
+// The range of a * x + b * y over the box of a block's samples.
+HWY_INLINE std::array<int32_t, 2> RangeInBlock(const SampleLayout& layout, int32_t a, int32_t b) {
+  const int32_t near = layout.least;
+  const int32_t far = (kSixteenths << layout.block_bits) - kSixteenths + layout.most;
+  const int32_t rising = std::max(a, 0) + std::max(b, 0);
+  const int32_t falling = a + b - rising;
+  return {rising * near + falling * far, rising * far + falling * near};
+}
+
+HWY_INLINE BlockEdge BlockEdgeOf(const SampleLayout& layout, int32_t slopes, int32_t constant) {
+  const int32_t a = static_cast<int16_t>(slopes);
+  const int32_t b = slopes >> 16;
+  const int32_t step = kSixteenths << layout.block_bits;
+  const int32_t at_corner = constant - (a + b) * kTileOrigin * kSixteenths;
+  const auto [least, most] = RangeInBlock(layout, a, b);
+  return {a * step, b * step, at_corner + least, at_corner + most};
+}
+
+// A triangle of any size. Stepping by whole blocks never changes the low bits of an edge value, so
+// shifting them away keeps its sign and brings it within an int32.
+struct LargeTriangle {
+  HWY_INLINE LargeTriangle(const Tile& tile, const Primitive& triangle) {
+    const SampleLayout& layout = *tile.layout;
+    const int step_bits = kSampleGridBits + layout.block_bits;
+    const int64_t left = int64_t{tile.pixels.left} * kSubpixels;
+    const int64_t top = int64_t{tile.pixels.top} * kSubpixels;
+    const std::array<Edge, 3> exact = EdgesOf(triangle, tile.viewport->pipeline.fill_rule);
+    for (int e = 0; e < 3; ++e) {
+      const auto a = static_cast<int32_t>(exact[e].a);
+      const auto b = static_cast<int32_t>(exact[e].b);
+      const int64_t at_corner = (exact[e].At(left, top) + exact[e].bias) >> kSampleGridBits;
+      const auto high = static_cast<int32_t>(
+          std::clamp<int64_t>(at_corner >> step_bits, -kFarFromEdge, kFarFromEdge));
+      const auto low = static_cast<int32_t>(at_corner & ((1 << step_bits) - 1));
+      const auto [least, most] = RangeInBlock(layout, a, b);
+      edges[e] = {a, b, high + ((low + least) >> step_bits), high + ((low + most) >> step_bits)};
+      for (int i = 0; i < kBlockSamples; i += kLanes) {
+        const Ints within =
+            Splat(a) * Load(&layout.x_in_block[i]) + Splat(b) * Load(&layout.y_in_block[i]);
+        Store(hn::ShiftRightSame(within + Splat(low), step_bits) + Splat(high), &first_block[e][i]);
+      }
+    }
+    FitDepth(triangle, exact, left + int64_t{kTileOrigin} * kSubpixels,
+             top + int64_t{kTileOrigin} * kSubpixels);
+    const Box pixels = layout.PixelsIn(BoxOf(triangle.corners)).Within(tile.pixels);
+    blocks = Box{pixels.left - tile.pixels.left, pixels.top - tile.pixels.top,
+                 pixels.right - tile.pixels.left, pixels.bottom - tile.pixels.top}
+                 .Shifted(layout.block_bits);
+  }
+
+  alignas(64) std::array<std::array<int32_t, kBlockSamples>, 3> first_block;  // edge values
+  BlockEdges edges;
+  DepthPlane depth;
+  Box blocks;
+
+ private:
+  // In doubles, since the corners may be far from the tile.
+  HWY_INLINE void FitDepth(const Primitive& triangle, const std::array<Edge, 3>& exact, int64_t x,
+                           int64_t y) {
+    const auto& [p0, p1, p2] = triangle.corners;
+    const double scale = 1 / static_cast<double>(exact[0].At(p0.X(), p0.y));
+    const auto blend = [&, d1 = double{p1.depth} - p0.depth,
+                        d2 = double{p2.depth} - p0.depth](int64_t w1, int64_t w2) {
+      return (d1 * static_cast<double>(w1) + d2 * static_cast<double>(w2)) * scale;
+    };
+    depth = {static_cast<float>(blend(exact[1].a, exact[2].a) * kSubpixels),
+             static_cast<float>(blend(exact[1].b, exact[2].b) * kSubpixels),
+             static_cast<float>(p0.depth + blend(exact[1].At(x, y), exact[2].At(x, y)))};
+  }
+};
+
+}  // namespace rasterd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,151 @@
+#include "core/raster/tile.h"
+
+#include <algorithm>
+
+#include "core/base/dispatch.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/raster/tile.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/raster/coverage-inl.h"
+
+// What is done with covered samples: the three sinks of coverage-inl.h.
+HWY_BEFORE_NAMESPACE();
+namespace rasterd::HWY_NAMESPACE {
+namespace {
+
+// The depth test. It is less-than, so the earlier primitive wins a tie.
+class DepthSink {
+ public:
+  explicit DepthSink(Tile& tile)
+      : depths_(tile.depths.data()),
+        slots_(tile.slots.data()),
+        least_limit_(tile.viewport->pipeline.depth_test ? -HUGE_VALF : kFarDepth) {}
+
+  HWY_INLINE void Take(int primitive, int sample, IntMask covered, Floats depth) const {
+    const Floats stored = Load(depths_ + sample);
+    const FloatMask nearer = hn::And(ForFloats(covered), depth < hn::Max(stored, Splat(least_limit_)));
+    Store(hn::IfThenElse(nearer, depth, stored), depths_ + sample);
+    Store(hn::IfThenElse(ForInts(nearer), Splat(primitive + 1), Load(slots_ + sample)),
+          slots_ + sample);
+  }
+
+ private:
+  float* depths_;
+  Slot* slots_;
+  float least_limit_;  // with the test off, only the far plane stops a sample
+};
+
+class CountSink {
+ public:
+  explicit CountSink(int32_t* counts) : counts_(counts) {}
+
+  HWY_INLINE void Take(int /*primitive*/, int sample, IntMask covered, Floats depth) const {
+    const IntMask counted = hn::And(covered, ForInts(depth < Splat(kFarDepth)));
+    Store(Load(counts_ + sample) - hn::VecFromMask(kI, counted), counts_ + sample);
+  }
+
+ private:
+  int32_t* counts_;
+};
+
+struct CoveredBlocks {
+  const std::function<void(std::span<const CoveredBlock>)>& take;
+  size_t count = 0;
+  std::array<CoveredBlock, 256> blocks;
+
+  void Flush() {
+    if (count > 0) take({blocks.data(), count});
+    count = 0;
+  }
+};
+
+class ListSink {
+ public:
+  explicit ListSink(CoveredBlocks& list) : list_(&list) {}
+
+  HWY_INLINE void Take(int primitive, int sample, IntMask covered, Floats depth) const {
+    const int lane = sample % kBlockSamples;
+    CoveredBlock& block = list_->blocks[list_->count];
+    std::array<uint8_t, 8> bits{};
+    hn::StoreMaskBits(kI, covered, bits.data());
+    block.samples = (lane == 0 ? 0 : block.samples) | (bits[0] | bits[1] << 8) << lane;
+    Store(depth, &block.depths[lane]);
+    if (lane + kLanes < kBlockSamples || block.samples == 0) return;
+    block.primitive = primitive;
+    block.block = sample / kBlockSamples;
+    if (++list_->count == list_->blocks.size()) list_->Flush();
+  }
+
+ private:
+  CoveredBlocks* list_;
+};
+
+void Clear(Tile& tile) {
+  // Shading reads whole groups of four blocks.
+  const Box blocks = tile.Blocks();
+  const int row_samples = ((blocks.right | 3) + 1) * kBlockSamples;
+  for (int row = 0; row <= blocks.bottom; ++row) {
+    const int first = row * kTileBlockSide * kBlockSamples;
+    for (int i = first; i < first + row_samples; i += kLanes) {
+      Store(Splat(kFarDepth), &tile.depths[i]);
+      Store(Splat(kEmptySlot), &tile.slots[i]);
+    }
+  }
+}
+
+}  // namespace
+
+void DrawOpaque(Tile& tile, BlockCounts* counts) {
+  Clear(tile);
+  Rasterizer rasterizer(tile, DepthSink(tile), counts);
+  if (tile.Opaque().size() > 2) rasterizer.AddOccluders(tile.occluders);
+  rasterizer.Draw(tile.Opaque());
+}
+
+void FindCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
+                  const std::function<void(std::span<const CoveredBlock>)>& take) {
+  CoveredBlocks list{take};
+  Rasterizer(tile, ListSink(list), nullptr).Draw(primitives);
+  list.Flush();
+}
+
+void CountCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
+                   std::array<int32_t, kTileSamples>& counts) {
+  Rasterizer(tile, CountSink(counts.data()), nullptr).Draw(primitives);
+}
+
+}  // namespace rasterd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rasterd {
+
+void Tile::Load(const Viewport& frame_viewport, const Bins& bins, int tile_index) {
+  viewport = &frame_viewport;
+  index = tile_index;
+  pixels = viewport->PixelsOfTile(index);
+  layout = viewport->layout;
+  primitives.clear();
+  primitives.push_back(nullptr);
+  bins.Collect(List::kOpaque, index, primitives);
+  first_layered = static_cast<Slot>(primitives.size());
+  bins.Collect(List::kLayered, index, primitives);
+  occluders.clear();
+  bins.Collect(List::kOccluders, index, occluders);
+}
+
+void DrawOpaque(Tile& tile, BlockCounts* counts) { RASTERD_DISPATCH(DrawOpaque)(tile, counts); }
+
+void FindCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
+                  const std::function<void(std::span<const CoveredBlock>)>& take) {
+  RASTERD_DISPATCH(FindCoverage)(tile, primitives, take);
+}
+
+void CountCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
+                   std::array<int32_t, kTileSamples>& counts) {
+  RASTERD_DISPATCH(CountCoverage)(tile, primitives, counts);
+}
+
+}  // namespace rasterd
+#endif
