@@ -131,9 +131,10 @@ HWY_INLINE Floats4 Transpose(const Floats4& in) {
 template <class Address>
 HWY_INLINE Floats4 LoadRows(const Address& address) {
   const auto quads = [&](int lane) HWY_ATTR __attribute__((always_inline)) {
-    return LoadQuads(kF, [&](int quad) __attribute__((always_inline)) {
-      return reinterpret_cast<const float*>(address(4 * quad + lane));
-    });
+    return LoadQuads(
+        kF, [&](int quad) __attribute__((always_inline)) {
+          return reinterpret_cast<const float*>(address(4 * quad + lane));
+        });
   };
   return Transpose({quads(0), quads(1), quads(2), quads(3)});
 }
@@ -141,9 +142,10 @@ HWY_INLINE Floats4 LoadRows(const Address& address) {
 template <class Address>
 HWY_INLINE void StoreRows(const Floats4& values, const Address& address) {
   const auto quads = [&](Floats rows, int lane) HWY_ATTR __attribute__((always_inline)) {
-    StoreQuads(rows, kF, [&](int quad) __attribute__((always_inline)) {
-      return reinterpret_cast<float*>(address(4 * quad + lane));
-    });
+    StoreQuads(
+        rows, kF, [&](int quad) __attribute__((always_inline)) {
+          return reinterpret_cast<float*>(address(4 * quad + lane));
+        });
   };
   const Floats4 rows = Transpose(values);
   quads(rows.x, 0);

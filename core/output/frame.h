@@ -22,6 +22,9 @@ enum class Channel {
 };
 using Channels = std::bitset<static_cast<size_t>(Channel::kCount)>;
 
+constexpr Channels Only(Channel channel) { return {1ULL << static_cast<int>(channel)}; }
+inline bool Has(Channels channels, Channel channel) { return (channels & Only(channel)).any(); }
+
 struct StageTime {
   std::string_view stage;
   double ms;

@@ -82,7 +82,8 @@ class Assembler {
       const int32_t y = (centre.y - (size - 1) * kSubpixels / 2) >> kSubpixelBits;
       const Box pixels = Box{x, y, x + size - 1, y + size - 1}.Within(viewport_.Pixels());
       if (pixels.IsEmpty()) continue;
-      Add(number, AtPixel(centre, x, y), AtPixel(centre, x + size, y), AtPixel(centre, x, y + size));
+      Add(number, AtPixel(centre, x, y), AtPixel(centre, x + size, y),
+          AtPixel(centre, x, y + size));
       chunk_.AddToTiles(list_, viewport_, pixels.Shifted(viewport_.tile_bits));
     }
   }

@@ -57,9 +57,9 @@ HWY_INLINE IntMask IsSmall(const Span& x, const Span& y) {
 
 // As SampleLayout::PixelsIn, and then within `first` to `last`.
 HWY_INLINE Span PixelsIn(const SampleLayout& layout, const Span& span, int first, int last) {
-  return {hn::Max(hn::ShiftRight<kSubpixelBits>(span.low + Splat(layout.RoundUp())), Splat(first)),
-          hn::Min(hn::ShiftRight<kSubpixelBits>(span.high - Splat(layout.RoundDown())),
-                  Splat(last))};
+  return {
+      hn::Max(hn::ShiftRight<kSubpixelBits>(span.low + Splat(layout.RoundUp())), Splat(first)),
+      hn::Min(hn::ShiftRight<kSubpixelBits>(span.high - Splat(layout.RoundDown())), Splat(last))};
 }
 
 // value = dx * x + dy * y + at_origin, with x and y in pixels from the tile's origin.

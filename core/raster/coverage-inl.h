@@ -35,10 +35,10 @@ inline constexpr ShapeTable kShapes;
 
 // A vector of blocks in one row, as one triangle sees them.
 struct BlockRow {
-  int first;           // the block in the first lane
-  IntMask in_box;      // of the triangle
-  IntMask touched;     // not wholly outside an edge
-  IntMask inside;      // wholly inside all three
+  int first;                 // the block in the first lane
+  IntMask in_box;            // of the triangle
+  IntMask touched;           // not wholly outside an edge
+  IntMask inside;            // wholly inside all three
   Floats nearest, farthest;  // the depth plane's range over the block
 };
 
@@ -58,11 +58,13 @@ class Rasterizer {
   void AddOccluders(std::span<const Primitive* const> occluders) {
     for (const Primitive* occluder : occluders) {
       const LargeTriangle triangle(tile_, *occluder);
-      ForEachRow(triangle.edges, triangle.depth, triangle.blocks, [&](const BlockRow& row) HWY_ATTR {
-        const Floats known = Load(&farthest_[row.first]);
-        const FloatMask closer = hn::And(ForFloats(hn::And(row.in_box, row.inside)), row.farthest < known);
-        Store(hn::IfThenElse(closer, row.farthest, known), &farthest_[row.first]);
-      });
+      ForEachRow(triangle.edges, triangle.depth, triangle.blocks,
+                 [&](const BlockRow& row) HWY_ATTR {
+                   const Floats known = Load(&farthest_[row.first]);
+                   const FloatMask closer =
+                       hn::And(ForFloats(hn::And(row.in_box, row.inside)), row.farthest < known);
+                   Store(hn::IfThenElse(closer, row.farthest, known), &farthest_[row.first]);
+                 });
     }
   }
 
@@ -118,9 +120,8 @@ class Rasterizer {
       const auto start = [&](const BlockEdge& edge) HWY_ATTR {
         return Splat(edge.a) * columns + Splat(edge.b * blocks.top + edge.most);
       };
-      const auto least = [&](Ints most, const BlockEdge& edge) HWY_ATTR {
-        return most - Splat(edge.most - edge.least);
-      };
+      const auto least = [&](Ints most, const BlockEdge& edge)
+                             HWY_ATTR { return most - Splat(edge.most - edge.least); };
       Ints e0 = start(edges[0]);
       Ints e1 = start(edges[1]);
       Ints e2 = start(edges[2]);
@@ -141,7 +142,8 @@ class Rasterizer {
 
   // Trivial reject, by the edges and by hierarchical depth.
   HWY_INLINE IntMask Wanted(const BlockRow& row) const {
-    const IntMask wanted = hn::And(row.touched, ForInts(row.nearest <= Load(&farthest_[row.first])));
+    const IntMask wanted =
+        hn::And(row.touched, ForInts(row.nearest <= Load(&farthest_[row.first])));
     if (counts_ != nullptr) [[unlikely]] {
       CountLanes(counts_->rejected, row.first, hn::AndNot(row.touched, row.in_box));
       CountLanes(counts_->hidden, row.first, hn::AndNot(wanted, row.touched));
@@ -166,11 +168,13 @@ class Rasterizer {
     const auto edge = [&](int e) HWY_ATTR {
       return BlockEdgeOf(layout_, small_.slopes[e][i], small_.constants[e][i]);
     };
-    ForEachRow({edge(0), edge(1), edge(2)}, small_.Depth(i), blocks, [&](const BlockRow& row) HWY_ATTR {
-      const IntMask wanted = Wanted(row);
-      StoreChosen(hn::Iota(kI, 0) + Splat(i * kTileBlocks + row.first), wanted, &pairs_[listed]);
-      listed += Count(wanted);
-    });
+    ForEachRow({edge(0), edge(1), edge(2)}, small_.Depth(i), blocks,
+               [&](const BlockRow& row) HWY_ATTR {
+                 const IntMask wanted = Wanted(row);
+                 StoreChosen(hn::Iota(kI, 0) + Splat(i * kTileBlocks + row.first), wanted,
+                             &pairs_[listed]);
+                 listed += Count(wanted);
+               });
     return listed;
   }
 
@@ -249,8 +253,8 @@ class Rasterizer {
           return Load(&triangle.first_block[e][lane]) +
                  Splat(triangle.edges[e].a * column + triangle.edges[e].b * row);
         };
-        sink.Take(place, partial[k] * kBlockSamples + lane, NotNegative(edge(0) | edge(1) | edge(2)),
-                  DepthIn(layout, depth, block, lane));
+        sink.Take(place, partial[k] * kBlockSamples + lane,
+                  NotNegative(edge(0) | edge(1) | edge(2)), DepthIn(layout, depth, block, lane));
       }
     }
   }
@@ -267,10 +271,11 @@ class Rasterizer {
     for (int row = blocks.top; row <= blocks.bottom; ++row) {
       for (int column = blocks.left; column <= blocks.right; ++column) {
         for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
-          const FloatMask covered = hn::And(within(&layout_.x_pixels[column][lane], box.left, box.right),
-                                            within(&layout_.y_pixels[row][lane], box.top, box.bottom));
-          sink_.Take(place, (row * kTileBlockSide + column) * kBlockSamples + lane, ForInts(covered),
-                     Splat(depth));
+          const FloatMask covered =
+              hn::And(within(&layout_.x_pixels[column][lane], box.left, box.right),
+                      within(&layout_.y_pixels[row][lane], box.top, box.bottom));
+          sink_.Take(place, (row * kTileBlockSide + column) * kBlockSamples + lane,
+                     ForInts(covered), Splat(depth));
         }
       }
     }

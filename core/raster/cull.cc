@@ -90,9 +90,10 @@ void CullTriangles(const CullRules& rules, const ScreenVertex* HWY_RESTRICT vert
     // What lies only past the near or the far plane is in the image, and can be shown.
     const IntMask clipped =
         Take(kept, Has(all, rules.keep_dropped ? ScreenVertex::kSides : ScreenVertex::kOutside));
-    const IntMask undecided =
-        Take(kept, hn::Or(Has(any, ScreenVertex::kNeedsClip | (rules.keep_dropped ? ScreenVertex::kFar : 0)),
-                          hn::Not(IsSmall(x, y))));
+    const IntMask undecided = Take(
+        kept,
+        hn::Or(Has(any, ScreenVertex::kNeedsClip | (rules.keep_dropped ? ScreenVertex::kFar : 0)),
+               hn::Not(IsSmall(x, y))));
     const IntMask culled = Take(kept, area * Splat(rules.culled_sign) > Splat(0));
     const IntMask no_sample = Take(kept, hn::Or(area == Splat(0), misses));
     stats.non_finite += Count(non_finite);

@@ -34,9 +34,10 @@ DrawList::DrawList(std::span<const Item> scene_items, Cull cull) : items(scene_i
     primitives += item.mesh->PrimitiveCount();
   }
   if (primitives > kMostPrimitives) {
-    throw Error(ErrorKind::kTooLarge, "too_many_triangles",
-                fmt::format("The scene draws {} triangles, counting each instance; the limit is {}.",
-                            primitives, kMostPrimitives));
+    throw Error(
+        ErrorKind::kTooLarge, "too_many_triangles",
+        fmt::format("The scene draws {} triangles, counting each instance; the limit is {}.",
+                    primitives, kMostPrimitives));
   }
   draws.push_back({vertices, static_cast<uint32_t>(primitives), 0, 0, false});
 }

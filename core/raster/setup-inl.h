@@ -18,7 +18,9 @@ namespace rasterd::HWY_NAMESPACE {
 struct DepthPlane {
   float dx, dy, at_origin;
 
-  [[nodiscard]] HWY_INLINE Plane InLanes() const { return {Splat(dx), Splat(dy), Splat(at_origin)}; }
+  [[nodiscard]] HWY_INLINE Plane InLanes() const {
+    return {Splat(dx), Splat(dy), Splat(at_origin)};
+  }
 };
 
 // Small triangles, set up across lanes. Samples lie on a grid of sixteenths, so with x and y in
@@ -45,8 +47,8 @@ struct SmallTriangles {
 HWY_INLINE Ints DotPairs(Ints slopes, Ints positions) {
   const hn::ScalableTag<int16_t> halves;
   Ints other_sum = Splat(0);
-  const Ints sum = hn::ReorderWidenMulAccumulate(kI, hn::BitCast(halves, slopes),
-                                                 hn::BitCast(halves, positions), Splat(0), other_sum);
+  const Ints sum = hn::ReorderWidenMulAccumulate(
+      kI, hn::BitCast(halves, slopes), hn::BitCast(halves, positions), Splat(0), other_sum);
   return hn::RearrangeToOddPlusEven(sum, other_sum);
 }
 
@@ -74,8 +76,8 @@ HWY_INLINE Span BlocksOf(const Span& pixels, int first_pixel, int block_bits) {
 }
 
 HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
-                                      std::span<const Primitive* const> primitives,
-                                      SmallTriangles& HWY_RESTRICT out) {
+                                             std::span<const Primitive* const> primitives,
+                                             SmallTriangles& HWY_RESTRICT out) {
   std::array<const Primitive*, kLanes> last;
   for (size_t i = 0; i < primitives.size(); i += kLanes) {
     const Primitive* const* from = &primitives[i];
@@ -108,7 +110,8 @@ HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
         hn::IfThenElse(no_pixel, Splat(SmallTriangles::kNoBlocks),
                        (columns.high - columns.low) + hn::ShiftLeft<4>(rows.high - rows.low));
     Store(columns.low + hn::ShiftLeft<4>(rows.low), &out.first_blocks[i]);
-    Store(hn::IfThenElse(hn::And(is_triangle, IsSmall(x, y)), shape, Splat(SmallTriangles::kNotSmall)),
+    Store(hn::IfThenElse(hn::And(is_triangle, IsSmall(x, y)), shape,
+                         Splat(SmallTriangles::kNotSmall)),
           &out.shapes[i]);
   }
 }
@@ -181,8 +184,8 @@ struct LargeTriangle {
                            int64_t y) {
     const auto& [p0, p1, p2] = triangle.corners;
     const double scale = 1 / static_cast<double>(exact[0].At(p0.X(), p0.y));
-    const auto blend = [&, d1 = double{p1.depth} - p0.depth,
-                        d2 = double{p2.depth} - p0.depth](int64_t w1, int64_t w2) {
+    const auto blend = [&, d1 = double{p1.depth} - p0.depth, d2 = double{p2.depth} - p0.depth](
+                           int64_t w1, int64_t w2) {
       return (d1 * static_cast<double>(w1) + d2 * static_cast<double>(w2)) * scale;
     };
     depth = {static_cast<float>(blend(exact[1].a, exact[2].a) * kSubpixels),

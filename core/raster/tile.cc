@@ -24,7 +24,8 @@ class DepthSink {
 
   HWY_INLINE void Take(int primitive, int sample, IntMask covered, Floats depth) const {
     const Floats stored = Load(depths_ + sample);
-    const FloatMask nearer = hn::And(ForFloats(covered), depth < hn::Max(stored, Splat(least_limit_)));
+    const FloatMask nearer =
+        hn::And(ForFloats(covered), depth < hn::Max(stored, Splat(least_limit_)));
     Store(hn::IfThenElse(nearer, depth, stored), depths_ + sample);
     Store(hn::IfThenElse(ForInts(nearer), Splat(primitive + 1), Load(slots_ + sample)),
           slots_ + sample);
@@ -50,9 +51,12 @@ class CountSink {
 };
 
 struct CoveredBlocks {
-  const std::function<void(std::span<const CoveredBlock>)>& take;
+  using Take = std::function<void(std::span<const CoveredBlock>)>;
+  explicit CoveredBlocks(const Take& taker) : take(taker) {}
+
+  const Take& take;
   size_t count = 0;
-  std::array<CoveredBlock, 256> blocks;
+  std::array<CoveredBlock, kMostCoveredBlocks> blocks;
 
   void Flush() {
     if (count > 0) take({blocks.data(), count});
@@ -105,7 +109,7 @@ void DrawOpaque(Tile& tile, BlockCounts* counts) {
 
 void FindCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
                   const std::function<void(std::span<const CoveredBlock>)>& take) {
-  CoveredBlocks list{take};
+  CoveredBlocks list(take);
   Rasterizer(tile, ListSink(list), nullptr).Draw(primitives);
   list.Flush();
 }

@@ -70,8 +70,10 @@ struct CoveredBlock {
   uint32_t samples;  // a bit for each
 };
 
-// Finds what `primitives` cover in the tile, and hands it over in order, some blocks at a time.
-// The tile's samples are neither read nor written.
+inline constexpr size_t kMostCoveredBlocks = 256;
+
+// Finds what `primitives` cover in the tile, and hands it over in order, up to kMostCoveredBlocks
+// at a time. The tile's samples are neither read nor written.
 void FindCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
                   const std::function<void(std::span<const CoveredBlock>)>& take);
 

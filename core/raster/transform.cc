@@ -50,11 +50,10 @@ HWY_INLINE Ints Flag(FloatMask where, int32_t flag) {
 
 HWY_INLINE Ints OutsideFlags(const Viewport& viewport, const Floats4& clip) {
   const Floats minus_w = hn::Neg(clip.w);
-  const Ints flags = Flag(clip.x < minus_w, ScreenVertex::kLeft) |
-                     Flag(clip.x > clip.w, ScreenVertex::kRight) |
-                     Flag(clip.y < minus_w, ScreenVertex::kAbove) |
-                     Flag(clip.y > clip.w, ScreenVertex::kBelow) |
-                     Flag(clip.z > Splat(kFarDepth), ScreenVertex::kFar);
+  const Ints flags =
+      Flag(clip.x < minus_w, ScreenVertex::kLeft) | Flag(clip.x > clip.w, ScreenVertex::kRight) |
+      Flag(clip.y < minus_w, ScreenVertex::kAbove) | Flag(clip.y > clip.w, ScreenVertex::kBelow) |
+      Flag(clip.z > Splat(kFarDepth), ScreenVertex::kFar);
   if (viewport.pipeline.near_clip) return flags | Flag(clip.z < minus_w, ScreenVertex::kNear);
   return hn::IfThenElseZero(ForInts(clip.w > Splat(0.0F)), flags);
 }

@@ -1,0 +1,113 @@
+#include "core/output/renderer.h"
+
+#include <atomic>
+#include <chrono>
+
+#include "core/output/data_buffers.h"
+#include "core/output/tile_pass.h"
+#include "core/raster/geometry.h"
+#include "core/raster/tile_pixels.h"
+#include "core/shade/resolve.h"
+
+namespace rasterd {
+namespace {
+
+class StageTimer {
+ public:
+  explicit StageTimer(std::vector<StageTime>& times) : times_(times) { times_.clear(); }
+
+  void End(std::string_view stage) {
+    const Clock::time_point now = Clock::now();
+    times_.push_back({stage, std::chrono::duration<double, std::milli>(now - start_).count()});
+    start_ = now;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  std::vector<StageTime>& times_;
+  Clock::time_point start_ = Clock::now();
+};
+
+// Returns whether anything is seen.
+bool DrawColor(const ShadeFrame& pass, TileWorker& worker, Image<Rgba8>& image) {
+  DrawOpaque(worker.tile);
+  worker.layers.Draw(pass, Blending::kKeep, worker.tile, worker.scratch);
+  const bool any = ShadeTile(pass, worker.tile, worker.layers, worker.scratch, worker.sums);
+  TilePixels<Rgba8> pixels;
+  ResolveTile(worker.tile, worker.sums, pass.scene.background, pixels);
+  CopyToImage(worker.tile, pixels.data(), image);
+  return any;
+}
+
+}  // namespace
+
+struct Renderer::State {
+  State(const Scene& drawn_scene, const Pipeline& drawn_pipeline)
+      : scene(drawn_scene),
+        pipeline(drawn_pipeline),
+        list(scene.items, pipeline.cull),
+        surfaces(scene.items, pipeline.shading) {}
+
+  // A pass whose shading space has the eye at its origin, and these axes in the world.
+  [[nodiscard]] ShadeFrame MakePass(const Viewport& viewport, const Mat4& from_world,
+                                    const std::stop_token& stop) const {
+    const Mat4 from_camera = from_world * Inverse(viewport.world_to_camera).value_or(Mat4());
+    const Vec3f forward = Narrow(Normalize(TransformDirection(from_camera, {0, 0, -1})));
+    return {scene, list, surfaces, viewport, from_world, forward, Lights(scene.lights, from_world),
+            stop};
+  }
+
+  const Scene& scene;
+  const Pipeline pipeline;
+  const DrawList list;
+  const SurfaceTable surfaces;
+  Geometry geometry;
+  TilePass tiles;
+  Frame frame;
+};
+
+Renderer::Renderer(const Scene& scene, const Pipeline& pipeline)
+    : state_(std::make_unique<State>(scene, pipeline)) {}
+
+Renderer::~Renderer() = default;
+
+const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop_token& stop) {
+  State& state = *state_;
+  Frame& frame = state.frame;
+  StageTimer timer(frame.times);
+  const bool wants_color = Has(channels, Channel::kColor);
+  const bool wants_data = (channels & DataChannels()).any();
+  frame.width = view.width;
+  frame.height = view.height;
+  frame.color.Resize(wants_color ? view.width : 0, wants_color ? view.height : 0);
+  ResizeDataBuffers(channels, frame);
+
+  const Viewport viewport(view, state.pipeline);
+  const Bins& bins = state.geometry.Run(state.list, viewport, {.pixel_centres = wants_data}, stop);
+  frame.stats = bins.Stats();
+  timer.End("geometry");
+
+  const Vec3 eye = TransformPoint(Inverse(view.view).value_or(Mat4()), {0, 0, 0});
+  const ShadeFrame color_pass = state.MakePass(viewport, Translation(-eye), stop);
+  const Mat4 camera_axes = view.opencv_axes ? Scaling({1, -1, -1}) : Mat4();
+  const ShadeFrame data_pass = state.MakePass(viewport, camera_axes * view.view, stop);
+  const Rgba8 background = ResolveEmpty(state.scene.background);
+  std::atomic<bool> anything_drawn = false;
+  const auto draw = [&](TileWorker& worker) {
+    bool any = wants_color && DrawColor(color_pass, worker, frame.color);
+    if (wants_data) {
+      DrawCentres(data_pass, wants_color, worker);
+      any |= FillDataBuffers(data_pass, view.opencv_axes ? 1 : -1, worker, frame);
+    }
+    if (any && !anything_drawn) anything_drawn = true;
+  };
+  state.tiles.Run(viewport, bins, stop, draw, [&](const Box& pixels) {
+    if (wants_color) FillBox(pixels, background, frame.color);
+    ClearDataBuffers(pixels, frame);
+  });
+  frame.anything_drawn = anything_drawn;
+  timer.End("tiles");
+  return frame;
+}
+
+}  // namespace rasterd

@@ -1,0 +1,188 @@
+#include "core/shade/fragments.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/dispatch.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/shade/fragments.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/shade/run-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rasterd::HWY_NAMESPACE {
+namespace {
+
+constexpr int32_t kSampleWeight = kFullWeight / 4;
+
+HWY_INLINE Ints WeightIf(IntMask same) { return hn::IfThenElseZero(same, Splat(kSampleWeight)); }
+
+HWY_INLINE void Append(FragmentList& list, int& count, IntMask chosen, Ints slots, Ints places,
+                       Ints weights) {
+  chosen = hn::And(chosen, slots != Splat(kEmptySlot));
+  StoreChosen(slots, chosen, &list.slots[count]);
+  StoreChosen(places | hn::ShiftLeft<tag::kValueShift>(weights), chosen, &list.tags[count]);
+  count += Count(chosen);
+}
+
+}  // namespace
+
+void FindFragments(const Tile& HWY_RESTRICT tile, TileFragments& HWY_RESTRICT out) {
+  out.others.count = 0;
+  out.first_slots = tile.layout->count == 1 ? tile.slots.data() : out.gathered_slots.data();
+  if (tile.layout->count == 1) return;
+  const bool each_sample = ShadesEachSample(tile);
+  int count = 0;
+  ForEachPixelVector(tile, [&](int pixel) HWY_ATTR {
+    const auto sample = [&](int s) HWY_ATTR {
+      return LoadQuads(kI, [&](int block) { return &tile.slots[4 * (pixel + 4 * block + s)]; });
+    };
+    const Ints s0 = sample(0);
+    const Ints s1 = sample(1);
+    const Ints s2 = sample(2);
+    const Ints s3 = sample(3);
+    const Ints pixels = hn::Iota(kI, 0) + Splat(pixel);
+    const Ints one = Splat(kSampleWeight);
+    Store(s0, &out.gathered_slots[pixel]);
+    if (each_sample) {
+      const IntMask all = hn::FirstN(kI, kLanes);
+      Store(one, &out.first_weights[pixel]);
+      Append(out.others, count, all, s1, pixels + Splat(tag::Make(0, 1, 0)), one);
+      Append(out.others, count, all, s2, pixels + Splat(tag::Make(0, 2, 0)), one);
+      Append(out.others, count, all, s3, pixels + Splat(tag::Make(0, 3, 0)), one);
+      return;
+    }
+    const Ints first_weight = one + WeightIf(s1 == s0) + WeightIf(s2 == s0) + WeightIf(s3 == s0);
+    Store(first_weight, &out.first_weights[pixel]);
+    if (All(first_weight == Splat(kFullWeight))) return;
+    Append(out.others, count, s1 != s0, s1, pixels, one + WeightIf(s2 == s1) + WeightIf(s3 == s1));
+    Append(out.others, count, hn::And(s2 != s0, s2 != s1), s2, pixels, one + WeightIf(s3 == s2));
+    Append(out.others, count, hn::And(s3 != s0, hn::And(s3 != s1, s3 != s2)), s3, pixels, one);
+  });
+  out.others.count = count;
+}
+
+void ListFirstFragments(const Tile& HWY_RESTRICT tile, TileFragments& HWY_RESTRICT fragments) {
+  int count = fragments.others.count;
+  ForEachPixelVector(tile, [&](int pixel) HWY_ATTR {
+    Append(fragments.others, count, hn::FirstN(kI, kLanes), Load(fragments.first_slots + pixel),
+           hn::Iota(kI, 0) + Splat(pixel),
+           tile.layout->count == 1 ? Splat(kFullWeight) : Load(&fragments.first_weights[pixel]));
+  });
+  fragments.others.count = count;
+}
+
+// `marks` must be zero, and is left so. Returns the number of slots.
+int FindSeenSlots(const Tile& tile, const TileFragments& fragments, uint8_t* HWY_RESTRICT marks,
+                  Slot* HWY_RESTRICT seen) {
+  // Neighbours mostly agree, so only changes are marked one by one.
+  std::array<Slot, kTileSamples + 16> changes;
+  int count = 0;
+  Ints before = Splat(kEmptySlot);
+  ForEachPixelVector(tile, [&](int pixel) HWY_ATTR {
+    const Ints slots = Load(fragments.first_slots + pixel);
+    const IntMask changed = hn::And(slots != before, slots != Splat(kEmptySlot));
+    StoreChosen(slots, changed, &changes[count]);
+    count += Count(changed);
+    before = slots;
+  });
+#pragma GCC unroll 4
+  for (int i = 0; i < count; ++i) marks[changes[i]] = 1;
+#pragma GCC unroll 4
+  for (int i = 0; i < fragments.others.count; ++i) marks[fragments.others.slots[i]] = 1;
+
+  const hn::Rebind<uint8_t, decltype(kI)> bytes;
+  count = 0;
+  for (int slot = 0; slot < std::ssize(tile.primitives); slot += kLanes) {
+    const IntMask marked = hn::PromoteTo(kI, hn::LoadU(bytes, marks + slot)) != Splat(0);
+    hn::StoreU(hn::Zero(bytes), bytes, marks + slot);
+    StoreChosen(hn::Iota(kI, 0) + Splat(slot), marked, seen + count);
+    count += Count(marked);
+  }
+  return count;
+}
+
+void MakeRun(const Tile& tile, const Slot* slots, const int32_t* tags, int count,
+             Run& HWY_RESTRICT run) {
+  const bool each_sample = ShadesEachSample(tile);
+  run.count = count;
+  run.spacing = each_sample ? 0.5F : 1.0F;
+  for (int i = 0; i < count; i += kLanes) {
+    const Ints tags_here = Load(tags + i);
+    Store(hn::IfThenElse(hn::FirstN(kI, count - i), Load(slots + i), Splat(slots[count - 1])),
+          &run.slots[i]);
+    PlaceAtCentres(*tile.layout, tags_here & Splat(tag::kPixelMask), run, i);
+    if (!each_sample) continue;
+    const auto offset = [&](int bit) HWY_ATTR {
+      const IntMask is_set = (tags_here & Splat(bit << tag::kSampleShift)) != Splat(0);
+      return hn::IfThenElse(ForFloats(is_set), Splat(0.25F), Splat(-0.25F));
+    };
+    Store(Load(&run.x[i]) + offset(1), &run.x[i]);
+    Store(Load(&run.y[i]) + offset(2), &run.y[i]);
+  }
+}
+
+}  // namespace rasterd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rasterd {
+
+void FindFragments(const Tile& tile, TileFragments& out) {
+  RASTERD_DISPATCH(FindFragments)(tile, out);
+}
+
+void ListFirstFragments(const Tile& tile, TileFragments& fragments) {
+  RASTERD_DISPATCH(ListFirstFragments)(tile, fragments);
+}
+
+std::span<const Slot> SeenSlots::Find(const Tile& tile, const TileFragments& fragments) {
+  constexpr size_t kFew = 32;
+  if (tile.primitives.size() <= kFew) return From(tile, kEmptySlot + 1);
+  const size_t room = tile.primitives.size() + 16;
+  if (marks_.size() < room) marks_.assign(2 * room, 0);
+  if (slots_.size() < room) slots_.resize(2 * room);
+  const int count = RASTERD_DISPATCH(FindSeenSlots)(tile, fragments, marks_.data(), slots_.data());
+  return {slots_.data(), static_cast<size_t>(count)};
+}
+
+std::span<const Slot> SeenSlots::From(const Tile& tile, Slot first) {
+  const size_t count = tile.primitives.size() - first;
+  if (slots_.size() < count) slots_.resize(2 * count);
+  std::iota(slots_.data(), slots_.data() + count, first);
+  return {slots_.data(), count};
+}
+
+void RunMaker::ForEachRun(const Tile& tile, const Planes& planes, const FragmentList& list,
+                          const Visit& visit) {
+  const auto surfaces = planes.Surfaces();
+  const FragmentList* in_order = &list;
+  if (surfaces.size() <= 1) {
+    ends_.assign(surfaces.size(), list.count);
+  } else {
+    ends_.assign(surfaces.size(), 0);
+    for (int i = 0; i < list.count; ++i) ++ends_[planes.SurfaceOf(list.slots[i])];
+    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0);
+    for (int i = 0; i < list.count; ++i) {
+      const int place = ends_[planes.SurfaceOf(list.slots[i])]++;
+      sorted_.slots[place] = list.slots[i];
+      sorted_.tags[place] = list.tags[i];
+    }
+    in_order = &sorted_;
+  }
+  Run run;
+  int first = 0;
+  for (size_t surface = 0; surface < surfaces.size(); ++surface) {
+    while (first < ends_[surface]) {
+      const int32_t* tags = &in_order->tags[first];
+      const int count = std::min(kRunLength, ends_[surface] - first);
+      RASTERD_DISPATCH(MakeRun)(tile, &in_order->slots[first], tags, count, run);
+      visit(*surfaces[surface], run, tags);
+      first += count;
+    }
+  }
+}
+
+}  // namespace rasterd
+#endif

@@ -1,0 +1,29 @@
+#pragma once
+#include <span>
+#include <vector>
+
+#include "core/math/matrix.h"
+#include "core/scene/light.h"
+
+namespace rasterd {
+
+// A light in the shading space.
+struct PlacedLight {
+  LightType type;
+  Vec3f color;      // times the intensity
+  Vec3f backwards;  // unit length, against the way the light travels
+  Vec3f position;
+  float inverse_range_squared;
+  float cone_scale, cone_offset;  // from the cosine off the axis to the share of the light
+};
+
+struct Lights {
+  // `from_world` must be rigid.
+  Lights(std::span<const Light> lights, const Mat4& from_world);
+
+  Vec3f ambient = {0, 0, 0};
+  std::vector<PlacedLight> others;
+  bool need_positions = false;
+};
+
+}  // namespace rasterd

@@ -1,0 +1,106 @@
+#include "core/shade/shader.h"
+
+#include "core/base/dispatch.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/shade/shader.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/shade/interpolate.h"
+#include "core/shade/lights-inl.h"
+#include "core/shade/srgb-inl.h"
+#include "core/shade/texture_filter.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rasterd::HWY_NAMESPACE {
+namespace {
+
+void MultiplyByVarying(const ShadeInputs& in, Varying varying, Lanes3& HWY_RESTRICT rgb) {
+  Lanes3 values;
+  Interpolate(in.planes.Of(varying), in.run, values);
+  for (int i = 0; i < in.run.count; i += kLanes) Store(Load(rgb, i) * Load(values, i), rgb, i);
+}
+
+void MultiplyByDiffuseLight(const ShadeInputs& in, Lanes3& HWY_RESTRICT rgb) {
+  const Lights& lights = in.frame.lights;
+  Lanes3 normals;
+  Lanes3 positions;
+  InterpolateDirection(in.planes.Of(Varying::kNormal), in.run, normals);
+  if (lights.need_positions) Interpolate(in.planes.Of(Varying::kPosition), in.run, positions);
+  const Lanes3& places = lights.need_positions ? positions : normals;
+  for (int i = 0; i < in.run.count; i += kLanes) {
+    Store(Load(rgb, i) * DiffuseLight(lights, Load(normals, i), Load(places, i)), rgb, i);
+  }
+}
+
+void FindTexturedColors(const ShadeInputs& in, const TextureMap& map, Color factor,
+                        RunColors& HWY_RESTRICT out) {
+  const int count = in.run.count;
+  RunUvs uvs;
+  Footprints footprints;
+  Lanes<int32_t> texels;
+  InterpolateUvs(in.planes.Of(UvsOf(map)), in.run, uvs);
+  rasterd::FindFootprints(map, in.frame.viewport.pipeline.filter, uvs, count, footprints);
+  rasterd::FilterTexels(map, footprints, count, texels);
+  const bool has_alpha = in.surface.HasAlpha();
+  for (int i = 0; i < count; i += kLanes) {
+    const Ints texel = Load(&texels[i]);
+    Store(DecodeSrgb(texel) * Splat(Vec3f{factor.r, factor.g, factor.b}), out.rgb, i);
+    Store(has_alpha ? CodeOf<3>(texel) / Splat(255.0F) * Splat(factor.a) : Splat(1.0F),
+          &out.alpha[i]);
+  }
+}
+
+}  // namespace
+
+void FindBaseColors(const ShadeInputs& in, RunColors& HWY_RESTRICT out) {
+  const int count = in.run.count;
+  const Color factor = in.surface.material->base_color;
+  if (const TextureMap& map = in.surface.material->Map(MapKind::kBaseColor); map.texture) {
+    FindTexturedColors(in, map, factor, out);
+  } else {
+    const float alpha = in.surface.HasAlpha() ? factor.a : 1;
+    for (int i = 0; i < count; i += kLanes) {
+      Store(Splat(Vec3f{factor.r, factor.g, factor.b}), out.rgb, i);
+      Store(Splat(alpha), &out.alpha[i]);
+    }
+  }
+  if (!in.surface.vertex_colors) return;
+  MultiplyByVarying(in, Varying::kColor, out.rgb);
+  if (!in.surface.HasAlpha()) return;
+  Lanes3 alphas;
+  Interpolate(in.planes.Of(Varying::kAlpha), in.run, alphas);
+  for (int i = 0; i < count; i += kLanes) {
+    Store(Load(&out.alpha[i]) * Load(&alphas.x[i]), &out.alpha[i]);
+  }
+}
+
+void Shade(const ShadeInputs& in, RunColors& HWY_RESTRICT out) {
+  HWY_NAMESPACE::FindBaseColors(in, out);
+  if (in.surface.HasAlpha()) out.alpha.fill(1);
+  switch (in.surface.shading) {
+    case Shading::kPbr:
+    case Shading::kLambert:
+      MultiplyByDiffuseLight(in, out.rgb);
+      break;
+    case Shading::kVertex:
+      MultiplyByVarying(in, Varying::kLight, out.rgb);
+      break;
+    case Shading::kUnlit:
+      break;
+  }
+}
+
+}  // namespace rasterd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rasterd {
+
+void FindBaseColors(const ShadeInputs& inputs, RunColors& out) {
+  RASTERD_DISPATCH(FindBaseColors)(inputs, out);
+}
+
+void Shade(const ShadeInputs& inputs, RunColors& out) { RASTERD_DISPATCH(Shade)(inputs, out); }
+
+}  // namespace rasterd
+#endif

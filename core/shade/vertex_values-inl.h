@@ -1,0 +1,171 @@
+// The value of each varying at a mesh's vertices.
+#if defined(RASTERD_VERTEX_VALUES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RASTERD_VERTEX_VALUES_INL_H
+#undef RASTERD_VERTEX_VALUES_INL_H
+#else
+#define RASTERD_VERTEX_VALUES_INL_H
+#endif
+
+#include "core/raster/corners-inl.h"
+#include "core/shade/lights-inl.h"
+#include "core/shade/shade_frame.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rasterd::HWY_NAMESPACE {
+
+using VertexIndices = std::array<uint32_t, 3>;
+
+struct CornerValues {
+  Floats3 a, b, c;
+};
+
+// The top three rows of a Mat4.
+class Affine {
+ public:
+  explicit Affine(const Mat4& m) {
+    for (int column = 0; column < 4; ++column) {
+      columns_[column] = Narrow({m[0][column], m[1][column], m[2][column]});
+    }
+    turns_ = columns_[0] != Vec3f{1, 0, 0} || columns_[1] != Vec3f{0, 1, 0} ||
+             columns_[2] != Vec3f{0, 0, 1};
+  }
+
+  [[nodiscard]] HWY_INLINE Floats3 Direction(const Floats3& v) const {
+    if (!turns_) return v;
+    return Splat(columns_[0]) * v.x + Splat(columns_[1]) * v.y + Splat(columns_[2]) * v.z;
+  }
+  [[nodiscard]] HWY_INLINE Floats3 Point(const Floats3& p) const {
+    return Direction(p) + Splat(columns_[3]);
+  }
+
+ private:
+  std::array<Vec3f, 4> columns_;
+  bool turns_;
+};
+
+// Of any length that a float can hold.
+HWY_INLINE Floats3 ScaledToAboutOne(const Floats3& v) {
+  return v * UnitScale(hn::Abs(v.x) + hn::Abs(v.y) + hn::Abs(v.z));
+}
+
+class VertexValues {
+ public:
+  VertexValues(const ShadeFrame& frame, uint32_t item)
+      : VertexValues(frame, *frame.list.items[item].mesh, frame.list.draws[item],
+                     frame.from_world * frame.list.items[item].transform) {}
+
+  [[nodiscard]] HWY_INLINE VertexIndices IndicesOf(const Primitive& primitive) const {
+    const uint32_t* first = indices_ + size_t{primitive.id - first_id_} * vertex_count_;
+    return {first[0], first[vertex_count_ > 1 ? 1 : 0], first[vertex_count_ > 2 ? 2 : 0]};
+  }
+
+  // For a vector of primitives with these vertices and areas.
+  [[nodiscard]] HWY_INLINE CornerValues Fetch(Varying varying, const VertexIndices* vertices,
+                                              Floats area) const {
+    const Floats zero = Splat(0.0F);
+    const Floats one = Splat(1.0F);
+    switch (varying) {
+      case Varying::kNormal:
+        return Normals(vertices, area);
+      case Varying::kPosition:
+        return Positions(vertices);
+      case Varying::kUv0:
+      case Varying::kUv1:
+        return Uvs(varying == Varying::kUv0 ? 0 : 1, vertices);
+      case Varying::kColor:
+        return Gather(mesh_.colors.data(), sizeof(Color), vertices);
+      case Varying::kAlpha:
+        return FirstTwo(Gather(&mesh_.colors[0].a, sizeof(Color), vertices));
+      case Varying::kLight:
+        return Light(vertices, area);
+      default:
+        return {{one, zero, zero}, {zero, one, zero}, {zero, zero, one}};
+    }
+  }
+
+ private:
+  VertexValues(const ShadeFrame& frame, const Mesh& mesh, const Draw& draw, const Mat4& from_mesh)
+      : frame_(frame),
+        mesh_(mesh),
+        indices_(mesh.indices.data()),
+        vertex_count_(static_cast<size_t>(mesh.topology)),
+        first_id_(draw.first_primitive + 1),
+        front_sign_(draw.front_sign),
+        to_space_(from_mesh),
+        normals_to_space_(NormalMatrix(from_mesh)) {}
+
+  // Reads 16 bytes at each vertex, which a Buffer's padding allows.
+  HWY_NOINLINE static CornerValues Gather(const void* values, size_t stride,
+                                          const VertexIndices* vertices) {
+    const auto at = [&](int corner) HWY_ATTR __attribute__((always_inline)) {
+      return Xyz(LoadRows([&](int lane) {
+        return static_cast<const char*>(values) + vertices[lane][corner] * stride;
+      }));
+    };
+    return {at(0), at(1), at(2)};
+  }
+
+  HWY_INLINE static CornerValues FirstTwo(CornerValues values) {
+    values.a.z = values.b.z = values.c.z = Splat(0.0F);
+    return values;
+  }
+
+  [[nodiscard]] HWY_INLINE CornerValues Uvs(int set, const VertexIndices* vertices) const {
+    const Floats3 zero = Splat(Vec3f{0, 0, 0});
+    if (mesh_.uvs[set].empty()) return {zero, zero, zero};
+    return FirstTwo(Gather(mesh_.uvs[set].data(), sizeof(Vec2f), vertices));
+  }
+
+  [[nodiscard]] HWY_INLINE CornerValues Positions(const VertexIndices* vertices) const {
+    const CornerValues p = Gather(mesh_.positions.data(), sizeof(Vec3f), vertices);
+    return {to_space_.Point(p.a), to_space_.Point(p.b), to_space_.Point(p.c)};
+  }
+
+  [[nodiscard]] HWY_NOINLINE CornerValues FaceNormals(const VertexIndices* vertices) const {
+    Floats3 normal = Splat(frame_.forward);
+    if (mesh_.topology == Topology::kTriangles) {
+      const CornerValues p = Gather(mesh_.positions.data(), sizeof(Vec3f), vertices);
+      normal = normals_to_space_.Direction(
+          ScaledToAboutOne(Cross(ScaledToAboutOne(p.b - p.a), ScaledToAboutOne(p.c - p.a))));
+    }
+    return {normal, normal, normal};
+  }
+
+  // Turned to the viewer's side.
+  [[nodiscard]] HWY_INLINE CornerValues Normals(const VertexIndices* vertices, Floats area) const {
+    CornerValues n;
+    if (mesh_.normals.empty()) {
+      n = FaceNormals(vertices);
+    } else {
+      n = Gather(mesh_.normals.data(), sizeof(Vec3f), vertices);
+      n = {normals_to_space_.Direction(n.a), normals_to_space_.Direction(n.b),
+           normals_to_space_.Direction(n.c)};
+    }
+    const Floats facing = mesh_.topology == Topology::kTriangles
+                              ? area * Splat(front_sign_)
+                              : hn::Neg(Dot(n.a, Splat(frame_.forward)));
+    const Floats sign = hn::IfThenElse(facing < Splat(0.0F), Splat(-1.0F), Splat(1.0F));
+    return {n.a * sign, n.b * sign, n.c * sign};
+  }
+
+  [[nodiscard]] HWY_NOINLINE CornerValues Light(const VertexIndices* vertices, Floats area) const {
+    const CornerValues n = Normals(vertices, area);
+    const CornerValues p = frame_.lights.need_positions ? Positions(vertices) : n;
+    return {DiffuseLight(frame_.lights, Normalize(n.a), p.a),
+            DiffuseLight(frame_.lights, Normalize(n.b), p.b),
+            DiffuseLight(frame_.lights, Normalize(n.c), p.c)};
+  }
+
+  const ShadeFrame& frame_;
+  const Mesh& mesh_;
+  const uint32_t* indices_;
+  size_t vertex_count_;
+  uint32_t first_id_;
+  float front_sign_;
+  Affine to_space_, normals_to_space_;
+};
+
+}  // namespace rasterd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
