@@ -1,1 +1,3 @@
-rasterd_layer(import PUBLIC rasterd_scene)
+find_package(pugixml REQUIRED)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip libdeflate)
+rasterd_layer(import PUBLIC rasterd_scene PRIVATE PkgConfig::zip pugixml::pugixml)

@@ -2,14 +2,17 @@
 #include "core/import/obj/obj.h"
 #include "core/import/ply/ply.h"
 #include "core/import/stl/stl.h"
+#include "core/import/threemf/threemf.h"
+#include "core/import/zip/archive.h"
+#include "core/import/zip/zip.h"
 
 namespace rasterd {
 
 std::span<const ModelFormat> ModelFormats() {
   // Formats with a signature come first: binary STL and OBJ have none.
   static const std::vector<ModelFormat> kFormats = {
-      {"ply", {".ply"}, IsPly, ReadPly},
-      {"stl", {".stl"}, IsStl, ReadStl},
+      {"3mf", {".3mf"}, IsThreeMf, ReadThreeMf}, {"zip", {".zip"}, IsZip, ReadZip},
+      {"ply", {".ply"}, IsPly, ReadPly},         {"stl", {".stl"}, IsStl, ReadStl},
       {"obj", {".obj"}, IsObj, ReadObj},
   };
   return kFormats;

@@ -24,11 +24,11 @@ Vec3 OriginFor(const Bounds& bounds) {
 
 }  // namespace
 
-Recentred Recentre(Buffer<Vec3> positions) {
-  const Buffer<Vec3> wide = std::move(positions);
-  CheckLimit(wide.size(), kModelVertices);
-  const Vec3 origin = OriginFor(BoundsOf(wide));
-  return {MakeBuffer(wide.size(), [&](size_t i) { return Narrow(wide[i] - origin); }), origin};
+Recentred Recentre(const Buffer<Vec3>& positions) {
+  CheckLimit(positions.size(), kModelVertices);
+  const Vec3 origin = OriginFor(BoundsOf(positions));
+  return {MakeBuffer(positions.size(), [&](size_t i) { return Narrow(positions[i] - origin); }),
+          origin};
 }
 
 Recentred Recentre(Buffer<Vec3f> positions) {

@@ -11,7 +11,7 @@ struct Recentred {
   Vec3 origin;  // add this to a position to get the file's
 };
 
-Recentred Recentre(Buffer<Vec3> positions);
+Recentred Recentre(const Buffer<Vec3>& positions);
 // Distinct positions stay distinct.
 Recentred Recentre(Buffer<Vec3f> positions);
 

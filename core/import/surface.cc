@@ -121,6 +121,11 @@ std::vector<Part> MakeParts(Surface surface,
   return {MakePart(std::move(mesh), materials[ids.empty() ? 0 : ids[0]])};
 }
 
+std::vector<Part> MakeParts(Surface surface) {
+  const std::shared_ptr<const Material> plain;
+  return MakeParts(std::move(surface), {&plain, 1});
+}
+
 Model MakeModel(std::vector<Part> parts, Vec3 origin, Warnings warnings) {
   Model model;
   model.nodes.push_back({.transform = Translation(origin), .parts = std::move(parts)});

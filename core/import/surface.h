@@ -38,6 +38,9 @@ struct Surface {
 std::vector<Part> MakeParts(Surface surface,
                             std::span<const std::shared_ptr<const Material>> materials);
 
+// With the default material.
+std::vector<Part> MakeParts(Surface surface);
+
 // A model of one node.
 Model MakeModel(std::vector<Part> parts, Vec3 origin, Warnings warnings);
 

@@ -102,7 +102,7 @@ std::vector<Part> MakePlain(Mesh mesh, Topology topology, Buffer<uint32_t> indic
   mesh.topology = topology;
   mesh.indices = std::move(indices);
   if (topology == Topology::kLines) mesh.normals.clear();
-  return MakeParts({.mesh = std::move(mesh)}, Materials{nullptr});
+  return MakeParts({.mesh = std::move(mesh)});
 }
 
 Buffer<uint32_t> VisiblePoints(const PlyVertices& vertices) {

@@ -100,7 +100,7 @@ PlyVertices ReadPlyVertices(PlyBody& body, const PlyElement& element) {
     constexpr double kLogitOfATenth = -2.2;
     fill(vertices.faint, [&](size_t i) { return columns[opacity].values[i] < kLogitOfATenth; });
   });
-  Recentred placed = Recentre(std::move(positions));
+  Recentred placed = Recentre(positions);
   mesh.positions = std::move(placed.positions);
   vertices.origin = placed.origin;
   mesh.colors = LinearColors(QuantizeColors(colors));

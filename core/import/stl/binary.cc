@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/import/colors.h"
 #include "core/import/limits.h"
 #include "core/import/recentre.h"
 #include "core/import/surface.h"
@@ -92,8 +93,7 @@ std::optional<Rgba8> HeaderColor(ByteView bytes) {
 // Materialise puts red in the low bits, and clears the top bit of a facet with its own colour.
 // VisCAM and SolidView do the opposite of both.
 Rgba8 FacetColor(uint16_t attribute, const std::optional<Rgba8>& header_color) {
-  constexpr Rgba8 kPlain = {188, 188, 188, 255};
-  if ((attribute >> 15 != 0) == header_color.has_value()) return header_color.value_or(kPlain);
+  if ((attribute >> 15 != 0) == header_color.has_value()) return header_color.value_or(kPlainColor);
   const auto channel = [&](int shift) {
     return static_cast<uint8_t>((((attribute >> shift) & 31) * 255 + 15) / 31);
   };

@@ -107,8 +107,7 @@ Model ReadTextStl(const ModelFile& file) {
   Surface surface = {.welded = true};
   surface.mesh.positions = std::move(corners.keys);
   surface.mesh.indices = std::move(corners.ids);
-  const std::shared_ptr<const Material> plain;
-  return MakeModel(MakeParts(std::move(surface), {&plain, 1}), placed.origin, {});
+  return MakeModel(MakeParts(std::move(surface)), placed.origin, {});
 }
 
 }  // namespace rasterd

@@ -1,0 +1,150 @@
+#include "core/import/threemf/looks.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace rasterd {
+namespace {
+
+using Kind = PropertyGroup::Kind;
+
+class Dresser {
+ public:
+  Dresser(Surface& surface, const ObjectLooks& looks, Resources& resources)
+      : surface_(surface), looks_(looks), resources_(resources) {}
+
+  std::vector<Part> Run(LayerPainter& painter, Warnings& warnings) {
+    surface_.material_ids.resize(surface_.mesh.PrimitiveCount());
+    for (size_t i = 0; i < surface_.material_ids.size(); ++i) surface_.material_ids[i] = Dress(i);
+    if (!layered_.empty()) PaintLayers(painter);
+    if (has_bad_properties_) {
+      warnings.Add({"missing_material",
+                    "Some triangles name properties that the file does not define, or of a kind "
+                    "that is not supported. They get the default material."});
+    }
+    surface_.uvs.values = resources_.uvs;
+    surface_.colors.values = resources_.colors;
+    return MakeParts(std::move(surface_), materials_);
+  }
+
+ private:
+  static constexpr uint32_t kPlain = 0;
+  static constexpr uint32_t kUnderColors = 1;
+
+  // Returns the triangle's material.
+  uint32_t Dress(size_t triangle) {
+    TriangleProperties properties = looks_.fallback;
+    if (!looks_.properties.empty()) {
+      const TriangleProperties& own = looks_.properties[triangle];
+      if (own.group != kNoId) properties.group = own.group;
+      if (own.entries[0] != kNoId) properties.entries = own.entries;
+    }
+    if (properties.group == kNoId) return FilamentMaterial(triangle);
+    std::array<uint32_t, 3>& entries = properties.entries;
+    if (entries[0] == kNoId) entries[0] = 0;
+    std::ranges::replace(entries, kNoId, uint32_t{entries[0]});
+    const PropertyGroup* group = resources_.Find(properties.group);
+    if (group == nullptr || std::ranges::max(entries) >= group->count) {
+      has_bad_properties_ = true;
+      return kPlain;
+    }
+    if (group->kind == Kind::kLayers) return DressLayers(triangle, {group, entries});
+    if (group->is_material) return ColorMaterial(resources_.colors[group->first + entries[0]]);
+    const bool textured = group->kind == Kind::kTexture;
+    for (size_t corner = 0; corner < 3; ++corner) {
+      Set(textured ? surface_.uvs.ids : surface_.colors.ids, triangle, corner,
+          group->first + entries[corner]);
+    }
+    return textured ? TextureMaterial(*group) : kUnderColors;
+  }
+
+  uint32_t DressLayers(size_t triangle, const LayeredTriangle& layered) {
+    if (layered.HasTexture()) {
+      layered_.push_back(layered);
+      layered_places_.push_back(triangle);
+      return kPlain;  // until it is painted
+    }
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const auto [entry, added] = flattened_.try_emplace({layered.group, layered.entries[corner]},
+                                                         resources_.colors.size());
+      if (added) resources_.colors.push_back(FlattenedColor(resources_, layered, corner));
+      Set(surface_.colors.ids, triangle, corner, entry->second);
+    }
+    return kUnderColors;
+  }
+
+  void PaintLayers(LayerPainter& painter) {
+    Buffer<Vec2f> uvs;
+    const uint32_t material = AddTextured(painter.Paint(resources_, layered_, uvs));
+    for (size_t i = 0; i < uvs.size(); ++i) {
+      surface_.material_ids[layered_places_[i / 3]] = material;
+      Set(surface_.uvs.ids, layered_places_[i / 3], i % 3, resources_.uvs.size());
+      resources_.uvs.push_back(uvs[i]);
+    }
+  }
+
+  void Set(Buffer<uint32_t>& ids, size_t triangle, size_t corner, size_t id) const {
+    if (ids.empty()) ids.assign(surface_.mesh.indices.size(), kNoId);
+    ids[3 * triangle + corner] = static_cast<uint32_t>(id);
+  }
+
+  uint32_t Add(Material material) {
+    materials_.push_back(std::make_shared<const Material>(std::move(material)));
+    return static_cast<uint32_t>(materials_.size() - 1);
+  }
+
+  uint32_t AddTextured(const TextureMap& texture) {
+    Material material = {.base_color = kWhite};
+    material.Map(MapKind::kBaseColor) = texture;
+    return Add(std::move(material));
+  }
+
+  uint32_t TextureMaterial(const PropertyGroup& group) {
+    if (!group.texture.image) return kPlain;
+    uint32_t& id = by_texture_[&group];
+    if (id == kPlain) id = AddTextured(group.texture);
+    return id;
+  }
+
+  uint32_t ColorMaterial(Color color) {
+    if (color.a == 0) color.a = 1;  // some exporters leave alpha unset
+    uint32_t& id = by_color_[{color.r, color.g, color.b, color.a}];
+    if (id == kPlain) {
+      id = Add({.base_color = color,
+                .alpha_mode = color.a < 1 ? AlphaMode::kBlend : AlphaMode::kOpaque});
+    }
+    return id;
+  }
+
+  uint32_t FilamentMaterial(size_t triangle) {
+    const size_t filament = looks_.filaments.empty() ? 0 : looks_.filaments[triangle];
+    if (filament == 0 || filament > looks_.filament_colors.size()) return kPlain;
+    return ColorMaterial(ColorFromSrgb(looks_.filament_colors[filament - 1]));
+  }
+
+  Surface& surface_;
+  const ObjectLooks& looks_;
+  Resources& resources_;
+  std::vector<std::shared_ptr<const Material>> materials_ = {
+      std::make_shared<const Material>(),
+      std::make_shared<const Material>(Material{.base_color = kWhite})};
+  std::map<std::array<float, 4>, uint32_t> by_color_;
+  std::map<const PropertyGroup*, uint32_t> by_texture_;
+  std::map<std::pair<const PropertyGroup*, uint32_t>, size_t> flattened_;
+  std::vector<LayeredTriangle> layered_;
+  std::vector<size_t> layered_places_;
+  bool has_bad_properties_ = false;
+};
+
+}  // namespace
+
+std::vector<Part> DressObject(Surface surface, const ObjectLooks& looks, Resources& resources,
+                              LayerPainter& painter, Warnings& warnings) {
+  if (looks.properties.empty() && looks.fallback.group == kNoId && looks.filaments.empty()) {
+    return MakeParts(std::move(surface));
+  }
+  return Dresser(surface, looks, resources).Run(painter, warnings);
+}
+
+}  // namespace rasterd

@@ -1,0 +1,38 @@
+#pragma once
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "core/import/files.h"
+#include "core/math/color.h"
+
+namespace rasterd {
+
+// A piece of a slicer's object.
+struct SlicerVolume {
+  bool solid = true;     // else a modifier, a negative volume, or a support blocker or enforcer
+  uint8_t filament = 0;  // from 1; 0 leaves it to the object
+  // PrusaSlicer's volumes are ranges of one mesh's triangles, the last included.
+  uint32_t first_triangle = 0;
+  uint32_t last_triangle = 0;
+};
+
+struct SlicerObject {
+  uint8_t filament = 1;
+  std::vector<SlicerVolume> ranges;
+  std::map<uint32_t, SlicerVolume> components;  // Bambu Studio's and Orca's, by object id
+};
+
+// What a slicer's project adds to a 3MF file. Empty for other files.
+struct SlicerProject {
+  std::map<uint32_t, SlicerObject> objects;  // by id in the root part
+  std::vector<Rgba8> filament_colors;
+};
+
+SlicerProject ReadSlicerProject(const FileSource& archive);
+
+// The filament that covers most of a painted triangle, or 0 if most is unpainted.
+uint8_t PrevailingFilament(std::string_view paint);
+
+}  // namespace rasterd

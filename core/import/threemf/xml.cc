@@ -1,0 +1,80 @@
+#include "core/import/threemf/xml.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "core/import/colors.h"
+#include "core/import/scanner.h"
+#include "core/import/surface.h"
+
+namespace rasterd {
+
+void ParseXml(std::string_view text, pugi::xml_document& document) {
+  const pugi::xml_parse_result result = document.load_buffer(text.data(), text.size());
+  if (result) return;
+  const size_t offset = std::min(static_cast<size_t>(result.offset), text.size());
+  constexpr size_t kLead = 30;
+  throw BadModel(fmt::format("The XML is broken ({}) near {}.", LowerCase(result.description()),
+                             Quote(text.substr(offset - std::min(offset, kLead)))));
+}
+
+std::vector<pugi::xml_node> Children(pugi::xml_node parent, std::string_view name) {
+  std::vector<pugi::xml_node> children;
+  for (const pugi::xml_node child : parent) {
+    if (LocalName(child.name()) == name) children.push_back(child);
+  }
+  return children;
+}
+
+pugi::xml_node Child(pugi::xml_node parent, std::string_view name) {
+  return parent.find_child([&](pugi::xml_node child) { return LocalName(child.name()) == name; });
+}
+
+std::string_view Attribute(pugi::xml_node node, std::string_view name) {
+  return node.find_attribute([&](pugi::xml_attribute a) { return LocalName(a.name()) == name; })
+      .value();
+}
+
+uint32_t ParseId(std::string_view text) {
+  Scanner scanner(text);
+  scanner.SkipSpace();
+  int64_t id = 0;
+  if (!scanner.ReadInteger(id) || id < 0 || id >= kNoId) return kNoId;
+  scanner.SkipSpace();
+  return scanner.AtEnd() ? static_cast<uint32_t>(id) : kNoId;
+}
+
+std::vector<uint32_t> ParseIds(std::string_view text) {
+  std::vector<uint32_t> ids;
+  Scanner scanner(text);
+  for (scanner.SkipSpace(); !scanner.AtEnd(); scanner.SkipSpace()) {
+    ids.push_back(ParseId(scanner.ReadWord()));
+  }
+  return ids;
+}
+
+std::vector<double> ParseNumbers(std::string_view text) {
+  std::vector<double> numbers;
+  Scanner scanner(text);
+  double number = 0;
+  for (scanner.SkipSpace(); scanner.ReadNumber(number) && std::isfinite(number);
+       scanner.SkipSpace()) {
+    numbers.push_back(number);
+  }
+  return numbers;
+}
+
+Rgba8 ParseColor(std::string_view text) {
+  text = Trim(text);
+  if (!text.starts_with('#') || (text.size() != 7 && text.size() != 9)) return kPlainColor;
+  uint32_t bits = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data() + 1, end, bits, 16).ptr != end) return kPlainColor;
+  if (text.size() == 7) bits = bits << 8 | 255;
+  const auto channel = [&](int shift) { return static_cast<uint8_t>(bits >> shift); };
+  return {channel(24), channel(16), channel(8), channel(0)};
+}
+
+}  // namespace rasterd

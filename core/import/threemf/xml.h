@@ -1,0 +1,31 @@
+#pragma once
+#include <cstdint>
+#include <pugixml.hpp>
+#include <string_view>
+#include <vector>
+
+#include "core/math/color.h"
+
+// Elements and attributes are known by their local names, whatever their prefixes.
+namespace rasterd {
+
+inline std::string_view LocalName(std::string_view name) { return name.substr(name.find(':') + 1); }
+
+// Throws an Error that quotes the place.
+void ParseXml(std::string_view text, pugi::xml_document& document);
+
+std::vector<pugi::xml_node> Children(pugi::xml_node parent, std::string_view name);
+// Null if there is none.
+pugi::xml_node Child(pugi::xml_node parent, std::string_view name);
+// Empty if there is none.
+std::string_view Attribute(pugi::xml_node node, std::string_view name);
+
+// kNoId unless the text is a whole number below that.
+uint32_t ParseId(std::string_view text);
+std::vector<uint32_t> ParseIds(std::string_view text);
+// Stops at the first word that is no finite number.
+std::vector<double> ParseNumbers(std::string_view text);
+// "#rrggbb" or "#rrggbbaa"; anything else is the default material's grey.
+Rgba8 ParseColor(std::string_view text);
+
+}  // namespace rasterd

@@ -1,0 +1,119 @@
+#include "core/import/zip/archive.h"
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+#include <zip.h>
+
+#include <utility>
+
+#include "core/import/limits.h"
+#include "core/import/paths.h"
+#include "core/import/text.h"
+
+namespace rasterd {
+namespace {
+
+zip* OpenZip(ByteView bytes) {
+  zip_error_t error;
+  zip_error_init(&error);
+  zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, &error);
+  zip* opened = source == nullptr ? nullptr : zip_open_from_source(source, ZIP_RDONLY, &error);
+  if (opened != nullptr) return opened;
+  zip_source_free(source);
+  const std::string cause = zip_error_strerror(&error);
+  zip_error_fini(&error);
+  throw BadModel(
+      fmt::format("The archive is damaged or truncated ({}). Save or download it again.", cause));
+}
+
+bool IsClutter(const std::string& path) {
+  return path.ends_with('/') || path.starts_with("__MACOSX/") || BaseNameOf(path).starts_with("._");
+}
+
+// Models pack to a twentieth at best, and deflate can reach a thousandth.
+void CheckExpansion(const std::string& path, const zip_stat_t& entry) {
+  constexpr uint64_t kHarmlessBytes = uint64_t{64} << 20;
+  constexpr uint64_t kLargestRatio = 200;
+  if (entry.size <= kHarmlessBytes || entry.size / kLargestRatio <= entry.comp_size) return;
+  throw Error(ErrorKind::kTooLarge, "model_too_large",
+              fmt::format("{} expands from {} to {} bytes, and the limit is {} times. Unpack the "
+                          "archive yourself if you trust it.",
+                          Quote(path), entry.comp_size, entry.size, kLargestRatio));
+}
+
+bool Inflate(ByteView packed, Bytes& unpacked) {
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!inflater) throw std::bad_alloc();
+  return libdeflate_deflate_decompress(inflater.get(), packed.data(), packed.size(),
+                                       unpacked.data(), unpacked.size(),
+                                       nullptr) == LIBDEFLATE_SUCCESS;
+}
+
+}  // namespace
+
+bool IsZip(ByteView bytes) {
+  return AsText(bytes).starts_with("PK\x03\x04") || AsText(bytes).starts_with("PK\x05\x06");
+}
+
+Archive::Archive(SharedBytes bytes)
+    : bytes_(std::move(bytes)), zip_(OpenZip(bytes_.view), zip_discard) {
+  const auto count = static_cast<uint64_t>(zip_get_num_entries(zip_.get(), 0));
+  CheckLimit(count, kArchiveEntries);
+  for (uint64_t index = 0; index < count; ++index) {
+    zip_stat_t entry;
+    if (zip_stat_index(zip_.get(), index, 0, &entry) != 0) continue;
+    std::string path = NormalPath(entry.name);
+    if (path.starts_with('/')) path.erase(0, 1);
+    if (!IsClutter(path)) entries_[path] = {index, entry.size};
+  }
+}
+
+std::optional<SharedBytes> Archive::Open(const std::string& path) const {
+  const auto found = entries_.find(path.substr(path.starts_with('/') ? 1 : 0));
+  if (found == entries_.end()) return std::nullopt;
+  const Entry& entry = found->second;
+  const std::lock_guard lock(mutex_);
+  if (!entry.unpacked) entry.unpacked = SharedBytes::Own(Unpack(found->first, entry));
+  return entry.unpacked;
+}
+
+std::vector<std::string> Archive::List() const {
+  std::vector<std::string> paths;
+  paths.reserve(entries_.size());
+  for (const auto& [path, entry] : entries_) paths.push_back(path);
+  return paths;
+}
+
+Bytes Archive::Unpack(const std::string& path, const Entry& entry) const {
+  const auto failure = [&](std::string_view cause) {
+    return BadModel(fmt::format("{} cannot be unpacked: {}. Save the archive again as a plain zip.",
+                                Quote(path), cause));
+  };
+  zip_stat_t stat;
+  zip_stat_index(zip_.get(), entry.index, 0, &stat);
+  if (stat.encryption_method != ZIP_EM_NONE) throw failure("it needs a password");
+  if (stat.comp_size > bytes_.view.size()) throw failure("it is damaged");
+  CheckLimit(stat.size, kExpandedBytes);
+  CheckExpansion(path, stat);
+  CheckLimit(expanded_ += stat.size, kExpandedBytes);
+  if (stat.size == 0) return {};
+
+  // libdeflate inflates three times as fast as libzip.
+  const bool deflated = stat.comp_method == ZIP_CM_DEFLATE;
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
+      zip_fopen_index(zip_.get(), entry.index, deflated ? ZIP_FL_COMPRESSED : 0), zip_fclose);
+  if (!file) throw failure(zip_strerror(zip_.get()));
+  Bytes read(deflated ? stat.comp_size : stat.size);
+  if (zip_fread(file.get(), read.data(), read.size()) != std::ssize(read)) {
+    throw failure("it is damaged");
+  }
+  Bytes unpacked = deflated ? Bytes(stat.size) : std::move(read);
+  if ((deflated && !Inflate(read, unpacked)) ||
+      libdeflate_crc32(0, unpacked.data(), unpacked.size()) != stat.crc) {
+    throw failure("it is damaged");
+  }
+  return unpacked;
+}
+
+}  // namespace rasterd
