@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/raster/edge.h"
 
@@ -15,7 +16,8 @@ int64_t FloorDivide(int64_t value, int64_t positive) {
 
 }  // namespace
 
-void Chunk::Clear() {
+void Chunk::Clear(std::atomic<int64_t>& room) {
+  room_ = &room;
   size_ = 0;
   for (Buffer<Entry>& entries : entries_) entries.clear();
   stats = {};
@@ -43,6 +45,8 @@ void Chunk::AddToTouchedTiles(List list, const Viewport& viewport, const Box& ti
     return;
   }
   const std::array<Edge, 3> edges = EdgesOf(primitives_[size_ - 1], FillRule::kInclusive);
+  const Buffer<Entry>& entries = entries_[static_cast<size_t>(list)];
+  const int64_t size_before = std::ssize(entries);
   const int64_t side = int64_t{kSubpixels} << viewport.tile_bits;
   for (int row = tiles.top; row <= tiles.bottom; ++row) {
     int64_t left = tiles.left;
@@ -56,13 +60,20 @@ void Chunk::AddToTouchedTiles(List list, const Viewport& viewport, const Box& ti
     if (left > right) continue;
     AddToTiles(list, viewport, {static_cast<int32_t>(left), row, static_cast<int32_t>(right), row});
   }
+  constexpr int64_t kMostOfASmallTriangle = 25;
+  const int64_t added = std::ssize(entries) - size_before;
+  if (added > kMostOfASmallTriangle && (*room_ -= added) < 0) {
+    throw Error(ErrorKind::kTooLarge, "too_much_overdraw",
+                "The scene's large triangles lie over each other too many times for an image of "
+                "this size. Use a smaller size, or fewer of them.");
+  }
 }
 
 std::span<const std::unique_ptr<Chunk>> Bins::AddChunks(size_t count) {
   chunk_count_ += count;
   while (chunks_.size() < chunk_count_) chunks_.push_back(std::make_unique<Chunk>());
   const auto added = std::span(chunks_).subspan(chunk_count_ - count, count);
-  for (const std::unique_ptr<Chunk>& chunk : added) chunk->Clear();
+  for (const std::unique_ptr<Chunk>& chunk : added) chunk->Clear(room_);
   return added;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -32,7 +33,8 @@ class alignas(64) Chunk {
     uint32_t primitive;
   };
 
-  void Clear();
+  // `room` counts down the entries that large triangles may still add to the frame.
+  void Clear(std::atomic<int64_t>& room);
 
   // Makes room for `count` more primitives, so that Add need not.
   void Reserve(size_t count) {
@@ -53,6 +55,7 @@ class alignas(64) Chunk {
   friend class Bins;
   void Grow(size_t count);
 
+  std::atomic<int64_t>* room_ = nullptr;
   Buffer<Primitive> primitives_;
   uint32_t size_ = 0;
   std::array<Buffer<Entry>, kListCount> entries_;
@@ -61,7 +64,11 @@ class alignas(64) Chunk {
 // Keeps its memory from frame to frame.
 class Bins {
  public:
-  void Clear() { chunk_count_ = 0; }
+  // Starts a frame, which is refused if large triangles make more than `most_entries`.
+  void Clear(int64_t most_entries) {
+    chunk_count_ = 0;
+    room_ = most_entries;
+  }
   // Empty chunks that follow all earlier ones. They stay in place until Clear.
   std::span<const std::unique_ptr<Chunk>> AddChunks(size_t count);
   // Ends the frame's geometry.
@@ -81,6 +88,7 @@ class Bins {
 
   std::vector<std::unique_ptr<Chunk>> chunks_;
   size_t chunk_count_ = 0;
+  std::atomic<int64_t> room_ = 0;
   std::vector<std::array<Sorted, kListCount>> groups_;
 };
 

@@ -58,6 +58,8 @@ Corner Crossing(const Plane& plane, const Corner& inside, const Corner& outside)
   for (int i = 0; i < 4; ++i) {
     crossing.clip[i] = inside.clip[i] + (outside.clip[i] - inside.clip[i]) * t;
   }
+  // Between far corners, the sum above may have cancelled to nothing like it.
+  crossing.clip[plane.axis] = plane.limit * crossing.clip[kW];
   return crossing;
 }
 

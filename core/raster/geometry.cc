@@ -79,7 +79,7 @@ void DrawBatch(const Batch& batch, Bins& bins, const std::stop_token& stop) {
 
 const Bins& Geometry::Run(const DrawList& list, const Viewport& viewport,
                           const GeometryOptions& options, const std::stop_token& stop) {
-  bins_.Clear();
+  bins_.Clear(options.most_entries);
   for (size_t first = 0; first < list.items.size();) {
     const uint64_t first_vertex = list.draws[first].first_vertex;
     const size_t end = std::max(first + 1, list.ItemOfVertex(first_vertex + kBatchVertices));

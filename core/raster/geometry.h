@@ -15,6 +15,8 @@ struct GeometryOptions {
   bool pixel_centres = false;
   // Dropped triangles that lie in the image go into List::kDropped. The stats stay the same.
   bool keep_dropped = false;
+  // Pairs of a large triangle and a tile. Each takes 16 bytes.
+  int64_t most_entries = int64_t{1} << 28;
   // Sees every transformed vertex once, in any order and on any thread.
   std::function<void(std::span<const ScreenVertex>)> on_vertices;
 };

@@ -1,0 +1,1 @@
+rasterd_test(raster rasterd_raster)
