@@ -3,8 +3,14 @@
 #include <fast_float/fast_float.h>
 
 #include <limits>
+#include <utility>
 
 namespace rasterd {
+
+bool Scanner::ReadDecimal(double& value) {
+  const char* start = std::exchange(at_, fast_float::from_chars(at_, end_, value).ptr);
+  return at_ != start;
+}
 
 bool Scanner::ReadNumber(double& value) {
   SkipBlanks();

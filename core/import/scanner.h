@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "core/import/text.h"
@@ -23,6 +24,13 @@ class Scanner {
     if (at_ == end_ || *at_ != wanted) return false;
     ++at_;
     return true;
+  }
+
+  [[gnu::always_inline]] bool Take(std::string_view wanted) {
+    const bool here =
+        Rest().size() >= wanted.size() && std::memcmp(at_, wanted.data(), wanted.size()) == 0;
+    if (here) at_ += wanted.size();
+    return here;
   }
 
   void SkipBlanks() {
@@ -72,6 +80,8 @@ class Scanner {
     return true;
   }
 
+  // Reads a number right here, whatever follows it.
+  bool ReadDecimal(double& value);
   // Reads a word that is a number, also with a decimal comma or as Windows prints NaN.
   bool ReadNumber(double& value);
 

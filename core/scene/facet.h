@@ -1,8 +1,9 @@
 #pragma once
 #include <algorithm>
-#include <array>
+#include <cmath>
+#include <cstdint>
 
-#include "core/math/vector.h"
+#include "core/scene/lanes.h"
 
 // The rules by which normals are generated.
 namespace rasterd {
@@ -13,25 +14,13 @@ inline constexpr float kFacetSpan = 1024;
 
 // A triangle as smoothing sees it.
 struct Facet {
-  Facet(Vec3f a, Vec3f b, Vec3f c, float scale) {
-    const Vec3f bc = (c - b) * scale;
-    const Vec3f ca = (a - c) * scale;
-    const Vec3f ab = (b - a) * scale;
-    cross = Cross(ca, ab);
-    area = Length(cross);
-    squared_sides = {Dot(bc, bc), Dot(ca, ca), Dot(ab, ab)};
-    squared_longest = std::max(squared_sides[0], std::max(squared_sides[1], squared_sides[2]));
-  }
-
   // False for a triangle that is not finite, too.
   [[nodiscard]] bool HasArea() const { return area > 0 && area < 4 * kFacetSpan * kFacetSpan; }
 
-  // What the facet adds to the normal of one of its corners. The square of the area lets a large
+  // How much of `cross` goes into the normal of each corner. The square of the area lets a large
   // face outweigh the fillet beside it, and stay flat. The share of the opposite side makes the
   // halves of a rectangle count equally at all its corners, so a cylinder's shading does not twist.
-  [[nodiscard]] Vec3f Contribution(size_t corner) const {
-    return cross * (area / squared_longest * squared_sides[corner]);
-  }
+  [[nodiscard]] Lanes Weights() const { return squared_sides * (area / squared_longest); }
 
   // As in a scan, whose noise is no crease.
   [[nodiscard]] bool IsFine() const {
@@ -39,33 +28,65 @@ struct Facet {
     return squared_longest < kFineSide * kFineSide;
   }
 
-  // True if the facet lies so close to `normal` that IsCrease holds between no two such facets: it
-  // is within half of the least angle that IsCrease allows it.
-  [[nodiscard]] bool IsCloseTo(Vec3f normal) const {
-    constexpr float kCos30 = 0.8661F;
-    constexpr float kCos10 = 0.9849F;
-    return Dot(cross, normal) > (IsFine() ? kCos30 : kCos10) * area;
+  // The cosine of half the least bend that is a crease for this facet. So facets that are all
+  // this close to one normal have no crease between them.
+  [[nodiscard]] float CloseCosine() const {
+    constexpr float kCos37 = 0.7987F;
+    constexpr float kCos12 = 0.9782F;
+    return IsFine() ? kCos37 : kCos12;
   }
 
-  Vec3f cross;
-  float area;                          // twice the true one
-  std::array<float, 3> squared_sides;  // opposite each corner
+  Lanes cross;
+  Lanes squared_sides;  // opposite each corner
+  float area;           // twice the true one
   float squared_longest;
 };
 
-// Whether the edge between two facets is sharp. `cosine` is that of the bend between them.
-inline bool IsCrease(const Facet& a, const Facet& b, float cosine) {
-  constexpr float kCos60 = 0.5001F;
+// The edge between two facets is sharp if the cosine of the bend between them is below this.
+inline float CreaseCosine(const Facet& a, const Facet& b) {
+  constexpr float kCos74 = 0.2756F;
+  constexpr float kCos50 = 0.6428F;
   constexpr float kCos42 = 0.7431F;  // below the 45 degrees of a chamfer
   constexpr float kCos25 = 0.9063F;
+  if (a.IsFine() || b.IsFine()) return a.IsFine() && b.IsFine() ? kCos74 : kCos50;
   // A fillet leaves a face at a small angle. So a narrow facet that meets a far wider one at a
   // larger angle is a chamfer; and two facets that each span much of the mesh are no curve.
   constexpr float kFarWider = 8;
   constexpr float kBroadArea = kFacetSpan * kFacetSpan / 8;
-  if (a.IsFine() && b.IsFine()) return cosine < kCos60;
   const float smaller = std::min(a.area, b.area);
-  const bool planes = smaller > kBroadArea || std::max(a.area, b.area) > kFarWider * smaller;
-  return cosine < (planes && !a.IsFine() && !b.IsFine() ? kCos25 : kCos42);
+  return smaller > kBroadArea || std::max(a.area, b.area) > kFarWider * smaller ? kCos25 : kCos42;
 }
+
+// Unit length even for zero.
+inline Lanes Direction(Lanes v) {
+  constexpr float kSafe = 1e30F;
+  const float squared = Dot(v, v);
+  if (squared > 1 / kSafe && squared < kSafe) return v / std::sqrt(squared);
+  const Vec3f unit = Narrow(Normalize(Widen(VectorOf(v))));
+  return unit == Vec3f{0, 0, 0} ? Lanes{0, 0, 1, 0} : Lanes{unit.x, unit.y, unit.z, 0};
+}
+
+// The triangles of a mesh.
+struct Facets {
+  [[nodiscard]] const uint32_t* CornersOf(size_t triangle) const { return indices + 3 * triangle; }
+
+  [[nodiscard, gnu::always_inline]] Facet Measure(const uint32_t* corners) const {
+    const Lanes a = LoadLanes(positions[corners[0]]);
+    const Lanes b = LoadLanes(positions[corners[1]]);
+    const Lanes c = LoadLanes(positions[corners[2]]);
+    const Lanes bc = (c - b) * scale;
+    const Lanes ca = (a - c) * scale;
+    const Lanes ab = (b - a) * scale;
+    const Lanes cross = Cross(ca, ab);
+    const Lanes squares = SumsOf(bc * bc, ca * ca, ab * ab, cross * cross);
+    const float longest = std::max(+squares[0], std::max(+squares[1], +squares[2]));
+    return {cross, squares, std::sqrt(squares[3]), longest};
+  }
+
+  const Vec3f* positions;  // in a Buffer
+  const uint32_t* indices;
+  size_t count;
+  Lanes scale;  // to kFacetSpan
+};
 
 }  // namespace rasterd

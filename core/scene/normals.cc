@@ -14,39 +14,54 @@ namespace {
 
 constexpr Vec3f kZero = {0, 0, 0};
 
+// Puts the vertices in order of first use, and returns their new normals. For now, indices past
+// the last vertex stand for `copies`: each is a vertex and a place in the split normals.
+Buffer<Vec3f> Rebuild(Mesh& mesh, Smoothing smoothing, std::span<const IndexTriple> copies) {
+  const size_t count = mesh.positions.size();
+  smoothing.splits.moves = std::vector<Splits::Move>();
+  Buffer<uint32_t> order = VertexNumbering(count + copies.size()).Renumber(mesh.indices);
+  Buffer<Vec3f> normals = MakeBuffer(order.size(), [&](size_t i) {
+    if (order[i] < count) return smoothing.normals[order[i]];
+    const IndexTriple& copy = copies[order[i] - count];
+    order[i] = copy[0];
+    return smoothing.splits.normals[copy[1]];
+  });
+  smoothing = Smoothing();
+  GatherVertices(mesh, order, mesh);
+  return normals;
+}
+
 // These two return the new normals, and carry along any that the mesh has.
 
 Buffer<Vec3f> SmoothWelded(Mesh& mesh, Creases creases) {
   Smoothing smoothing = SmoothTriangles(mesh.positions, mesh.indices, creases);
-  Buffer<uint32_t> order = VertexNumbering(smoothing.normals.size()).Renumber(mesh.indices);
-  smoothing.normals = Gather(smoothing.normals, order);
-  const size_t count = mesh.positions.size();
-  for (uint32_t& vertex : order) {
-    if (vertex >= count) vertex = smoothing.originals[vertex - count];
+  Buffer<IndexTriple> copies(smoothing.splits.normals.size());
+  for (const Splits::Move move : smoothing.splits.moves) {
+    copies[move.normal] = {mesh.indices[move.corner], move.normal, 0};
+    mesh.indices[move.corner] = static_cast<uint32_t>(mesh.positions.size()) + move.normal;
   }
-  GatherVertices(mesh, order, mesh);
-  return std::move(smoothing.normals);
+  return Rebuild(mesh, std::move(smoothing), copies);
 }
 
 Buffer<Vec3f> Smooth(Mesh& mesh, Creases creases) {
   Welded<Vec3f> places = WeldPositions(mesh.positions);
   if (places.keys.size() == mesh.positions.size()) {
-    places = {};
+    places = Welded<Vec3f>();
     return SmoothWelded(mesh, creases);
   }
-  Buffer<uint32_t> corners = Gather(places.ids, mesh.indices);
-  const Smoothing smoothing = SmoothTriangles(places.keys, corners, creases);
-  Welded<IndexTriple> vertices =
-      Weld<IndexTriple>(corners.size(), [&](size_t corner, std::span<IndexTriple> keys) {
-        for (IndexTriple& key : keys) {
-          key = {mesh.indices[corner], corners[corner], 0};
-          ++corner;
+  Smoothing smoothing = SmoothTriangles(places.keys, Gather(places.ids, mesh.indices), creases);
+  smoothing.normals = Gather(smoothing.normals, places.ids);
+  const std::vector<Splits::Move>& moves = smoothing.splits.moves;
+  const Welded<IndexTriple> copies =
+      Weld<IndexTriple>(moves.size(), [&](size_t first, std::span<IndexTriple> keys) {
+        for (size_t i = 0; i < keys.size(); ++i) {
+          keys[i] = {mesh.indices[moves[first + i].corner], moves[first + i].normal, 0};
         }
       });
-  mesh.indices = std::move(vertices.ids);
-  const Buffer<IndexTriple>& keys = vertices.keys;
-  GatherVertices(mesh, MakeBuffer(keys.size(), [&](size_t i) { return keys[i][0]; }), mesh);
-  return MakeBuffer(keys.size(), [&](size_t i) { return smoothing.normals[keys[i][1]]; });
+  for (size_t i = 0; i < moves.size(); ++i) {
+    mesh.indices[moves[i].corner] = static_cast<uint32_t>(mesh.positions.size()) + copies.ids[i];
+  }
+  return Rebuild(mesh, std::move(smoothing), copies.keys);
 }
 
 // One corner's normal may rightly lean past its triangle's plane, so all three decide together.

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "core/base/buffer.h"
 #include "core/math/vector.h"
@@ -8,15 +9,23 @@
 
 namespace rasterd {
 
-struct Smoothing {
-  // One for each position, then one for each copy of a position that a crease called for.
-  Buffer<Vec3f> normals;
-  Buffer<uint32_t> originals;  // the position of each copy
+// Further normals that creases call for, and the corners that use them.
+struct Splits {
+  struct Move {
+    uint32_t corner;
+    uint32_t normal;
+  };
+  std::vector<Vec3f> normals;
+  std::vector<Move> moves;
 };
 
-// Finds the normals of triangles over distinct positions, and turns `indices` into places in
-// Smoothing::normals. How copies are numbered depends on the thread count; nothing else does.
-Smoothing SmoothTriangles(std::span<const Vec3f> positions, std::span<uint32_t> indices,
+struct Smoothing {
+  Buffer<Vec3f> normals;  // for each position
+  Splits splits;
+};
+
+// Finds the normals of triangles over distinct positions.
+Smoothing SmoothTriangles(const Buffer<Vec3f>& positions, std::span<const uint32_t> indices,
                           Creases creases);
 
 }  // namespace rasterd

@@ -1,6 +1,7 @@
 #include "core/scene/vertices.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <vector>
 
@@ -8,19 +9,45 @@ namespace rasterd {
 namespace {
 
 template <class T>
+Bounds MeasureFinite(std::span<const Vector3<T>> points) {
+  Bounds bounds;
+  for (const Vector3<T> p : points) bounds.Add(Vec3{p.x, p.y, p.z});
+  return bounds;
+}
+
+// Takes four points at a time as twelve numbers, which the compiler keeps in vector registers.
+template <class T>
+Bounds Measure(std::span<const Vector3<T>> points) {
+  constexpr size_t kPoints = 4;
+  using Block = std::array<T, 3 * kPoints>;
+  Block low{};
+  Block high{};
+  Block probe{};  // becomes NaN if a number is not finite
+  low.fill(std::numeric_limits<T>::infinity());
+  high.fill(-std::numeric_limits<T>::infinity());
+  const size_t whole = points.size() - points.size() % kPoints;
+  for (size_t first = 0; first < whole; first += kPoints) {
+    const T* numbers = &points[first].x;
+    for (size_t i = 0; i < low.size(); ++i) {
+      low[i] = numbers[i] < low[i] ? numbers[i] : low[i];
+      high[i] = numbers[i] > high[i] ? numbers[i] : high[i];
+      probe[i] += numbers[i] * 0;
+    }
+  }
+  if (probe != Block{}) return MeasureFinite(points);
+  Bounds bounds = MeasureFinite(points.subspan(whole));
+  for (size_t i = 0; i < low.size(); i += 3) {
+    bounds.Add(Bounds{{low[i], low[i + 1], low[i + 2]}, {high[i], high[i + 1], high[i + 2]}});
+  }
+  return bounds;
+}
+
+template <class T>
 Bounds MeasureInParallel(std::span<const Vector3<T>> points) {
-  constexpr size_t kGrain = 1 << 15;
-  constexpr T kInfinity = std::numeric_limits<T>::infinity();
+  constexpr size_t kGrain = 1 << 17;
   std::vector<Bounds> parts(points.size() / kGrain + 1);
   ParallelRanges(points.size(), kGrain, [&](size_t begin, size_t end) {
-    Vector3<T> low = {kInfinity, kInfinity, kInfinity};
-    Vector3<T> high = -low;
-    for (const Vector3<T> p : points.subspan(begin, end - begin)) {
-      if (!IsFinite(p)) continue;
-      low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
-      high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
-    }
-    parts[begin / kGrain] = {{low.x, low.y, low.z}, {high.x, high.y, high.z}};
+    parts[begin / kGrain] = Measure(points.subspan(begin, end - begin));
   });
   Bounds bounds;
   for (const Bounds& part : parts) bounds.Add(part);

@@ -136,7 +136,21 @@ class Parser {
     return piece_.primitives[static_cast<size_t>(topology) - 1].ids[list];
   }
 
+  // The whole of most large files. Reads nothing unless the line is three plain indices.
+  bool ReadUsualFace() {
+    Scanner s = scanner_;
+    std::array<int64_t, 3> v{};
+    const bool usual = s.Take(' ') && s.ReadInteger(v[0]) && s.Take(' ') && s.ReadInteger(v[1]) &&
+                       s.Take(' ') && s.ReadInteger(v[2]) && IsLineEnd(s.Peek());
+    if (!usual) return false;
+    for (const int64_t index : v)
+      Indices(Topology::kTriangles).push_back(Resolve(kObjPositions, index));
+    scanner_ = s;
+    return true;
+  }
+
   void ReadFace() {
+    if (ReadUsualFace()) return;
     ReadCorners();
     const size_t count = corners_[kObjPositions].size();
     const size_t first_index = Indices(Topology::kTriangles).size();

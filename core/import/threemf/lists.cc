@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "core/import/pieces.h"
@@ -18,10 +17,13 @@ namespace {
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr TriangleProperties kNoProperties = {kNoId, {kNoId, kNoId, kNoId}};
 
-// memmem skips ahead, where find stops at every tag.
+// Looks for the last character first, since that of an end tag is rare and its '<' is not.
 size_t Search(std::string_view text, std::string_view wanted, size_t from) {
-  const void* found = memmem(text.data() + from, text.size() - from, wanted.data(), wanted.size());
-  return found == nullptr ? kNowhere : static_cast<const char*>(found) - text.data();
+  size_t last = text.find(wanted.back(), from);
+  while (last != kNowhere && !text.substr(0, last + 1).ends_with(wanted)) {
+    last = text.find(wanted.back(), last + 1);
+  }
+  return last == kNowhere ? kNowhere : last + 1 - wanted.size();
 }
 
 // Passes a comment or CDATA section if one starts here, just after its '<'.
@@ -35,10 +37,9 @@ bool SkipRemark(Scanner& scanner) {
 // Moves past the '<' of the next tag.
 bool FindTag(Scanner& scanner) {
   do {
-    while (!scanner.Take('<')) {
-      if (scanner.AtEnd()) return false;
-      scanner.Skip(1);
-    }
+    const size_t start = scanner.Rest().find('<');
+    if (start == kNowhere) return false;
+    scanner.Skip(start + 1);
   } while (SkipRemark(scanner));
   return true;
 }
@@ -65,24 +66,38 @@ class PieceParser {
 
   Piece Run() {
     while (FindTag(scanner_)) {
-      if (Take("triangle ")) {
-        ReadTriangle();
-      } else if (Take("vertex ")) {
-        ReadVertex();
-      } else {
-        const std::string_view name = LocalName(ReadName(scanner_));
-        if (name == "triangle") ReadTriangle();
-        if (name == "vertex") ReadVertex();
-      }
+      if (ReadUsualTriangle() || ReadUsualVertex()) continue;
+      const std::string_view name = LocalName(ReadName(scanner_));
+      if (name == "triangle") ReadTriangle();
+      if (name == "vertex") ReadVertex();
     }
     return std::move(piece_);
   }
 
  private:
-  bool Take(std::string_view wanted) {
-    const bool here = scanner_.Rest().starts_with(wanted);
-    if (here) scanner_.Skip(wanted.size());
-    return here;
+  // These two take an element as nearly every program writes it, or nothing.
+
+  bool ReadUsualTriangle() {
+    Scanner s = scanner_;
+    std::array<int64_t, 3> v{};
+    const bool usual = s.Take("triangle v1=\"") && s.ReadInteger(v[0]) && s.Take("\" v2=\"") &&
+                       s.ReadInteger(v[1]) && s.Take("\" v3=\"") && s.ReadInteger(v[2]) &&
+                       (s.Take("\"/>") || s.Take("\" />"));
+    if (!usual || static_cast<uint64_t>(v[0] | v[1] | v[2]) > UINT32_MAX) return false;
+    for (const int64_t index : v) piece_.indices.push_back(static_cast<uint32_t>(index));
+    scanner_ = s;
+    return true;
+  }
+
+  bool ReadUsualVertex() {
+    Scanner s = scanner_;
+    Vec3 v{};
+    const bool usual = s.Take("vertex x=\"") && s.ReadDecimal(v.x) && s.Take("\" y=\"") &&
+                       s.ReadDecimal(v.y) && s.Take("\" z=\"") && s.ReadDecimal(v.z) && s.Take('"');
+    if (!usual) return false;
+    piece_.vertices.push_back(v);
+    scanner_ = s;
+    return true;
   }
 
   // Reads up to the start of the next attribute's value. Empty at the end of the tag.
@@ -90,7 +105,7 @@ class PieceParser {
     scanner_.SkipSpace();
     const std::string_view name = ReadName(scanner_);
     quote_ = '"';
-    if (name.empty() || Take("=\"")) return name;
+    if (name.empty() || scanner_.Take("=\"")) return name;
     scanner_.SkipSpace();
     const bool equals = scanner_.Take('=');
     scanner_.SkipSpace();
@@ -107,15 +122,7 @@ class PieceParser {
     return value;
   }
 
-  uint32_t ReadId() {
-    Scanner ahead = scanner_;
-    int64_t id = 0;
-    if (!ahead.ReadInteger(id) || !ahead.Take(quote_) || id < 0 || id > kNoId) {
-      return ParseId(ReadValue());
-    }
-    scanner_ = ahead;
-    return static_cast<uint32_t>(id);
-  }
+  uint32_t ReadId() { return ParseId(ReadValue()); }
 
   void ReadVertex() {
     Vec3 vertex = {0, 0, 0};
