@@ -23,6 +23,7 @@ struct ViewRecord {
   std::string name;  // empty when the scene has no `views`
   GeometryStats stats;
   std::vector<StageTime> times;
+  double encode_ms = 0;
   Camera camera;  // with nothing left to fit
 };
 

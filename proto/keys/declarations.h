@@ -1,0 +1,33 @@
+#pragma once
+#include "proto/keys/keys.h"
+#include "proto/keys/tagged_type.h"
+#include "proto/scene_spec.h"
+
+// The keys of each part of a scene.
+namespace rasterd {
+
+void DeclareScene(Keys& keys, SceneSpec& scene);
+void DeclareObject(Keys& keys, ObjectSpec& object);
+void DeclarePipeline(Keys& keys, Pipeline& pipeline);
+
+// Its kinds are in the order of Camera's alternatives.
+const TaggedType<Camera>& CameraKinds();
+const TaggedType<Light>& LightKinds();
+
+struct MeshType {
+  static InlineMesh Read(const Value& value);
+  static JsonObject Schema();
+};
+
+struct SizeType {
+  static ViewSize Read(const Value& value);
+  static JsonObject Schema();
+  static std::string Write(ViewSize size);
+};
+
+struct ViewsType {
+  static ViewsSpec Read(const Value& value);
+  static JsonObject Schema();
+};
+
+}  // namespace rasterd

@@ -1,0 +1,123 @@
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "core/math/portable.h"
+#include "proto/keys/declarations.h"
+#include "proto/keys/types.h"
+
+namespace rasterd {
+namespace {
+
+struct ScaleType {
+  static Vec3 Read(const Value& value) {
+    if (value.IsList()) return kVector.Read(value);
+    if (const std::optional<double> factor = value.AsNumber()) return {*factor, *factor, *factor};
+    throw value.NotA("a number, or a list of 3");
+  }
+  static JsonObject Schema() { return AnyOf({kAnyNumber.Schema(), VectorType::Schema()}); }
+};
+
+// From sines of the whole angle, so that quarter turns are exact.
+Mat4 TurnAbout(int axis, double degrees) {
+  const int from = (axis + 1) % 3;
+  const int to = (axis + 2) % 3;
+  Mat4 turn;
+  turn[from][from] = turn[to][to] = CosDegrees(degrees);
+  turn[to][from] = SinDegrees(degrees);
+  turn[from][to] = -turn[to][from];
+  return turn;
+}
+
+struct RotationType {
+  static Mat4 Read(const Value& value) {
+    std::array<double, 4> n{};
+    if (value.Size() != 3 && value.Size() != 4) {
+      throw value.NotA("three angles, or a quaternion [x, y, z, w]");
+    }
+    ReadNumbers(value, std::span(n).first(value.Size()), {-1e9, 1e9});
+    if (value.Size() == 3) return TurnAbout(2, n[2]) * TurnAbout(1, n[1]) * TurnAbout(0, n[0]);
+    if (!std::isnormal(std::inner_product(n.begin(), n.end(), n.begin(), 0.0))) {
+      throw value.NotA("a rotation", " A quaternion cannot be zero; no turn is [0, 0, 0, 1].");
+    }
+    return Rotation({n[0], n[1], n[2], n[3]});
+  }
+  static JsonObject Schema() { return ListSchema(kAnyNumber.Schema(), 3, 4); }
+};
+
+struct NameOrIndexType {
+  static constexpr NumberType kIndex = WholeNumber(0, 1e9);
+
+  static NameOrIndex Read(const Value& value) {
+    if (value.AsNumber()) return static_cast<size_t>(kIndex.Read(value));
+    return TextType::Read(value);
+  }
+  static JsonObject Schema() { return AnyOf({TextType::Schema(), kIndex.Schema()}); }
+};
+
+void DeclareMaterial(Keys& keys, MaterialSpec& material) {
+  keys.Add("color", material.color, ColorType{},
+           "The base colour, in place of the model's colours and base texture.");
+  keys.Add("texture", material.texture, TextType{},
+           "An image file, or \"checker\". The colour multiplies it.");
+  keys.Add("metallic", material.metallic, kFraction, "For pbr shading: 1 is a metal.");
+  keys.Add("roughness", material.roughness, kFraction, "For pbr shading: 0 is polished.");
+  keys.Add("double_sided", material.double_sided, BooleanType{},
+           "If false, back faces are culled while pipeline.cull is auto.");
+}
+
+void DeclareGeometry(Keys& keys, ObjectSpec& object) {
+  keys.Add("model", object.model, TextType{}, "A model file or an asset id.");
+  keys.Add("shape", object.shape, ChoiceType<Shape>{{"cube", "sphere", "plane", "torus"}},
+           "A built-in shape, one unit across and centred.");
+  keys.Add("mesh", object.mesh, MeshType{}, "Vertices given in the scene itself.");
+  keys.Exclude("shape", "model");
+  keys.Exclude("mesh", "model");
+  keys.Exclude("mesh", "shape");
+  if (!object.model && !object.shape && !object.mesh) {
+    keys.Refuse("", "missing_key", R"(needs one of "model", "shape" and "mesh".)");
+  }
+
+  keys.Add("time", object.pose.time, kAnyNumber,
+           "Seconds into the model's animation. Without it or an animation, the model is at rest.");
+  keys.Add("animation", object.pose.animation, NameOrIndexType{},
+           "By name or index. With only a time, the first.");
+  keys.Add("variant", object.pose.variant, NameOrIndexType{},
+           "One of the model's material variants, by name or index.");
+  for (const std::string_view key : {"time", "animation", "variant"}) {
+    keys.Exclude(key, "shape");
+    keys.Exclude(key, "mesh");
+  }
+}
+
+void DeclareTransform(Keys& keys, Mat4& transform) {
+  Vec3 scale = {1, 1, 1};
+  Mat4 rotation;
+  Vec3 translation = {0, 0, 0};
+  std::optional<Mat4> matrix;
+  keys.Add("scale", scale, ScaleType{}, "Applied first.");
+  keys.Add("rotation", rotation, RotationType{},
+           "Degrees about the fixed X, Y and Z axes in turn, or a quaternion [x, y, z, w].");
+  keys.Add("translation", translation, kVector, "Applied last.");
+  keys.Add("matrix", matrix, kAffineMatrix, "In place of scale, rotation and translation.");
+  for (const std::string_view key : {"scale", "rotation", "translation"}) {
+    keys.Exclude(key, "matrix");
+  }
+  transform = matrix.value_or(Translation(translation) * rotation * Scaling(scale));
+}
+
+}  // namespace
+
+void DeclareObject(Keys& keys, ObjectSpec& object) {
+  DeclareGeometry(keys, object);
+  DeclareTransform(keys, object.pose.transform);
+  keys.Add("normals", object.normals, ChoiceType<NormalsMode>{{"auto", "flat", "smooth"}},
+           "auto keeps the model's own, and generates missing ones with sharp creases kept.");
+  keys.Add("id", object.id, WholeNumber(1, std::numeric_limits<uint32_t>::max()),
+           "The object's value in object_id. By default, its position in the list, from 1.");
+  keys.Add("material", object.material, RecordType<MaterialSpec>{DeclareMaterial},
+           "Overrides the model's own.");
+}
+
+}  // namespace rasterd

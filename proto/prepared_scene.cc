@@ -1,0 +1,103 @@
+#include "proto/prepared_scene.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/output/renderer.h"
+#include "core/scene/default_lights.h"
+#include "core/scene/framing.h"
+#include "proto/load_scene.h"
+#include "proto/locate.h"
+
+namespace rasterd {
+
+struct PreparedScene::State {
+  State(Request scene_request, const Source& source, const std::stop_token& stop)
+      : request(std::move(scene_request)),
+        loaded(LoadScene(request.Spec(), source, stop)),
+        renderer(loaded.scene, request.Spec().pipeline) {}
+
+  void ResolveViews(const std::stop_token& stop) {
+    const SceneSpec& spec = request.Spec();
+    std::vector<LookAtCamera> turntable;
+    if (spec.views.turntable > 0) {
+      turntable = FrameTurntable(std::get<OrbitCamera>(spec.camera), loaded.scene,
+                                 1.0 * spec.size.width / spec.size.height, spec.views.turntable);
+    }
+    std::vector<std::string> names = spec.ViewNames();
+    records.reserve(names.size());
+    views.reserve(names.size());
+    for (size_t i = 0; i < names.size(); ++i) {
+      ThrowIfStopped(stop);
+      if (spec.views.list.empty()) {
+        AddView(names[i], turntable.empty() ? spec.camera : turntable[i], spec.size, "/camera");
+      } else {
+        const ViewSpec& view = spec.views.list[i];
+        AddView(names[i], view.camera, view.size.value_or(spec.size),
+                fmt::format("/views/{}/camera", i));
+      }
+    }
+  }
+
+  void AddView(const std::string& name, const Camera& camera, ViewSize size,
+               const std::string& pointer) {
+    const ResolvedCamera resolved = Locate(pointer, [&] {
+      return ResolveCamera(camera, loaded.scene, loaded.cameras, size.width, size.height);
+    });
+    records.push_back({.name = name, .camera = resolved.camera});
+    views.push_back(resolved.view);
+    farthest = std::max(farthest, resolved.farthest);
+  }
+
+  Request request;
+  LoadedScene loaded;
+  Renderer renderer;
+  std::vector<ViewRecord> records;
+  std::vector<View> views;
+  double farthest = 0;
+};
+
+PreparedScene::PreparedScene(const Request& request, const Source& source,
+                             const std::stop_token& stop)
+    : state_(std::make_unique<State>(request, source, stop)) {
+  state_->ResolveViews(stop);
+  if (request.Spec().strict) RefuseWarnings(LoadWarnings());
+}
+
+PreparedScene::~PreparedScene() = default;
+
+GeometryStats PreparedScene::Draw(const std::stop_token& stop) {
+  GeometryStats stats;
+  for (size_t i = 0; i < state_->views.size(); ++i) stats = DrawView(i, stop).stats;
+  return stats;
+}
+
+const Frame& PreparedScene::DrawView(size_t index, const std::stop_token& stop) {
+  ThrowIfStopped(stop);
+  const SceneSpec& spec = state_->request.Spec();
+  const View& view = state_->views[index];
+  Scene& scene = state_->loaded.scene;
+  if (!spec.lights && spec.pipeline.shading != Shading::kPbr) {
+    scene.lights = DefaultLights(view, scene.upright);
+  }
+  return state_->renderer.Draw(view, spec.NeededChannels(), stop);
+}
+
+std::vector<ViewRecord> PreparedScene::TakeViewRecords() {
+  return std::exchange(state_->records, {});
+}
+
+double PreparedScene::Farthest() const { return state_->farthest; }
+
+const Warnings& PreparedScene::LoadWarnings() const { return state_->loaded.warnings; }
+
+void RefuseWarnings(const Warnings& warnings) {
+  if (warnings.List().empty()) return;
+  const Warning& first = warnings.List().front();
+  throw Error(ErrorKind::kInvalid, first.code,
+              fmt::format("{} This warning is an error, because strict is on.", first.message));
+}
+
+}  // namespace rasterd

@@ -1,0 +1,40 @@
+#pragma once
+#include <memory>
+#include <stop_token>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/output/frame.h"
+#include "proto/manifest.h"
+#include "proto/request.h"
+#include "proto/source.h"
+
+namespace rasterd {
+
+// A scene with its models loaded and its cameras resolved, to be drawn many times. It works on the
+// caller's oneTBB arena, and throws Error.
+class PreparedScene {
+ public:
+  PreparedScene(const Request& request, const Source& source, const std::stop_token& stop = {});
+  ~PreparedScene();
+
+  // Draws every view, and encodes nothing. Returns the last view's counts.
+  GeometryStats Draw(const std::stop_token& stop = {});
+  // Draws one view, with all that the outputs need. The frame is valid until the next drawing.
+  const Frame& DrawView(size_t index, const std::stop_token& stop = {});
+
+  // Each view's name and resolved camera, in order. Later calls get none.
+  std::vector<ViewRecord> TakeViewRecords();
+  // No depth in any view is greater.
+  [[nodiscard]] double Farthest() const;
+  [[nodiscard]] const Warnings& LoadWarnings() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// What `strict` does: throws the first warning, if there is one, as an Error.
+void RefuseWarnings(const Warnings& warnings);
+
+}  // namespace rasterd

@@ -1,0 +1,91 @@
+#include "proto/render.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <utility>
+#include <vector>
+
+#include "core/base/parallel.h"
+#include "proto/depth_scale.h"
+#include "proto/scene_spec.h"
+#include "proto/sha256.h"
+
+namespace rasterd {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double MillisecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+std::string_view WhyNothingShows(const GeometryStats& stats) {
+  if (stats.triangles + stats.lines + stats.points == 0) return "the scene has no geometry";
+  if (stats.kept == 0 && stats.culled > 0) {
+    return R"(its triangles face away. Set pipeline.cull to "none" to draw them)";
+  }
+  if (stats.kept + stats.no_sample > 0) {
+    return "what the camera points at is too small, edge on or wholly transparent";
+  }
+  if (stats.clipped == 0 && stats.non_finite > 0) return "the vertices are not finite";
+  return "check where the camera points, and its near and far";
+}
+
+Warning NothingInView(const ViewRecord& view) {
+  const std::string where = view.name.empty() ? "" : " " + view.name;
+  return {"nothing_in_view",
+          fmt::format("Nothing is in view{}: {}.", where, WhyNothingShows(view.stats))};
+}
+
+// Encodes and hashes the outputs in parallel, and adds their records to the manifest.
+std::vector<Bytes> Encode(const SceneSpec& spec, const std::string& view, const Frame& frame,
+                          Manifest& manifest) {
+  const EncodeOptions options = {.depth_scale = manifest.depth_scale.value_or(1)};
+  const size_t first = manifest.outputs.size();
+  manifest.outputs.resize(first + spec.outputs.size());
+  std::vector<Bytes> files(spec.outputs.size());
+  ParallelFor(files.size(), [&](size_t i) {
+    files[i] = spec.outputs[i]->encode(frame, options);
+    manifest.outputs[first + i] = {OutputName(view, *spec.outputs[i]), files[i].size(),
+                                   Sha256Hex(files[i])};
+  });
+  return files;
+}
+
+}  // namespace
+
+Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
+                const std::stop_token& stop) {
+  const SceneSpec& spec = request.Spec();
+  const Clock::time_point start = Clock::now();
+  PreparedScene scene(request, source, stop);
+  Manifest manifest = {.warnings = scene.LoadWarnings(),
+                       .views = scene.TakeViewRecords(),
+                       .load_ms = MillisecondsSince(start)};
+  if (spec.HasOutput("depth.png")) {
+    manifest.depth_scale = spec.depth_scale.value_or(FittingDepthScale(scene.Farthest()));
+  }
+  manifest.outputs.reserve(manifest.views.size() * spec.outputs.size());
+
+  for (size_t index = 0; index < manifest.views.size(); ++index) {
+    ViewRecord& view = manifest.views[index];
+    const Frame& frame = scene.DrawView(index, stop);
+    view.stats = frame.stats;
+    if (!frame.anything_drawn) manifest.warnings.Add(NothingInView(view));
+    if (spec.strict) RefuseWarnings(manifest.warnings);
+    if (manifest.depth_scale) CheckDepthScale(frame.depth, *manifest.depth_scale, scene.Farthest());
+
+    const Clock::time_point drawn = Clock::now();
+    std::vector<Bytes> files = Encode(spec, view.name, frame, manifest);
+    view.times = frame.times;
+    view.encode_ms = MillisecondsSince(drawn);
+    ThrowIfStopped(stop);
+    for (size_t i = 0; i < files.size(); ++i) {
+      sink(manifest.outputs[index * files.size() + i].name, std::move(files[i]));
+    }
+  }
+  return manifest;
+}
+
+}  // namespace rasterd

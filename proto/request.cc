@@ -1,0 +1,67 @@
+#include "proto/request.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/import/import.h"
+#include "proto/json/document.h"
+#include "proto/keys/declarations.h"
+#include "proto/scene_spec.h"
+
+namespace rasterd {
+namespace {
+
+constexpr RecordType<SceneSpec> kScene = {DeclareScene};
+
+SceneSpec ReadScene(Document& document, std::span<const Setting> settings) {
+  for (const Setting& setting : settings) document.Set(setting.key, setting.value);
+  return kScene.Read(document.Root());
+}
+
+}  // namespace
+
+Request::Request(SceneSpec spec) : spec_(std::make_shared<const SceneSpec>(std::move(spec))) {}
+
+Request Request::FromScene(std::string_view text, std::span<const Setting> settings) {
+  Document document(text);
+  return Request(ReadScene(document, settings));
+}
+
+Request Request::FromModel(const std::string& model, std::span<const Setting> settings) {
+  return FromTemplate("", model, settings);
+}
+
+Request Request::FromTemplate(std::string_view text, const std::string& model,
+                              std::span<const Setting> settings) {
+  Document document(text.empty() ? "{}" : text);
+  document.SetString("objects.0.model", model);
+  document.Set("objects.0.shape", "null");
+  document.Set("objects.0.mesh", "null");
+  return Request(ReadScene(document, settings));
+}
+
+std::vector<std::string> Request::OutputNames() const {
+  std::vector<std::string> names;
+  for (const std::string& view : spec_->ViewNames()) {
+    for (const Output* output : spec_->outputs) names.push_back(OutputName(view, *output));
+  }
+  return names;
+}
+
+bool IsScene(ByteView bytes) {
+  // Past blanks, byte-order marks and the zeros of UTF-16, JSON starts with a bracket or a comment.
+  using std::string_view_literals::operator""sv;
+  const std::string_view text = AsText(bytes);
+  const std::string_view start =
+      text.substr(std::min(text.find_first_not_of(" \t\r\n\0\xEF\xBB\xBF\xFE\xFF"sv), text.size()));
+  return start.substr(0, 1).find_first_of("{[/") == 0 && FormatOfContent(bytes) == nullptr;
+}
+
+std::string SceneSchema() {
+  return Reindent(kScene.Schema()
+                      .AddString("$schema", "https://json-schema.org/draft/2020-12/schema")
+                      .AddString("title", "A rasterd scene")
+                      .Text());
+}
+
+}  // namespace rasterd
