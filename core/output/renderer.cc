@@ -4,6 +4,9 @@
 #include <chrono>
 
 #include "core/output/data_buffers.h"
+#include "core/output/dither.h"
+#include "core/output/stages/edges.h"
+#include "core/output/stages/recorder.h"
 #include "core/output/tile_pass.h"
 #include "core/raster/geometry.h"
 #include "core/raster/tile_pixels.h"
@@ -27,6 +30,13 @@ class StageTimer {
   std::vector<StageTime>& times_;
   Clock::time_point start_ = Clock::now();
 };
+
+// The shading space of the data buffers.
+Mat4 ToCameraAxes(const View& view) {
+  return (view.opencv_axes ? Scaling({1, -1, -1}) : Mat4()) * view.view;
+}
+
+float DepthSign(const View& view) { return view.opencv_axes ? 1 : -1; }
 
 // Returns whether anything is seen.
 bool DrawColor(const ShadeFrame& pass, TileWorker& worker, Image<Rgba8>& image) {
@@ -76,6 +86,8 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
   Frame& frame = state.frame;
   StageTimer timer(frame.times);
   const bool wants_color = Has(channels, Channel::kColor);
+  const bool wants_edges = wants_color && state.pipeline.wireframe;
+  if (wants_edges) channels |= VisibleEdgeChannels();
   const bool wants_data = (channels & DataChannels()).any();
   frame.width = view.width;
   frame.height = view.height;
@@ -83,21 +95,22 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
   ResizeDataBuffers(channels, frame);
 
   const Viewport viewport(view, state.pipeline);
-  const Bins& bins = state.geometry.Run(state.list, viewport, {.pixel_centres = wants_data}, stop);
+  GeometryOptions options = PrepareStages(channels, viewport, frame);
+  options.pixel_centres |= wants_data;
+  const Bins& bins = state.geometry.Run(state.list, viewport, options, stop);
   frame.stats = bins.Stats();
   timer.End("geometry");
 
   const Vec3 eye = TransformPoint(Inverse(view.view).value_or(Mat4()), {0, 0, 0});
   const ShadeFrame color_pass = state.MakePass(viewport, Translation(-eye), stop);
-  const Mat4 camera_axes = view.opencv_axes ? Scaling({1, -1, -1}) : Mat4();
-  const ShadeFrame data_pass = state.MakePass(viewport, camera_axes * view.view, stop);
+  const ShadeFrame data_pass = state.MakePass(viewport, ToCameraAxes(view), stop);
   const Rgba8 background = ResolveEmpty(state.scene.background);
   std::atomic<bool> anything_drawn = false;
   const auto draw = [&](TileWorker& worker) {
     bool any = wants_color && DrawColor(color_pass, worker, frame.color);
     if (wants_data) {
       DrawCentres(data_pass, wants_color, worker);
-      any |= FillDataBuffers(data_pass, view.opencv_axes ? 1 : -1, worker, frame);
+      any |= FillDataBuffers(data_pass, DepthSign(view), worker, frame);
     }
     if (any && !anything_drawn) anything_drawn = true;
   };
@@ -105,9 +118,24 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
     if (wants_color) FillBox(pixels, background, frame.color);
     ClearDataBuffers(pixels, frame);
   });
-  frame.anything_drawn = anything_drawn;
+  const bool any_binned = RecordStages(data_pass, bins, state.tiles, frame);
+  frame.anything_drawn = wants_color || wants_data ? anything_drawn.load() : any_binned;
+  if (wants_edges) DrawVisibleEdges(data_pass, bins, state.tiles, frame);
+  if (wants_color && state.pipeline.dither) DitherTo15Bits(frame.color);
   timer.End("tiles");
   return frame;
+}
+
+Explanation Renderer::Explain(const View& view, int x, int y, const std::stop_token& stop) {
+  CheckPixel(view, x, y);
+  const Rgba8 color = Draw(view, Only(Channel::kColor), stop).color.At(x, y);
+  const Viewport viewport(view, state_->pipeline);
+  const Bins& bins = state_->geometry.Run(state_->list, viewport,
+                                          {.pixel_centres = true, .keep_dropped = true}, stop);
+  Explanation explanation = ExplainPixel(state_->MakePass(viewport, ToCameraAxes(view), stop),
+                                         DepthSign(view), bins, x, y);
+  explanation.color = color;
+  return explanation;
 }
 
 }  // namespace rasterd

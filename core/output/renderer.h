@@ -2,6 +2,7 @@
 #include <memory>
 #include <stop_token>
 
+#include "core/output/explain.h"
 #include "core/output/frame.h"
 #include "core/raster/pipeline.h"
 #include "core/scene/scene.h"
@@ -19,6 +20,9 @@ class Renderer {
 
   // The frame is valid until the next call.
   const Frame& Draw(const View& view, Channels channels, const std::stop_token& stop = {});
+
+  // Draws the colour, and tells how one of its pixels came about. Throws if there is no such pixel.
+  Explanation Explain(const View& view, int x, int y, const std::stop_token& stop = {});
 
  private:
   struct State;

@@ -10,7 +10,10 @@
 namespace rasterd {
 namespace {
 
-// The depth test, for a primitive that comes out of drawing order.
+bool HasBit(uint32_t bits, int bit) { return (bits >> bit & 1) != 0; }
+
+}  // namespace
+
 bool IsInFront(const Tile& tile, Slot slot, float depth, int sample) {
   const Slot other = tile.slots[sample];
   if (other == kEmptySlot) return depth < kFarDepth;
@@ -18,10 +21,6 @@ bool IsInFront(const Tile& tile, Slot slot, float depth, int sample) {
   if (!tile.viewport->pipeline.depth_test) return depth < kFarDepth && !is_earlier();
   return depth < tile.depths[sample] || (depth == tile.depths[sample] && is_earlier());
 }
-
-bool HasBit(uint32_t bits, int bit) { return (bits >> bit & 1) != 0; }
-
-}  // namespace
 
 void Layers::Draw(const ShadeFrame& frame, Blending blending, Tile& tile, ShadeScratch& scratch) {
   blended_.clear();

@@ -24,6 +24,9 @@ struct ShadeScratch {
 // In a buffer that cannot blend, a blended surface counts where its alpha is at least this.
 inline constexpr float kBlendedCutoff = 0.5F;
 
+// The depth test against one of the tile's samples, for a primitive out of drawing order.
+bool IsInFront(const Tile& tile, Slot slot, float depth, int sample);
+
 enum class Blending { kKeep, kAsMask };
 
 class Layers {

@@ -79,7 +79,10 @@ class VertexValues {
       case Varying::kLight:
         return Light(vertices, area);
       default:
-        return {{one, zero, zero}, {zero, one, zero}, {zero, zero, one}};
+        // A line or a point repeats its first vertex, as in IndicesOf.
+        const Floats3 first = {one, zero, zero};
+        return {first, vertex_count_ > 1 ? Floats3{zero, one, zero} : first,
+                vertex_count_ > 2 ? Floats3{zero, zero, one} : first};
     }
   }
 

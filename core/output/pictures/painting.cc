@@ -1,0 +1,32 @@
+#include "core/output/pictures/painting.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+namespace rasterd {
+
+std::string WithCommas(uint64_t count) {
+  if (count < 1000) return std::to_string(count);
+  return fmt::format("{},{:03}", WithCommas(count / 1000), count % 1000);
+}
+
+Picture PaintNearToFar(const Image<float>& depths, float empty, double offset) {
+  float nearest = std::numeric_limits<float>::max();
+  float farthest = std::numeric_limits<float>::lowest();
+  for (const float depth : depths.pixels) {
+    if (depth == empty) continue;
+    nearest = std::min(nearest, depth);
+    farthest = std::max(farthest, depth);
+  }
+  Picture picture{MapPixels(depths, [&](float depth) {
+    if (depth == empty) return kClear;
+    return Ramp(depth == nearest ? 1 : (farthest - depth) / (farthest - nearest));
+  })};
+  if (nearest > farthest) return picture;
+  picture.ramp_low = fmt::format("far {:.4g}", farthest + offset);
+  picture.ramp_high = fmt::format("{:.4g} near", nearest + offset);
+  return picture;
+}
+
+}  // namespace rasterd
