@@ -41,6 +41,10 @@ Model Read(const ModelFile& file) {
                 "This is a Git LFS pointer in place of the model. Run `git lfs pull`.");
   }
   const ModelFormat* format = FormatOfContent(bytes);
+  if (format == nullptr &&
+      (AsText(bytes).starts_with("\xFF\xFE") || AsText(bytes).starts_with("\xFE\xFF"))) {
+    throw Error(ErrorKind::kInvalid, "unknown_format", "This text is in UTF-16. Save it as UTF-8.");
+  }
   if (format == nullptr) format = FormatOfName(file.path);
   if (format == nullptr) throw UnknownFormat();
   Model model = format->read(file);
