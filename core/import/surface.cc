@@ -48,6 +48,13 @@ bool ApplyCornerValues(Surface& surface) {
 
 Mesh CompleteMesh(Surface surface) {
   Mesh& mesh = surface.mesh;
+  // Triangles that do not touch are flat, and drawn so without normals in half the memory.
+  constexpr size_t kCornersPerShared = 1000;
+  if (surface.welded &&
+      mesh.indices.size() - mesh.positions.size() <= mesh.indices.size() / kCornersPerShared) {
+    ApplyCornerValues(surface);
+    return std::move(mesh);
+  }
   const bool generate =
       mesh.topology == Topology::kTriangles && mesh.normals.empty() && surface.normals.ids.empty();
   if (generate) surface.welded ? GenerateWeldedNormals(mesh) : GenerateNormals(mesh);

@@ -21,7 +21,7 @@ struct CornerValues {
 // Geometry as OBJ, STL, PLY and 3MF hold it. Corner values replace the mesh's own attributes.
 struct Surface {
   Mesh mesh;
-  bool welded = false;  // no two positions are equal
+  bool welded = false;  // the positions are distinct, all used, and in order of first use
   CornerValues<Vec2f> uvs;
   CornerValues<Vec3f> normals;
   CornerValues<Color> colors;     // only without `normals`

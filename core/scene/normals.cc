@@ -15,18 +15,19 @@ namespace {
 constexpr Vec3f kZero = {0, 0, 0};
 
 // Puts the vertices in order of first use, and returns their new normals. For now, indices past
-// the last vertex stand for `copies`: each is a vertex and a place in the split normals.
-Buffer<Vec3f> Rebuild(Mesh& mesh, Smoothing smoothing, std::span<const IndexTriple> copies) {
+// the last vertex stand for copies of `originals`, one for each split normal.
+Buffer<Vec3f> Rebuild(Mesh& mesh, Smoothing smoothing, Buffer<uint32_t> originals) {
   const size_t count = mesh.positions.size();
   smoothing.splits.moves = std::vector<Splits::Move>();
-  Buffer<uint32_t> order = VertexNumbering(count + copies.size()).Renumber(mesh.indices);
+  Buffer<uint32_t> order = VertexNumbering(count + originals.size()).Renumber(mesh.indices);
   Buffer<Vec3f> normals = MakeBuffer(order.size(), [&](size_t i) {
     if (order[i] < count) return smoothing.normals[order[i]];
-    const IndexTriple& copy = copies[order[i] - count];
-    order[i] = copy[0];
-    return smoothing.splits.normals[copy[1]];
+    const size_t copy = order[i] - count;
+    order[i] = originals[copy];
+    return smoothing.splits.normals[copy];
   });
   smoothing = Smoothing();
+  originals = Buffer<uint32_t>();
   GatherVertices(mesh, order, mesh);
   return normals;
 }
@@ -35,12 +36,12 @@ Buffer<Vec3f> Rebuild(Mesh& mesh, Smoothing smoothing, std::span<const IndexTrip
 
 Buffer<Vec3f> SmoothWelded(Mesh& mesh, Creases creases) {
   Smoothing smoothing = SmoothTriangles(mesh.positions, mesh.indices, creases);
-  Buffer<IndexTriple> copies(smoothing.splits.normals.size());
+  Buffer<uint32_t> originals(smoothing.splits.normals.size());
   for (const Splits::Move move : smoothing.splits.moves) {
-    copies[move.normal] = {mesh.indices[move.corner], move.normal, 0};
+    originals[move.normal] = mesh.indices[move.corner];
     mesh.indices[move.corner] = static_cast<uint32_t>(mesh.positions.size()) + move.normal;
   }
-  return Rebuild(mesh, std::move(smoothing), copies);
+  return Rebuild(mesh, std::move(smoothing), std::move(originals));
 }
 
 Buffer<Vec3f> Smooth(Mesh& mesh, Creases creases) {
@@ -61,7 +62,14 @@ Buffer<Vec3f> Smooth(Mesh& mesh, Creases creases) {
   for (size_t i = 0; i < moves.size(); ++i) {
     mesh.indices[moves[i].corner] = static_cast<uint32_t>(mesh.positions.size()) + copies.ids[i];
   }
-  return Rebuild(mesh, std::move(smoothing), copies.keys);
+  std::vector<Vec3f> normals;
+  Buffer<uint32_t> originals;
+  for (const IndexTriple& copy : copies.keys) {
+    originals.push_back(copy[0]);
+    normals.push_back(smoothing.splits.normals[copy[1]]);
+  }
+  smoothing.splits.normals = std::move(normals);
+  return Rebuild(mesh, std::move(smoothing), std::move(originals));
 }
 
 // One corner's normal may rightly lean past its triangle's plane, so all three decide together.

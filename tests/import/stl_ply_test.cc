@@ -104,6 +104,12 @@ TEST(Stl, EverySolidIsRead) {
   EXPECT_EQ(WorldBounds(model).high, (Vec3{4, 1, 1}));
 }
 
+TEST(Stl, LooseTrianglesAreFlatWithoutNormals) {
+  const Model model = ImportText(BinaryStl({CubeTriangles()[0], CubeTriangles({5, 0, 0})[0]}));
+  EXPECT_EQ(CountTriangles(model), 2);
+  EXPECT_TRUE(OnlyPart(model).mesh->normals.empty());
+}
+
 TEST(Stl, LargeTextEqualsBinary) {
   EXPECT_TRUE(
       DrawSame(ImportText(TextStl(SteppedSheet(50))), ImportText(BinaryStl(SteppedSheet(50)))));
