@@ -57,6 +57,12 @@ TEST(Stl, IsRecognisedByContentAndStandsOnZ) {
   EXPECT_THAT(WarningCodes(model), ElementsAre());
 }
 
+TEST(Stl, WordsOfTheTextFormDoNotMakeAFileText) {
+  const Triangle triangle = {{{0.1F, 0.1F, 0.1F}, {0.7F, 0.1F, 0.1F}, {0.1F, 0.7F, 0.1F}}};
+  EXPECT_EQ(CountTriangles(ImportText(BinaryStl({triangle}, {"solid part", 0.1F, {0x2020}}))), 1);
+  EXPECT_EQ(ImportText("# no facet normals\nv 0 0 0\n").format, "obj");
+}
+
 TEST(Stl, CountThatDisagreesWithTheSizeWarns) {
   const std::string file = BinaryStl(CubeTriangles(), {"solid part"});
   const auto with_count = [&](uint32_t count) {

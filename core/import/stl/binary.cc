@@ -48,7 +48,8 @@ bool LookLikeFacets(ByteView records) {
   for (size_t i = 0; i < std::min(kChecked, records.size() / kRecordBytes); ++i) {
     const uint8_t* corners = &records[i * kRecordBytes + kCornersOffset];
     for (const float value : Load<std::array<float, 9>>(corners)) {
-      if (value != 0) ++(std::abs(value) > 1e-20F && std::abs(value) < 1e12F ? sensible : strange);
+      // Tiny numbers say nothing: they are rounding errors, or text in UTF-16.
+      if (!(std::abs(value) < 1e-7F)) ++(std::abs(value) < 1e12F ? sensible : strange);
     }
   }
   return sensible > 9 * strange;

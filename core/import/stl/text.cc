@@ -9,6 +9,7 @@
 #include "core/import/polygons.h"
 #include "core/import/recentre.h"
 #include "core/import/scanner.h"
+#include "core/import/stl/binary.h"
 #include "core/import/surface.h"
 #include "core/scene/weld.h"
 
@@ -83,10 +84,11 @@ bool IsTextStl(ByteView bytes) {
   constexpr size_t kSearched = 1024;
   constexpr size_t kBinaryTitle = 80;
   const std::string start = LowerCase(Trim(TextOfFile(bytes).substr(0, kSearched)));
-  if (AsText(bytes).substr(0, kSearched).find('\0', kBinaryTitle) != std::string::npos) {
-    return start.find("outer loop") != std::string::npos && start.starts_with("solid");
-  }
-  return start.starts_with("solid") || start.find("facet normal") != std::string::npos;
+  if (start.find("outer loop") != std::string::npos)
+    return start.find("facet") != std::string::npos;
+  const bool has_zero =
+      AsText(bytes).substr(0, kSearched).find('\0', kBinaryTitle) != std::string::npos;
+  return start.starts_with("solid") && !has_zero && !IsBinaryStl(bytes);
 }
 
 Model ReadTextStl(const ModelFile& file) {

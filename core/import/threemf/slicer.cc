@@ -30,8 +30,8 @@ void ReadObjects(const FileSource& archive, const std::string& path, SlicerProje
     object.filament = std::max<uint8_t>(FilamentOf(node), 1);
     for (const pugi::xml_node part : Children(node, "part")) {
       const std::string_view kind = Attribute(part, "subtype");
-      object.components[ParseId(Attribute(part, "id"))] = {kind.empty() || kind == "normal_part",
-                                                           FilamentOf(part)};
+      object.components[ParseId(Attribute(part, "id"))].push_back(
+          {kind.empty() || kind == "normal_part", FilamentOf(part)});
     }
     for (const pugi::xml_node volume : Children(node, "volume")) {
       const std::string_view kind = Setting(volume, "volume_type");

@@ -21,7 +21,14 @@ struct SlicerVolume {
 struct SlicerObject {
   uint8_t filament = 1;
   std::vector<SlicerVolume> ranges;
-  std::map<uint32_t, SlicerVolume> components;  // Bambu Studio's and Orca's, by object id
+  // Bambu Studio's and Orca's volumes, by object id: one for each component that uses the object.
+  std::map<uint32_t, std::vector<SlicerVolume>> components;
+
+  [[nodiscard]] SlicerVolume VolumeOf(uint32_t id, size_t use) const {
+    const auto found = components.find(id);
+    return found != components.end() && use < found->second.size() ? found->second[use]
+                                                                   : SlicerVolume();
+  }
 };
 
 // What a slicer's project adds to a 3MF file. Empty for other files.

@@ -104,8 +104,7 @@ class Reader {
   const Assembly& Resolve(ModelPart& part, uint32_t id, uint8_t filament, uint64_t depth) {
     CheckLimit(depth, kModelNesting);
     static const SlicerObject kNoSettings;
-    const auto listed =
-        &part == root_ && depth == 1 ? slicer_.objects.find(id) : slicer_.objects.end();
+    const auto listed = &part == root_ ? slicer_.objects.find(id) : slicer_.objects.end();
     const SlicerObject& settings = listed == slicer_.objects.end() ? kNoSettings : listed->second;
     if (listed != slicer_.objects.end()) filament = settings.filament;
     Assembly*& known = by_object_[{part.path, id, filament}];
@@ -123,10 +122,10 @@ class Reader {
       assembly.complete = true;
       return assembly;
     }
+    std::map<uint32_t, size_t> uses;
     for (const pugi::xml_node component : Children(Child(object, "components"), "component")) {
-      const auto entry = settings.components.find(ParseId(Attribute(component, "objectid")));
-      const SlicerVolume volume =
-          entry == settings.components.end() ? SlicerVolume() : entry->second;
+      const uint32_t child = ParseId(Attribute(component, "objectid"));
+      const SlicerVolume volume = settings.VolumeOf(child, uses[child]++);
       if (volume.solid) {
         AddComponent(assembly, part, component, volume.filament == 0 ? filament : volume.filament,
                      depth);
