@@ -1,6 +1,7 @@
 #include "core/import/colors.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/scene/vertices.h"
 
@@ -8,7 +9,7 @@ namespace rasterd {
 namespace {
 
 uint8_t Round(float value) {
-  return value > 0 ? static_cast<uint8_t>(std::min(value, 255.0F) + 0.5F) : 0;
+  return value > 0 ? static_cast<uint8_t>(std::lrint(std::min(value, 255.0F))) : 0;
 }
 
 float ScaleFor(float largest) {

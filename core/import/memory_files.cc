@@ -6,10 +6,9 @@
 
 namespace rasterd {
 
-bool MemoryFiles::Add(std::string_view path, SharedBytes bytes) {
-  const ByteView view = bytes.view;
-  const auto [entry, added] = files_.try_emplace(NormalPath(path), std::move(bytes));
-  return added || std::ranges::equal(entry->second.view, view);
+bool MemoryFiles::Add(std::string_view path, const SharedBytes& bytes) {
+  const auto [entry, added] = files_.try_emplace(NormalPath(path), bytes);
+  return added || std::ranges::equal(entry->second.view, bytes.view);
 }
 
 bool MemoryFiles::AddCopy(std::string_view path, std::string_view content) {

@@ -14,7 +14,7 @@ class MemoryFiles : public FileSource {
   explicit MemoryFiles(std::string missing_hint = "") : missing_hint_(std::move(missing_hint)) {}
 
   // Returns false, and changes nothing, if different bytes already have this path.
-  bool Add(std::string_view path, SharedBytes bytes);
+  bool Add(std::string_view path, const SharedBytes& bytes);
   bool AddCopy(std::string_view path, std::string_view content);
 
   [[nodiscard]] std::optional<SharedBytes> Open(const std::string& path) const override;

@@ -264,16 +264,17 @@ TEST(ThreeMf, SeveralFilamentsShowTheirColours) {
 }
 
 TEST(ThreeMf, PrusaVolumesAreRangesOfTriangles) {
-  const Model model = ImportText(
-      Package(PartXml(MeshObject("id='1'")),
-              {{"Metadata/Slic3r_PE_model.config",
-                "<config><object id='1'><volume firstid='0' lastid='1'/>"
-                "<volume firstid='2' lastid='6'><metadata key='volume_type' "
-                "value='NegativeVolume'/></volume>"
-                "<volume firstid='7' lastid='11'><metadata key='extruder' "
-                "value='2'/></volume></object></config>"},
-               {"Metadata/Slic3r_PE.config",
-                "; extruder_colour = \"\";#0000FF\n; filament_colour = #FF0000;#00FF00\n"}}));
+  // A further instance of an object is an object that holds it.
+  const Model model = ImportText(Package(
+      PartXml(MeshObject("id='1'") + Group(2, "<component objectid='1'/>"), "<item objectid='2'/>"),
+      {{"Metadata/Slic3r_PE_model.config",
+        "<config><object id='1'><volume firstid='0' lastid='1'/>"
+        "<volume firstid='2' lastid='6'><metadata key='volume_type' "
+        "value='NegativeVolume'/></volume>"
+        "<volume firstid='7' lastid='11'><metadata key='extruder' "
+        "value='2'/></volume></object></config>"},
+       {"Metadata/Slic3r_PE.config",
+        "; extruder_colour = \"\";#0000FF\n; filament_colour = #FF0000;#00FF00\n"}}));
   EXPECT_EQ(CountTriangles(model), 7);
   EXPECT_THAT(BaseColors(model), ElementsAre(kRed, kBlue));
 }

@@ -26,7 +26,7 @@ void ExpectAreaFromEveryStart(std::vector<Vec3f> corners, double area) {
   for (int direction = 0; direction < 2; ++direction) {
     for (size_t start = 0; start < corners.size(); ++start) {
       EXPECT_NEAR(TriangulatedArea(corners), area, 1e-9) << "from corner " << start;
-      std::ranges::rotate(corners, corners.begin() + 1);
+      std::rotate(corners.begin(), corners.begin() + 1, corners.end());
     }
     std::ranges::reverse(corners);
   }

@@ -108,12 +108,13 @@ Bytes Archive::Unpack(const std::string& path, const Entry& entry) const {
   if (zip_fread(file.get(), read.data(), read.size()) != std::ssize(read)) {
     throw failure("it is damaged");
   }
-  Bytes unpacked = deflated ? Bytes(stat.size) : std::move(read);
-  if ((deflated && !Inflate(read, unpacked)) ||
-      libdeflate_crc32(0, unpacked.data(), unpacked.size()) != stat.crc) {
-    throw failure("it is damaged");
+  if (deflated) {
+    Bytes inflated(stat.size);
+    if (!Inflate(read, inflated)) throw failure("it is damaged");
+    read = std::move(inflated);
   }
-  return unpacked;
+  if (libdeflate_crc32(0, read.data(), read.size()) != stat.crc) throw failure("it is damaged");
+  return read;
 }
 
 }  // namespace rasterd
