@@ -1,1 +1,0 @@
-rasterd_test(import rasterd_import PkgConfig::zip)
