@@ -5,6 +5,7 @@ option(BUILD_TESTING "Build the tests" ON)
 
 include(cmake/flags.cmake)
 include(cmake/layers.cmake)
+include(cmake/static_package.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)

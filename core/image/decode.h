@@ -1,4 +1,7 @@
 #pragma once
+#include <cstddef>
+#include <cstdint>
+
 #include "core/base/buffer.h"
 #include "core/image/image.h"
 #include "core/math/color.h"
@@ -7,8 +10,18 @@
 // Decoders throw an Error that names the cause; the caller adds the file's name.
 namespace rasterd {
 
+struct ImageSize {
+  int width = 0;
+  int height = 0;
+};
+
 // PNG, JPEG, BMP, TGA or WebP, recognised by content. Gamma and colour profiles are ignored.
 Image<Rgba8> DecodeImage(ByteView bytes);
+
+// The same in two steps, for a caller with its own memory. Neither side is past kMaxImageSide.
+ImageSize MeasureImage(ByteView bytes);
+// `stride` is the number of pixels from one row to the next.
+void DecodeImageInto(ByteView bytes, Rgba8* pixels, size_t stride);
 
 // A Radiance .hdr file, as linear RGB.
 Image<Vec3f> DecodeHdr(ByteView bytes);

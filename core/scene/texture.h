@@ -9,6 +9,8 @@
 namespace rasterd {
 
 enum class ColorSpace { kSrgb, kLinear };
+// Whether alpha says how much of a texel's colour is there, or is a value like the other three.
+enum class AlphaUse { kCoverage, kData };
 
 // An image with all its mip levels. Level n is max(1, width >> n) by max(1, height >> n) texels.
 // Each level is stored with one more column and one more row, copies of its first, so that the
@@ -25,7 +27,12 @@ struct Texture {
   Buffer<Rgba8> texels;
 };
 
-// Mip levels are averaged in linear light.
-Texture MakeTexture(const Image<Rgba8>& image, ColorSpace color_space);
+// Mip levels are averaged in linear light, and by coverage, so that cut-outs get no fringe.
+Texture MakeTexture(const Image<Rgba8>& image, ColorSpace color_space,
+                    AlphaUse alpha = AlphaUse::kCoverage);
+// The same from an image file, with the errors of DecodeImage.
+Texture DecodeTexture(ByteView file, ColorSpace color_space, AlphaUse alpha = AlphaUse::kCoverage);
+// The same from another texture's image.
+Texture RemakeTexture(Texture texture, ColorSpace color_space, AlphaUse alpha);
 
 }  // namespace rasterd

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include "core/base/error.h"
+#include "core/image/codecs.h"
+
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_STATIC
+#define STBI_NO_STDIO
+#define STBI_NO_LINEAR
+#define STBI_ONLY_PNG
+#define STBI_ONLY_BMP
+#define STBI_ONLY_TGA
+#define STBI_ASSERT(condition)
+// Zeroed, as a damaged file can leave pixels unwritten.
+#define STBI_MALLOC(size) std::calloc(1, size)
+#define STBI_REALLOC(memory, size) std::realloc(memory, size)
+#define STBI_FREE(memory) std::free(memory)
+#pragma GCC diagnostic ignored "-Wunused-function"
+#ifdef __clang_analyzer__
+#undef STB_IMAGE_IMPLEMENTATION
+#undef STB_IMAGE_STATIC
+#endif
+#include <stb/stb_image.h>
+
+namespace rasterd {
+namespace {
+
+// From memory, stb reads zeros past the end and says nothing. Through a stream, the end shows.
+struct Stream {
+  ByteView rest;
+  bool overrun = false;
+
+  ByteView Take(int count) {
+    const ByteView taken = rest.first(std::min<size_t>(count, rest.size()));
+    rest = rest.subspan(taken.size());
+    return taken;
+  }
+};
+
+constexpr stbi_io_callbacks kStreamCallbacks = {
+    .read =
+        [](void* user, char* into, int count) {
+          auto& stream = *static_cast<Stream*>(user);
+          const ByteView taken = stream.Take(count);
+          stream.overrun |= taken.empty() && count > 0;
+          std::ranges::copy(AsText(taken), into);
+          return static_cast<int>(taken.size());
+        },
+    .skip = [](void* user, int count) { static_cast<Stream*>(user)->Take(count); },
+    .eof = [](void* user) { return static_cast<Stream*>(user)->rest.empty() ? 1 : 0; },
+};
+
+}  // namespace
+
+ImageSize MeasureWithStb(ByteView bytes) {
+  // The header is all that is needed, and stb counts in ints.
+  const auto length = static_cast<int>(std::min<size_t>(bytes.size(), 1 << 20));
+  ImageSize size;
+  if (stbi_info_from_memory(bytes.data(), length, &size.width, &size.height, nullptr) == 0) {
+    throw Error(ErrorKind::kInvalid, "unsupported_image",
+                "The file is not a PNG, JPEG, BMP, TGA or WebP image: save it as one of those.");
+  }
+  // A BMP that is stored from the top has a negative height.
+  size = CheckedImageSize(size.width, std::abs(int64_t{size.height}));
+  constexpr size_t kMostPixelsPerByte = 64;  // a run in a TGA
+  if (size_t{1} * size.width * size.height > bytes.size() * kMostPixelsPerByte) {
+    ThrowDamagedImage("image", "it is cut short");
+  }
+  return size;
+}
+
+void DecodeWithStb(ByteView bytes, const PixelRows& rows) {
+  Stream stream{bytes};
+  ImageSize size;
+  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
+      stbi_load_from_callbacks(&kStreamCallbacks, &stream, &size.width, &size.height, nullptr, 4),
+      stbi_image_free);
+  if (stream.overrun) ThrowDamagedImage("image", "it is cut short");
+  if (!pixels || size.width != rows.size.width || size.height != rows.size.height) {
+    const char* cause = stbi_failure_reason();
+    ThrowDamagedImage("image", pixels || cause == nullptr ? "bad header" : cause);
+  }
+  const size_t row_bytes = size.width * sizeof(Rgba8);
+  for (int y = 0; y < size.height; ++y) {
+    std::memcpy(rows.Row(y), pixels.get() + y * row_bytes, row_bytes);
+  }
+}
+
+}  // namespace rasterd

@@ -1,0 +1,162 @@
+#include "core/scene/pose.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
+
+namespace rasterd {
+namespace {
+
+// The position of `choice` among the names of a model's animations or variants.
+size_t Choose(const NameOrIndex& choice, const std::vector<std::string>& names,
+              const std::string& kind) {
+  const auto* name = std::get_if<std::string>(&choice);
+  const size_t index =
+      name != nullptr ? std::ranges::find(names, *name) - names.begin() : std::get<size_t>(choice);
+  if (index < names.size()) return index;
+
+  constexpr size_t kMostListed = 50;
+  std::string known = names.empty() ? "it has none, so leave the key out" : "choose from ";
+  for (size_t i = 0; i < std::min(names.size(), kMostListed); ++i) {
+    known += fmt::format("{}{}", i > 0 ? ", " : "", i);
+    if (!names[i].empty()) known += fmt::format(" (\"{}\")", names[i]);
+  }
+  if (names.size() > kMostListed) known += fmt::format(" and {} more", names.size() - kMostListed);
+  const std::string asked = name != nullptr ? '"' + *name + '"' : std::to_string(index);
+  throw Error(ErrorKind::kInvalid, "unknown_" + kind,
+              fmt::format("The model has no {} {}: {}.", kind, asked, known), "/" + kind);
+}
+
+const Animation* ChooseAnimation(const Model& model, const PoseOptions& options) {
+  if (!options.animation) {
+    return options.time && !model.animations.empty() ? model.animations.data() : nullptr;
+  }
+  std::vector<std::string> names(model.animations.size());
+  std::ranges::transform(model.animations, names.begin(), &Animation::name);
+  return &model.animations[Choose(*options.animation, names, "animation")];
+}
+
+class Poser {
+ public:
+  Poser(const Model& model, const PoseOptions& options) : model_(model), root_(options.transform) {
+    if (options.variant) variant_ = Choose(*options.variant, model.variants, "variant");
+    if (const Animation* animation = ChooseAnimation(model, options)) {
+      for (const AnimationChannel& channel : animation->channels)
+        Play(channel, options.time.value_or(0));
+    }
+    world_.reserve(model.nodes.size());
+    for (const Node& node : model.nodes) {
+      const auto moved = placements_.find(world_.size());
+      world_.push_back(World(node.parent) *
+                       (moved != placements_.end() ? moved->second.Matrix() : node.transform));
+    }
+  }
+
+  void AddItems(size_t index, std::vector<Item>& items) const {
+    const Node& node = model_.nodes[index];
+    const auto played = weights_.find(index);
+    const std::vector<double>& weights =
+        played != weights_.end() ? played->second : node.morph_weights;
+    const bool morphed = std::ranges::any_of(weights, [](double weight) { return weight != 0; });
+    for (const Part& part : node.parts) {
+      Item item{part.mesh, MaterialOf(part), world_[index]};
+      if (part.deformation && node.skin && !part.deformation->influences.empty()) {
+        const std::vector<Mat4> joints = Joints(model_.skins[*node.skin], item.transform);
+        item.mesh = Deform(*part.mesh, *part.deformation, weights, joints);
+      } else if (part.deformation && morphed) {
+        item.mesh = Deform(*part.mesh, *part.deformation, weights, {});
+      }
+      for (const Mat4& instance : node.instances) {
+        items.push_back({item.mesh, item.material, item.transform * instance});
+      }
+      if (node.instances.empty()) items.push_back(std::move(item));
+    }
+  }
+
+  [[nodiscard]] Light Place(const ModelLight& placed) const {
+    Light light = placed.light;
+    light.position = TransformPoint(World(placed.node), light.position);
+    light.direction = Turn(placed.node, light.direction);
+    return light;
+  }
+
+  [[nodiscard]] PosedCamera Place(const ModelCamera& camera) const {
+    const Vec3 forward = Turn(camera.node, {0, 0, -1});
+    const Vec3 right = Cross(forward, Turn(camera.node, {0, 1, 0}));
+    return {camera, TransformPoint(World(camera.node), {0, 0, 0}), forward,
+            Normalize(Cross(right, forward))};
+  }
+
+ private:
+  void Play(const AnimationChannel& channel, double time) {
+    std::vector<double> value = Sample(channel, time);
+    if (channel.property == AnimatedProperty::kMorphWeights) {
+      weights_[channel.node] = std::move(value);
+      return;
+    }
+    const Placement rest = model_.nodes[channel.node].placement.value_or(Placement{});
+    Placement& placement = placements_.try_emplace(channel.node, rest).first->second;
+    if (channel.property == AnimatedProperty::kRotation) {
+      placement.rotation = {value[0], value[1], value[2], value[3]};
+    } else if (channel.property == AnimatedProperty::kScale) {
+      placement.scale = {value[0], value[1], value[2]};
+    } else {
+      placement.translation = {value[0], value[1], value[2]};
+    }
+  }
+
+  [[nodiscard]] const Mat4& World(int32_t node) const {
+    return node == Node::kRoot ? root_ : world_[node];
+  }
+
+  // A node that is scaled to nothing leaves the direction as it is.
+  [[nodiscard]] Vec3 Turn(int32_t node, Vec3 direction) const {
+    const Vec3 turned = Normalize(TransformDirection(World(node), direction));
+    return Length(turned) > 0 ? turned : direction;
+  }
+
+  // A skinned mesh follows its joints alone, not its node. Its vertices are kept relative to the
+  // first joint, whose matrix becomes `transform`: they stay precise far from the origin, and a
+  // mirrored skeleton still shows its front faces.
+  std::vector<Mat4> Joints(const Skin& skin, Mat4& transform) const {
+    std::vector<Mat4> joints;
+    for (const Joint& joint : skin) joints.push_back(world_[joint.node] * joint.inverse_bind);
+    if (joints.empty()) return joints;
+    const std::optional<Mat4> to_first = Inverse(joints.front());
+    transform = to_first ? joints.front() : Mat4{};
+    for (Mat4& joint : joints) joint = to_first.value_or(Mat4{}) * joint;
+    return joints;
+  }
+
+  [[nodiscard]] std::shared_ptr<const Material> MaterialOf(const Part& part) const {
+    if (!variant_ || !part.variants) return part.material;
+    const auto found = std::ranges::find(*part.variants, *variant_, &VariantMaterial::variant);
+    return found != part.variants->end() ? found->material : part.material;
+  }
+
+  const Model& model_;
+  Mat4 root_;
+  std::optional<size_t> variant_;
+  std::map<size_t, Placement> placements_;         // of the nodes that the animation moves
+  std::map<size_t, std::vector<double>> weights_;  // of those that it morphs
+  std::vector<Mat4> world_;
+};
+
+}  // namespace
+
+PosedModel Pose(const Model& model, const PoseOptions& options, const std::stop_token& stop) {
+  const Poser poser(model, options);
+  PosedModel posed;
+  for (size_t node = 0; node < model.nodes.size(); ++node) {
+    ThrowIfStopped(stop);
+    poser.AddItems(node, posed.items);
+  }
+  for (const ModelLight& light : model.lights) posed.lights.push_back(poser.Place(light));
+  for (const ModelCamera& camera : model.cameras) posed.cameras.push_back(poser.Place(camera));
+  return posed;
+}
+
+}  // namespace rasterd
