@@ -1,0 +1,1 @@
+rasterd_test(shade rasterd_output)
