@@ -7,6 +7,7 @@
 #include <numbers>
 #include <vector>
 
+#include "core/import/point_normals.h"
 #include "core/scene/vertices.h"
 
 namespace rasterd {
@@ -63,17 +64,27 @@ double EstimatePointSize(std::span<const Vec3f> positions) {
                   kLargestShare * Length(BoundsOf(positions).Size()));
 }
 
-}  // namespace
-
-void CompletePointCloud(Mesh& cloud) {
-  cloud.point_size = static_cast<float>(EstimatePointSize(cloud.positions));
+void NormalizeOrDrop(Buffer<Vec3f>& normals) {
   size_t useless = 0;
-  for (Vec3f& normal : cloud.normals) {
+  for (Vec3f& normal : normals) {
     const bool usable = IsFinite(normal) && normal != Vec3f{0, 0, 0};
     normal = usable ? Narrow(Normalize(Widen(normal))) : Vec3f{0, 0, 1};
     useless += usable ? 0 : 1;
   }
-  if (2 * useless > cloud.normals.size()) cloud.normals = Buffer<Vec3f>();
+  if (2 * useless > normals.size()) normals = Buffer<Vec3f>();
+}
+
+}  // namespace
+
+void CompletePointCloud(Mesh& cloud) {
+  cloud.point_size = static_cast<float>(EstimatePointSize(cloud.positions));
+  NormalizeOrDrop(cloud.normals);
+  constexpr size_t kFewestForASurface = 200;
+  if (cloud.normals.empty() && cloud.colors.empty() && cloud.point_size > 0 &&
+      cloud.positions.size() >= kFewestForASurface) {
+    cloud.normals = EstimatePointNormals(cloud.positions, 1.5 * cloud.point_size);
+    NormalizeOrDrop(cloud.normals);
+  }
 }
 
 }  // namespace rasterd

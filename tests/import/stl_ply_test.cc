@@ -237,6 +237,16 @@ TEST(Ply, PointsOfADenseCloudCloseItsGaps) {
               testing::AllOf(testing::Gt(1.2), testing::Lt(2.5)));
 }
 
+TEST(Ply, BareCloudGetsNormalsAcrossItsSurface) {
+  std::string body;
+  for (int i = 0; i < 3600; ++i) body += fmt::format("{0} {1} {0}\n", i % 60, i / 60);
+  const Model model = ImportText(Ply("ascii", fmt::format("element vertex 3600\n{}", kXyz), body));
+  ASSERT_EQ(OnlyPart(model).mesh->normals.size(), 3600);
+  for (const Vec3f normal : OnlyPart(model).mesh->normals) {
+    ASSERT_NEAR(std::abs(normal.x - normal.z), std::sqrt(2), 1e-4);
+  }
+}
+
 TEST(Ply, SplatsTakeTheirBaseColourAndFaintOnesAreLeftOut) {
   std::string properties(kXyz);
   for (const char* name : {"nx", "ny", "nz", "f_dc_0", "f_dc_1", "f_dc_2", "opacity"}) {

@@ -1,0 +1,1 @@
+rasterd_test(import rasterd_import PkgConfig::zip)
