@@ -17,6 +17,12 @@ class FileSource {
   [[nodiscard]] virtual std::optional<SharedBytes> Open(const std::string& path) const = 0;
   // The paths among which a side file is sought when Open does not find it, sorted.
   [[nodiscard]] virtual std::vector<std::string> List() const = 0;
+  // An indexed source is asked for one base name at a time, in lower case, in place of List: so a
+  // batch need not go through a whole library for each missing file.
+  [[nodiscard]] virtual bool IsIndexed() const { return false; }
+  [[nodiscard]] virtual std::vector<std::string> ListNamed(const std::string& /*name*/) const {
+    return {};
+  }
   // Ends the message about a missing file, such as with how to widen the bounds.
   [[nodiscard]] virtual std::string MissingHint() const { return ""; }
 };

@@ -80,6 +80,13 @@ std::optional<SideFile> SideFiles::Open(const std::string& path) const {
 }
 
 const std::vector<std::string>& SideFiles::Namesakes(std::string_view path) {
+  const std::string name = LowerCase(BaseNameOf(path));
+  if (model_.files.IsIndexed()) {
+    if (!paths_by_base_name_) paths_by_base_name_.emplace();
+    const auto [entry, added] = paths_by_base_name_->try_emplace(name);
+    if (added && !name.empty()) entry->second = model_.files.ListNamed(name);
+    return entry->second;
+  }
   if (!paths_by_base_name_) {
     paths_by_base_name_.emplace();
     for (std::string& listed : model_.files.List()) {
@@ -87,7 +94,7 @@ const std::vector<std::string>& SideFiles::Namesakes(std::string_view path) {
       (*paths_by_base_name_)[base_name].push_back(std::move(listed));
     }
   }
-  return (*paths_by_base_name_)[LowerCase(BaseNameOf(path))];
+  return (*paths_by_base_name_)[name];
 }
 
 }  // namespace rasterd

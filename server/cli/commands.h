@@ -1,0 +1,19 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "server/cli/command.h"
+
+namespace rasterd {
+
+// Each is defined in the file of its name, and listed in commands.cc.
+Command RenderCommand();
+Command ThumbsCommand();
+Command InspectCommand();
+Command BenchCommand();
+Command ServeCommand();
+
+// Runs the program on the words after its name, and reports any error.
+ExitStatus RunCommandLine(std::vector<std::string> words);
+
+}  // namespace rasterd

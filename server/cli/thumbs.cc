@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "server/cli/commands.h"
+#include "server/cli/scene_input.h"
+#include "server/system/console.h"
+#include "server/system/resources.h"
+#include "server/thumbs/batch.h"
+#include "server/thumbs/report.h"
+
+namespace rasterd {
+namespace {
+
+namespace fs = std::filesystem;
+
+BatchOptions OptionsOf(const Arguments& arguments) {
+  if (!arguments.Has("output") || arguments.Text("output").empty()) {
+    throw UsageError("Name the folder for the thumbnails: rasterd thumbs FOLDER -o FOLDER");
+  }
+  BatchOptions options;
+  options.library = arguments.operands[0];
+  options.output = arguments.Text("output");
+  if (arguments.Has("scene")) {
+    const std::string& path = arguments.Text("scene");
+    options.recipe.scene = AsText(ReadFile(path, Pipes::kRead).bytes.view);
+    const fs::path folder = IsInheritedStream(path) ? "." : fs::absolute(path).parent_path();
+    options.recipe.scene_folder = fs::canonical(folder) / "";
+  } else {
+    options.recipe.scene_folder = fs::current_path() / "";
+  }
+  options.recipe.settings = SettingsOf(arguments);
+  for (const std::string& root : arguments.All(kAssetRootFlag.name)) {
+    options.recipe.asset_roots.push_back(fs::canonical(root));
+  }
+  options.excludes = arguments.All("exclude");
+  options.prune = arguments.Has("prune");
+  options.limits.threads = arguments.threads;
+  options.limits.memory =
+      arguments.Has("memory") ? arguments.Mebibytes("memory") : AvailableMemory() / 2;
+  options.limits.seconds = arguments.Seconds("timeout");
+  return options;
+}
+
+ExitStatus Run(const Arguments& arguments) {
+  const BatchOptions options = OptionsOf(arguments);
+  const BatchResult result = RunBatch(options);
+  if (arguments.Has("json")) PrintResult(ReportJson(result));
+  PrintMessage(
+      fmt::format("{}. See {}", Summary(result), (options.output / "index.html").string()));
+  if (result.signal != 0) {
+    PrintMessage("Interrupted. The same command goes on from here.");
+    std::raise(result.signal);
+  }
+  return result.Count(Outcome::kFailed) == 0 ? kExitDone : kExitPartlyFailed;
+}
+
+}  // namespace
+
+Command ThumbsCommand() {
+  return {
+      "thumbs",
+      {"FOLDER"},
+      "Make a thumbnail of every model in a tree, with a gallery",
+      "a/b.stl becomes a/b.stl.png, beside index.html and report.json. A second run redoes only\n"
+      "what changed. The exit status is 1 if any model failed.\n\n"
+      "Examples:\n"
+      "  rasterd thumbs ~/models -o ~/thumbnails --size 256\n"
+      "  rasterd thumbs library -o site --scene look.json --exclude 'old' --prune\n",
+      WithSceneFlags({
+          {"output", "FOLDER", "Where the thumbnails go", "", 'o'},
+          {"scene", "FILE", "A template, whose first object gets each model"},
+          {"exclude", "GLOB", "Leave out matching names or paths; repeatable"},
+          {"timeout", "SECONDS", "Give up on a model after this long", "300"},
+          {"memory", "MIB", "The budget for models in parallel (default: half of all)"},
+          {"prune", "", "Delete the thumbnails that no model has any more"},
+      }),
+      Run};
+}
+
+}  // namespace rasterd

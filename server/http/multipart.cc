@@ -1,0 +1,89 @@
+#include "server/http/multipart.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "core/import/text.h"
+#include "server/http/message.h"
+#include "server/http/problem.h"
+#include "server/system/text.h"
+
+namespace rasterd {
+namespace {
+
+constexpr std::string_view kLineEnd = "\r\n";
+constexpr size_t kLongestBoundary = 200;
+constexpr size_t kMostPartHeaderBytes = 16384;
+
+// Unlike std::string_view::find, memmem is linear in the worst case.
+size_t Find(std::string_view text, std::string_view wanted) {
+  const void* match = memmem(text.data(), text.size(), wanted.data(), wanted.size());
+  return match == nullptr ? std::string_view::npos : static_cast<const char*>(match) - text.data();
+}
+
+// `text` runs from just after one boundary to just before the next.
+FormPart ParsePart(const SharedBytes& body, std::string_view text, size_t number) {
+  constexpr std::string_view kBlankLine = "\r\n\r\n";
+  const size_t headers_end = text.substr(0, kMostPartHeaderBytes).find(kBlankLine);
+  if (headers_end == std::string_view::npos) {
+    throw BadRequest(
+        fmt::format("The headers of form part {} do not end in a blank line within {} bytes. Lines "
+                    "end in CRLF.",
+                    number, kMostPartHeaderBytes));
+  }
+  FormPart part;
+  part.content = {AsBytes(text.substr(headers_end + kBlankLine.size())), body.owner};
+  for (std::string_view headers = text.substr(0, headers_end); !headers.empty();) {
+    std::string_view line = TakeUntil(headers, kLineEnd);
+    if (LowerCase(TrimSpaces(TakeUntil(line, ":"))) != "content-disposition") continue;
+    HeaderValue disposition(line);
+    part.name = disposition.parameters["name"];
+    if (disposition.parameters.contains("filename*")) {
+      // charset'language'name, as in RFC 8187
+      const std::string& extended = disposition.parameters["filename*"];
+      part.file_name = PercentDecode(extended.substr(extended.rfind('\'') + 1));
+    } else if (disposition.parameters.contains("filename")) {
+      part.file_name = disposition.parameters["filename"];
+    }
+  }
+  return part;
+}
+
+}  // namespace
+
+std::vector<FormPart> ParseMultipart(const SharedBytes& body, std::string_view boundary) {
+  if (boundary.empty() || boundary.size() > kLongestBoundary) {
+    throw BadRequest(fmt::format(
+        "multipart/form-data needs a boundary of 1 to {} characters. Let the client set "
+        "Content-Type itself.",
+        kLongestBoundary));
+  }
+  const std::string delimiter = fmt::format("{}--{}", kLineEnd, boundary);
+  std::string_view rest = AsText(body.view);
+  const auto take_until = [&](std::string_view mark) {
+    const size_t end = Find(rest, mark);
+    if (end == std::string_view::npos) {
+      throw BadRequest(fmt::format(
+          "The form ends before its closing boundary \"--{}--\". Send it whole.", boundary));
+    }
+    const std::string_view head = rest.substr(0, end);
+    rest.remove_prefix(end + mark.size());
+    return head;
+  };
+
+  // The first boundary needs no line end before it.
+  take_until(std::string_view(delimiter).substr(kLineEnd.size()));
+  std::vector<FormPart> parts;
+  while (!rest.starts_with("--")) {
+    if (parts.size() == kMostFormParts) {
+      throw Error(
+          ErrorKind::kTooLarge, "too_many_parts",
+          fmt::format("A form may have {} parts. Send the files as a zip.", kMostFormParts));
+    }
+    parts.push_back(ParsePart(body, take_until(delimiter), parts.size() + 1));
+  }
+  return parts;
+}
+
+}  // namespace rasterd

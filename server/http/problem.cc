@@ -1,0 +1,75 @@
+#include "server/http/problem.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "proto/manifest.h"
+
+namespace rasterd {
+namespace {
+
+struct Status {
+  int number;
+  std::string_view title;
+};
+
+struct RefusalRow {
+  Refusal refusal;
+  std::string_view code;
+  Status status;
+};
+
+constexpr std::array<RefusalRow, 8> kRefusals = {{
+    {Refusal::kForeignHost, "foreign_host", {403, "Forbidden"}},
+    {Refusal::kForeignOrigin, "foreign_origin", {403, "Forbidden"}},
+    {Refusal::kNoRoute, "not_found", {404, "Not Found"}},
+    {Refusal::kWrongMethod, "method_not_allowed", {405, "Method Not Allowed"}},
+    {Refusal::kEncodedBody, "unsupported_encoding", {415, "Unsupported Media Type"}},
+    {Refusal::kBusy, "queue_full", {429, "Too Many Requests"}},
+    {Refusal::kHeadersTooLarge, "headers_too_large", {431, "Request Header Fields Too Large"}},
+    {Refusal::kShuttingDown, "shutting_down", {503, "Service Unavailable"}},
+}};
+
+Status StatusOf(const Error& error) {
+  const auto* row = std::ranges::find(kRefusals, error.code, &RefusalRow::code);
+  if (row != kRefusals.end()) return row->status;
+  switch (error.kind) {
+    case ErrorKind::kUnreadable:
+      return {400, "Bad Request"};
+    case ErrorKind::kTooLarge:
+      return {413, "Content Too Large"};
+    case ErrorKind::kInvalid:
+      return {422, "Unprocessable Content"};
+    case ErrorKind::kStopped:
+      return {504, "Gateway Timeout"};
+    case ErrorKind::kSystem:
+      break;
+  }
+  return {500, "Internal Server Error"};
+}
+
+}  // namespace
+
+Error Refuse(Refusal refusal, const std::string& detail) {
+  const auto* row = std::ranges::find(kRefusals, refusal, &RefusalRow::refusal);
+  return {ErrorKind::kUnreadable, std::string(row->code), detail};
+}
+
+Error BadRequest(const std::string& detail) {
+  return {ErrorKind::kUnreadable, "bad_request", detail};
+}
+
+HttpResponse ProblemResponse(const Error& error) {
+  const Status status = StatusOf(error);
+  // The error's own members follow, without their opening brace.
+  HttpResponse response = JsonResponse(fmt::format(
+      R"({{"status":{},"title":"{}",{})", status.number, status.title, ErrorJson(error).substr(1)));
+  response.status = status.number;
+  response.content_type = "application/problem+json";
+  if (status.number == 429) response.headers.emplace_back("Retry-After", "1");
+  return response;
+}
+
+}  // namespace rasterd

@@ -1,0 +1,29 @@
+#pragma once
+#include <string>
+
+#include "core/base/error.h"
+#include "server/http/message.h"
+
+namespace rasterd {
+
+// The failures that only HTTP has. Each is an Error's code, and decides its status.
+enum class Refusal {
+  kForeignHost,
+  kForeignOrigin,
+  kNoRoute,
+  kWrongMethod,
+  kEncodedBody,
+  kBusy,
+  kHeadersTooLarge,
+  kShuttingDown,
+};
+
+Error Refuse(Refusal refusal, const std::string& detail);
+
+// An Error for a request that cannot be read.
+Error BadRequest(const std::string& detail);
+
+// The application/problem+json answer (RFC 9457). This alone maps errors to statuses.
+HttpResponse ProblemResponse(const Error& error);
+
+}  // namespace rasterd

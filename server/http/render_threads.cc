@@ -1,0 +1,57 @@
+#include "server/http/render_threads.h"
+
+#include "core/base/parallel.h"
+
+namespace rasterd {
+
+RenderThreads::RenderThreads(int count, int arena_threads, size_t queue_limit)
+    : capacity_(count + queue_limit) {
+  for (int i = 0; i < count; ++i) {
+    threads_.emplace_back([this, arena_threads](const std::stop_token& closing) {
+      RunTasks(closing, arena_threads);
+    });
+  }
+}
+
+bool RenderThreads::TrySubmit(std::stop_token stop, std::function<void()> work,
+                              std::function<void()> finish) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (running_ + waiting_.size() >= capacity_) return false;
+    waiting_.push_back({std::move(stop), std::move(work), std::move(finish)});
+  }
+  submitted_.notify_one();
+  return true;
+}
+
+void RenderThreads::FinishStopped() {
+  std::list<Task> stopped;
+  {
+    const std::lock_guard lock(mutex_);
+    for (auto next = waiting_.begin(); next != waiting_.end();) {
+      const auto task = next++;
+      if (task->stop.stop_requested()) stopped.splice(stopped.end(), waiting_, task);
+    }
+  }
+  for (const Task& task : stopped) task.finish();
+}
+
+void RenderThreads::RunTasks(const std::stop_token& closing, int arena_threads) {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    if (!submitted_.wait(lock, closing, [this] { return !waiting_.empty(); })) return;
+    const Task task = std::move(waiting_.front());
+    waiting_.pop_front();
+    ++running_;
+    lock.unlock();
+
+    RunWithThreads(arena_threads, task.work);
+
+    lock.lock();
+    --running_;
+    lock.unlock();
+    task.finish();
+  }
+}
+
+}  // namespace rasterd

@@ -1,0 +1,16 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace rasterd {
+
+// Both take the limits of the process's control group, and of those above it, into account.
+// `root` stands before /proc and /sys.
+int AvailableCpus(const std::string& root = "");
+uint64_t AvailableMemory(const std::string& root = "");
+
+// While the result lives, oneTBB runs this many threads, even on fewer CPUs. Starts none of them.
+[[nodiscard]] std::shared_ptr<void> AllowThreads(int threads);
+
+}  // namespace rasterd

@@ -1,0 +1,70 @@
+#include "server/system/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdint>
+
+namespace rasterd {
+
+std::string Printable(std::string_view text) {
+  std::string printable;
+  uint8_t previous = 0;
+  for (const char c : text) {
+    const auto byte = static_cast<uint8_t>(c);
+    // U+0080 to U+009F are controls too.
+    const bool two_byte_control = previous == 0xC2 && byte >= 0x80 && byte < 0xA0;
+    if (two_byte_control) printable.pop_back();
+    if (two_byte_control || byte < ' ' || byte == 0x7F) {
+      printable += fmt::format("\\x{:02x}", byte);
+    } else {
+      printable += c;
+    }
+    previous = byte;
+  }
+  return printable;
+}
+
+std::string PercentEncode(std::string_view path) {
+  std::string url;
+  for (const char c : path) {
+    const auto byte = static_cast<uint8_t>(c);
+    if (std::isalnum(byte) != 0 || std::string_view("-._~/").find(c) != std::string_view::npos) {
+      url += c;
+    } else {
+      url += fmt::format("%{:02X}", byte);
+    }
+  }
+  return url;
+}
+
+std::string PercentDecode(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    uint8_t byte = 0;
+    const bool escape = text.size() >= 3 && text[0] == '%' &&
+                        std::from_chars(&text[1], &text[1] + 2, byte, 16).ptr == &text[1] + 2;
+    decoded += escape ? static_cast<char>(byte) : text[0];
+    text.remove_prefix(escape ? 3 : 1);
+  }
+  return decoded;
+}
+
+std::string_view TakeUntil(std::string_view& text, std::string_view separator) {
+  const std::string_view head = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), head.size() + separator.size()));
+  return head;
+}
+
+std::string_view TrimSpaces(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::string Counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace rasterd

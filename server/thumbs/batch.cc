@@ -1,0 +1,229 @@
+#include "server/thumbs/batch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <set>
+
+#include "core/import/import.h"
+#include "server/disk/staged_files.h"
+#include "server/disk/tree.h"
+#include "server/system/errors.h"
+#include "server/thumbs/library.h"
+#include "server/thumbs/progress.h"
+
+namespace rasterd {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kGalleryName = "index.html";
+constexpr const char* kReportName = "report.json";
+
+volatile std::sig_atomic_t caught_signal = 0;
+
+// While it lives, SIGINT and SIGTERM only set `caught_signal`.
+class CatchSignals {
+ public:
+  CatchSignals() {
+    for (const int signal : {SIGINT, SIGTERM}) {
+      if (std::signal(signal, [](int number) { caught_signal = number; }) == SIG_IGN) {
+        std::signal(signal, SIG_IGN);
+      }
+    }
+  }
+  ~CatchSignals() { HandleFatalSignals(); }
+};
+
+// A folder that no earlier run made is taken only if nothing of the user's can be lost in it.
+void CheckOutputFolder(const fs::path& library, const fs::path& output) {
+  const auto refusal = [&](std::string_view reason) {
+    return Error(ErrorKind::kInvalid, "bad_path",
+                 fmt::format("{} {}. Give -o a new folder.", output.string(), reason));
+  };
+  if (output == library) throw refusal("is the library itself, which is never changed");
+  if (!fs::exists(output) || fs::exists(output / kThumbsStateFolder)) return;
+  if (!fs::is_directory(output)) throw refusal("is not a folder");
+  if (IsWithin(output.native(), library.native()) && !fs::is_empty(output)) {
+    throw refusal("is a part of the library, which is never changed");
+  }
+  for (const char* name : {kGalleryName, kReportName}) {
+    if (fs::exists(output / name)) throw refusal(fmt::format("has a {} of its own", name));
+  }
+}
+
+WorkerTask TaskFor(const LibraryEntry& entry) {
+  // A frame and its worker, and then the model: a binary STL file is larger than its mesh, while
+  // archives and textures are a small part of what they unpack to.
+  constexpr uint64_t kBaseMemory = uint64_t{64} << 20;
+  const std::string_view format = FormatOfName(entry.path)->name;
+  const uint64_t growth = format == "stl" ? 2 : format == "obj" || format == "ply" ? 4 : 24;
+  // An empty frame takes about as long as loading this many bytes does.
+  constexpr double kBaseEffort = 8e6;
+  return {entry.path, kBaseMemory + growth * entry.bytes,
+          kBaseEffort + static_cast<double>(growth * entry.bytes)};
+}
+
+class Batch {
+ public:
+  Batch(const BatchOptions& options, const fs::path& library, fs::path output)
+      : options_(options),
+        output_(std::move(output)),
+        thumbnailer_(options.recipe, library, output_),
+        journal_(MakeStateFolder(output_)),
+        entries_(ScanLibrary(".", options.excludes)) {}
+
+  BatchResult Run() {
+    BatchResult result;
+    {
+      const CatchSignals catching;
+      Make(StaleTasks());
+      result.signal = caught_signal;
+    }
+    for (const LibraryEntry& entry : entries_) result.items.push_back(ItemOf(entry));
+    if (options_.prune && result.signal == 0) result.pruned = Prune(result.items);
+    journal_.Compact();
+
+    StagedFiles staged(output_ / kThumbsStateFolder);
+    staged.Add(output_ / kReportName, AsBytes(ReportJson(result)));
+    staged.Add(output_ / kGalleryName,
+               AsBytes(GalleryHtml(result, fs::current_path().filename().string())));
+    staged.Commit();
+    return result;
+  }
+
+ private:
+  static fs::path MakeStateFolder(const fs::path& output) {
+    fs::create_directories(output / kThumbsStateFolder);
+    return output / kThumbsStateFolder;
+  }
+
+  bool IsFresh(const std::string& model) {
+    const auto known = journal_.Records().find(model);
+    if (known == journal_.Records().end()) return false;
+    Record record = known->second;
+    const Thumbnailer::Freshness freshness = thumbnailer_.Check(record);
+    if (freshness == Thumbnailer::Freshness::kFreshWithNewStamps) journal_.Put(std::move(record));
+    return freshness != Thumbnailer::Freshness::kStale;
+  }
+
+  std::vector<WorkerTask> StaleTasks() {
+    std::vector<WorkerTask> tasks;
+    for (const LibraryEntry& entry : entries_) {
+      if (caught_signal != 0) break;
+      if (entry.obstacle) continue;
+      if (IsFresh(entry.path)) {
+        outcomes_[entry.path] = Outcome::kUnchanged;
+      } else {
+        tasks.push_back(TaskFor(entry));
+      }
+    }
+    // Largest first, so that the run does not end with one thread on one large model.
+    std::ranges::stable_sort(tasks, std::greater(), &WorkerTask::effort);
+    return tasks;
+  }
+
+  void Make(std::vector<WorkerTask> tasks) {
+    double effort = 0;
+    for (const WorkerTask& task : tasks) effort += task.effort;
+    Progress progress(tasks.size(), effort);
+    WorkerCallbacks callbacks;
+    callbacks.make = [&](const std::string& model) { return thumbnailer_.Make(model); };
+    callbacks.done = [&](const WorkerTask& task, Record record) {
+      if (!record.error_code.empty()) {
+        const bool names_model = record.error_detail.find(task.model) != std::string::npos;
+        progress.Note(
+            fmt::format("failed: {}{}", names_model ? "" : task.model + ": ", record.error_detail));
+      }
+      journal_.Put(std::move(record));
+      outcomes_[task.model] = Outcome::kRendered;
+      progress.Advance(task.effort);
+    };
+    callbacks.goes_on = [&] {
+      progress.Show();
+      return caught_signal == 0;
+    };
+    RunInWorkers(std::move(tasks), options_.limits, callbacks);
+  }
+
+  [[nodiscard]] BatchItem ItemOf(const LibraryEntry& entry) const {
+    BatchItem item = {entry.path, entry.bytes};
+    if (entry.obstacle) {
+      const bool unsupported = entry.obstacle->code == kUnsupportedCode;
+      item.outcome = unsupported ? Outcome::kUnsupported : Outcome::kFailed;
+      item.error = entry.obstacle;
+    } else if (const auto outcome = outcomes_.find(entry.path); outcome != outcomes_.end()) {
+      const Record& record = journal_.Records().at(entry.path);
+      if (record.error_code.empty()) {
+        item.outcome = outcome->second;
+        item.files = thumbnailer_.FilesOf(entry.path);
+        item.triangles = record.triangles;
+        item.warnings = record.warnings;
+      } else {
+        item.outcome = Outcome::kFailed;
+        item.error.emplace(ErrorKind::kInvalid, record.error_code, record.error_detail);
+      }
+    }
+    return item;
+  }
+
+  // Deletes only files that the journal lists. A model that failed keeps its earlier thumbnails, as
+  // do those in a folder that could not be read.
+  size_t Prune(const std::vector<BatchItem>& items) {
+    std::set<std::string> wanted;
+    std::vector<std::string> unreadable;
+    for (const BatchItem& item : items) {
+      if (item.model.ends_with('/')) unreadable.push_back(item.model);
+      for (std::string& file : thumbnailer_.FilesOf(item.model)) wanted.insert(std::move(file));
+    }
+    size_t pruned = 0;
+    for (auto [model, record] : std::map(journal_.Records())) {
+      if (std::ranges::any_of(unreadable, [&name = model](const std::string& folder) {
+            return name.starts_with(folder);
+          })) {
+        continue;
+      }
+      const size_t dropped = std::erase_if(record.files, [&](const auto& file) {
+        if (wanted.contains(file.first)) return false;
+        pruned += Delete(file.first) ? 1 : 0;
+        return true;
+      });
+      const bool is_present = outcomes_.contains(model);
+      if (dropped != 0 || !is_present) journal_.Forget(model);
+      if (dropped != 0 && is_present) journal_.Put(std::move(record));
+    }
+    return pruned;
+  }
+
+  // Also removes the folders that this leaves empty.
+  [[nodiscard]] bool Delete(const std::string& file) const {
+    if (!thumbnailer_.MayChange(file) || unlink((output_ / file).c_str()) != 0) return false;
+    fs::path folder = fs::path(file).parent_path();
+    while (!folder.empty() && rmdir((output_ / folder).c_str()) == 0) folder = folder.parent_path();
+    return true;
+  }
+
+  const BatchOptions& options_;
+  fs::path output_;
+  Thumbnailer thumbnailer_;
+  Journal journal_;
+  std::vector<LibraryEntry> entries_;
+  // The models whose record is up to date, and whether this run made it.
+  std::map<std::string, Outcome> outcomes_;
+};
+
+}  // namespace
+
+BatchResult RunBatch(const BatchOptions& options) {
+  const fs::path library = RealPath(options.library);
+  if (library.empty()) throw FileError("read", options.library.string());
+  if (!fs::is_directory(library)) throw FileError("search", options.library.string(), ENOTDIR);
+  // Appending a name and taking it off again drops a final slash.
+  const fs::path output = fs::weakly_canonical(fs::absolute(options.output) / "_").parent_path();
+  CheckOutputFolder(library, output);
+  fs::current_path(library);
+  return Batch(options, library, output).Run();
+}
+
+}  // namespace rasterd

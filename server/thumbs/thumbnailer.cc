@@ -1,0 +1,143 @@
+#include "server/thumbs/thumbnailer.h"
+
+#include <fmt/core.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <array>
+
+#include "proto/render.h"
+#include "server/disk/staged_files.h"
+#include "server/disk/tree.h"
+#include "server/system/errors.h"
+
+namespace rasterd {
+namespace {
+
+namespace fs = std::filesystem;
+
+// What the template calls the model, so that none of its own files can have the same name.
+constexpr const char* kModelName = "<model>";
+
+uint64_t Hash(ByteView bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+// The time of the last change of status is part of it, since a copy can keep the other.
+uint64_t StampOf(const DiskFile& file) {
+  const struct stat& status = file.status;
+  if (!S_ISREG(status.st_mode)) return Hash(file.bytes.view);
+  const std::array<int64_t, 5> facts = {status.st_size, status.st_mtim.tv_sec,
+                                        status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
+                                        status.st_ctim.tv_nsec};
+  return XXH3_64bits(facts.data(), sizeof facts);
+}
+
+uint64_t HashOf(const Recipe& recipe) {
+  std::vector<std::string> texts = {recipe.scene};
+  for (const Setting& setting : recipe.settings) texts.push_back(setting.key + "=" + setting.value);
+  texts.insert(texts.end(), recipe.asset_roots.begin(), recipe.asset_roots.end());
+  uint64_t hash = Hash(ReadFile("/proc/self/exe").bytes.view);
+  for (const std::string& text : texts) hash = XXH3_64bits_withSeed(text.data(), text.size(), hash);
+  return hash;
+}
+
+}  // namespace
+
+Thumbnailer::Thumbnailer(Recipe recipe, fs::path library, fs::path output)
+    : recipe_(std::move(recipe)),
+      library_(std::move(library)),
+      output_(std::move(output)),
+      request_(Request::FromTemplate(recipe_.scene, kModelName, recipe_.settings)),
+      outputs_(request_.OutputNames()),
+      roots_(OpenAssetRoots(recipe_.asset_roots)),
+      recipe_hash_(HashOf(recipe_)) {
+  roots_.insert(roots_.begin(), std::make_shared<TreeIndex>("", TreeIndex::Extent::kWhole));
+}
+
+std::string Thumbnailer::FileOf(const std::string& model, const std::string& output) const {
+  return outputs_.size() == 1 ? model + fs::path(output).extension().string()
+                              : model + "/" + output;
+}
+
+std::vector<std::string> Thumbnailer::FilesOf(const std::string& model) const {
+  std::vector<std::string> files;
+  for (const std::string& output : outputs_) files.push_back(FileOf(model, output));
+  return files;
+}
+
+bool Thumbnailer::MayChange(const std::string& file) const {
+  const std::string folder = fs::weakly_canonical((output_ / file).parent_path());
+  const bool output_in_library = IsWithin(output_.native(), library_.native());
+  return IsWithin(folder, output_.native()) &&
+         (output_in_library || !IsWithin(folder, library_.native()));
+}
+
+Record Thumbnailer::Make(const std::string& model) const {
+  std::vector<Dependency> dependencies;
+  DiskSource source(recipe_.scene_folder, roots_,
+                    [&](const Lookup& lookup, const std::optional<DiskFile>& answer) {
+                      dependencies.push_back({lookup, answer ? StampOf(*answer) : 0,
+                                              answer ? Hash(answer->bytes.view) : 0});
+                    });
+  source.Bind(kModelName, model);
+
+  Record record = {model};
+  bool repeatable = true;
+  bool writing = false;
+  try {
+    StagedFiles staged(output_ / kThumbsStateFolder);
+    const auto write = [&](const std::string& output, const Bytes& bytes) {
+      writing = true;
+      const std::string file = FileOf(model, output);
+      if (!MayChange(file)) {
+        throw Error(
+            ErrorKind::kInvalid, "bad_path",
+            fmt::format("{} would lie in the library, or outside the output folder. Give -o "
+                        "another folder.",
+                        file));
+      }
+      staged.Add(output_ / file, bytes);
+      record.files[file] = bytes.size();
+    };
+    const Manifest manifest = Render(request_, source, write);
+    staged.Commit();
+    record.triangles = manifest.views.front().stats.triangles;
+    record.warnings = manifest.warnings.List();
+  } catch (const std::exception&) {
+    const Error error = CurrentError();
+    record = Record::Failure(model, error);
+    repeatable = !writing && error.kind == ErrorKind::kInvalid;
+  }
+  record.dependencies = std::move(dependencies);
+  record.recipe = repeatable ? recipe_hash_ : 0;
+  return record;
+}
+
+Thumbnailer::Freshness Thumbnailer::Check(Record& record) const {
+  if (record.recipe != recipe_hash_) return Freshness::kStale;
+  if (record.error_code.empty()) {
+    for (const std::string& file : FilesOf(record.model)) {
+      std::error_code absent;
+      const auto written = record.files.find(file);
+      if (written == record.files.end() ||
+          fs::file_size(output_ / file, absent) != written->second) {
+        return Freshness::kStale;
+      }
+    }
+  }
+
+  DiskSource source(recipe_.scene_folder, roots_);
+  source.Bind(kModelName, record.model);
+  Freshness freshness = Freshness::kFresh;
+  for (Dependency& dependency : record.dependencies) {
+    const std::optional<DiskFile> answer = source.Answer(dependency.lookup);
+    const uint64_t stamp = answer ? StampOf(*answer) : 0;
+    if (stamp == dependency.stamp) continue;
+    if (!answer || Hash(answer->bytes.view) != dependency.content) return Freshness::kStale;
+    dependency.stamp = stamp;
+    freshness = Freshness::kFreshWithNewStamps;
+  }
+  return freshness;
+}
+
+}  // namespace rasterd

@@ -1,0 +1,54 @@
+#pragma once
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "proto/request.h"
+#include "server/disk/reach.h"
+#include "server/thumbs/record.h"
+
+namespace rasterd {
+
+// How each model is to be drawn. Its paths are absolute.
+struct Recipe {
+  std::string scene;  // the template's text, if any
+  std::string scene_folder;
+  std::vector<Setting> settings;
+  std::vector<std::string> asset_roots;
+};
+
+// Makes the thumbnails of one model at a time. The working folder must be the library when it is
+// made and used: records and messages then hold relative paths, and a library can be moved.
+class Thumbnailer {
+ public:
+  // Both paths are real. Throws an Error if the recipe is no valid scene.
+  Thumbnailer(Recipe recipe, std::filesystem::path library, std::filesystem::path output);
+
+  // The model's files, relative to the output folder.
+  [[nodiscard]] std::vector<std::string> FilesOf(const std::string& model) const;
+
+  // Renders and writes them, on the caller's oneTBB arena. A failure goes into the record.
+  [[nodiscard]] Record Make(const std::string& model) const;
+
+  enum class Freshness { kStale, kFresh, kFreshWithNewStamps };
+  // Whether making it again would give the same. Updates the stamps of files that were only
+  // touched.
+  [[nodiscard]] Freshness Check(Record& record) const;
+
+  // Whether writing or deleting this file of the output folder would leave the library as it is.
+  [[nodiscard]] bool MayChange(const std::string& file) const;
+
+ private:
+  [[nodiscard]] std::string FileOf(const std::string& model, const std::string& output) const;
+
+  Recipe recipe_;
+  std::filesystem::path library_;
+  std::filesystem::path output_;
+  Request request_;
+  std::vector<std::string> outputs_;
+  AssetRoots roots_;
+  uint64_t recipe_hash_;
+};
+
+}  // namespace rasterd

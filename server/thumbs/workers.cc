@@ -1,0 +1,215 @@
+#include "server/thumbs/workers.h"
+
+#include <fmt/core.h>
+#include <malloc.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <deque>
+#include <list>
+
+#include "core/base/parallel.h"
+#include "server/system/errors.h"
+
+namespace rasterd {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kPollMilliseconds = 50;
+// After a task of this size, a worker gives its free memory back to the system.
+constexpr uint64_t kLargeTask = uint64_t{256} << 20;
+
+// A worker has its own copy of the tasks, from the fork.
+struct Order {
+  size_t task;
+  int64_t threads;
+};
+using OrderBytes = std::array<uint8_t, sizeof(Order)>;
+
+class Worker {
+ public:
+  // `serve` runs in the new process.
+  explicit Worker(const std::function<void(int channel)>& serve) {
+    std::array<int, 2> ends = {};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+      throw FileError("start", "a worker");
+    }
+    channel_ = Descriptor(ends[0]);
+    const Descriptor far_end(ends[1]);
+    pid_ = fork();
+    if (pid_ < 0) throw FileError("start", "a worker");
+    if (pid_ != 0) return;
+
+    // Its own group: Ctrl-C is the parent's to handle, and a kill also reaches a reader's process.
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::signal(SIGTTOU, SIG_IGN);
+    // It keeps neither the journal's lock nor the channels of other workers.
+    for (int number = STDERR_FILENO + 1; number < far_end.Number(); ++number) close(number);
+    closefrom(far_end.Number() + 1);
+    serve(far_end.Number());
+    std::_Exit(0);
+  }
+  ~Worker() { End(); }
+
+  [[nodiscard]] int Channel() const { return channel_.Number(); }
+
+  // Returns the wait status, which tells the cause if it had already died.
+  int End() {
+    int status = 0;
+    if (pid_ <= 0) return status;
+    kill(-pid_, SIGKILL);
+    kill(pid_, SIGKILL);
+    waitpid(std::exchange(pid_, 0), &status, 0);
+    return status;
+  }
+
+  std::optional<Order> order;  // none while it is idle
+  Clock::time_point start;
+
+ private:
+  pid_t pid_ = 0;
+  Descriptor channel_;
+};
+
+class Scheduler {
+ public:
+  Scheduler(std::vector<WorkerTask> tasks, const WorkerLimits& limits,
+            const WorkerCallbacks& callbacks)
+      : tasks_(std::move(tasks)), limits_(limits), callbacks_(callbacks) {
+    for (size_t task = 0; task < tasks_.size(); ++task) {
+      tasks_[task].memory = std::min(tasks_[task].memory, limits_.memory);
+      waiting_.push_back(task);
+    }
+  }
+
+  void Run() {
+    while (callbacks_.goes_on()) {
+      while (StartNext()) {
+      }
+      if (threads_in_use_ == 0) return;
+      Collect();
+    }
+  }
+
+ private:
+  void Serve(int channel) const noexcept {
+    for (OrderBytes bytes; ReadAll(channel, bytes) == std::ssize(bytes);) {
+      const auto order = std::bit_cast<Order>(bytes);
+      const WorkerTask& task = tasks_[order.task];
+      Record record;
+      RunWithThreads(static_cast<int>(order.threads),
+                     [&] { record = callbacks_.make(task.model); });
+      if (task.memory >= kLargeTask) malloc_trim(0);
+      if (!WriteRecord(channel, record)) return;
+    }
+  }
+
+  // Whole models on single threads waste the least. More threads go to a task that keeps others out
+  // by its memory, and to each of the last few.
+  [[nodiscard]] int64_t ThreadsFor(const WorkerTask& task) const {
+    const int64_t free = limits_.threads - threads_in_use_;
+    const auto by_memory = static_cast<int64_t>(limits_.threads * task.memory / limits_.memory);
+    return std::clamp<int64_t>(std::max(by_memory, free / std::ssize(waiting_)), 1, free);
+  }
+
+  bool StartNext() {
+    if (waiting_.empty() || threads_in_use_ == limits_.threads) return false;
+    const WorkerTask& task = tasks_[waiting_.front()];
+    if (memory_in_use_ + task.memory > limits_.memory) return false;
+
+    auto worker = std::ranges::find_if(workers_, [](const Worker& each) { return !each.order; });
+    if (worker == workers_.end()) {
+      worker = workers_.emplace(worker, [this](int channel) { Serve(channel); });
+    }
+    worker->order = {waiting_.front(), ThreadsFor(task)};
+    worker->start = Clock::now();
+    waiting_.pop_front();
+    threads_in_use_ += worker->order->threads;
+    memory_in_use_ += task.memory;
+    // If it has died, Collect finds out.
+    static_cast<void>(WriteAll(worker->Channel(), std::bit_cast<OrderBytes>(*worker->order)));
+    return true;
+  }
+
+  void Collect() {
+    std::vector<pollfd> channels;
+    for (const Worker& worker : workers_) channels.push_back({worker.Channel(), POLLIN, 0});
+    if (poll(channels.data(), channels.size(), kPollMilliseconds) < 0) return;
+
+    auto worker = workers_.begin();
+    for (const pollfd& channel : channels) {
+      worker = Attend(*worker, channel.revents != 0) ? std::next(worker) : workers_.erase(worker);
+    }
+  }
+
+  // Returns whether the worker is still of use.
+  bool Attend(Worker& worker, bool readable) {
+    if (!worker.order) return !readable;
+    const bool late =
+        std::chrono::duration<double>(Clock::now() - worker.start).count() > limits_.seconds;
+    if (!readable && !late) return true;
+
+    const Order order = *std::exchange(worker.order, std::nullopt);
+    WorkerTask& task = tasks_[order.task];
+    threads_in_use_ -= order.threads;
+    memory_in_use_ -= task.memory;
+    if (std::optional<Record> record = readable ? ReadRecord(worker.Channel()) : std::nullopt) {
+      callbacks_.done(task, std::move(*record));
+      return true;
+    }
+
+    const int status = worker.End();
+    if (readable && WasKilled(status) && task.memory < limits_.memory) {
+      // The system ran out of memory, so the estimate was wrong: it gets one more try, alone.
+      task.memory = limits_.memory;
+      waiting_.push_back(order.task);
+    } else {
+      callbacks_.done(task, Record::Failure(task.model, readable ? Death(status) : Timeout()));
+    }
+    return false;
+  }
+
+  static bool WasKilled(int status) { return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL; }
+
+  static Error Death(int status) {
+    if (WasKilled(status)) {
+      return {ErrorKind::kSystem, "out_of_memory", "Its worker was killed, probably for memory."};
+    }
+    return {ErrorKind::kSystem, "crashed",
+            fmt::format("Its worker ended: {}.", WIFSIGNALED(status)
+                                                     ? strsignal(WTERMSIG(status))
+                                                     : "a file shrank, or its disk failed")};
+  }
+
+  [[nodiscard]] Error Timeout() const {
+    return {ErrorKind::kStopped, "timeout",
+            fmt::format("It took longer than {} s. Allow more with --timeout.", limits_.seconds)};
+  }
+
+  std::vector<WorkerTask> tasks_;
+  const WorkerLimits& limits_;
+  const WorkerCallbacks& callbacks_;
+  std::deque<size_t> waiting_;
+  std::list<Worker> workers_;
+  int64_t threads_in_use_ = 0;
+  uint64_t memory_in_use_ = 0;
+};
+
+}  // namespace
+
+void RunInWorkers(std::vector<WorkerTask> tasks, const WorkerLimits& limits,
+                  const WorkerCallbacks& callbacks) {
+  Scheduler(std::move(tasks), limits, callbacks).Run();
+}
+
+}  // namespace rasterd

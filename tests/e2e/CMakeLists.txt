@@ -1,0 +1,25 @@
+set(RASTERD_CORPUS "" CACHE PATH "A folder of real models, listed in its manifest.tsv")
+# The distribution's Python has the packaged numpy and PIL, which another on the PATH may lack.
+find_program(RASTERD_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# Runs FILE.py, or one class of it, against the real program.
+function(rasterd_e2e_test name)
+  add_test(NAME e2e.${name} COMMAND ${RASTERD_PYTHON} -B -m unittest ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 1200 LABELS "${ARGN}"
+    ENVIRONMENT "RASTERD=$<TARGET_FILE:rasterd>;CORPUS=${RASTERD_CORPUS}")
+endfunction()
+
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file ${files})
+  cmake_path(GET file STEM name)
+  rasterd_e2e_test(${name})
+endforeach()
+
+rasterd_e2e_test(scale.LargeFrame memory)
+rasterd_e2e_test(scale.LargeModel memory slow)
+rasterd_e2e_test(scale.LargeLibrary memory slow)
+if(RASTERD_CORPUS)
+  rasterd_e2e_test(corpus.EveryModel)
+  rasterd_e2e_test(corpus.Dragon memory)
+endif()

@@ -1,0 +1,26 @@
+"""Peak memory on large inputs."""
+from support import TRIANGLE_OBJ, ProgramTest, quad_obj, write_terrain_stl
+
+
+class LargeFrame(ProgramTest):
+    def test_4096_pixels_square_take_under_250_mb(self):
+        write_terrain_stl(self.folder / "a.stl", 320)
+        self.assertLess(self.peak_megabytes("render", "a.stl", "--size", 4096, "--threads", 2), 250)
+
+
+class LargeModel(ProgramTest):
+    def test_a_500_mb_stl_takes_under_twice_its_size(self):
+        write_terrain_stl(self.folder / "a.stl", 2237)
+        self.assertLess(self.peak_megabytes("render", "a.stl", "--threads", 2), 1000)
+
+
+class LargeLibrary(ProgramTest):
+    def test_ten_times_the_models_take_little_more_memory(self):
+        peaks = []
+        for count in (1000, 10000):
+            for number in range(count):
+                # Every other one makes a search for its missing materials.
+                self.write(f"{count}/{number // 100}/{number}.obj",
+                           quad_obj() if number % 2 else TRIANGLE_OBJ)
+            peaks.append(self.peak_megabytes("thumbs", count, "-o", f"out{count}", "--size", 128))
+        self.assertLess(peaks[1], peaks[0] + 30)

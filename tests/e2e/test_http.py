@@ -1,0 +1,233 @@
+import base64
+import http.client
+import io
+import json
+import os
+import signal
+import subprocess
+import zipfile
+
+from support import (CUBE, ENDLESS, GREEN, PATIENCE, RED, TRIANGLE_OBJ, ProgramTest, Service,
+                     answer_on, centre, form, pixels, png, quad_mtl, quad_obj, wait_until)
+
+UNLIT = "/v1/render?size=32&pipeline.shading=unlit"
+
+
+class HttpTest(ProgramTest):
+    def assert_problem(self, response, status, saying=""):
+        self.assertEqual(response.status, status, response.data)
+        self.assertEqual(response.headers["Content-Type"], "application/problem+json")
+        problem = json.loads(response.data)
+        self.assertEqual(problem["status"], status)
+        self.assertTrue(problem["code"])
+        self.assertIn(saying, problem["detail"])
+        return problem
+
+
+def read_response(stream):
+    response = http.client.HTTPResponse(stream)
+    response.begin()
+    response.data = response.read()
+    return response
+
+
+class Requests(HttpTest):
+    def setUp(self):
+        super().setUp()
+        self.service = Service(self)
+        self.ask = self.service.ask
+
+    def test_curl_sends_a_model_with_no_header_set(self):
+        # Past 1 MiB, curl waits for 100 Continue.
+        self.write("a.obj", TRIANGLE_OBJ + b"# filler\n" * 200_000)
+        picture = subprocess.check_output(
+            ["curl", "-sSf", "--noproxy", "*", "--expect100-timeout", "1000", "--data-binary",
+             "@a.obj", f"localhost:{self.service.port}/v1/render"], cwd=self.folder,
+            timeout=PATIENCE)
+        self.assertEqual(picture, self.rasterd("render", "a.obj", "-o", "-").stdout)
+
+    def test_query_parameters_override_the_scene(self):
+        response = self.ask("/v1/render?size=20x10&background=%23ff0000", CUBE)
+        self.assertEqual(response.headers["Content-Type"], "image/png")
+        self.assertEqual(response.headers["Rasterd-Warnings"], "[]")
+        self.assertEqual(pixels(response.data).shape, (10, 20, 4))
+        self.assertEqual(tuple(pixels(response.data)[0, 0]), (*RED, 255))
+
+    def test_a_form_or_a_zip_brings_side_files(self):
+        files = {"quad.obj": quad_obj(), "quad.mtl": quad_mtl("wood/d.png"),
+                 "wood/d.png": png(GREEN), "iron/d.png": png(RED)}
+        parts = [("file", name, content) for name, content in files.items()]
+        scene = json.dumps({"objects": [{"model": "models/quad.obj"}]}).encode()
+        archive = io.BytesIO()
+        with zipfile.ZipFile(archive, "w") as writer:
+            for name, content in files.items():
+                writer.writestr(name, content)
+        for request in (form(*parts), form(("scene", None, scene), *parts),
+                        form(("file", "scene.json", scene), *parts), [archive.getvalue()]):
+            self.assertEqual(centre(self.ask(UNLIT, *request).data), GREEN)
+
+    def test_the_three_kinds_of_answer_agree(self):
+        both = "/v1/render?outputs=color.png,depth.png"
+        depth = self.ask("/v1/render?outputs=depth.png", CUBE)
+        archive = zipfile.ZipFile(io.BytesIO(self.ask(both, CUBE).data))
+        manifest = json.loads(self.ask(both, CUBE, {"Accept": "application/json"}).data)
+        self.assertEqual(archive.namelist(), ["color.png", "depth.png", "manifest.json"])
+        self.assertEqual(archive.read("depth.png"), depth.data)
+        self.assertEqual(float(depth.headers["Rasterd-Depth-Scale"]), manifest["depth_scale"])
+        self.assertEqual({item["name"]: base64.b64decode(item["data"])
+                          for item in manifest["outputs"]},
+                         {name: archive.read(name) for name in ("color.png", "depth.png")})
+
+    def test_inspect_answers_as_the_command_does(self):
+        self.write("a.obj", TRIANGLE_OBJ)
+        response = self.ask("/v1/inspect", *form(("file", "a.obj", TRIANGLE_OBJ)))
+        self.assertEqual(json.loads(response.data), self.json("inspect", "a.obj"))
+
+    def test_bad_input_names_its_cause(self):
+        model = ("file", "a.obj", TRIANGLE_OBJ)
+        whole, form_type = form(model)
+        for request, status, message in [
+            ([b""], 400, "no body"),
+            ([b'{"size": '], 400, ""),
+            ([whole[:-12], form_type], 400, "closing boundary"),
+            ([whole, {"Content-Type": "multipart/form-data"}], 400, "boundary"),
+            (form(model, ("file", "a.obj", b"other")), 400, "a.obj"),
+            (form(model, ("size", None, b"64")), 400, "query"),
+            ([TRIANGLE_OBJ, {"Content-Encoding": "gzip"}], 415, "gzip"),
+            ([b"\x01\x02 no model"], 422, "format"),
+            (form(model, ("file", "b.obj", TRIANGLE_OBJ)), 422, "2 models"),
+        ]:
+            with self.subTest(message):
+                self.assert_problem(self.ask("/v1/render", *request), status, message)
+        problem = self.assert_problem(self.ask("/v1/render?sise=3", CUBE), 422, "size")
+        self.assertEqual(problem["pointer"], "/sise")
+
+    def test_unknown_routes_and_methods(self):
+        self.assert_problem(self.ask("/v2/render", CUBE), 404, "/v1/render")
+        response = self.ask("/v1/render")
+        self.assert_problem(response, 405)
+        self.assertEqual(response.headers["Allow"], "POST")
+
+    def test_a_request_cannot_read_the_servers_files(self):
+        model = self.write("private.obj", TRIANGLE_OBJ)
+        texture = self.write("private.png", png(GREEN))
+        for name in (str(model), "private.obj", "../work/private.obj"):
+            self.assert_problem(self.ask(UNLIT, {"objects": [{"model": name}]}), 422, "not found")
+        for name in (texture, "private.png"):
+            response = self.ask(UNLIT, *form(("f", "quad.obj", quad_obj()),
+                                             ("f", "quad.mtl", quad_mtl(name))))
+            self.assertNotEqual(centre(response.data), GREEN)
+            self.assertIn("private.png", response.headers["Rasterd-Warnings"])
+
+    def test_foreign_hosts_and_origins_are_refused(self):
+        own = f"127.0.0.1:{self.service.port}"
+        for headers in ({"Host": "example.invalid"}, {"Host": "localhost.example.invalid:80"},
+                        {"Host": "127.0.0.1.example.invalid"}, {"Origin": "null"},
+                        {"Origin": "http://example.invalid"}, {"Origin": "http://127.0.0.1:1"}):
+            with self.subTest(headers):
+                self.assert_problem(self.ask("/v1/render", CUBE, headers), 403)
+        for headers in ({"Origin": f"http://{own}"}, {"Host": "LOCALHOST"}, {"Host": "[::1]:99"}):
+            with self.subTest(headers):
+                self.assertEqual(self.ask("/healthz", None, headers).status, 200)
+
+    def test_names_stay_text_in_headers_and_in_the_log(self):
+        model = quad_obj("a\x1b[2J木.mtl").replace(b".mtl", b"\xff.mtl")
+        header = self.ask(UNLIT, model).headers["Rasterd-Warnings"]
+        self.assertTrue(header.isascii() and header.isprintable())
+        self.assertIn("木", json.loads(header)[0]["message"])
+        self.ask("/a%0aforged%1b")
+        self.assertIn("/a\\x0aforged\\x1b", self.service.logged())
+
+    def test_one_connection_carries_many_requests(self):
+        connection = self.service.connect()
+        connection.connect()
+        first_socket = connection.sock
+        for method, path, body, status in [
+            ("POST", "/v1/render", TRIANGLE_OBJ, 200), ("HEAD", "/healthz", None, 200),
+            ("POST", "/v1/render", b"{", 400), ("GET", "/nothing", None, 404),
+            ("POST", "/v1/render", iter([TRIANGLE_OBJ[:9], TRIANGLE_OBJ[9:]]), 200),
+        ]:
+            connection.request(method, path, body)
+            response = connection.getresponse()
+            response.read()
+            self.assertEqual(response.status, status)
+            self.assertIs(connection.sock, first_socket)
+
+    def test_what_is_not_http_is_answered_and_closed(self):
+        stream = self.service.socket()
+        stream.sendall(b"hello there\r\n\r\n")
+        self.assert_problem(read_response(stream), 400, "HTTP")
+        self.assertEqual(stream.recv(1), b"")
+
+
+class Limits(HttpTest):
+    def occupy(self, service):
+        """Starts a render that will not end, and returns once it holds the only place."""
+        connection = service.send("/v1/render", ENDLESS)
+        # The service reads in order of arrival, so a later answer shows that this was taken.
+        service.ask("/healthz")
+        service.ask("/healthz")
+        return connection
+
+    def test_a_large_body_is_refused_before_and_while_it_is_sent(self):
+        service = Service(self, env=os.environ | {"RASTERD_BODY_LIMIT": "1"})
+        stream = service.socket()
+        stream.sendall(b"POST /v1/render HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
+                       b"Content-Length: 99999999999\r\n\r\n")
+        self.assert_problem(read_response(stream), 413, "1 MiB")
+        self.assert_problem(service.ask("/v1/render", bytes(20 << 20)), 413)
+        self.assert_problem(service.ask("/v1/render", iter([bytes(1 << 19)] * 3)), 413)
+        self.assert_problem(service.ask("/healthz", None, {"Filler": "x" * 100_000}), 431, "32768")
+
+    def test_silent_clients_are_dropped(self):
+        service = Service(self, "--idle-timeout", 0.1)
+        for start in (b"", b"POST /v1/render HTTP/1.1\r\nContent-Length: 9\r\n\r\nv"):
+            stream = service.socket()
+            stream.sendall(start)
+            self.assertEqual(stream.recv(1), b"")
+
+    def test_a_full_queue_is_429_until_the_client_that_fills_it_leaves(self):
+        service = Service(self, "--renders", 1, "--queue-limit", 0)
+        endless = self.occupy(service)
+        response = service.ask("/v1/render", CUBE)
+        self.assert_problem(response, 429)
+        self.assertEqual(response.headers["Retry-After"], "1")
+        endless.close()
+        wait_until(lambda: "client_left" in service.logged())
+        self.assertEqual(service.ask("/v1/render", CUBE).status, 200)
+
+    def test_a_small_render_passes_a_large_one(self):
+        service = Service(self, "--threads", 1)
+        self.occupy(service)
+        self.assertEqual(service.ask("/v1/render", CUBE).status, 200)
+
+    def test_a_render_past_its_time_is_504(self):
+        service = Service(self, "--timeout", 0.05)
+        self.assert_problem(service.ask("/v1/render", ENDLESS), 504, "0.05")
+
+    def test_sigterm_finishes_what_was_taken(self):
+        service = Service(self)
+        idle = service.socket()
+        stream = service.socket()
+        stream.sendall(b"POST /v1/render HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
+                       b"Content-Length: %d\r\n\r\n" % len(TRIANGLE_OBJ))
+        self.assertIn(b"100 Continue", stream.recv(100))
+        service.process.send_signal(signal.SIGTERM)
+        self.assertEqual(idle.recv(1), b"")
+        stream.sendall(TRIANGLE_OBJ)
+        self.assertEqual(read_response(stream).status, 200)
+        self.assertEqual(service.process.wait(PATIENCE), 0)
+
+    def test_a_second_signal_ends_running_and_waiting_renders_with_503(self):
+        service = Service(self, "--renders", 1)
+        connections = [self.occupy(service), self.occupy(service)]
+        service.process.send_signal(signal.SIGTERM)
+        wait_until(lambda: "Shutting down" in service.logged())
+        service.process.send_signal(signal.SIGTERM)
+        for connection in connections:
+            self.assert_problem(answer_on(connection), 503)
+        self.assertEqual(service.process.wait(PATIENCE), 0)
+
+    def test_a_taken_port_and_a_wrong_variable_are_named(self):
+        self.refused("serve", "--port", Service(self).port, saying="--port", status=3)
+        self.refused("serve", saying="RASTERD_PORT", env=os.environ | {"RASTERD_PORT": "tcp://"})

@@ -1,0 +1,1 @@
+rasterd_test(server rasterd_server)
