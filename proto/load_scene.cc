@@ -113,8 +113,8 @@ LoadedScene LoadScene(const SceneSpec& spec, const Source& source, const std::st
   }
   if (spec.up) scene.upright = Upright(*spec.up);
   ChooseLights(spec, loaded);
-  const bool shades_pbr = spec.pipeline.shading == Shading::kPbr &&
-                          spec.NeededChannels()[static_cast<size_t>(Channel::kColor)];
+  const bool shades_pbr =
+      spec.pipeline.shading == Shading::kPbr && Has(spec.NeededChannels(), Channel::kColor);
   LoadTextures(scene.items, shades_pbr ? MapsNeeded::kAll : MapsNeeded::kBaseColor, loaded.warnings,
                stop);
   return loaded;

@@ -1,8 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "core/import/text.h"
 #include "proto/keys/declarations.h"
@@ -112,13 +109,6 @@ void DeclareOutputs(Keys& keys, SceneSpec& scene) {
   keys.Add("outputs", scene.outputs, OutputsType{}, "The files to make, as BUFFER.EXTENSION.");
   keys.Add("depth_scale", scene.depth_scale, kPositive,
            "Scene units per step of depth.png. By default, one that fits every view.");
-  if (!scene.HasOutput("object_id.png")) return;
-  for (size_t i = 0; i < scene.objects.size(); ++i) {
-    if (scene.objects[i].id.value_or(i + 1) <= std::numeric_limits<uint16_t>::max()) continue;
-    keys.Refuse(fmt::format("/objects/{}/id", i), "object_id_overflow",
-                "is past 65535, the most that object_id.png holds. Ask for object_id.npy.");
-    return;
-  }
 }
 
 }  // namespace

@@ -1,0 +1,2 @@
+rasterd_test(proto rasterd_proto nlohmann_json::nlohmann_json)
+rasterd_expose_folder(proto_test)

@@ -1,0 +1,1 @@
+rasterd_test(scene rasterd_scene)
