@@ -17,9 +17,9 @@
 
 #include "core/base/isa.h"
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(__clang_analyzer__)
 #define RASTERD_KERNELS(f) &N_EMU128::f, &N_SSE4::f, &N_AVX2::f, &N_AVX3::f
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) && !defined(__clang_analyzer__)
 #define RASTERD_KERNELS(f) &N_EMU128::f, &N_EMU128::f, &N_EMU128::f, &N_EMU128::f, &N_NEON::f
 #else
 #define RASTERD_KERNELS(f) &N_EMU128::f
