@@ -51,6 +51,15 @@ struct PreparedScene::State {
     farthest = std::max(farthest, resolved.farthest);
   }
 
+  // Turns the default lights with the view.
+  const View& LitView(size_t index) {
+    const SceneSpec& spec = request.Spec();
+    if (!spec.lights && spec.pipeline.shading != Shading::kPbr) {
+      loaded.scene.lights = DefaultLights(views[index], loaded.scene.upright);
+    }
+    return views[index];
+  }
+
   Request request;
   LoadedScene loaded;
   Renderer renderer;
@@ -76,13 +85,12 @@ GeometryStats PreparedScene::Draw(const std::stop_token& stop) {
 
 const Frame& PreparedScene::DrawView(size_t index, const std::stop_token& stop) {
   ThrowIfStopped(stop);
-  const SceneSpec& spec = state_->request.Spec();
-  const View& view = state_->views[index];
-  Scene& scene = state_->loaded.scene;
-  if (!spec.lights && spec.pipeline.shading != Shading::kPbr) {
-    scene.lights = DefaultLights(view, scene.upright);
-  }
-  return state_->renderer.Draw(view, spec.NeededChannels(), stop);
+  return state_->renderer.Draw(state_->LitView(index), state_->request.Spec().NeededChannels(),
+                               stop);
+}
+
+Explanation PreparedScene::ExplainView(size_t index, int x, int y, const std::stop_token& stop) {
+  return state_->renderer.Explain(state_->LitView(index), x, y, stop);
 }
 
 std::vector<ViewRecord> PreparedScene::TakeViewRecords() {

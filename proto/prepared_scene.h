@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/output/explain.h"
 #include "core/output/frame.h"
 #include "proto/manifest.h"
 #include "proto/request.h"
@@ -22,6 +23,8 @@ class PreparedScene {
   GeometryStats Draw(const std::stop_token& stop = {});
   // Draws one view, with all that the outputs need. The frame is valid until the next drawing.
   const Frame& DrawView(size_t index, const std::stop_token& stop = {});
+  // Tells how one pixel of a view's colour comes about.
+  Explanation ExplainView(size_t index, int x, int y, const std::stop_token& stop = {});
 
   // Each view's name and resolved camera, in order. Later calls get none.
   std::vector<ViewRecord> TakeViewRecords();

@@ -67,7 +67,7 @@ class Tracer {
     worker_.tile.primitives = listed_;
     std::optional<VisibleSurface> visible;
     for (Piece& piece : pieces_) {
-      if (!piece.traced.centre.z) continue;
+      if (piece.traced.centre.outcome <= Outcome::kFillRule) continue;
       const Run run = SetUpCentre(piece.slot);
       Lanes3 position;
       Interpolate(worker_.scratch.planes.Of(Varying::kPosition), run, position);
@@ -169,7 +169,7 @@ class Tracer {
       if (std::ranges::min(test.edges) == 0) test.outcome = Outcome::kFillRule;
     }
     if (const std::optional<float> depth = CoveredDepth(slot, Stored(sample))) {
-      test.z = 1.0 + *depth;
+      if (std::isfinite(*depth)) test.z = 1.0 + *depth;
       test.outcome = AfterCoverage(slot, *depth, Stored(sample), blending);
     }
     return test;

@@ -2,6 +2,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/math/color.h"
@@ -48,6 +49,11 @@ struct TracedPrimitive {
   std::optional<float> depth;                      // if it covers the centre, as Frame::depth
   PointTest centre;
   std::vector<PointTest> samples;
+
+  // Three of a triangle, two of a line, and one of a point: its top left pixel.
+  [[nodiscard]] auto Corners() const {
+    return std::span(corners).first(static_cast<size_t>(shape));
+  }
 };
 
 // What the buffers hold at the pixel.

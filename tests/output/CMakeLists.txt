@@ -1,0 +1,2 @@
+rasterd_test(output rasterd_output)
+rasterd_expose_folder(output_test)
