@@ -9,29 +9,19 @@ namespace rasterd {
 namespace {
 
 uint8_t Round(float value) {
-  return value > 0 ? static_cast<uint8_t>(std::lrint(std::min(value, 255.0F))) : 0;
-}
-
-float ScaleFor(float largest) {
-  constexpr float kRoundedOne = 1.001F;
-  return largest > kRoundedOne ? 1 : 255;
+  return value < 255 ? static_cast<uint8_t>(std::lrint(std::max(value, 0.0F))) : 255;
 }
 
 }  // namespace
 
-Buffer<Rgba8> QuantizeColors(std::span<const Vec4f> colors) {
-  float brightest = 0;
-  float most_opaque = 0;
-  for (const Vec4f& color : colors) {
-    brightest = std::max({brightest, color.x, color.y, color.z});
-    most_opaque = std::max(most_opaque, color.w);
-  }
-  const float scale = ScaleFor(brightest);
-  const float alpha_scale = ScaleFor(most_opaque);
+Buffer<Rgba8> QuantizeColors(std::span<const Vec3f> colors) {
+  constexpr float kRoundedOne = 1.001F;
+  const bool are_bytes = std::ranges::any_of(colors, [](Vec3f color) {
+    return color.x > kRoundedOne || color.y > kRoundedOne || color.z > kRoundedOne;
+  });
   return MakeBuffer(colors.size(), [&](size_t i) {
-    const Vec4f color = colors[i];
-    return Rgba8{Round(color.x * scale), Round(color.y * scale), Round(color.z * scale),
-                 most_opaque > 0 ? Round(color.w * alpha_scale) : uint8_t{255}};
+    const Vec3f color = colors[i] * (are_bytes ? 1.0F : 255.0F);
+    return Rgba8{Round(color.x), Round(color.y), Round(color.z), 255};
   });
 }
 

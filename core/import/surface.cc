@@ -68,9 +68,6 @@ Part MakePart(Mesh mesh, std::shared_ptr<const Material> material) {
   if (!material) {
     Material plain;
     if (!mesh.colors.empty()) plain.base_color = kWhite;
-    if (std::ranges::any_of(mesh.colors, [](const Color& color) { return color.a < 1; })) {
-      plain.alpha_mode = AlphaMode::kBlend;
-    }
     material = std::make_shared<const Material>(std::move(plain));
   } else if (material->Map(MapKind::kBaseColor).image && !mesh.uvs[0].empty()) {
     mesh.colors = Buffer<Color>();

@@ -258,6 +258,12 @@ TEST(Ply, SplatsTakeTheirBaseColourAndFaintOnesAreLeftOut) {
   EXPECT_TRUE(OnlyPart(model).mesh->normals.empty());
 }
 
+TEST(Ply, AlphaMakesNoHoles) {
+  const std::string file = ReplaceAll(
+      ReplaceAll(OrangeTriangle(), "blue\n", "blue\nproperty uchar alpha\n"), "51 0", "51 0 7");
+  EXPECT_TRUE(DrawSame(ImportText(file), ImportText(OrangeTriangle())));
+}
+
 TEST(Ply, FacesMayHaveColours) {
   const Model model = ImportText(SquarePly(fmt::format("element face 2\n{}{}", kList, kRgb),
                                            "3 0 1 2 255 0 0\n3 0 2 3 0 0 255\n"));

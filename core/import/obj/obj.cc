@@ -71,14 +71,11 @@ void WarnOfSkips(const std::vector<ObjPiece>& pieces, Warnings& warnings) {
 
 Buffer<Color> JoinColors(std::vector<ObjPiece>& pieces) {
   const auto starts = StartsOf(pieces, [](const ObjPiece& p) { return p.positions.size(); });
-  Buffer<Vec4f> colors = JoinPadded(pieces, &ObjPiece::colors, starts, kUncolored);
+  Buffer<Vec3f> colors = JoinPadded(pieces, &ObjPiece::colors, starts, kUncolored);
   if (colors.empty()) colors = Join(pieces, &ObjPiece::polypaint);
   if (colors.empty()) return {};
   colors.insert(colors.end(), starts.back() - std::min(starts.back(), colors.size()), kUncolored);
-  Buffer<Color> linear = LinearColors(QuantizeColors(std::span(colors).first(starts.back())));
-  std::ranges::replace_if(
-      linear, [](const Color& color) { return color.a == 0; }, kWhite);
-  return linear;
+  return LinearColors(QuantizeColors(std::span(colors).first(starts.back())));
 }
 
 class Assembler {

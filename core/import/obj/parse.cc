@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "core/import/colors.h"
 #include "core/import/scanner.h"
 #include "core/import/surface.h"
 
@@ -79,7 +80,7 @@ class Parser {
     if (ReadNumbers(3, "A vertex needs three numbers") >= 6) {
       const Vec3f color = Narrow({numbers_[3], numbers_[4], numbers_[5]});
       piece_.colors.resize(piece_.positions.size(), kUncolored);
-      piece_.colors.push_back({color.x, color.y, color.z, 1});
+      piece_.colors.push_back(color);
     }
     piece_.positions.push_back({numbers_[0], numbers_[1], numbers_[2]});
   }
@@ -92,7 +93,7 @@ class Parser {
       uint32_t bits = 0;
       std::from_chars(&word[i], &word[i] + kDigits, bits, 16);
       const auto channel = [&](int shift) { return static_cast<float>(bits >> shift & 255) / 255; };
-      piece_.polypaint.push_back({channel(16), channel(8), channel(0), 1});
+      piece_.polypaint.push_back({channel(16), channel(8), channel(0)});
     }
   }
 

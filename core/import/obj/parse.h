@@ -14,9 +14,6 @@ namespace rasterd {
 enum ObjList : uint8_t { kObjPositions, kObjUvs, kObjNormals, kObjLists };
 using ObjCounts = std::array<size_t, kObjLists>;
 
-// Stands in for the colour of a position that has none.
-inline constexpr Vec4f kUncolored = {0, 0, 0, 0};
-
 // The primitives of one topology.
 struct ObjPrimitives {
   struct MaterialUse {
@@ -31,8 +28,8 @@ struct ObjPrimitives {
 // What some whole lines of an OBJ file say.
 struct ObjPiece {
   std::vector<Vec3> positions;
-  std::vector<Vec4f> colors;  // ends at the last position that has one
-  std::vector<Vec4f> polypaint;
+  std::vector<Vec3f> colors;  // ends at the last position that has one
+  std::vector<Vec3f> polypaint;
   std::vector<Vec2f> uvs;
   std::vector<Vec3f> normals;
   std::array<ObjPrimitives, 3> primitives;  // points, lines, triangles

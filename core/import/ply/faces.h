@@ -12,7 +12,7 @@ struct PlyPiece {
   std::vector<Polygon> polygons;
   // These are empty, or end at the last triangle that has one.
   std::vector<Vec3f> uvs;     // for each index, with a z of 0
-  std::vector<Vec4f> colors;  // for each triangle
+  std::vector<Vec3f> colors;  // for each triangle
   std::vector<uint32_t> texture_numbers;
   bool has_short_faces = false;
 };

@@ -81,7 +81,7 @@ std::vector<Part> MakeTriangles(const ModelFile& file, const PlyHeader& header, 
 
   // MeshLab writes both kinds of colour, and leaves the unused kind at one value.
   const Buffer<Rgba8> face_colors =
-      QuantizeColors(JoinPadded(pieces, &PlyPiece::colors, face_starts, Vec4f{1, 1, 1, 1}));
+      QuantizeColors(JoinPadded(pieces, &PlyPiece::colors, face_starts, kUncolored));
   Buffer<Color> palette;
   if (!face_colors.empty() && (surface.mesh.colors.empty() ||
                                (IsUniform(surface.mesh.colors) && !IsUniform(face_colors)))) {

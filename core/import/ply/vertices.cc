@@ -33,29 +33,26 @@ Vec3 VectorAt(std::span<const PlyColumn> columns, const std::array<size_t, 3>& p
 PlyColor::PlyColor(const PlyElement& element)
     : properties_{element.Scalar({"red", "r", "diffuse_red"}),
                   element.Scalar({"green", "g", "diffuse_green"}),
-                  element.Scalar({"blue", "b", "diffuse_blue"}),
-                  element.Scalar({"alpha", "a", "diffuse_alpha"})} {
-  harmonic_ = !AreAllPresent(std::span(properties_).first(3));
+                  element.Scalar({"blue", "b", "diffuse_blue"})} {
+  harmonic_ = !AreAllPresent(properties_);
   if (harmonic_) {
     properties_ = {element.Scalar({"f_dc_0"}), element.Scalar({"f_dc_1"}),
-                   element.Scalar({"f_dc_2"}), kAbsent};
+                   element.Scalar({"f_dc_2"})};
   }
-  present_ = AreAllPresent(std::span(properties_).first(3));
-  for (size_t channel = 0; channel < 4; ++channel) {
-    if (properties_[channel] == kAbsent) continue;
+  present_ = AreAllPresent(properties_);
+  for (size_t channel = 0; present_ && channel < 3; ++channel) {
     scales_[channel] = ScaleOf(element.properties[properties_[channel]].type);
   }
 }
 
-Vec4f PlyColor::At(std::span<const PlyColumn> columns, size_t record) const {
+Vec3f PlyColor::At(std::span<const PlyColumn> columns, size_t record) const {
   const auto channel = [&](size_t index) {
-    if (properties_[index] == kAbsent) return 1.0F;
     const double value = columns[properties_[index]].values[record];
     constexpr double kFirstHarmonic = 0.28209479177387814;  // 1 / sqrt(4 pi)
     return static_cast<float>(harmonic_ ? std::min(0.5 + kFirstHarmonic * value, 1.0)
                                         : value * scales_[index]);
   };
-  return {channel(0), channel(1), channel(2), channel(3)};
+  return {channel(0), channel(1), channel(2)};
 }
 
 PlyVertices ReadPlyVertices(PlyBody& body, const PlyElement& element) {
@@ -76,7 +73,7 @@ PlyVertices ReadPlyVertices(PlyBody& body, const PlyElement& element) {
   PlyVertices vertices;
   Mesh& mesh = vertices.mesh;
   Buffer<Vec3> positions(element.count);
-  Buffer<Vec4f> colors(color.IsPresent() ? element.count : 0);
+  Buffer<Vec3f> colors(color.IsPresent() ? element.count : 0);
   if (AreAllPresent(normal)) mesh.normals.resize(element.count);
   if (AreAllPresent(std::span(uv).first(2))) mesh.uvs[0].resize(element.count);
   if (opacity != kAbsent) vertices.faint.resize(element.count);

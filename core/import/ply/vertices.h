@@ -7,19 +7,20 @@
 
 namespace rasterd {
 
-// The colour properties of a vertex or face, under any of their usual names.
+// The colour properties of a vertex or face, under any of their usual names. Alpha is left out:
+// scanners keep masks and confidence in it, and mesh editors do not draw it.
 class PlyColor {
  public:
   explicit PlyColor(const PlyElement& element);
 
   [[nodiscard]] bool IsPresent() const { return present_; }
-  [[nodiscard]] const std::array<size_t, 4>& Properties() const { return properties_; }
+  [[nodiscard]] const std::array<size_t, 3>& Properties() const { return properties_; }
   // For QuantizeColors.
-  [[nodiscard]] Vec4f At(std::span<const PlyColumn> columns, size_t record) const;
+  [[nodiscard]] Vec3f At(std::span<const PlyColumn> columns, size_t record) const;
 
  private:
-  std::array<size_t, 4> properties_;
-  std::array<double, 4> scales_ = {1, 1, 1, 1};
+  std::array<size_t, 3> properties_;
+  std::array<double, 3> scales_ = {1, 1, 1};
   bool present_ = false;
   bool harmonic_ = false;  // as in Gaussian splats
 };
