@@ -3,8 +3,10 @@
 #include <atomic>
 #include <chrono>
 
+#include "core/output/color_pass.h"
 #include "core/output/data_buffers.h"
 #include "core/output/dither.h"
+#include "core/output/look_passes.h"
 #include "core/output/stages/edges.h"
 #include "core/output/stages/recorder.h"
 #include "core/output/tile_pass.h"
@@ -38,41 +40,26 @@ Mat4 ToCameraAxes(const View& view) {
 
 float DepthSign(const View& view) { return view.opencv_axes ? 1 : -1; }
 
-// Returns whether anything is seen.
-bool DrawColor(const ShadeFrame& pass, TileWorker& worker, Image<Rgba8>& image) {
-  DrawOpaque(worker.tile);
-  worker.layers.Draw(pass, Blending::kKeep, worker.tile, worker.scratch);
-  const bool any = ShadeTile(pass, worker.tile, worker.layers, worker.scratch, worker.sums);
-  TilePixels<Rgba8> pixels;
-  ResolveTile(worker.tile, worker.sums, pass.scene.background, pixels);
-  CopyToImage(worker.tile, pixels.data(), image);
-  return any;
-}
-
 }  // namespace
 
 struct Renderer::State {
   State(const Scene& drawn_scene, const Pipeline& drawn_pipeline)
       : scene(drawn_scene),
         pipeline(drawn_pipeline),
-        list(scene.items, pipeline.cull),
-        surfaces(scene.items, pipeline.shading) {}
+        drawables(scene.items, pipeline),
+        look(scene, pipeline, drawables, geometry, tiles) {}
 
-  // A pass whose shading space has the eye at its origin, and these axes in the world.
   [[nodiscard]] ShadeFrame MakePass(const Viewport& viewport, const Mat4& from_world,
                                     const std::stop_token& stop) const {
-    const Mat4 from_camera = from_world * Inverse(viewport.world_to_camera).value_or(Mat4());
-    const Vec3f forward = Narrow(Normalize(TransformDirection(from_camera, {0, 0, -1})));
-    return {scene, list, surfaces, viewport, from_world, forward, Lights(scene.lights, from_world),
-            stop};
+    return MakeShadeFrame(scene, drawables, viewport, from_world, stop);
   }
 
   const Scene& scene;
   const Pipeline pipeline;
-  const DrawList list;
-  const SurfaceTable surfaces;
+  const Drawables drawables;
   Geometry geometry;
   TilePass tiles;
+  LookPasses look;
   Frame frame;
 };
 
@@ -95,19 +82,22 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
   ResizeDataBuffers(channels, frame);
 
   const Viewport viewport(view, state.pipeline);
+  ShadeFrame color_pass = state.MakePass(viewport, Translation(-EyeOf(view)), stop);
+  if (wants_color) state.look.Prepare(view, color_pass, frame.color);
+  if (color_pass.pbr != nullptr) timer.End("effects");
+
   GeometryOptions options = PrepareStages(channels, viewport, frame);
   options.pixel_centres |= wants_data;
-  const Bins& bins = state.geometry.Run(state.list, viewport, options, stop);
+  const Bins& bins = state.geometry.Run(state.drawables.list, viewport, options, stop);
   frame.stats = bins.Stats();
   timer.End("geometry");
 
-  const Vec3 eye = TransformPoint(Inverse(view.view).value_or(Mat4()), {0, 0, 0});
-  const ShadeFrame color_pass = state.MakePass(viewport, Translation(-eye), stop);
   const ShadeFrame data_pass = state.MakePass(viewport, ToCameraAxes(view), stop);
-  const Rgba8 background = ResolveEmpty(state.scene.background);
+  const Color background = state.look.ResolveBackground();
+  const Rgba8 empty = ResolveEmpty(background);
   std::atomic<bool> anything_drawn = false;
   const auto draw = [&](TileWorker& worker) {
-    bool any = wants_color && DrawColor(color_pass, worker, frame.color);
+    bool any = wants_color && DrawColor(color_pass, background, worker, frame.color);
     if (wants_data) {
       DrawCentres(data_pass, wants_color, worker);
       any |= FillDataBuffers(data_pass, DepthSign(view), worker, frame);
@@ -115,9 +105,10 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
     if (any && !anything_drawn) anything_drawn = true;
   };
   state.tiles.Run(viewport, bins, stop, draw, [&](const Box& pixels) {
-    if (wants_color) FillBox(pixels, background, frame.color);
+    if (wants_color) FillBox(pixels, empty, frame.color);
     ClearDataBuffers(pixels, frame);
   });
+  if (wants_color) state.look.Finish(frame.color);
   const bool any_binned = RecordStages(data_pass, bins, state.tiles, frame);
   frame.anything_drawn = wants_color || wants_data ? anything_drawn.load() : any_binned;
   if (wants_edges) DrawVisibleEdges(data_pass, bins, state.tiles, frame);
@@ -130,7 +121,7 @@ Explanation Renderer::Explain(const View& view, int x, int y, const std::stop_to
   CheckPixel(view, x, y);
   const Rgba8 color = Draw(view, Only(Channel::kColor), stop).color.At(x, y);
   const Viewport viewport(view, state_->pipeline);
-  const Bins& bins = state_->geometry.Run(state_->list, viewport,
+  const Bins& bins = state_->geometry.Run(state_->drawables.list, viewport,
                                           {.pixel_centres = true, .keep_dropped = true}, stop);
   Explanation explanation = ExplainPixel(state_->MakePass(viewport, ToCameraAxes(view), stop),
                                          DepthSign(view), bins, x, y);

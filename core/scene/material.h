@@ -27,6 +27,8 @@ struct Sampler {
   TexelFilter magnify = TexelFilter::kLinear;
   TexelFilter minify = TexelFilter::kLinear;
   MipFilter mip = MipFilter::kLinear;
+
+  bool operator==(const Sampler&) const = default;
 };
 
 // One use of an image. Readers set `image`; LoadTextures then sets `texture`, which is what is

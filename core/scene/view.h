@@ -13,4 +13,9 @@ struct View {
   bool opencv_axes = false;
 };
 
+// The origin of the camera's space, in the world.
+inline Vec3 EyeOf(const View& view) {
+  return TransformPoint(Inverse(view.view).value_or(Mat4()), {0, 0, 0});
+}
+
 }  // namespace rasterd

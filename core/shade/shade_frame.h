@@ -9,6 +9,16 @@
 
 namespace rasterd {
 
+struct PbrFrame;
+
+// What the stages derive from a list of items, whatever the camera. The items must outlive it.
+struct Drawables {
+  Drawables(std::span<const Item> items, const Pipeline& pipeline);
+
+  DrawList list;
+  SurfaceTable surfaces;
+};
+
 // What is the same for every tile of one pass.
 struct ShadeFrame {
   const Scene& scene;
@@ -20,6 +30,11 @@ struct ShadeFrame {
   Vec3f forward;  // the camera's axis, in the shading space
   Lights lights;
   std::stop_token stop;
+  const PbrFrame* pbr = nullptr;  // set in a pass that shades with Shading::kPbr
 };
+
+// A pass whose shading space has the eye at its origin, and these axes in the world.
+ShadeFrame MakeShadeFrame(const Scene& scene, const Drawables& drawables, const Viewport& viewport,
+                          const Mat4& from_world, const std::stop_token& stop);
 
 }  // namespace rasterd

@@ -7,6 +7,7 @@
 
 #include "core/shade/interpolate.h"
 #include "core/shade/lights-inl.h"
+#include "core/shade/pbr/lighting.h"
 #include "core/shade/srgb-inl.h"
 #include "core/shade/texture_filter.h"
 
@@ -48,6 +49,9 @@ void FindTexturedColors(const ShadeInputs& in, const TextureMap& map, Color fact
     Store(has_alpha ? CodeOf<3>(texel) / Splat(255.0F) * Splat(factor.a) : Splat(1.0F),
           &out.alpha[i]);
   }
+  if (in.frame.viewport.pipeline.shading == Shading::kPbr) {
+    rasterd::RefilterMagnified(map, footprints, {factor.r, factor.g, factor.b}, count, out.rgb);
+  }
 }
 
 }  // namespace
@@ -79,6 +83,8 @@ void Shade(const ShadeInputs& in, RunColors& HWY_RESTRICT out) {
   if (in.surface.HasAlpha()) out.alpha.fill(1);
   switch (in.surface.shading) {
     case Shading::kPbr:
+      rasterd::LightPbr(in, out);
+      break;
     case Shading::kLambert:
       MultiplyByDiffuseLight(in, out.rgb);
       break;

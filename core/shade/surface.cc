@@ -3,6 +3,8 @@
 #include <map>
 #include <tuple>
 
+#include "core/shade/pbr/features.h"
+
 namespace rasterd {
 namespace {
 
@@ -18,6 +20,13 @@ Surface MakeSurface(const Material& material, Shading shading, bool vertex_color
     surface.for_shading |= Only(Varying::kLight);
   } else if (shading != Shading::kUnlit) {
     surface.for_shading |= Only(Varying::kNormal);
+  }
+  if (shading != Shading::kPbr) return surface;
+  for (const TextureMap& map : material.maps) {
+    if (map.texture) surface.for_shading |= Only(UvsOf(map));
+  }
+  if (TangentMap(material) != nullptr) {
+    surface.for_shading |= Only(Varying::kTangent) | Only(Varying::kBitangent);
   }
   return surface;
 }

@@ -10,8 +10,10 @@ namespace rasterd {
 
 // Up to three values that are interpolated across a primitive.
 enum class Varying {
-  kNormal,    // in the shading space, on the viewer's side; not of unit length
-  kPosition,  // in the shading space; always perspective-correct
+  kNormal,     // in the shading space, on the viewer's side; not of unit length
+  kPosition,   // in the shading space; always perspective-correct
+  kTangent,    // in the shading space, to the right in the normal map; not of unit length
+  kBitangent,  // likewise, upwards in it
   kUv0,
   kUv1,
   kColor,

@@ -9,6 +9,7 @@
 #include <hwy/foreach_target.h>
 
 #include "core/shade/run-inl.h"
+#include "core/shade/srgb-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
@@ -122,16 +123,25 @@ class TexelSum {
 
 HWY_INLINE Halves InBothHalves(Ints values) { return AsHalves(values | hn::ShiftLeft<16>(values)); }
 
+struct TexelPairs {
+  Ints left, right;
+};
+
+HWY_INLINE TexelPairs SplitPairs(const uint64_t* pairs) {
+  const Ints low = Load(reinterpret_cast<const int32_t*>(pairs));
+  const Ints high = Load(reinterpret_cast<const int32_t*>(pairs) + kLanes);
+  return {hn::ConcatEven(kI, high, low), hn::ConcatOdd(kI, high, low)};
+}
+
 HWY_INLINE Ints Bilinear(const Quads& quads, int i) {
   const Halves across = InBothHalves(Load(&quads.across[i]));
   const Halves down = InBothHalves(Load(&quads.down[i]));
   const Halves both = hn::ShiftRight<8>(across * down + Rounding());
   TexelSum sum(Rounding());
   const auto add_pairs = [&](const uint64_t* pairs, Halves left, Halves right) HWY_ATTR {
-    const Ints low = Load(reinterpret_cast<const int32_t*>(pairs));
-    const Ints high = Load(reinterpret_cast<const int32_t*>(pairs) + kLanes);
-    sum.Add(hn::ConcatEven(kI, high, low), left);
-    sum.Add(hn::ConcatOdd(kI, high, low), right);
+    const TexelPairs texels = SplitPairs(pairs);
+    sum.Add(texels.left, left);
+    sum.Add(texels.right, right);
   };
   add_pairs(&quads.top[i], hn::Set(kHalves, kWhole) - across - down + both, across - both);
   add_pairs(&quads.bottom[i], down - both, both);
@@ -195,6 +205,28 @@ void FilterTexels(const TextureMap& map, const Footprints& footprints, int count
   }
 }
 
+void RefilterMagnified(const TextureMap& map, const Footprints& footprints, Vec3f factor, int count,
+                       Lanes3& HWY_RESTRICT colors) {
+  const auto magnified = [&](int i) HWY_ATTR { return Load(&footprints.level[i]) == Splat(0); };
+  bool any = false;
+  for (int i = 0; i < count; i += kLanes) any |= !None(magnified(i));
+  if (!any) return;
+  Quads quads;
+  FetchQuads(map, footprints, 0, count, quads);
+  for (int i = 0; i < count; i += kLanes) {
+    if (None(magnified(i))) continue;
+    const auto mix = [](const Floats3& a, const Floats3& b, const int32_t* fraction) HWY_ATTR {
+      return a + (b - a) * (ToFloats(Load(fraction)) * Splat(1.0F / kWhole));
+    };
+    const auto row = [&](const uint64_t* pairs) HWY_ATTR {
+      const auto [left, right] = SplitPairs(pairs);
+      return mix(DecodeSrgb(left), DecodeSrgb(right), &quads.across[i]);
+    };
+    const Floats3 color = mix(row(&quads.top[i]), row(&quads.bottom[i]), &quads.down[i]);
+    Store(Select(ForFloats(magnified(i)), color * Splat(factor), Load(colors, i)), colors, i);
+  }
+}
+
 }  // namespace rasterd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -220,6 +252,11 @@ void FindFootprints(const TextureMap& map, Filter filter, const RunUvs& uvs, int
 void FilterTexels(const TextureMap& map, const Footprints& footprints, int count,
                   Lanes<int32_t>& out) {
   RASTERD_DISPATCH(FilterTexels)(map, footprints, count, out);
+}
+
+void RefilterMagnified(const TextureMap& map, const Footprints& footprints, Vec3f factor, int count,
+                       Lanes3& colors) {
+  RASTERD_DISPATCH(RefilterMagnified)(map, footprints, factor, count, colors);
 }
 
 }  // namespace rasterd

@@ -26,4 +26,9 @@ void FindFootprints(const TextureMap& map, Filter filter, const RunUvs& uvs, int
 void FilterTexels(const TextureMap& map, const Footprints& footprints, int count,
                   Lanes<int32_t>& out);
 
+// Where an sRGB texture is magnified, replaces `colors` by `factor` times its texels, decoded
+// before they are filtered, as glTF asks.
+void RefilterMagnified(const TextureMap& map, const Footprints& footprints, Vec3f factor, int count,
+                       Lanes3& colors);
+
 }  // namespace rasterd

@@ -8,6 +8,8 @@
 
 #include "core/raster/corners-inl.h"
 #include "core/shade/lights-inl.h"
+#include "core/shade/pbr/features.h"
+#include "core/shade/pbr/tangents-inl.h"
 #include "core/shade/shade_frame.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -51,7 +53,7 @@ HWY_INLINE Floats3 ScaledToAboutOne(const Floats3& v) {
 class VertexValues {
  public:
   VertexValues(const ShadeFrame& frame, uint32_t item)
-      : VertexValues(frame, *frame.list.items[item].mesh, frame.list.draws[item],
+      : VertexValues(frame, frame.list.items[item], frame.list.draws[item],
                      frame.from_world * frame.list.items[item].transform) {}
 
   [[nodiscard]] HWY_INLINE VertexIndices IndicesOf(const Primitive& primitive) const {
@@ -69,6 +71,9 @@ class VertexValues {
         return Normals(vertices, area);
       case Varying::kPosition:
         return Positions(vertices);
+      case Varying::kTangent:
+      case Varying::kBitangent:
+        return Tangents(varying == Varying::kBitangent, vertices, area);
       case Varying::kUv0:
       case Varying::kUv1:
         return Uvs(varying == Varying::kUv0 ? 0 : 1, vertices);
@@ -87,11 +92,12 @@ class VertexValues {
   }
 
  private:
-  VertexValues(const ShadeFrame& frame, const Mesh& mesh, const Draw& draw, const Mat4& from_mesh)
+  VertexValues(const ShadeFrame& frame, const Item& item, const Draw& draw, const Mat4& from_mesh)
       : frame_(frame),
-        mesh_(mesh),
-        indices_(mesh.indices.data()),
-        vertex_count_(static_cast<size_t>(mesh.topology)),
+        mesh_(*item.mesh),
+        material_(*item.material),
+        indices_(mesh_.indices.data()),
+        vertex_count_(static_cast<size_t>(mesh_.topology)),
         first_id_(draw.first_primitive + 1),
         front_sign_(draw.front_sign),
         to_space_(from_mesh),
@@ -151,6 +157,28 @@ class VertexValues {
     return {n.a * sign, n.b * sign, n.c * sign};
   }
 
+  // The mesh's own, else each triangle's. On a back face they turn round with the normal.
+  [[nodiscard]] HWY_NOINLINE CornerValues Tangents(bool up, const VertexIndices* vertices,
+                                                   Floats area) const {
+    CornerValues t;
+    if (mesh_.tangents.empty() || mesh_.normals.empty()) {
+      const TextureMap& map = *TangentMap(material_);
+      const CornerValues p = Gather(mesh_.positions.data(), sizeof(Vec3f), vertices);
+      const CornerValues uv = Uvs(map.uv_set, vertices);
+      t.a = t.b = t.c = ImageAxis(map, up, p.b - p.a, p.c - p.a, uv.b - uv.a, uv.c - uv.a);
+    } else if (t = Gather(mesh_.tangents.data(), sizeof(Vec4f), vertices); up) {
+      const CornerValues n = Gather(mesh_.normals.data(), sizeof(Vec3f), vertices);
+      const CornerValues w = Gather(&mesh_.tangents[0].w, sizeof(Vec4f), vertices);
+      t = {Cross(n.a, t.a) * w.a.x, Cross(n.b, t.b) * w.b.x, Cross(n.c, t.c) * w.c.x};
+    }
+    const Floats sign =
+        hn::IfThenElse(area * Splat(front_sign_) < Splat(0.0F), Splat(-1.0F), Splat(1.0F));
+    const auto place = [&](const Floats3& v) HWY_ATTR {
+      return Normalize(ScaledToAboutOne(to_space_.Direction(v))) * sign;
+    };
+    return {place(t.a), place(t.b), place(t.c)};
+  }
+
   [[nodiscard]] HWY_NOINLINE CornerValues Light(const VertexIndices* vertices, Floats area) const {
     const CornerValues n = Normals(vertices, area);
     const CornerValues p = frame_.lights.need_positions ? Positions(vertices) : n;
@@ -161,6 +189,7 @@ class VertexValues {
 
   const ShadeFrame& frame_;
   const Mesh& mesh_;
+  const Material& material_;
   const uint32_t* indices_;
   size_t vertex_count_;
   uint32_t first_id_;

@@ -1,0 +1,153 @@
+#include "core/shade/effects/background.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/parallel.h"
+
+#include "core/base/dispatch.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/shade/effects/background.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/shade/pbr/tone_map-inl.h"
+#include "core/shade/srgb-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rasterd::HWY_NAMESPACE {
+namespace {
+
+// Up to kRunLength pixels of one row.
+struct Span {
+  int x, y, count;
+
+  [[nodiscard]] HWY_INLINE Floats X(int i) const { return CentresFrom(x + i); }
+  [[nodiscard]] HWY_INLINE Floats Y() const { return Splat(static_cast<float>(y) + 0.5F); }
+};
+
+// With premultiplied alpha.
+void FindColors(const Background& background, const Span& span, RunColors& out) {
+  const Scene& scene = background.scene;
+  const Color color = ShowsEnvironment(scene) ? kWhite : scene.background;
+  for (int i = 0; i < span.count; i += kLanes) {
+    Store(Splat(Vec3f{color.r, color.g, color.b} * color.a), out.rgb, i);
+    Store(Splat(color.a), &out.alpha[i]);
+  }
+  if (!ShowsEnvironment(scene)) return;
+  Lanes3 directions;
+  for (int i = 0; i < span.count; i += kLanes) {
+    Store(Normalize(At(background.pbr.rays.direction, span.X(i), span.Y())), directions, i);
+  }
+  rasterd::FindSurroundings(background.pbr.environment, directions, span.count, out.rgb);
+  MapTones(scene.look, span.count, out.rgb);
+}
+
+// `u` and `v` run from -0.5 to 0.5 across the ground's square.
+HWY_INLINE Floats DarknessAt(const Image<float>& darkness, Floats u, Floats v) {
+  const auto side = static_cast<float>(darkness.width);
+  const auto texels = [&](Floats t) HWY_ATTR {
+    return Clamp((t + Splat(0.5F)) * Splat(side) - Splat(0.5F), 0, side - 2);
+  };
+  const Floats x = texels(u);
+  const Floats y = texels(v);
+  std::array<int32_t, kLanes> indices;
+  Store(RoundToInts(hn::Floor(y) * Splat(side) + hn::Floor(x)), indices.data());
+  const auto along_row = [&](int row) HWY_ATTR {
+    const Floats4 pair = LoadRows([&](int lane) { return darkness.Row(row) + indices[lane]; });
+    return Mix(pair.x, pair.y, x - hn::Floor(x));
+  };
+  return Saturate(Mix(along_row(0), along_row(1), y - hn::Floor(y)));
+}
+
+void AddShadow(const Background& background, const Image<Rgba8>& image, const Span& span,
+               RunColors& colors) {
+  // The shadow fades out over this share of the image, so that the frame cuts no edge into it.
+  constexpr float kFade = 0.05F;
+  const auto inside = [](Floats place, int size) HWY_ATTR {
+    const auto extent = static_cast<float>(size);
+    return Smooth(Saturate(hn::Min(place, Splat(extent) - place) * Splat(1 / (kFade * extent))));
+  };
+  const Ground& ground = background.shadow->ground;
+  const Rays& rays = background.pbr.rays;
+  const std::array axes = {Narrow(ground.right), Narrow(ground.up), Narrow(-ground.front)};
+  const Floats3 centre = Splat(Narrow(ground.centre - background.eye));
+  const Floats per_side = Splat(static_cast<float>(1 / ground.side));
+  for (int i = 0; i < span.count; i += kLanes) {
+    const Floats3 from = Times(axes, At(rays.origin, span.X(i), span.Y()) - centre) * per_side;
+    const Floats3 along = Times(axes, At(rays.direction, span.X(i), span.Y()));
+    const Floats3 hit = from - along * (from.y / along.y);
+    // An orthographic camera has no place of its own to be above the ground.
+    const FloatMask from_above =
+        hn::And(along.y<Splat(0.0F), from.y> Splat(rays.pixel_growth > 0 ? 0 : -HUGE_VALF));
+    const FloatMask on_square =
+        hn::And(from_above, hn::And(hn::Abs(hit.x) < Splat(0.5F), hn::Abs(hit.z) < Splat(0.5F)));
+    if (hn::AllFalse(kF, on_square)) continue;
+    const Floats darkness = hn::IfThenElseZero(
+        on_square, DarknessAt(background.shadow->darkness, hit.x, hit.z) *
+                       inside(span.X(i), image.width) * inside(span.Y(), image.height));
+    Store(Load(colors.rgb, i) * OneMinus(darkness), colors.rgb, i);
+    Store(Mix(Load(&colors.alpha[i]), Splat(1.0F), darkness), &colors.alpha[i]);
+  }
+}
+
+// Replaces each vector of the span's pixels by change(pixels, i).
+template <class Change>
+HWY_INLINE void ChangePixels(Rgba8* first, int count, const Change& change) {
+  Lanes<int32_t> pixels{};
+  std::memcpy(pixels.data(), first, count * sizeof(Rgba8));
+  for (int i = 0; i < count; i += kLanes) Store(change(Load(&pixels[i]), i), &pixels[i]);
+  std::memcpy(first, pixels.data(), count * sizeof(Rgba8));
+}
+
+HWY_INLINE Floats AlphaOf(Ints pixels) { return CodeOf<3>(pixels) / Splat(255.0F); }
+
+}  // namespace
+
+void PaintRow(const Background& background, int y, Image<Rgba8>& image) {
+  for (int x = 0; x < image.width; x += kRunLength) {
+    const Span span = {x, y, std::min(kRunLength, image.width - x)};
+    RunColors behind;
+    FindColors(background, span, behind);
+    if (background.shadow != nullptr) AddShadow(background, image, span, behind);
+    ChangePixels(&image.At(x, y), span.count, [&](Ints pixels, int i) HWY_ATTR {
+      const Floats covered = AlphaOf(pixels);
+      const Floats alpha = covered + Load(&behind.alpha[i]) * OneMinus(covered);
+      const Floats3 rgb = Mix(Load(behind.rgb, i), DecodeSrgb(pixels), covered);
+      const Ints alpha_code = RoundToInts(alpha * Splat(255.0F));
+      return hn::IfThenZeroElse(
+          alpha_code == Splat(0),
+          EncodeSrgb(Clamp(rgb * (Splat(1.0F) / alpha), 0, 1)) | hn::ShiftLeft<24>(alpha_code));
+    });
+  }
+}
+
+void PremultiplyRow(int y, Image<Rgba8>& image) {
+  for (int x = 0; x < image.width; x += kRunLength) {
+    const int count = std::min(kRunLength, image.width - x);
+    ChangePixels(&image.At(x, y), count, [](Ints pixels, int /*i*/) HWY_ATTR {
+      return EncodeSrgb(Clamp(DecodeSrgb(pixels) * AlphaOf(pixels), 0, 1)) |
+             (pixels & Splat(~0xFFFFFF));
+    });
+  }
+}
+
+}  // namespace rasterd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rasterd {
+
+void PaintBackground(const Background& background, Image<Rgba8>& image) {
+  ParallelFor(image.height, [&](size_t y) {
+    RASTERD_DISPATCH(PaintRow)(background, static_cast<int>(y), image);
+  });
+}
+
+void Premultiply(Image<Rgba8>& image) {
+  ParallelFor(image.height, [&](size_t y) {
+    RASTERD_DISPATCH(PremultiplyRow)(static_cast<int>(y), image);
+  });
+}
+
+}  // namespace rasterd
+#endif

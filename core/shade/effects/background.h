@@ -1,0 +1,27 @@
+#pragma once
+#include "core/image/image.h"
+#include "core/math/color.h"
+#include "core/shade/effects/ground_shadow.h"
+#include "core/shade/pbr/pbr_frame.h"
+
+namespace rasterd {
+
+// A background that varies over the image: the scene's colour or its environment, with a shadow.
+struct Background {
+  const Scene& scene;
+  const PbrFrame& pbr;
+  Vec3 eye;                    // the origin of the rays' space, in the world
+  const GroundShadow* shadow;  // may be null
+};
+
+inline bool ShowsEnvironment(const Scene& scene) {
+  return scene.environment_as_background && scene.look.environment != EnvironmentKind::kNone;
+}
+
+// Puts it behind an image that was resolved over nothing.
+void PaintBackground(const Background& background, Image<Rgba8>& image);
+
+// Multiplies the colours by alpha, in linear light.
+void Premultiply(Image<Rgba8>& image);
+
+}  // namespace rasterd

@@ -1,0 +1,30 @@
+#pragma once
+#include "core/shade/run.h"
+#include "core/shade/shader.h"
+
+namespace rasterd {
+
+// A material at each fragment of a run, with its maps applied.
+struct RunMaterial {
+  Lanes3 normal;
+  Lanes3 diffuse;  // the base colour, less the share that is metal
+  // The specular reflectance, head on and at a grazing angle.
+  Lanes3 f0;
+  Lanes<float> f90;
+  // The same for the dielectric alone, in its strongest channel: this much never reaches the base.
+  Lanes<float> dielectric_f0, dielectric_f90;
+  Lanes<float> roughness;
+  Lanes<float> occlusion;
+
+  // Each group is set only if the material has that feature.
+  Lanes3 emissive;
+  Lanes3 coat_normal;
+  Lanes<float> coat, coat_roughness;
+  Lanes3 sheen_color;
+  Lanes<float> sheen_roughness;
+  Lanes<float> transmission, thickness;
+};
+
+void FindMaterial(const ShadeInputs& inputs, const Lanes3& base_color, RunMaterial& out);
+
+}  // namespace rasterd

@@ -1,0 +1,21 @@
+#pragma once
+#include "core/shade/pbr/material_values.h"
+#include "core/shade/run.h"
+#include "core/shade/shader.h"
+
+// KHR_materials_transmission and KHR_materials_volume: glass shows the frame's backdrop, bent,
+// blurred and tinted.
+namespace rasterd {
+
+struct GlassRun {
+  const Lanes3& positions;
+  const Lanes3& to_eye;
+  const Lanes3& through;  // the share of the light from behind that passes the surface
+};
+
+// The backdrop is a finished picture, so `colors` must be tone-mapped already. Where the backdrop
+// is transparent, the glass shows some of the environment and lowers its alpha for the rest.
+void AddTransmitted(const ShadeInputs& inputs, const RunMaterial& values, const GlassRun& glass,
+                    RunColors& colors);
+
+}  // namespace rasterd
