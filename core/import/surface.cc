@@ -46,6 +46,28 @@ bool ApplyCornerValues(Surface& surface) {
   return true;
 }
 
+// A large mesh of flat faces alone, such as voxels, looks the same without normals, and then needs
+// a third of the vertices.
+void DropFlatNormals(Mesh& mesh) {
+  constexpr size_t kFewestWorthwhile = size_t{1} << 16;
+  if (mesh.positions.size() < std::max(kFewestWorthwhile, mesh.PrimitiveCount())) return;
+  for (size_t i = 0; i < mesh.indices.size(); i += 3) {
+    constexpr float kAlike = 0.999999F;
+    const auto point = [&](size_t corner) {
+      return Widen(mesh.positions[mesh.indices[i + corner]]);
+    };
+    const Vec3 face = Cross(point(1) - point(0), point(2) - point(0));
+    const double least = kAlike * Length(face);
+    for (size_t corner = 0; corner < 3; ++corner) {
+      if (Dot(face, Widen(mesh.normals[mesh.indices[i + corner]])) < least) return;
+    }
+  }
+  mesh.normals = Buffer<Vec3f>();
+  Welded<Vec3f> welded = WeldPositions(mesh.positions);
+  mesh.positions = std::move(welded.keys);
+  mesh.indices = Gather(welded.ids, mesh.indices);
+}
+
 Mesh CompleteMesh(Surface surface) {
   Mesh& mesh = surface.mesh;
   // Triangles that do not touch are flat, and drawn so without normals in half the memory.
@@ -57,7 +79,12 @@ Mesh CompleteMesh(Surface surface) {
   }
   const bool generate =
       mesh.topology == Topology::kTriangles && mesh.normals.empty() && surface.normals.ids.empty();
-  if (generate) surface.welded ? GenerateWeldedNormals(mesh) : GenerateNormals(mesh);
+  if (generate && surface.welded) {
+    GenerateWeldedNormals(mesh);
+    DropFlatNormals(mesh);
+  } else if (generate) {
+    GenerateNormals(mesh);
+  }
   if (!ApplyCornerValues(surface) && !generate) OrderVertices(mesh);
   if (!generate) MendNormals(mesh);
   if (mesh.topology == Topology::kPoints) CompletePointCloud(mesh);

@@ -11,9 +11,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr Color kRed = {1, 0, 0, 1};
-constexpr Color kBlue = {0, 0, 1, 1};
-
 std::string Zip(const FileContents& files) {
   zip_source_t* buffer = zip_source_buffer_create(nullptr, 0, 0, nullptr);
   zip_source_keep(buffer);
@@ -43,7 +40,7 @@ TEST(Zip, ModelFindsItsSideFilesInTheArchiveAlone) {
                       {"__MACOSX/kit/._a.obj", std::string(999, 'x')}}),
                  {{"outside.png", "x"}});
   EXPECT_EQ(model.format, "obj");
-  EXPECT_EQ(OnlyPart(model).material->base_color, kRed);
+  EXPECT_EQ(OnlyPart(model).material->base_color, kPureRed);
   EXPECT_THAT(WarningCodes(model), ElementsAre("missing_texture"));
 }
 
@@ -210,15 +207,15 @@ Model Dressed(const std::string& look) {
 }
 
 TEST(ThreeMf, TrianglesOverrideTheirObjectsMaterial) {
-  EXPECT_THAT(BaseColors(Dressed("")), ElementsAre(kBlue));
-  EXPECT_THAT(BaseColors(Dressed("p1='0'")), ElementsAre(kRed));
+  EXPECT_THAT(BaseColors(Dressed("")), ElementsAre(kPureBlue));
+  EXPECT_THAT(BaseColors(Dressed("p1='0'")), ElementsAre(kPureRed));
   EXPECT_THAT(BaseColors(Dressed("pid='7' p1='0'")), ElementsAre(Color{0.5F, 0, 0.5F, 1}));
   EXPECT_THAT(WarningCodes(Dressed("pid='2' p1='2'")), ElementsAre("missing_material"));
 }
 
 TEST(ThreeMf, CornersHaveColoursOrTextureCoordinates) {
   EXPECT_THAT(OnlyPart(Dressed("pid='3' p1='0' p2='1' p3='0'")).mesh->colors,
-              ElementsAre(kRed, kBlue, kRed));
+              ElementsAre(kPureRed, kPureBlue, kPureRed));
   const Part part = OnlyPart(Dressed("pid='5' p1='1'"));
   EXPECT_THAT(part.mesh->uvs[0], testing::Each(Vec2f{0.75F, 0}));
   EXPECT_EQ(part.material->Map(MapKind::kBaseColor).sampler.wrap_u, Wrap::kMirror);
@@ -257,10 +254,10 @@ TEST(ThreeMf, BambuModifiersAreNotSolids) {
 
 TEST(ThreeMf, SeveralFilamentsShowTheirColours) {
   EXPECT_THAT(BaseColors(BambuProject("><metadata key='extruder' value='2'/>")),
-              ElementsAre(kRed, kBlue));
+              ElementsAre(kPureRed, kPureBlue));
   EXPECT_THAT(BaseColors(BambuProject("subtype='modifier_part'>",
                                       {"paint_color='0C'", "paint_color='08883'"})),
-              ElementsAre(kWhite, kBlue, kRed));
+              ElementsAre(kWhite, kPureBlue, kPureRed));
 }
 
 TEST(ThreeMf, PrusaVolumesAreRangesOfTriangles) {
@@ -276,7 +273,7 @@ TEST(ThreeMf, PrusaVolumesAreRangesOfTriangles) {
        {"Metadata/Slic3r_PE.config",
         "; extruder_colour = \"\";#0000FF\n; filament_colour = #FF0000;#00FF00\n"}}));
   EXPECT_EQ(CountTriangles(model), 7);
-  EXPECT_THAT(BaseColors(model), ElementsAre(kRed, kBlue));
+  EXPECT_THAT(BaseColors(model), ElementsAre(kPureRed, kPureBlue));
 }
 
 TEST(ThreeMf, SurvivesDamage) {

@@ -11,6 +11,9 @@
 
 namespace rasterd {
 
+inline constexpr Color kPureRed = {1, 0, 0, 1};
+inline constexpr Color kPureBlue = {0, 0, 1, 1};
+
 using FileContents = std::map<std::string, std::string>;
 using Triangle = std::array<Vec3f, 3>;
 

@@ -11,7 +11,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr Color kRed = {1, 0, 0, 1};
 constexpr const char* kCorners = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 constexpr const char* kDressed =
     "mtllib a.mtl\nv 0 0 0\nv 1.0 0 0\nv 0 1 0\nvt 0 0.25\nvn 0 0 1\nusemtl m\nf 1/1/1 2/1/1 "
@@ -50,7 +49,7 @@ TEST(Obj, NegativeIndicesCountBackFromTheirLine) {
 
 TEST(Obj, TextMayBeSavedInManyWays) {
   const Model clean = WithMtl("Kd 1 0 0\n");
-  EXPECT_EQ(OnlyPart(clean).material->base_color, kRed);
+  EXPECT_EQ(OnlyPart(clean).material->base_color, kPureRed);
   EXPECT_EQ(OnlyPart(clean).mesh->uvs[0][0], (Vec2f{0, 0.75F}));
   const std::string mtl = "newmtl m\nKd 1.0 0 0\n";
   for (const auto& [from, to] :
@@ -86,7 +85,7 @@ TEST(Obj, VerticesMayHaveColours) {
   for (const Model& model : {ImportText(ReplaceAll(kCorners, "\n", " 1 0 0\n") + "f 1 2 3"),
                              ImportText(ReplaceAll(kCorners, "\n", " 255 0 0\n") + "f 1 2 3"),
                              Obj("#MRGB ffff000000ff0000\n#MRGB ffff0000\nf 1 2 3")}) {
-    EXPECT_THAT(OnlyPart(model).mesh->colors, ElementsAre(kRed, kRed, kRed));
+    EXPECT_THAT(OnlyPart(model).mesh->colors, ElementsAre(kPureRed, kPureRed, kPureRed));
     EXPECT_EQ(OnlyPart(model).material->base_color, kWhite);
   }
   EXPECT_TRUE(DrawSame(ImportText(ReplaceAll(kCorners, "\n", " 1\n") + "f 1 2 3"), Obj("f 1 2 3")));
@@ -191,7 +190,7 @@ TEST(Mtl, TextureIsNotDarkenedByAPlaceholderColour) {
   for (const std::string color : {"Kd 0 0 0\n", "Kd 0.6 0.6 0.6\n", ""}) {
     EXPECT_EQ(MaterialOf(color + "map_Kd a.png", {{"a.png", "x"}}).base_color, kWhite);
   }
-  EXPECT_EQ(MaterialOf("Kd 1 0 0\nmap_Kd a.png", {{"a.png", "x"}}).base_color, kRed);
+  EXPECT_EQ(MaterialOf("Kd 1 0 0\nmap_Kd a.png", {{"a.png", "x"}}).base_color, kPureRed);
   EXPECT_EQ(MaterialOf("Kd 0 0 0\nmap_Kd gone.png").base_color, Material().base_color);
 }
 

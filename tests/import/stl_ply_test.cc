@@ -11,9 +11,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr Color kRed = {1, 0, 0, 1};
-constexpr Color kBlue = {0, 0, 1, 1};
-
 struct StlStyle {
   std::string header;
   float normal = 0;
@@ -116,6 +113,18 @@ TEST(Stl, LooseTrianglesAreFlatWithoutNormals) {
   EXPECT_TRUE(OnlyPart(model).mesh->normals.empty());
 }
 
+TEST(Stl, ManyVoxelsAreFlatWithoutSplitVertices) {
+  std::vector<Triangle> voxels;
+  for (int i = 0; i < 3000; ++i) {
+    for (const Triangle& triangle : CubeTriangles(Narrow({2.0 * i, 0, 0})))
+      voxels.push_back(triangle);
+  }
+  const Part part = OnlyPart(ImportText(BinaryStl(voxels)));
+  EXPECT_EQ(part.mesh->positions.size(), 8 * 3000);
+  EXPECT_EQ(AreaOf(*part.mesh), 6 * 3000);
+  EXPECT_TRUE(part.mesh->normals.empty());
+}
+
 TEST(Stl, LargeTextEqualsBinary) {
   EXPECT_TRUE(
       DrawSame(ImportText(TextStl(SteppedSheet(50))), ImportText(BinaryStl(SteppedSheet(50)))));
@@ -126,12 +135,12 @@ TEST(Stl, FacetColoursFollowEitherConvention) {
   for (const StlStyle& style :
        {StlStyle{blue_header, 0, {0x001F, 0x8000}}, StlStyle{"", 0, {0xFC00, 0x801F}}}) {
     const Model model = ImportText(BinaryStl(CubeTriangles(), style));
-    EXPECT_EQ(CornerColor(model, 0), kRed);
-    EXPECT_EQ(CornerColor(model, 3), kBlue);
+    EXPECT_EQ(CornerColor(model, 0), kPureRed);
+    EXPECT_EQ(CornerColor(model, 3), kPureBlue);
     EXPECT_EQ(OnlyPart(model).material->base_color, kWhite);
   }
   EXPECT_EQ(OnlyPart(ImportText(BinaryStl(CubeTriangles(), {blue_header}))).material->base_color,
-            kBlue);
+            kPureBlue);
   EXPECT_EQ(OnlyPart(Cube()).material->base_color, Material().base_color);
 }
 
@@ -227,7 +236,7 @@ TEST(Ply, VerticesWithoutFacesAreColouredPoints) {
     const Mesh& mesh = *OnlyPart(model).mesh;
     EXPECT_EQ(mesh.topology, Topology::kPoints);
     EXPECT_EQ(mesh.indices.size(), 9);
-    EXPECT_EQ(CornerColor(model, 8), kRed);
+    EXPECT_EQ(CornerColor(model, 8), kPureRed);
     EXPECT_THAT(mesh.point_size, testing::AllOf(testing::Gt(0.02), testing::Lt(0.5)));
   }
 }
@@ -254,7 +263,7 @@ TEST(Ply, SplatsTakeTheirBaseColourAndFaintOnesAreLeftOut) {
   }
   const Model model = ImportText(Ply("ascii", "element vertex 2\n" + properties,
                                      "0 0 0 0 0 0 9 -9 -9 3\n1 1 1 0 0 0 0 0 0 -6\n"));
-  EXPECT_THAT(OnlyPart(model).mesh->colors, ElementsAre(kRed));
+  EXPECT_THAT(OnlyPart(model).mesh->colors, ElementsAre(kPureRed));
   EXPECT_TRUE(OnlyPart(model).mesh->normals.empty());
 }
 
@@ -267,8 +276,8 @@ TEST(Ply, AlphaMakesNoHoles) {
 TEST(Ply, FacesMayHaveColours) {
   const Model model = ImportText(SquarePly(fmt::format("element face 2\n{}{}", kList, kRgb),
                                            "3 0 1 2 255 0 0\n3 0 2 3 0 0 255\n"));
-  EXPECT_EQ(CornerColor(model, 0), kRed);
-  EXPECT_EQ(CornerColor(model, 3), kBlue);
+  EXPECT_EQ(CornerColor(model, 0), kPureRed);
+  EXPECT_EQ(CornerColor(model, 3), kPureBlue);
 }
 
 TEST(Ply, FacesMayHaveTextureCoordinatesAndPickATexture) {
