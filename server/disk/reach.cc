@@ -82,6 +82,11 @@ bool Reach::IsInRoot(const std::string& real_path) const {
 
 bool Reach::Permits(const std::string& real_path) const {
   const fs::path folder = fs::path(real_path).parent_path();
+  for (fs::path above = folder;
+       above.has_relative_path() && !IsWithin(own_.RealFolder(), above.native());
+       above = above.parent_path()) {
+    if (std::error_code denied; fs::exists(above / kThumbsStateFolder, denied)) return false;
+  }
   return IsWithin(real_path, own_.RealFolder()) || IsInRoot(real_path) ||
          (IsImageName(real_path) && folder.parent_path() == siblings_.RealFolder());
 }

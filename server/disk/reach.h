@@ -42,7 +42,8 @@ using AssetRoots = std::vector<std::shared_ptr<const TreeIndex>>;
 AssetRoots OpenAssetRoots(const std::vector<std::string>& folders);
 
 // What the paths inside a model may reach: its folder's tree, the asset roots, and images in a
-// sibling folder. Links are resolved first, so none leads out. Thread-safe.
+// sibling folder. Links are resolved first, so none leads out. Thumbnails are never in reach, lest
+// a batch take its output for input. Thread-safe.
 class Reach {
  public:
   // `folder` is the model's: empty, or ending with a slash.

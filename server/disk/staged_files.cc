@@ -28,7 +28,10 @@ std::atomic<StagedFiles*> current = nullptr;
 void Die(int signal) {
   StagedFiles::Abandon();
   std::signal(signal, SIG_DFL);
-  kill(getpid(), signal);
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  raise(signal);
   // The first process of a container is immune to that.
   std::_Exit(128 + signal);
 }
