@@ -16,6 +16,7 @@
 #include "server/system/console.h"
 #include "server/system/descriptor.h"
 #include "server/system/errors.h"
+#include "server/system/resources.h"
 #include "server/system/text.h"
 
 namespace rasterd {
@@ -109,6 +110,7 @@ void WriteStream(const std::string& path, ByteView bytes) {
 }
 
 ExitStatus Run(const Arguments& arguments) {
+  TuneHeapForRendering();
   const SceneInput input(arguments);
   Request request = input.Parse();
   const std::vector<std::string> outputs = request.OutputNames();

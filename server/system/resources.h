@@ -10,6 +10,10 @@ namespace rasterd {
 int AvailableCpus(const std::string& root = "");
 uint64_t AvailableMemory(const std::string& root = "");
 
+// For a process that renders one scene at a time. Its heap then starts on huge pages, and keeps
+// freed memory: page faults would otherwise take a third of a thumbnail's time.
+void TuneHeapForRendering();
+
 // While the result lives, oneTBB runs this many threads, even on fewer CPUs. Starts none of them.
 [[nodiscard]] std::shared_ptr<void> AllowThreads(int threads);
 

@@ -18,6 +18,7 @@
 
 #include "core/base/parallel.h"
 #include "server/system/errors.h"
+#include "server/system/resources.h"
 
 namespace rasterd {
 namespace {
@@ -103,6 +104,7 @@ class Scheduler {
 
  private:
   void Serve(int channel) const noexcept {
+    TuneHeapForRendering();
     for (OrderBytes bytes; ReadAll(channel, bytes) == std::ssize(bytes);) {
       const auto order = std::bit_cast<Order>(bytes);
       const WorkerTask& task = tasks_[order.task];
