@@ -116,7 +116,8 @@ ExitStatus RunCommandLine(std::vector<std::string> words) {
   } catch (const std::exception&) {
     const Error error = CurrentError();
     const std::string_view detail = error.what();
-    const bool names_place = detail.find(error.pointer) != std::string_view::npos;
+    const bool names_place =
+        detail.starts_with('/') || detail.find(error.pointer) != std::string_view::npos;
     PrintMessage(fmt::format("error: {}{}", names_place ? "" : error.pointer + ": ", detail));
     if (as_json) std::ignore = WriteAll(STDOUT_FILENO, AsBytes(ErrorJson(error) + "\n"));
     const bool not_the_input =
