@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 
 namespace rasterd {
@@ -54,6 +55,11 @@ void ReadWords(const Command& command, const std::vector<Flag>& flags,
   optind = 0;
   for (;;) {
     const size_t position = std::max(optind, 1);
+    // getopt_long would take a negative number for flags.
+    if (optind > 0 && position < argv.size() && ParseNumber(words[position], -HUGE_VAL, 0.0)) {
+      arguments.operands.push_back(words[optind++]);
+      continue;
+    }
     const int code = getopt_long(static_cast<int>(argv.size()), argv.data(), letters.c_str(),
                                  options.data(), nullptr);
     if (code == -1) break;

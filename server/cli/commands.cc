@@ -21,7 +21,8 @@ namespace {
 constexpr int kMostThreads = 1024;
 
 std::vector<Command> AllCommands() {
-  return {RenderCommand(), ThumbsCommand(), InspectCommand(), BenchCommand(), ServeCommand()};
+  return {RenderCommand(),  ThumbsCommand(), InspectCommand(),
+          ExplainCommand(), BenchCommand(),  ServeCommand()};
 }
 
 std::string Overview() {

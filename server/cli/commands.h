@@ -10,6 +10,7 @@ namespace rasterd {
 Command RenderCommand();
 Command ThumbsCommand();
 Command InspectCommand();
+Command ExplainCommand();
 Command BenchCommand();
 Command ServeCommand();
 

@@ -7,6 +7,7 @@
 #include "core/import/text.h"
 #include "proto/inspect.h"
 #include "server/http/access.h"
+#include "server/http/explain_route.h"
 #include "server/http/problem.h"
 #include "server/http/render_route.h"
 #include "server/http/submission.h"
@@ -31,6 +32,7 @@ HttpResponse HandleSchema(const HttpRequest& /*request*/, const std::stop_token&
 constexpr std::array kRoutes = {
     Route{"POST", "/v1/render", Route::Thread::kRender, HandleRender},
     Route{"POST", "/v1/inspect", Route::Thread::kRender, HandleInspect},
+    Route{"POST", "/v1/explain", Route::Thread::kRender, HandleExplain},
     Route{"GET", "/v1/schema", Route::Thread::kIo, HandleSchema},
     Route{"GET", "/healthz", Route::Thread::kIo, HandleHealth},
 };

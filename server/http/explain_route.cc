@@ -1,0 +1,30 @@
+#include "server/http/explain_route.h"
+
+#include "proto/explain.h"
+#include "server/http/submission.h"
+
+namespace rasterd {
+
+HttpResponse HandleExplain(const HttpRequest& request, const std::stop_token& stop) {
+  PixelQuery query;
+  NamedTexts settings;
+  for (const auto& [name, value] : request.query) {
+    if (name == "x") {
+      query.x = value;
+    } else if (name == "y") {
+      query.y = value;
+    } else if (name == "view") {
+      query.view = value;
+    } else {
+      settings.emplace_back(name, value);
+    }
+  }
+  if (query.x.empty() || query.y.empty()) {
+    throw Error(ErrorKind::kUnreadable, "bad_pixel",
+                "The query names no pixel. Add one, as in /v1/explain?x=10&y=20.");
+  }
+  const Submission submission = ReadSubmission(request, settings);
+  return JsonResponse(Explain(submission.request, submission.uploads, query, stop).json);
+}
+
+}  // namespace rasterd
