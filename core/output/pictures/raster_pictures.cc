@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "core/output/pictures/painting.h"
-#include "core/raster/primitive.h"
+#include "core/raster/tile_pixels.h"
 
 namespace rasterd {
 namespace {
@@ -20,7 +21,32 @@ Rgba8 RampOfCount(uint32_t count, uint32_t most, float start) {
   return Ramp(start + (1 - start) * std::sqrt(share));
 }
 
-constexpr Rgba8 Shaded(Rgba8 color) { return Mix(color, kInk, 150); }
+Box Around(const Image<uint32_t>& image, int x, int y, int reach) {
+  return Box{x - reach, y - reach, x + reach, y + reach}.Within({0, 0, image.width - 1, image.height - 1});
+}
+
+// Whether no other pixel near this one has a count.
+bool IsAlone(const Image<uint32_t>& counts, int x, int y) {
+  const Box near = Around(counts, x, y, 6);
+  for (int row = near.top; row <= near.bottom; ++row) {
+    for (int column = near.left; column <= near.right; ++column) {
+      if (counts.At(column, row) != 0 && (column != x || row != y)) return false;
+    }
+  }
+  return true;
+}
+
+// Outlines are bright and areas dim. Where two fates overlap, the later one stripes the earlier.
+Rgba8 ColorOfFates(uint8_t bits, const std::array<Rgba8, 3>& colors, int x, int y) {
+  const auto first = [&](unsigned fates) { return colors[std::countr_zero(fates)]; };
+  const auto last = [&](unsigned fates) { return colors[std::bit_width(fates) - 1]; };
+  const unsigned outlines = bits >> fate_bit::kOutlineShift;
+  const unsigned areas = bits & fate_bit::kAll;
+  if (outlines != 0) return first(outlines);
+  if (areas == 0) return kClear;
+  if (!std::has_single_bit(areas) && (x + y) % 10 < 3) return Mix(last(areas), kInk, 70);
+  return Mix(first(areas), kInk, 130);
+}
 
 LegendKey CountedKey(Rgba8 color, std::string_view name, uint64_t count) {
   return {color, fmt::format("{} {}", name, WithCommas(count))};
@@ -31,7 +57,7 @@ LegendKey CountedKey(Rgba8 color, std::string_view name, uint64_t count) {
 Picture PaintVertices(const Frame& frame) {
   const Image<uint32_t>& counts = frame.vertices;
   const uint32_t most = std::ranges::max(counts.pixels);
-  const auto dot = [&](uint32_t count) { return RampOfCount(count, most, 0.45F); };
+  const auto dot = [&](uint32_t count) { return RampOfCount(count, most, 0.62F); };
   Picture picture{MapPixels(counts, [&](uint32_t count) { return count ? dot(count) : kClear; }),
                   WithCommas(Sum(counts)) + " land in the image",
                   {},
@@ -39,38 +65,23 @@ Picture PaintVertices(const Frame& frame) {
                   ""};
   picture.keys = {{dot(1), "one in the pixel"}};
   if (most > 1) picture.keys.push_back({dot(most), WithCommas(most)});
-  // Lone pixels are hard to see, so a few vertices get larger dots.
-  constexpr uint64_t kLeastPixelsPerDot = 200;
-  if (CountOtherThan(0U, counts) * kLeastPixelsPerDot > counts.pixels.size()) return picture;
-  const Box all = {0, 0, frame.width - 1, frame.height - 1};
+  // A lone pixel is hard to see, so it gets a larger dot.
   for (int y = 0; y < frame.height; ++y) {
     for (int x = 0; x < frame.width; ++x) {
-      if (counts.At(x, y) == 0) continue;
-      const Box around = Box{x - 1, y - 1, x + 1, y + 1}.Within(all);
-      for (int row = around.top; row <= around.bottom; ++row) {
-        std::fill_n(&picture.image.At(around.left, row), around.right - around.left + 1,
-                    dot(counts.At(x, y)));
-      }
+      if (counts.At(x, y) == 0 || !IsAlone(counts, x, y)) continue;
+      FillBox(Around(counts, x, y, 1), dot(counts.At(x, y)), picture.image);
     }
   }
   return picture;
 }
 
 Picture PaintClip(const Frame& frame) {
-  const auto color_of = [](int bits) {
-    if ((bits & fate_bit::kDropped) != 0) return kVermilion;
-    return (bits & fate_bit::kCut) != 0 ? kYellow : kSkyBlue;
-  };
-  const auto paint = [&](uint8_t bits) {
-    const int outlines = bits >> fate_bit::kOutlineShift;
-    const int areas = bits & fate_bit::kAll;
-    if (areas == 0) return outlines != 0 ? color_of(outlines) : kClear;
-    // An outline shows unless it is under the area of a later fate.
-    return outlines * 2 > areas ? color_of(outlines) : Shaded(color_of(areas));
+  const auto paint = [&](int x, int y) {
+    return ColorOfFates(frame.clip.At(x, y), {kSkyBlue, kYellow, kVermilion}, x, y);
   };
   const GeometryStats& stats = frame.stats;
   const uint64_t dropped = stats.clipped + stats.non_finite;
-  return {MapPixels(frame.clip, paint),
+  return {MakeImage(frame.width, frame.height, paint),
           WithCommas(stats.triangles) + " triangles come in",
           {CountedKey(kSkyBlue, "whole", stats.triangles - dropped - stats.cut),
            CountedKey(kYellow, "cut", stats.cut), CountedKey(kVermilion, "dropped", dropped)}};
@@ -79,14 +90,8 @@ Picture PaintClip(const Frame& frame) {
 Picture PaintCull(const Frame& frame) {
   const auto paint = [&](int x, int y) {
     const uint8_t bits = frame.cull.At(x, y);
-    const int outlines = bits >> fate_bit::kOutlineShift;
-    const bool kept = (bits & fate_bit::kKept) != 0;
-    const bool faced_away = (bits & fate_bit::kFacedAway) != 0;
     if ((bits & fate_bit::kNoSample) != 0) return kYellow;
-    if ((outlines & fate_bit::kKept) != 0) return kSkyBlue;
-    if (outlines != 0) return kept ? Mix(kVermilion, kInk, 60) : kVermilion;
-    if (kept && faced_away) return Shaded((x + y) % 8 < 2 ? kVermilion : kSkyBlue);
-    return kept ? Shaded(kSkyBlue) : faced_away ? Shaded(kVermilion) : kClear;
+    return ColorOfFates(bits, {kSkyBlue, kVermilion, kYellow}, x, y);
   };
   const GeometryStats& stats = frame.stats;
   return {

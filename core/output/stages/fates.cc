@@ -15,7 +15,7 @@ namespace rasterd {
 namespace {
 
 // Below this many pixels of area, outlines would hide what they enclose.
-constexpr float kLeastOutlinedArea = 16;
+constexpr float kLeastOutlinedArea = 32;
 
 uint8_t ClipBit(Primitive::Tags tags) {
   if (tags.fate == Fate::kClipped) return fate_bit::kDropped;
