@@ -14,8 +14,8 @@ std::vector<Light> DefaultLights(const View& view, const Mat4& upright) {
   // The light sinks as the viewer goes below, so that an underside shows its shape too.
   const double lift = 1 + std::min(0.0, Dot(back, up));
   const Vec3 to_light = Normalize(back + up * (0.8 * lift) - right * 0.35);
-  return {{.type = LightType::kAmbient, .intensity = 0.22},
-          {.type = LightType::kDirectional, .intensity = 0.9, .direction = -to_light}};
+  return {{.type = LightType::kAmbient, .intensity = 0.2},
+          {.type = LightType::kDirectional, .intensity = 0.8, .direction = -to_light}};
 }
 
 void DimToFit(std::vector<Light>& lights, const Bounds& bounds) {
