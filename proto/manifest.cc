@@ -1,6 +1,9 @@
 #include "proto/manifest.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
+#include <iterator>
 
 #include "core/output/outputs.h"
 #include "proto/json/text.h"
@@ -33,48 +36,47 @@ std::string StatsJson(const ViewRecord& view, double load_ms) {
       .Text();
 }
 
-void AddView(JsonObject& json, const ViewRecord& view, double load_ms) {
-  json.Add("stats", StatsJson(view, load_ms));
-  json.Add("camera", CameraKinds().WriteAs(view.camera.index(), view.camera));
+// The members "stats" and "camera", each on a line that starts with `indent`.
+std::string ViewMembers(const ViewRecord& view, double load_ms, std::string_view indent) {
+  return fmt::format("\n{0}\"stats\": {1},\n{0}\"camera\": {2}", indent, StatsJson(view, load_ms),
+                     CameraKinds().WriteAs(view.camera.index(), view.camera));
 }
 
-std::string ViewsJson(const Manifest& manifest) {
-  JsonObject views;
-  for (const ViewRecord& view : manifest.views) {
-    // Models load once, before the first view.
-    const bool first = &view == manifest.views.data();
-    JsonObject json;
-    AddView(json, view, first ? manifest.load_ms : 0);
-    views.Add(view.name, json.Text(Layout::kIndented));
-  }
-  return views.Text(Layout::kIndented);
-}
-
-std::string OutputsJson(const Manifest& manifest, const OutputData& data) {
-  std::vector<std::string> outputs;
-  for (const OutputRecord& output : manifest.outputs) {
-    JsonObject json;
-    json.AddString("name", output.name).AddCount("bytes", output.bytes);
-    json.AddString("sha256", output.sha256);
-    if (data) json.AddString("data", data(output));
-    outputs.push_back(json.Text());
-  }
-  return JsonList(outputs, Layout::kIndented);
+std::string OutputJson(const OutputRecord& output, const OutputData& data) {
+  JsonObject json;
+  json.AddString("name", output.name).AddCount("bytes", output.bytes);
+  json.AddString("sha256", output.sha256);
+  if (data) json.AddString("data", data(output));
+  return json.Text();
 }
 
 }  // namespace
 
+// Written in place: with many views, copies of this text would be a render's peak of memory.
 std::string ManifestJson(const Manifest& manifest, const OutputData& data) {
-  JsonObject json;
-  json.Add("outputs", OutputsJson(manifest, data));
-  json.Add("warnings", WarningsJson(manifest.warnings));
-  if (manifest.views.size() == 1 && manifest.views[0].name.empty()) {
-    AddView(json, manifest.views[0], manifest.load_ms);
-  } else {
-    json.Add("views", ViewsJson(manifest));
+  std::string text = "{\n  \"outputs\": [";
+  text.reserve(200 * manifest.outputs.size() + 1000 * manifest.views.size());
+  const auto out = std::back_inserter(text);
+  for (size_t i = 0; i < manifest.outputs.size(); ++i) {
+    text += i > 0 ? ",\n    " : "\n    ";
+    text += OutputJson(manifest.outputs[i], data);
   }
-  json.Add("depth_scale", manifest.depth_scale ? JsonNumber(*manifest.depth_scale) : "null");
-  return json.AddCount("image_revision", kImageRevision).Text(Layout::kIndented);
+  fmt::format_to(out, "\n  ],\n  \"warnings\": {},", WarningsJson(manifest.warnings));
+  if (manifest.views.size() == 1 && manifest.views[0].name.empty()) {
+    text += ViewMembers(manifest.views[0], manifest.load_ms, "  ");
+  } else {
+    text += "\n  \"views\": {";
+    for (size_t i = 0; i < manifest.views.size(); ++i) {
+      // Models load once, before the first view.
+      const ViewRecord& view = manifest.views[i];
+      fmt::format_to(out, "{}\n    {}: {{{}\n    }}", i > 0 ? "," : "", JsonString(view.name),
+                     ViewMembers(view, i == 0 ? manifest.load_ms : 0, "      "));
+    }
+    text += "\n  }";
+  }
+  fmt::format_to(out, ",\n  \"depth_scale\": {},\n  \"image_revision\": {}\n}}",
+                 manifest.depth_scale ? JsonNumber(*manifest.depth_scale) : "null", kImageRevision);
+  return text;
 }
 
 std::string WarningsJson(const Warnings& warnings) {
