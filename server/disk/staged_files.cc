@@ -104,11 +104,12 @@ void StagedFiles::Add(const fs::path& destination, ByteView bytes) {
 void StagedFiles::Commit() {
   const Uninterrupted guard;
   for (const File& file : files_) {
-    if (file.destination.has_parent_path()) fs::create_directories(file.destination.parent_path());
+    const fs::path folder = fs::path(file.destination).parent_path();
+    if (!folder.empty()) fs::create_directories(folder);
   }
   for (const File& file : files_) {
     if (rename(file.staged.c_str(), file.destination.c_str()) != 0) {
-      throw FileError("write", file.destination.string());
+      throw FileError("write", file.destination);
     }
   }
   files_.clear();

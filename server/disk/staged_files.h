@@ -27,7 +27,7 @@ class StagedFiles {
  private:
   struct File {
     std::string staged;
-    std::filesystem::path destination;
+    std::string destination;  // a path object takes several times the memory
   };
 
   std::filesystem::path staging_folder_;
