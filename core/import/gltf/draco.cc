@@ -1,0 +1,80 @@
+// The library's floats differ between CPUs, so it hands over integers, which are scaled here.
+#include "core/import/gltf/draco.h"
+
+#include <draco/attributes/attribute_octahedron_transform.h>
+#include <draco/attributes/attribute_quantization_transform.h>
+#include <draco/compression/decode.h>
+
+#include <array>
+#include <cmath>
+
+#include "core/import/gltf/octahedron.h"
+
+namespace rasterd::gltf {
+
+DracoGeometry::DracoGeometry(const Field& extension, ByteView packed) {
+  draco::DecoderBuffer buffer;
+  buffer.Init(AsText(packed).data(), packed.size());
+  draco::Decoder decoder;
+  for (int type = 0; type < draco::GeometryAttribute::NAMED_ATTRIBUTES_COUNT; ++type) {
+    decoder.SetSkipAttributeTransform(static_cast<draco::GeometryAttribute::Type>(type));
+  }
+  try {
+    auto decoded = decoder.DecodePointCloudFromBuffer(&buffer);
+    if (decoded.ok()) points_ = std::move(decoded).value();
+  } catch (const std::exception&) {
+    extension.Fail("asks for more memory than there is");
+  }
+  if (!points_) extension.Fail("holds damaged Draco data");
+}
+
+Accessor DracoGeometry::Attribute(const Field& id, const Accessor& layout) const {
+  const draco::PointAttribute* attribute = points_->GetAttributeByUniqueId(id.IndexBelow(1 << 16));
+  if (attribute == nullptr || attribute->num_components() > 4) id.Fail("is no Draco attribute");
+  draco::AttributeQuantizationTransform grid;
+  draco::AttributeOctahedronTransform octahedron;
+  const bool on_grid = grid.InitFromAttribute(*attribute);
+  const bool on_octahedron = octahedron.InitFromAttribute(*attribute);
+  const double steps =
+      std::ldexp(1.0, on_grid ? grid.quantization_bits() : octahedron.quantization_bits()) - 1;
+  const double unit = layout.normalized && attribute->data_type() != draco::DT_FLOAT32
+                          ? LargestOf(layout.component)
+                          : 1;
+
+  Accessor result{.count = points_->num_points()};
+  result.width = on_octahedron ? 3 : attribute->num_components();
+  result.stride = result.width * sizeof(float);
+  Bytes bytes(result.count * result.stride);
+  auto* out = reinterpret_cast<float*>(bytes.data());
+  for (draco::PointIndex point(0); point < points_->num_points(); ++point) {
+    const draco::AttributeValueIndex index = attribute->mapped_index(point);
+    std::array<double, 4> value{};
+    if (index.value() >= attribute->size() || !attribute->ConvertValue(index, 4, value.data())) {
+      id.Fail("is a damaged Draco attribute");
+    }
+    if (on_octahedron) {
+      // Draco's map lies around +X.
+      const double half = (steps - 1) / 2;
+      const Vec3 normal = UnfoldOctahedron(value[0] / half - 1, value[1] / half - 1);
+      value = {normal.z, normal.x, normal.y};
+    }
+    for (size_t c = 0; c < result.width; ++c) {
+      *out++ = static_cast<float>(on_grid ? grid.min_value(static_cast<int>(c)) +
+                                                value[c] * grid.range() / steps
+                                          : value[c] / (on_octahedron ? 1 : unit));
+    }
+  }
+  result.bytes = SharedBytes::Own(std::move(bytes));
+  return result;
+}
+
+Buffer<uint32_t> DracoGeometry::Indices() const {
+  Buffer<uint32_t> indices;
+  const auto* mesh = dynamic_cast<const draco::Mesh*>(points_.get());
+  for (draco::FaceIndex face(0); mesh != nullptr && face < mesh->num_faces(); ++face) {
+    for (const draco::PointIndex corner : mesh->face(face)) indices.push_back(corner.value());
+  }
+  return indices;
+}
+
+}  // namespace rasterd::gltf

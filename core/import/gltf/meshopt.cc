@@ -1,0 +1,85 @@
+// The filters are those of the extension's appendix B. The library's own differ between CPUs.
+#include "core/import/gltf/meshopt.h"
+
+#include <meshoptimizer.h>
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "core/import/gltf/octahedron.h"
+
+namespace rasterd::gltf {
+namespace {
+
+template <class Element, class Filter>
+void Apply(Bytes& bytes, const Filter& filter) {
+  for (size_t at = 0; at < bytes.size(); at += sizeof(Element)) {
+    Element element;
+    std::memcpy(&element, &bytes[at], sizeof element);
+    const auto result = filter(element);
+    std::memcpy(&bytes[at], &result, sizeof result);
+  }
+}
+
+template <class T>
+T Quantize(double value) {
+  return static_cast<T>(std::lround(std::clamp(value, -1.0, 1.0) * std::numeric_limits<T>::max()));
+}
+
+template <class T>
+std::array<T, 4> Octahedral(std::array<T, 4> in) {
+  const double one = std::max<double>(in[2], 1);
+  const Vec3 unit = UnfoldOctahedron(in[0] / one, in[1] / one);
+  return {Quantize<T>(unit.x), Quantize<T>(unit.y), Quantize<T>(unit.z), in[3]};
+}
+
+std::array<int16_t, 4> Quaternion(std::array<int16_t, 4> in) {
+  const Vec3 rest = Vec3{1.0 * in[0], 1.0 * in[1], 1.0 * in[2]} * (std::sqrt(0.5) / (in[3] | 3));
+  const int largest = in[3] & 3;
+  std::array<int16_t, 4> out{};
+  out[largest] = Quantize<int16_t>(std::sqrt(std::max(0.0, 1 - Dot(rest, rest))));
+  for (int i = 0; i < 3; ++i) out[(largest + 1 + i) % 4] = Quantize<int16_t>(rest[i]);
+  return out;
+}
+
+float Exponential(int32_t in) { return std::ldexp(static_cast<float>(in << 8 >> 8), in >> 24); }
+
+void Unfilter(const Field& filter, size_t stride, Bytes& bytes) {
+  const std::string_view name = filter.Text();
+  if (name == "OCTAHEDRAL" && stride == 4) {
+    Apply<std::array<int8_t, 4>>(bytes, Octahedral<int8_t>);
+  } else if (name == "OCTAHEDRAL" && stride == 8) {
+    Apply<std::array<int16_t, 4>>(bytes, Octahedral<int16_t>);
+  } else if (name == "QUATERNION" && stride == 8) {
+    Apply<std::array<int16_t, 4>>(bytes, Quaternion);
+  } else if (name == "EXPONENTIAL" && stride % 4 == 0) {
+    Apply<int32_t>(bytes, Exponential);
+  } else if (filter && name != "NONE") {
+    filter.Fail("is no filter of EXT_meshopt_compression for this stride");
+  }
+}
+
+}  // namespace
+
+Bytes DecodeMeshopt(const Field& extension, ByteView packed) {
+  const size_t count = extension["count"].Count();
+  const size_t stride = extension["byteStride"].IndexBelow(kMaxStride + 1);
+  const std::string_view mode = extension["mode"].Text();
+  // The library asserts these conditions.
+  const bool index_sized = stride == 2 || stride == 4;
+  decltype(&meshopt_decodeVertexBuffer) decode = nullptr;
+  if (mode == "ATTRIBUTES" && stride > 0 && stride % 4 == 0) decode = meshopt_decodeVertexBuffer;
+  if (mode == "TRIANGLES" && index_sized && count % 3 == 0) decode = meshopt_decodeIndexBuffer;
+  if (mode == "INDICES" && index_sized) decode = meshopt_decodeIndexSequence;
+  if (decode == nullptr) extension.Fail("has a mode, stride and count that do not fit together");
+  Bytes bytes(count * stride);
+  if (decode(bytes.data(), count, stride, packed.data(), packed.size()) != 0) {
+    extension.Fail("is damaged, or packed by a newer codec than EXT_meshopt_compression's");
+  }
+  Unfilter(extension["filter"], stride, bytes);
+  return bytes;
+}
+
+}  // namespace rasterd::gltf

@@ -1,0 +1,13 @@
+#pragma once
+#include "core/base/buffer.h"
+#include "core/import/gltf/field.h"
+
+namespace rasterd::gltf {
+
+// The most bytes from one element of a buffer view to the next.
+inline constexpr size_t kMaxStride = 256;
+
+// Unpacks a buffer view, as its EXT_meshopt_compression object describes it.
+Bytes DecodeMeshopt(const Field& extension, ByteView packed);
+
+}  // namespace rasterd::gltf

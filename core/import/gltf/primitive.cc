@@ -1,0 +1,190 @@
+#include "core/import/gltf/primitive.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/import/gltf/draco.h"
+#include "core/import/limits.h"
+#include "core/import/point_cloud.h"
+
+namespace rasterd::gltf {
+namespace {
+
+enum Mode { kPoints, kLines, kLineLoop, kLineStrip, kTriangles, kStrip, kFan, kModeCount };
+
+constexpr std::array kMorphed = {"POSITION", "NORMAL", "TANGENT"};
+constexpr std::array kAttributes = {"POSITION",   "NORMAL",    "TANGENT",  "TEXCOORD_0",
+                                    "TEXCOORD_1", "COLOR_0",   "JOINTS_0", "WEIGHTS_0",
+                                    "JOINTS_1",   "WEIGHTS_1", "JOINTS_2", "WEIGHTS_2"};
+
+Topology TopologyOf(size_t mode) {
+  if (mode == kPoints) return Topology::kPoints;
+  return mode < kTriangles ? Topology::kLines : Topology::kTriangles;
+}
+
+// Writes strips, loops and fans as lists.
+Buffer<uint32_t> AsList(size_t mode, Buffer<uint32_t> in) {
+  const auto corners = static_cast<size_t>(TopologyOf(mode));
+  if (mode == kPoints || mode == kLines || mode == kTriangles || in.size() < corners) {
+    in.resize(in.size() / corners * corners);
+    return in;
+  }
+  if (mode == kLineLoop) in.push_back(in.front());
+  Buffer<uint32_t> list((in.size() - corners + 1) * corners);
+  for (size_t i = 0; i + corners <= in.size(); ++i) {
+    uint32_t* out = &list[i * corners];
+    std::copy_n(&in[i], corners, out);
+    if (mode == kStrip && i % 2 == 1) std::swap(out[1], out[2]);
+    if (mode == kFan) out[0] = in[0];
+  }
+  return list;
+}
+
+// Renumbers the indices from 0, and returns the vertices that they used, or none if that is all.
+// Primitives may share one large vertex buffer, so the time follows the indices and not `vertices`.
+Buffer<uint32_t> PickUsed(Buffer<uint32_t>& indices, size_t vertices) {
+  constexpr size_t kSparse = 16;
+  Buffer<uint32_t> picks;
+  if (vertices > indices.size() * kSparse) {
+    picks = indices;
+    std::ranges::sort(picks);
+    picks.erase(std::unique(picks.begin(), picks.end()), picks.end());
+    for (uint32_t& index : indices) index = std::ranges::lower_bound(picks, index) - picks.begin();
+    return picks;
+  }
+  Buffer<uint32_t> places(vertices, 0);
+  for (const uint32_t index : indices) places[index] = 1;
+  if (std::ranges::find(places, 0) == places.end()) return picks;
+  for (uint32_t vertex = 0; vertex < vertices; ++vertex) {
+    if (std::exchange(places[vertex], picks.size()) != 0) picks.push_back(vertex);
+  }
+  for (uint32_t& index : indices) index = places[index];
+  return picks;
+}
+
+// Quantized normals are not quite of unit length. A mesh with none that is usable is shaded flat.
+void MendNormals(Buffer<Vec3f>& normals) {
+  bool any = false;
+  for (Vec3f& normal : normals) {
+    normal = IsFinite(normal) ? Normalize(normal) : Vec3f{};
+    any |= normal != Vec3f{};
+  }
+  if (!any) normals.clear();
+}
+
+Buffer<Influences> ReadInfluences(const Accessor& joints, const Accessor& weights,
+                                  std::span<const uint32_t> picks) {
+  using Four = std::array<float, 4>;
+  const Buffer<Four> numbers = joints.Read<Four>(picks);
+  const Buffer<Four> shares = weights.Read<Four>(picks);
+  Buffer<Influences> influences(numbers.size());
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    for (size_t k = 0; k < 4; ++k) {
+      const bool valid = numbers[i][k] >= 0 && numbers[i][k] <= UINT16_MAX && k < weights.width;
+      influences[i].joints[k] = valid ? static_cast<uint16_t>(numbers[i][k]) : 0;
+      influences[i].weights[k] = valid ? shares[i][k] : 0;
+    }
+  }
+  return influences;
+}
+
+}  // namespace
+
+Primitive::Primitive(Document& document, const Field& primitive)
+    : json_(primitive), draco_(primitive.Extension("KHR_draco_mesh_compression")) {
+  size_t floats = 0;
+  for (const char* name : kAttributes) {
+    const Field index = primitive["attributes"][name];
+    if (!index) continue;
+    attributes_[name] = draco_["attributes"][name]
+                            ? LayoutOf(document.Root()["accessors"].At(index))
+                            : document.Access(index);
+    floats += attributes_[name].width;
+  }
+  for (const Field& target : primitive["targets"].Items()) {
+    targets_.emplace_back();
+    for (const char* name : kMorphed) {
+      floats += (targets_.back()[name] = document.Access(target[name])).width;
+    }
+  }
+  const size_t vertices = attributes_["POSITION"].count;
+  CheckLimit(vertices, kModelVertices);
+  if (draco_) {
+    draco_bytes_ = document.View(draco_["bufferView"]);
+  } else {
+    indices_ = document.Access(primitive["indices"]);
+  }
+  const size_t indices = indices_.count > 0 ? indices_.count : vertices;
+  document.Spend(std::min(indices, vertices) * floats * sizeof(float) + indices * sizeof(uint32_t));
+}
+
+Buffer<uint32_t> Primitive::Decompress(Attributes& attributes) const {
+  const DracoGeometry geometry(draco_, draco_bytes_.view);
+  for (auto& [name, accessor] : attributes) {
+    if (const Field id = draco_["attributes"][name]) accessor = geometry.Attribute(id, accessor);
+  }
+  return geometry.Indices();
+}
+
+void Primitive::CheckCounts(const Attributes& attributes, size_t vertices) const {
+  for (const auto& [name, accessor] : attributes) {
+    if (accessor.count == 0 || accessor.count >= vertices) continue;
+    json_.Fail(fmt::format("has {} vertices, but {} values of {}", vertices, accessor.count, name));
+  }
+}
+
+Part Primitive::Build() const {
+  Attributes attributes = attributes_;
+  Buffer<uint32_t> indices = draco_ ? Decompress(attributes) : indices_.ReadIndices();
+  const size_t vertices = attributes["POSITION"].count;
+  size_t mode = json_["mode"] ? json_["mode"].IndexBelow(kModeCount) : size_t{kTriangles};
+  if (draco_ && mode == kStrip) mode = kTriangles;
+  if (indices.empty() && !json_["indices"]) {
+    indices.resize(vertices);
+    std::iota(indices.begin(), indices.end(), 0);
+  }
+  Mesh mesh{.topology = TopologyOf(mode), .indices = AsList(mode, std::move(indices))};
+  if (mesh.indices.empty()) return {FinishMesh({})};
+  if (const uint32_t last = std::ranges::max(mesh.indices); last >= vertices) {
+    json_.Fail(fmt::format("has the index {}, but only {} vertices", last, vertices));
+  }
+  const Buffer<uint32_t> picks = PickUsed(mesh.indices, vertices);
+  const auto trimmed = [&](Attributes all) {
+    CheckCounts(all, vertices);
+    for (auto& entry : all) entry.second.count = std::min(entry.second.count, vertices);
+    return all;
+  };
+
+  attributes = trimmed(attributes);
+  mesh.positions = attributes["POSITION"].Read<Vec3f>(picks);
+  mesh.normals = attributes["NORMAL"].Read<Vec3f>(picks);
+  MendNormals(mesh.normals);
+  if (!mesh.normals.empty()) mesh.tangents = attributes["TANGENT"].Read<Vec4f>(picks);
+  mesh.uvs = {attributes["TEXCOORD_0"].Read<Vec2f>(picks),
+              attributes["TEXCOORD_1"].Read<Vec2f>(picks)};
+  mesh.colors = attributes["COLOR_0"].Read<Color>(picks);
+  if (mode == kPoints) CompletePointCloud(mesh);
+
+  Deformation deformation;
+  for (const Attributes& whole : targets_) {
+    Attributes target = trimmed(whole);
+    deformation.targets.push_back({target["POSITION"].Read<Vec3f>(picks),
+                                   target["NORMAL"].Read<Vec3f>(picks),
+                                   target["TANGENT"].Read<Vec3f>(picks)});
+  }
+  for (int set = 0;; ++set) {
+    const Accessor& joints = attributes[fmt::format("JOINTS_{}", set)];
+    const Accessor& weights = attributes[fmt::format("WEIGHTS_{}", set)];
+    if (joints.count == 0 || weights.count == 0) break;
+    deformation.influences.push_back(ReadInfluences(joints, weights, picks));
+  }
+  Part part{FinishMesh(std::move(mesh))};
+  if (!deformation.targets.empty() || !deformation.influences.empty()) {
+    part.deformation = std::make_shared<const Deformation>(std::move(deformation));
+  }
+  return part;
+}
+
+}  // namespace rasterd::gltf
