@@ -15,7 +15,7 @@ find_package(nlohmann_json REQUIRED)
 # What ./run builds. Each program that rasterd needs at run time adds itself.
 add_custom_target(programs)
 
-foreach(layer base math image scene import raster shade output)
+foreach(layer base math image scene import convert raster shade output)
   add_subdirectory(core/${layer})
 endforeach()
 add_subdirectory(proto)

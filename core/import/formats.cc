@@ -1,3 +1,5 @@
+#include "core/import/assimp/assimp.h"
+#include "core/import/gltf/gltf.h"
 #include "core/import/import.h"
 #include "core/import/obj/obj.h"
 #include "core/import/ply/ply.h"
@@ -11,6 +13,8 @@ namespace rasterd {
 std::span<const ModelFormat> ModelFormats() {
   // Formats with a signature come first: binary STL and OBJ have none.
   static const std::vector<ModelFormat> kFormats = {
+      {"fbx", {".fbx"}, IsFbx, ReadFbx},         {"dae", {".dae"}, IsDae, ReadDae},
+      {"glb", {".glb"}, IsGlb, ReadGltf},        {"gltf", {".gltf"}, IsGltf, ReadGltf},
       {"3mf", {".3mf"}, IsThreeMf, ReadThreeMf}, {"zip", {".zip"}, IsZip, ReadZip},
       {"ply", {".ply"}, IsPly, ReadPly},         {"stl", {".stl"}, IsStl, ReadStl},
       {"obj", {".obj"}, IsObj, ReadObj},

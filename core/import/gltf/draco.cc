@@ -72,7 +72,7 @@ Buffer<uint32_t> DracoGeometry::Indices() const {
   Buffer<uint32_t> indices;
   const auto* mesh = dynamic_cast<const draco::Mesh*>(points_.get());
   for (draco::FaceIndex face(0); mesh != nullptr && face < mesh->num_faces(); ++face) {
-    for (const draco::PointIndex corner : mesh->face(face)) indices.push_back(corner.value());
+    for (const auto& corner : mesh->face(face)) indices.push_back(corner.value());
   }
   return indices;
 }

@@ -64,14 +64,24 @@ Buffer<uint32_t> PickUsed(Buffer<uint32_t>& indices, size_t vertices) {
   return picks;
 }
 
-// Quantized normals are not quite of unit length. A mesh with none that is usable is shaded flat.
-void MendNormals(Buffer<Vec3f>& normals) {
-  bool any = false;
-  for (Vec3f& normal : normals) {
-    normal = IsFinite(normal) ? Normalize(normal) : Vec3f{};
-    any |= normal != Vec3f{};
+// Makes normals unit length; a useless one takes that of a face. A mesh with no others is flat.
+void MendNormals(Mesh& mesh) {
+  const auto unit = [](Vec3 v) { return IsFinite(v) ? Narrow(Normalize(v)) : Vec3f{}; };
+  for (Vec3f& normal : mesh.normals) normal = unit(Widen(normal));
+  const size_t useless = std::ranges::count(mesh.normals, Vec3f{});
+  if (useless == 0) return;
+  if (useless == mesh.normals.size() || mesh.topology != Topology::kTriangles) {
+    mesh.normals.clear();
+    return;
   }
-  if (!any) normals.clear();
+  for (size_t i = 0; i < mesh.indices.size(); ++i) {
+    Vec3f& normal = mesh.normals[mesh.indices[i]];
+    const auto corner = [&](size_t k) {
+      return Widen(mesh.positions[mesh.indices[i - i % 3 + k]]);
+    };
+    if (normal == Vec3f{}) normal = unit(Cross(corner(1) - corner(0), corner(2) - corner(0)));
+  }
+  std::ranges::replace(mesh.normals, Vec3f{}, Vec3f{0, 0, 1});
 }
 
 Buffer<Influences> ReadInfluences(const Accessor& joints, const Accessor& weights,
@@ -160,7 +170,7 @@ Part Primitive::Build() const {
   attributes = trimmed(attributes);
   mesh.positions = attributes["POSITION"].Read<Vec3f>(picks);
   mesh.normals = attributes["NORMAL"].Read<Vec3f>(picks);
-  MendNormals(mesh.normals);
+  if (mode != kPoints) MendNormals(mesh);
   if (!mesh.normals.empty()) mesh.tangents = attributes["TANGENT"].Read<Vec4f>(picks);
   mesh.uvs = {attributes["TEXCOORD_0"].Read<Vec2f>(picks),
               attributes["TEXCOORD_1"].Read<Vec2f>(picks)};

@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 
-namespace rasterd {
+namespace rasterd::gltf {
 namespace {
 
 constexpr uint8_t kNoDigit = 64;
@@ -60,4 +60,4 @@ std::optional<SharedBytes> DataOfUri(std::string_view uri) {
   return SharedBytes::Own(Bytes(plain.begin(), plain.end()));
 }
 
-}  // namespace rasterd
+}  // namespace rasterd::gltf

@@ -1,0 +1,275 @@
+#include "to_glb.h"
+
+#include <assimp/commonMetaData.h>
+#include <assimp/scene.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <span>
+#include <vector>
+
+#include "core/base/buffer.h"
+#include "core/import/limits.h"
+#include "core/import/triangulate.h"
+#include "core/math/color.h"
+
+namespace rasterd {
+namespace {
+
+using nlohmann::json;
+
+template <class T>
+std::string_view RawBytes(const T* values, size_t count) {
+  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
+}
+
+std::string Word(size_t value) {
+  const auto word = static_cast<uint32_t>(value);
+  return std::string(RawBytes(&word, 1));
+}
+
+std::string UnitName(double meters) {
+  static const std::map<double, std::string> kUnits = {{0.001, "millimeter"},
+                                                       {0.01, "centimeter"},
+                                                       {0.0254, "inch"},
+                                                       {0.3048, "foot"},
+                                                       {1, "meter"}};
+  const auto unit = kUnits.lower_bound(meters * 0.999);
+  return unit != kUnits.end() && unit->first < meters * 1.001 ? unit->second
+                                                              : fmt::format("{:g} meter", meters);
+}
+
+// The indices of a mesh's points, lines and triangles.
+std::array<std::vector<uint32_t>, 3> IndicesOf(const aiMesh& mesh) {
+  std::array<std::vector<uint32_t>, 3> lists;
+  std::vector<Vec3f> corners;
+  std::vector<uint32_t> cut;
+  for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
+    const std::span indices(face.mIndices, face.mNumIndices);
+    if (indices.size() <= 3) {
+      for (const uint32_t index : indices) lists[indices.size() - 1].push_back(index);
+      continue;
+    }
+    corners.clear();
+    for (const uint32_t index : indices) {
+      if (index >= mesh.mNumVertices) throw std::runtime_error("a face has no such vertex");
+      const aiVector3D& corner = mesh.mVertices[index];
+      corners.push_back({corner.x, corner.y, corner.z});
+    }
+    cut.resize(3 * (corners.size() - 2));
+    TriangulatePolygon(corners, cut);
+    for (const uint32_t corner : cut) lists[2].push_back(indices[corner]);
+  }
+  return lists;
+}
+
+class Writer {
+ public:
+  explicit Writer(const aiScene& scene) : scene_(scene) {
+    // Blender writes linear colours, and other programs the ones that their users picked.
+    linear_ = std::string_view(Metadata(AI_METADATA_SOURCE_GENERATOR, aiString()).C_Str())
+                  .find("Blender") != std::string_view::npos;
+  }
+
+  std::string Write() {
+    root_["asset"]["version"] = "2.0";
+    WriteAxes();
+    for (const aiMesh* mesh : std::span(scene_.mMeshes, scene_.mNumMeshes)) WriteMesh(*mesh);
+    WriteNode(*scene_.mRootNode, 0);
+    root_["buffers"][0]["byteLength"] = binary_.size();
+    const std::string text = root_.dump(-1, ' ', false, json::error_handler_t::replace);
+    constexpr size_t kHeaders = 28;
+    const size_t size = kHeaders + text.size() + binary_.size();
+    CheckLimit(size + 1, kExpandedBytes);
+    binary_.insert(0, "glTF" + Word(2) + Word(size) + Word(text.size()) + "JSON" + text +
+                          Word(binary_.size()) + "BIN" + '\0');
+    return std::move(binary_);
+  }
+
+ private:
+  template <class T>
+  T Metadata(const char* key, T value) const {
+    if (scene_.mMetaData != nullptr) scene_.mMetaData->Get(key, value);
+    return value;
+  }
+
+  size_t Add(const char* list, json item) {
+    root_[list].push_back(std::move(item));
+    return root_[list].size() - 1;
+  }
+
+  void Warn(const char* code, const std::string& message) {
+    root_["extras"]["warnings"].push_back({{"code", code}, {"message", message}});
+  }
+
+  size_t AddView(std::string_view bytes) {
+    binary_ += bytes;
+    return Add("bufferViews", {{"buffer", 0},
+                               {"byteOffset", binary_.size() - bytes.size()},
+                               {"byteLength", bytes.size()}});
+  }
+
+  template <class T>
+  size_t AddAccessor(const T* values, size_t count) {
+    constexpr bool kIndices = std::is_same_v<T, uint32_t>;
+    return Add("accessors", {{"bufferView", AddView(RawBytes(values, count))},
+                             {"count", count},
+                             {"componentType", kIndices ? 5125 : 5126},
+                             {"type", kIndices ? "SCALAR" : fmt::format("VEC{}", sizeof(T) / 4)}});
+  }
+
+  // For FBX they are in the metadata. For DAE, assimp's root turns up to +Y and scales to metres.
+  void WriteAxes() {
+    const aiMatrix4x4& matrix = scene_.mRootNode->mTransformation;
+    Vec3 up = {matrix.b1, matrix.b2, matrix.b3};
+    double meters = Length(up);
+    if (const auto axis = Metadata<int32_t>("UpAxis", -1); axis >= 0) {
+      up = {};
+      up[axis] = Metadata<int32_t>("UpAxisSign", 1);
+      meters = Metadata<double>("UnitScaleFactor", Metadata<float>("UnitScaleFactor", 1)) / 100;
+    }
+    root_["extras"] = {{"up", {up.x, up.y, up.z}}, {"unit", UnitName(meters)}};
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): the depth is limited
+  size_t WriteNode(const aiNode& node, size_t depth) {
+    CheckLimit(depth, kModelNesting);
+    CheckLimit(root_["nodes"].size(), kModelInstances);
+    json item = json::object();
+    for (unsigned i = 0; i < 16 && depth > 0; ++i) {
+      item["matrix"].push_back(node.mTransformation[i % 4][i / 4]);
+    }
+    for (const unsigned mesh : std::span(node.mMeshes, node.mNumMeshes)) {
+      item["children"].push_back(Add("nodes", {{"mesh", mesh}}));
+    }
+    for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
+      item["children"].push_back(WriteNode(*child, depth + 1));
+    }
+    return Add("nodes", std::move(item));
+  }
+
+  [[nodiscard]] float Linear(float value) const {
+    const float clamped = value > 0 ? std::min(value, 1.0F) : 0;
+    return linear_ ? clamped : static_cast<float>(SrgbToLinear(clamped));
+  }
+
+  void WriteMesh(const aiMesh& mesh) {
+    const size_t count = mesh.mNumVertices;
+    const aiMaterial& material = *scene_.mMaterials[mesh.mMaterialIndex];
+    json attributes = {{"POSITION", AddAccessor(mesh.mVertices, count)}};
+    if (mesh.HasNormals()) attributes["NORMAL"] = AddAccessor(mesh.mNormals, count);
+    if (mesh.HasTextureCoords(0)) {
+      std::vector<Vec2f> uvs;
+      for (const auto& uv : std::span(mesh.mTextureCoords[0], count))
+        uvs.push_back({uv.x, 1 - uv.y});
+      attributes["TEXCOORD_0"] = AddAccessor(uvs.data(), count);
+    }
+    // Beside a texture, vertex colours are usually a game's masks.
+    const bool colored =
+        mesh.HasVertexColors(0) && material.GetTextureCount(aiTextureType_DIFFUSE) == 0;
+    if (colored) {
+      std::vector<Vec3f> colors;
+      for (const aiColor4D& color : std::span(mesh.mColors[0], count)) {
+        colors.push_back({Linear(color.r), Linear(color.g), Linear(color.b)});
+      }
+      attributes["COLOR_0"] = AddAccessor(colors.data(), count);
+    }
+    const auto [known, is_new] = materials_.try_emplace({mesh.mMaterialIndex, colored});
+    if (is_new) known->second = Add("materials", MaterialJson(material, colored));
+    json primitives = json::array();
+    const auto lists = IndicesOf(mesh);
+    for (size_t kind = 0; kind < lists.size(); ++kind) {
+      if (lists[kind].empty()) continue;
+      primitives.push_back({{"attributes", attributes},
+                            {"indices", AddAccessor(lists[kind].data(), lists[kind].size())},
+                            {"mode", kind * kind},  // 0, 1 and 4
+                            {"material", known->second}});
+    }
+    Add("meshes", {{"primitives", primitives}});
+  }
+
+  static std::string PathOf(const aiMaterial& material, aiTextureType type) {
+    aiString path;
+    material.GetTexture(type, 0, &path);
+    return path.C_Str();
+  }
+
+  // Null if there is none.
+  json TextureInfo(const aiMaterial& material, aiTextureType type) {
+    const std::string path = PathOf(material, type);
+    if (path.empty()) return nullptr;
+    const auto [known, is_new] = textures_.try_emplace(path);
+    if (is_new) {
+      json image = {{"name", path}};
+      const aiTexture* embedded = scene_.GetEmbeddedTexture(path.c_str());
+      if (embedded != nullptr && embedded->mHeight == 0) {
+        image["bufferView"] =
+            AddView({reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth});
+      } else {
+        std::string uri;
+        for (const uint8_t byte : AsBytes(path)) uri += fmt::format("%{:02X}", byte);
+        image["uri"] = uri;
+      }
+      known->second = Add("textures", {{"source", Add("images", image)}});
+    }
+    json info = {{"index", known->second}};
+    if (aiUVTransform uv; material.Get(AI_MATKEY_UVTRANSFORM(type, 0), uv) == aiReturn_SUCCESS) {
+      info["extensions"]["KHR_texture_transform"] = {
+          {"scale", {uv.mScaling.x, uv.mScaling.y}},
+          {"offset", {uv.mTranslation.x, 1 - uv.mScaling.y - uv.mTranslation.y}}};
+    }
+    return info;
+  }
+
+  json MaterialJson(const aiMaterial& material, bool under_colors) {
+    aiString name;
+    aiColor3D color(0.7F);
+    aiColor3D glow(0);
+    float opacity = 1;
+    material.Get(AI_MATKEY_NAME, name);
+    material.Get(AI_MATKEY_COLOR_DIFFUSE, color);
+    material.Get(AI_MATKEY_COLOR_EMISSIVE, glow);
+    material.Get(AI_MATKEY_OPACITY, opacity);
+    const std::string mask = PathOf(material, aiTextureType_OPACITY);
+    if (!(opacity * 255 >= 1) && mask.empty()) {
+      Warn("invisible_material",
+           fmt::format("The material \"{}\" would be invisible, and is drawn opaque.",
+                       name.C_Str()));
+    }
+    if (!(opacity * 255 >= 1)) opacity = 1;
+    if (!mask.empty() && mask != PathOf(material, aiTextureType_DIFFUSE)) {
+      Warn("skipped_map", fmt::format("The opacity map \"{}\" is left out: put opacity in the "
+                                      "colour texture's alpha.",
+                                      mask));
+    }
+    const json texture = TextureInfo(material, aiTextureType_DIFFUSE);
+    const json glow_texture = TextureInfo(material, aiTextureType_EMISSIVE);
+    if (under_colors || !texture.is_null()) color = aiColor3D(1);
+    if (!glow_texture.is_null()) glow = aiColor3D(1);
+    return {{"name", name.C_Str()},
+            {"doubleSided", true},
+            {"alphaMode", opacity < 1 || !mask.empty() ? "BLEND" : "OPAQUE"},
+            {"normalTexture", TextureInfo(material, aiTextureType_NORMALS)},
+            {"emissiveTexture", glow_texture},
+            {"emissiveFactor", {Linear(glow.r), Linear(glow.g), Linear(glow.b)}},
+            {"pbrMetallicRoughness",
+             {{"baseColorFactor", {Linear(color.r), Linear(color.g), Linear(color.b), opacity}},
+              {"baseColorTexture", texture},
+              {"metallicFactor", 0},
+              {"roughnessFactor", 0.5}}}};
+  }
+
+  const aiScene& scene_;
+  bool linear_ = false;
+  json root_;
+  std::string binary_;
+  std::map<std::pair<unsigned, bool>, size_t> materials_;
+  std::map<std::string, size_t> textures_;
+};
+
+}  // namespace
+
+std::string ToGlb(const aiScene& scene) { return Writer(scene).Write(); }
+
+}  // namespace rasterd

@@ -1,0 +1,111 @@
+#include "core/import/assimp/child.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <system_error>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/import/limits.h"
+
+namespace rasterd {
+namespace {
+
+[[noreturn]] void ThrowSystem(std::string_view action, int number) {
+  throw Error(ErrorKind::kSystem, "child_failed",
+              fmt::format("Could not {}: {}.", action, std::system_category().message(number)));
+}
+
+struct Descriptor {
+  explicit Descriptor(int opened) : number(opened) {
+    if (opened < 0) ThrowSystem("make a file for the reader", errno);
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { close(number); }
+
+  int number;
+};
+
+class Process {
+ public:
+  Process(std::vector<std::string>& command, int input, int output) {
+    std::vector<char*> arguments(command.size() + 1);
+    std::ranges::transform(command, arguments.begin(), [](std::string& s) { return s.data(); });
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    char* const no_environment = nullptr;
+    const int failure =
+        posix_spawn(&id_, arguments[0], &actions, nullptr, arguments.data(), &no_environment);
+    posix_spawn_file_actions_destroy(&actions);
+    if (failure != 0) ThrowSystem(fmt::format("start {}", command[0]), failure);
+  }
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() {
+    if (id_ == 0) return;
+    kill(id_, SIGKILL);
+    Wait();
+  }
+
+  // True if it exited with status 0.
+  bool Wait() {
+    int status = -1;
+    TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
+    id_ = 0;
+    return status == 0;
+  }
+
+ private:
+  pid_t id_ = 0;
+};
+
+}  // namespace
+
+ChildResult RunChild(std::vector<std::string> command, ByteView input,
+                     std::chrono::seconds time_limit, const std::stop_token& stop) {
+  const Descriptor file(memfd_create("model", MFD_CLOEXEC));
+  while (!input.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(file.number, input.data(), input.size()));
+    if (written < 0) ThrowSystem("hand the model to its reader", errno);
+    input = input.subspan(written);
+  }
+  std::array ends = {-1, -1};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) ThrowSystem("make a pipe", errno);
+  const Descriptor answer(ends[0]);
+  Process process(command, file.number, Descriptor(ends[1]).number);
+
+  const auto deadline = std::chrono::steady_clock::now() + time_limit;
+  Bytes output;
+  while (std::chrono::steady_clock::now() < deadline) {
+    ThrowIfStopped(stop);
+    constexpr int kStopCheckMs = 20;
+    pollfd waiting = {answer.number, POLLIN, 0};
+    if (poll(&waiting, 1, kStopCheckMs) <= 0) continue;
+    constexpr size_t kPiece = 1 << 16;
+    const size_t size = output.size();
+    CheckLimit(size, kExpandedBytes);
+    output.resize(size + kPiece);
+    const ssize_t count = TEMP_FAILURE_RETRY(read(answer.number, &output[size], kPiece));
+    if (count < 0) ThrowSystem("read the reader's answer", errno);
+    output.resize(size + count);
+    if (count == 0) return {process.Wait(), std::move(output)};
+  }
+  throw Error(ErrorKind::kTooLarge, "model_too_slow",
+              fmt::format("Reading the model took more than {} seconds. Export it as glTF.",
+                          time_limit.count()));
+}
+
+}  // namespace rasterd
