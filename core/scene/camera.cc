@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "core/base/error.h"
 #include "core/math/portable.h"
@@ -49,10 +50,10 @@ DepthSpan DepthsOf(const Scene& scene, const Mat4& view) {
 void FitRange(DepthRange& range, DepthSpan depths, Projection projection, double focus) {
   constexpr double kSlack = 0.01;
   const bool perspective = projection == Projection::kPerspective;
-  if (perspective && range.near.value_or(1) <= 0) {
+  if (perspective && range.near.value_or(1) < std::numeric_limits<float>::min()) {
     throw BadCamera("/near",
-                    "A perspective camera's near must be above 0. Leave it out to have "
-                    "it fitted.");
+                    "A perspective camera's near must be above 0, even as a 32-bit float. Leave it "
+                    "out to have it fitted.");
   }
   if (!range.far) {
     const double far = depths.farthest > 0 ? depths.farthest * (1 + kSlack) : focus;
@@ -104,13 +105,18 @@ struct Resolver {
   [[nodiscard]] double Aspect() const { return static_cast<double>(width) / height; }
 
   ResolvedCamera operator()(const OrbitCamera& camera) const {
-    return (*this)(FrameOrbit(camera, scene, Aspect()));
+    const LookAtCamera framed = FrameOrbit(camera, scene, Aspect());
+    if (std::isnormal(Length(framed.eye - framed.target))) return (*this)(framed);
+    throw BadCamera("",
+                    "The scene is too large, or too far from the origin for its size, to be "
+                    "framed. Scale or move it.");
   }
 
   ResolvedCamera operator()(LookAtCamera camera) const {
     const double distance = Length(camera.eye - camera.target);
     if (!std::isnormal(distance)) {
-      throw BadCamera("/target", "The camera's eye is at its target. Move one of them.");
+      throw BadCamera("/target",
+                      "The camera's eye is at its target, or too far from it. Move one of them.");
     }
     const Vec3 back = (camera.eye - camera.target) / distance;
     const auto is_across = [&](Vec3 up) { return Length(Cross(Normalize(up), back)) > 1e-9; };

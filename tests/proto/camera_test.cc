@@ -97,6 +97,11 @@ TEST(AutoFraming, ShowsAPointCloudInItsColours) {
   }
 }
 
+TEST(AutoFraming, RefusesWhatDoublesCannotFrame) {
+  EXPECT_THAT(ErrorOf([] { Rendered(kCube, {"objects.0.translation=1e20,1e20,1e20"}); }).what(),
+              HasSubstr("too far from the origin"));
+}
+
 TEST(OpenCvCamera, HasPixelCentresAtWholeCoordinates) {
   const Rendered rendered(R"({"size": 64, "pipeline": {"antialias": "none", "shading": "unlit"},
       "camera": {"type": "opencv", "K": [[100, 0, 31.5], [0, 100, 31.5], [0, 0, 1]], "t": [0, 0, 1]},
@@ -209,6 +214,7 @@ TEST(BadCameras, AreErrorsAtTheirKey) {
       {R"("type": "look_at", "eye": [0, 2, 0], "up": [0, 1, 0])", "invalid_camera", "/up"},
       {R"("near": 5, "far": 2)", "invalid_camera", "/far"},
       {R"("near": 0)", "invalid_camera", "/near"},
+      {R"("near": 1e-300)", "invalid_camera", "/near"},
       {R"("type": "opencv", "K": [0,0,1, 0,9,1, 0,0,1])", "singular_matrix", "/K"},
       {R"("type": "opencv", "K": [9,0,0, 0,9,0, 4,4,1])", "invalid_camera", "/K"},
       {R"("type": "opencv", "K": [9,0,4, 0,9,4, 0,0,1], "R": [1,0,0, 0,1,0, 0,0,-1])",

@@ -3,6 +3,8 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
 #include "core/base/parallel.h"
 #include "core/image/encode.h"
@@ -159,6 +161,18 @@ TEST(Warnings, SayWhatIsNotShownAndStrictMakesThemErrors) {
     EXPECT_THAT(Rendered(kSquare, {test.first}).WarningCodes(), ElementsAre(test.second));
     EXPECT_EQ(ErrorOf([&] { Rendered(kSquare, {test.first, "strict=true"}); }).code, test.second);
   }
+}
+
+TEST(ExampleScenes, RenderWithoutWarningsOrOtherFiles) {
+  int count = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(RASTERD_SCENES)) {
+    if (entry.path().extension() != ".json") continue;
+    std::ifstream file(entry.path());
+    const std::string scene(std::istreambuf_iterator<char>(file), {});
+    EXPECT_THAT(Rendered(scene).WarningCodes(), ElementsAre()) << entry.path();
+    ++count;
+  }
+  EXPECT_GT(count, 0);
 }
 
 TEST(Render, StopsBetweenViews) {
