@@ -18,6 +18,16 @@ SceneSpec ReadScene(Document& document, std::span<const Setting> settings) {
   return kScene.Read(document.Root());
 }
 
+// Settles it when a scene holds a word by which glTF is known, such as a view named "asset".
+bool HasObjects(std::string_view text) {
+  if (text.find(R"("objects")") == std::string::npos) return false;
+  try {
+    return Document(text).Root().Member("objects").has_value();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 Request::Request(SceneSpec spec) : spec_(std::make_shared<const SceneSpec>(std::move(spec))) {}
@@ -54,7 +64,8 @@ bool IsScene(ByteView bytes) {
   const std::string_view text = AsText(bytes);
   const std::string_view start =
       text.substr(std::min(text.find_first_not_of(" \t\r\n\0\xEF\xBB\xBF\xFE\xFF"sv), text.size()));
-  return start.substr(0, 1).find_first_of("{[/") == 0 && FormatOfContent(bytes) == nullptr;
+  if (start.substr(0, 1).find_first_of("{[/") != 0) return false;
+  return FormatOfContent(bytes) == nullptr || HasObjects(text);
 }
 
 std::string SceneSchema() {
