@@ -19,7 +19,7 @@ namespace {
 // Horizons lower than this sine are the facets of a smooth surface, or rounding.
 constexpr float kLeastSine = 0.15F;
 // What is this many search radii away hides nothing, so near things cast no halo on far ones.
-constexpr float kReach = 1.5F;
+constexpr float kReach = 1.6F;
 constexpr float kFarAway = 1e6F;
 
 // A vector of pixels, and the space around each: x right, y down, z forward, in pixel widths.

@@ -19,7 +19,7 @@ namespace rasterd::HWY_NAMESPACE {
 namespace {
 
 // The search sees only what is near and in view, so what it finds counts for more.
-constexpr float kStrength = 1.5F;
+constexpr float kStrength = 2;
 // Light bounces into the deepest crease.
 constexpr float kMostHidden = 0.8F;
 
@@ -55,8 +55,8 @@ HWY_INLINE Floats Blur(const OcclusionMap::Result& map, const float* depths, int
 }  // namespace
 
 // `depths` and `values` point at the pixel of the row's first texel. `scratch` holds a row.
-void BlurRow(const OcclusionMap::Result& map, const float* depths, int depth_pitch,
-             const float* values, int value_pitch, float* scratch, Vec2f* out) {
+HWY_FLATTEN void BlurRow(const OcclusionMap::Result& map, const float* depths, int depth_pitch,
+                         const float* values, int value_pitch, float* scratch, Vec2f* out) {
   const auto is_empty = [&](int x) HWY_ATTR {
     return hn::AllFalse(kF, Load(depths + x) < Splat(kNoDepth));
   };
@@ -78,8 +78,8 @@ void BlurRow(const OcclusionMap::Result& map, const float* depths, int depth_pit
 }
 
 // Bilinear, among the texels at about the fragment's depth.
-void ApplyOcclusion(const OcclusionMap::Result& map, const Tile& tile, const Run& run,
-                    const Lanes3& positions, Lanes<float>& HWY_RESTRICT occlusion) {
+HWY_FLATTEN void ApplyOcclusion(const OcclusionMap::Result& map, const Tile& tile, const Run& run,
+                                const Lanes3& positions, Lanes<float>& HWY_RESTRICT occlusion) {
   constexpr float kTolerance = 3;  // in texel widths
   constexpr float kOpenWeight = 1e-3F;
   Lanes<int32_t> indices;
@@ -96,6 +96,12 @@ void ApplyOcclusion(const OcclusionMap::Result& map, const Tile& tile, const Run
           &indices[i]);
   }
   for (int i = 0; i < run.count; i += kLanes) {
+    const auto pairs = [&](const Vec2f* row) HWY_ATTR {
+      return LoadRows([&](int lane) { return row + static_cast<uint32_t>(indices[i + lane]); });
+    };
+    const Floats4 top = pairs(map.texels.Row(0));
+    const Floats4 bottom = pairs(map.texels.Row(1));
+    if (hn::AllFalse(kF, top.y + top.w + bottom.y + bottom.w > Splat(0.0F))) continue;
     const Floats depth = Dot(Load(positions, i), Splat(map.forward));
     const Floats per_depth = PerDepth(map, depth) * Splat(1 / kTolerance);
     Floats sum = Splat(0.0F);
@@ -106,13 +112,12 @@ void ApplyOcclusion(const OcclusionMap::Result& map, const Tile& tile, const Run
       sum = sum + hidden * weight;
       total = total + weight;
     };
-    const auto add_row = [&](const Vec2f* row, Floats weight) HWY_ATTR {
-      const Floats4 pair = LoadRows([&](int lane) { return row + indices[i + lane]; });
+    const auto add_row = [&](const Floats4& pair, Floats weight) HWY_ATTR {
       add(pair.x, pair.y, weight * OneMinus(Load(&across[i])));
       add(pair.z, pair.w, weight * Load(&across[i]));
     };
-    add_row(map.texels.Row(0), OneMinus(Load(&down[i])));
-    add_row(map.texels.Row(1), Load(&down[i]));
+    add_row(top, OneMinus(Load(&down[i])));
+    add_row(bottom, Load(&down[i]));
     // An occlusion map has the same creases baked in, so the two do not multiply.
     Store(hn::Min(Load(&occlusion[i]), OneMinus(sum / total)), &occlusion[i]);
   }
@@ -136,7 +141,7 @@ OcclusionGrid::OcclusionGrid(int frame_width, int frame_height) {
   // Half the frame's resolution, but a small frame needs all of it and a large one less.
   constexpr double kSmallSide = 192;
   constexpr double kLargeSide = 512;
-  constexpr double kRadiusShare = 0.08;
+  constexpr double kRadiusShare = 0.1;
   const double frame_side = std::sqrt(1.0 * frame_width * frame_height);
   const double side = std::min(frame_side, std::clamp(frame_side / 2, kSmallSide, kLargeSide));
   width = static_cast<int>(std::ceil(frame_width * side / frame_side));

@@ -128,6 +128,7 @@ void FindMaterial(const ShadeInputs& in, const Lanes3& base_color, RunMaterial& 
   // Occlusion is read next to roughness, with which it often shares a texture.
   reader.ReadValue(MapKind::kOcclusion, kRed, material.occlusion_strength, out.occlusion,
                    1 - material.occlusion_strength);
+  reader.Limit(0, out.occlusion);
   if (material.specular_glossiness) {
     reader.ReadSpecularGlossiness(base_color, out);
   } else {

@@ -18,14 +18,14 @@ struct SoftBox {
 };
 
 inline constexpr std::array<SoftBox, 4> kSoftBoxes = {{
-    {{-0.52F, 0.60F, 0.608F}, 0.80F},   // key
-    {{0.80F, 0.10F, 0.592F}, 0.16F},    // fill
-    {{0.42F, 0.58F, -0.698F}, 0.32F},   // rim
-    {{-0.84F, 0.05F, -0.540F}, 0.12F},  // kicker
+    {{-0.43F, 0.69F, 0.582F}, 0.88F},   // key
+    {{0.82F, 0.05F, 0.570F}, 0.13F},    // fill
+    {{0.40F, 0.64F, -0.656F}, 0.38F},   // rim
+    {{-0.84F, 0.05F, -0.540F}, 0.10F},  // kicker
 }};
 inline constexpr float kBoxRadius = 0.4F;  // as a chord of the unit sphere
-inline constexpr float kCeiling = 0.46F;
-inline constexpr float kFloor = 0.24F;
+inline constexpr float kCeiling = 0.45F;
+inline constexpr float kFloor = 0.25F;
 
 // The radiance, blurred about as a GGX lobe would. Each box keeps its power.
 HWY_INLINE Floats Radiance(const Floats3& direction, Floats roughness) {
