@@ -3,3 +3,8 @@ rasterd_test(import rasterd_import PkgConfig::zip)
 # The FBX and DAE readers look for their child program beside the executable.
 add_dependencies(import_test rasterd-assimp)
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/rasterd-assimp ${CMAKE_CURRENT_BINARY_DIR}/rasterd-assimp SYMBOLIC)
+
+# The glTF tests compress their own inputs.
+find_package(meshoptimizer REQUIRED)
+target_link_libraries(import_test PRIVATE static::draco meshoptimizer::meshoptimizer
+                                          nlohmann_json::nlohmann_json)

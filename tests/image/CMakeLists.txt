@@ -1,0 +1,1 @@
+rasterd_test(image rasterd_scene)

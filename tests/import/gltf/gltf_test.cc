@@ -1,0 +1,219 @@
+#include <draco/compression/encode.h>
+#include <draco/mesh/triangle_soup_mesh_builder.h>
+#include <meshoptimizer.h>
+
+#include <nlohmann/json.hpp>
+
+#include "../mesh_helpers.h"
+#include "core/scene/pose.h"
+#include "tests/support/errors.h"
+
+namespace rasterd {
+namespace {
+
+using nlohmann::json;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+// A file with one triangle, for a test to change.
+class Gltf : public testing::Test {
+ protected:
+  Gltf() { Attributes()["POSITION"] = Add<float>("VEC3", {0, 0, 0, 1, 0, 0, 0, 1, 0}); }
+
+  size_t AddView(const std::string& bytes) {
+    root["bufferViews"].push_back(
+        {{"buffer", 0}, {"byteOffset", binary.size()}, {"byteLength", bytes.size()}});
+    binary += bytes;
+    return root["bufferViews"].size() - 1;
+  }
+
+  template <class T>
+  size_t Add(const std::string& type, const std::vector<T>& values) {
+    const size_t view =
+        AddView({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+    root["accessors"].push_back(
+        {{"bufferView", view},
+         {"type", type},
+         {"componentType", sizeof(T) == 4 ? 5126 : 5123},
+         {"count", values.size() / (type == "SCALAR" ? 1 : type[3] - '0')}});
+    return root["accessors"].size() - 1;
+  }
+
+  json& Primitive() { return root["meshes"][0]["primitives"][0]; }
+  json& Attributes() { return Primitive()["attributes"]; }
+  Model Read(FileContents files = {}) {
+    files["a b.bin"] = binary;
+    return ImportText(root.dump(), files);
+  }
+  std::string Refusal() {
+    return ErrorOf([&] { Read(); }).what();
+  }
+  // Where the triangle's second corner is drawn.
+  Vec3 Corner(const PoseOptions& options = {}) {
+    const Item item = Pose(Read(), options).items.back();
+    return TransformPoint(item.transform, Widen(item.mesh->positions[1]));
+  }
+
+  json root = json::parse(R"({"asset": {"version": "2.0"}, "buffers": [{"uri": "a%20b.bin"}],
+                              "nodes": [{"mesh": 0}]})");
+  std::string binary;
+};
+
+TEST_F(Gltf, UrisAreDecodedOnceAndRawSpacesPass) {
+  root["buffers"][0]["uri"] = "a b.bin";
+  root["images"] = {{{"uri", "c%2520d.png"}}};
+  root["textures"] = {{{"source", 0}}};
+  root["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"] = 0;
+  Primitive()["material"] = 0;
+  const Model model = Read({{"c%20d.png", "right"}, {"c d.png", "wrong"}});
+  EXPECT_EQ(AsText(ImagesOf(model).at(0)->bytes.view), "right");
+}
+
+TEST_F(Gltf, WebpIsPreferredAndKtx2OnlyWarns) {
+  root["extensionsRequired"] = {"EXT_texture_webp", "KHR_texture_basisu", "ACME_glitter"};
+  root["images"] = {{{"uri", "data:image/webp;base64,d2VicA=="}}};
+  root["textures"][0]["extensions"]["EXT_texture_webp"]["source"] = 0;
+  root["textures"][1]["extensions"]["KHR_texture_basisu"]["source"] = 0;
+  root["materials"][0] = {{"occlusionTexture", {{"index", 0}}}, {"normalTexture", {{"index", 1}}}};
+  Primitive()["material"] = 0;
+  const Model model = Read();
+  EXPECT_EQ(AsText(ImagesOf(model).at(0)->bytes.view), "webp");
+  EXPECT_THAT(WarningCodes(model), ElementsAre("unsupported_extension", "unsupported_image"));
+}
+
+TEST_F(Gltf, QuantizedPositionsAreScaled) {
+  Attributes()["POSITION"] = Add<uint16_t>("VEC3", {0, 0, 0, 65535, 0, 0, 0, 65535, 0});
+  root["accessors"][1]["normalized"] = true;
+  root["nodes"][0]["scale"] = {3, 3, 3};
+  EXPECT_EQ(Corner(), (Vec3{3, 0, 0}));
+}
+
+TEST_F(Gltf, MeshoptIsUnpackedAndFiltered) {
+  constexpr uint32_t kThreeHalves = 0xFF000003;
+  const std::array<uint32_t, 9> vertices = {0, 0, 0, kThreeHalves, 0, 0, 0, 1, 0};
+  std::vector<uint8_t> packed(meshopt_encodeVertexBufferBound(3, 12));
+  packed.resize(meshopt_encodeVertexBuffer(packed.data(), packed.size(), vertices.data(), 3, 12));
+  const size_t view = AddView({packed.begin(), packed.end()});
+  json extension = root["bufferViews"][view];
+  extension.update(
+      {{"count", 3}, {"byteStride", 12}, {"mode", "ATTRIBUTES"}, {"filter", "EXPONENTIAL"}});
+  root["bufferViews"][0]["extensions"]["EXT_meshopt_compression"] = extension;
+  EXPECT_EQ(Corner(), (Vec3{1.5, 0, 0}));
+}
+
+TEST_F(Gltf, DracoMatchesWithinItsQuantization) {
+  const std::array<Vec3f, 3> corners = {{{2, 0, 0}, {3, 0, 0}, {2, 1, 0}}};
+  const Vec3f normal = Normalize(Vec3f{-1, 2, -3});
+  draco::TriangleSoupMeshBuilder builder;
+  builder.Start(1);
+  builder.AddAttribute(draco::GeometryAttribute::POSITION, 3, draco::DT_FLOAT32);
+  builder.AddAttribute(draco::GeometryAttribute::NORMAL, 3, draco::DT_FLOAT32);
+  builder.SetAttributeValuesForFace(0, draco::FaceIndex(0), corners.data(), &corners[1],
+                                    &corners[2]);
+  builder.SetAttributeValuesForFace(1, draco::FaceIndex(0), &normal, &normal, &normal);
+  draco::Encoder encoder;
+  encoder.SetAttributeQuantization(draco::GeometryAttribute::POSITION, 12);
+  encoder.SetAttributeQuantization(draco::GeometryAttribute::NORMAL, 10);
+  draco::EncoderBuffer packed;
+  ASSERT_TRUE(encoder.EncodeMeshToBuffer(*builder.Finalize(), &packed).ok());
+  Attributes()["NORMAL"] = 0;
+  Primitive()["extensions"]["KHR_draco_mesh_compression"] = {
+      {"bufferView", AddView({packed.data(), packed.size()})},
+      {"attributes", {{"POSITION", 0}, {"NORMAL", 1}}}};
+  const Model model = Read();
+  EXPECT_LT(Length(WorldBounds(model).high - Vec3{3, 1, 0}), 1e-3);
+  EXPECT_LT(Length(OnlyPart(model).mesh->normals.at(0) - normal), 1e-2);
+}
+
+TEST_F(Gltf, ASkinnedMeshFollowsItsJointAndNotItsNode) {
+  Attributes()["JOINTS_0"] = Add("VEC4", std::vector<uint16_t>(12));
+  Attributes()["WEIGHTS_0"] = Add<float>("VEC4", {1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0});
+  root["nodes"] = json::parse(R"([{"mesh": 0, "skin": 0, "translation": [0, 7, 0]},
+                                  {"scale": [100, 100, 100], "translation": [500, 0, 0]}])");
+  root["skins"][0]["joints"] = {1};
+  EXPECT_LT(Length(Corner() - Vec3{600, 0, 0}), 1e-4);
+}
+
+TEST_F(Gltf, MirrorsShareTheMeshAndCancel) {
+  root["nodes"] = json::parse(R"([{"mesh": 0, "scale": [-1, 1, 1], "children": [1]},
+                                  {"mesh": 0, "scale": [-1, 1, 1]}])");
+  const std::vector<Item> items = Pose(Read()).items;
+  EXPECT_EQ(items.at(0).mesh, items.at(1).mesh);
+  EXPECT_EQ(Determinant3(items[0].transform), -1);
+  EXPECT_EQ(Determinant3(items[1].transform), 1);
+  EXPECT_FALSE(items[0].material->double_sided);
+}
+
+TEST_F(Gltf, APrimitiveKeepsOnlyItsOwnVerticesAndGainsNoNormals) {
+  Attributes()["POSITION"] = Add("VEC3", std::vector<float>(3000));
+  Primitive()["indices"] = Add<uint16_t>("SCALAR", {900, 5, 70, 80});
+  Primitive()["mode"] = 5;
+  const Model model = Read();
+  EXPECT_EQ(OnlyPart(model).mesh->positions.size(), 4);
+  EXPECT_THAT(OnlyPart(model).mesh->indices, ElementsAre(3, 0, 1, 0, 2, 1));
+  EXPECT_TRUE(OnlyPart(model).mesh->normals.empty());
+}
+
+TEST_F(Gltf, SparseMorphsFollowTheirWeights) {
+  const size_t places = Add<uint16_t>("SCALAR", {1});
+  const size_t offsets = Add<float>("VEC3", {0, 0, 4});
+  root["accessors"][offsets] = {{"type", "VEC3"}, {"componentType", 5126}, {"count", 3}};
+  root["accessors"][offsets]["sparse"] = {
+      {"count", 1},
+      {"indices", {{"bufferView", places}, {"componentType", 5123}}},
+      {"values", {{"bufferView", offsets}}}};
+  Primitive()["targets"][0]["POSITION"] = offsets;
+  root["meshes"][0]["weights"] = {0.5};
+  EXPECT_EQ(Corner(), (Vec3{1, 0, 2}));
+}
+
+TEST_F(Gltf, AnimationTurnsAtASteadySpeedAndNamesItself) {
+  json& animation = root["animations"][0];
+  animation = json::parse(
+      R"({"name": "Spin", "channels": [{"sampler": 0, "target": {"node": 0, "path": "rotation"}}]})");
+  animation["samplers"][0] = {{"input", Add<float>("SCALAR", {0, 3})},
+                              {"output", Add<float>("VEC4", {0, 0, 0, 1, 0, 0, 1, 0})}};
+  EXPECT_NEAR(Corner({.time = 1}).x, 0.5, 1e-6);
+  EXPECT_NEAR(Corner({.time = 9, .animation = "Spin"}).x, -1, 1e-6);
+  EXPECT_THAT(ErrorOf([&] { Corner({.animation = "Run"}); }).what(), HasSubstr("Spin"));
+}
+
+TEST_F(Gltf, AVariantSwapsMaterials) {
+  root["materials"] = {{{"name", "velvet"}}};
+  root["extensions"]["KHR_materials_variants"]["variants"] = {{{"name", "Soft"}}};
+  Primitive()["extensions"]["KHR_materials_variants"]["mappings"][0] = {{"material", 0},
+                                                                        {"variants", {0}}};
+  EXPECT_EQ(Pose(Read()).items.at(0).material->name, "");
+  EXPECT_EQ(Pose(Read(), {.variant = "Soft"}).items.at(0).material->name, "velvet");
+}
+
+TEST_F(Gltf, CyclesAndFalseCountsAreRefusedWithTheirPlace) {
+  root["accessors"][0]["count"] = 500'000'000;
+  EXPECT_THAT(Refusal(), HasSubstr("/accessors/0 needs"));
+  root["accessors"][0].erase("bufferView");
+  EXPECT_THAT(Refusal(), HasSubstr("/accessors/0/count"));
+  root["nodes"][0]["children"] = {0};
+  EXPECT_THAT(Refusal(), HasSubstr("/nodes/0 is in or below a cycle"));
+}
+
+TEST_F(Gltf, DeepJsonAndInstanceExplosionsAreRefused) {
+  EXPECT_EQ(ImportError("{\"asset\":" + std::string(100'000, '[')).kind, ErrorKind::kTooLarge);
+  root["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["SCALE"] =
+      Add("VEC3", std::vector<float>(30'000, 1));
+  root["meshes"][0]["primitives"] = std::vector<json>(200, Primitive());
+  EXPECT_THAT(Refusal(), HasSubstr("instances"));
+}
+
+TEST_F(Gltf, ADamagedGlbIsReadOrRefused) {
+  root["buffers"][0].erase("uri");
+  const auto chunk = [](const std::string& type, const std::string& body) {
+    return BytesOf(static_cast<uint32_t>(body.size())) + type + body;
+  };
+  const std::string glb = "glTF" + BytesOf(2) + BytesOf(0) + chunk("JSON", root.dump()) +
+                          chunk(std::string("BIN") + '\0', binary);
+  EXPECT_EQ(CountTriangles(ImportText(glb)), 1);
+  ExpectSurvivesDamage(glb, [](const std::string& damaged) { return ImportText(damaged); });
+}
+
+}  // namespace
+}  // namespace rasterd
