@@ -43,8 +43,8 @@ class Files(ProgramTest):
         self.assertTrue(arrays["bins"][seen].all())
         self.assertLessEqual(arrays["clip"].max(), 7)
         np.testing.assert_allclose(arrays["barycentric"].sum(-1), seen, atol=1e-2)
-        # OpenGL's window depth, between the scene's near and far.
-        window = (1 / 2.2 - 1 / arrays["depth"][seen]) / (1 / 2.2 - 1 / 12)
+        near, far = (json.loads(STAGES.read_text())["camera"][key] for key in ("near", "far"))
+        window = (1 / near - 1 / arrays["depth"][seen]) / (1 / near - 1 / far)
         np.testing.assert_allclose(arrays["zbuffer"][seen], window, atol=1e-4)
 
     def test_the_sheet_stays_small_for_any_frame(self):
@@ -52,6 +52,10 @@ class Files(ProgramTest):
             sheet = self.rasterd("render", STAGES, "--size", size, "--outputs", "stages.png",
                                  "-o", "-").stdout
             self.assertTrue(all(500 < side < 2700 for side in Image.open(io.BytesIO(sheet)).size))
+
+    def test_stage_buffers_past_their_memory_limit_are_refused(self):
+        self.refused("render", STAGES, "--size", 16384, "--outputs", "stages.png", "-o", "-",
+                     "--set", "pipeline.shading=unlit", saying="the limit is 4096 MiB")
 
 
 class Explain(ProgramTest):

@@ -155,6 +155,29 @@ TEST(Wireframe, HoldsHiddenEdgesAsBresenhamLines) {
   EXPECT_EQ(Rows(Drawn(scene, PixelView(8, 4)).wireframe), "1111111./1..11.../111...../1......./");
 }
 
+TEST(Wireframe, OfSmallTrianglesIsTheirEdgesDrawnAsLines) {
+  Random random(2);
+  std::vector<Vec3f> triangles;
+  std::vector<Vec3f> lines;
+  const auto pixel = [&](int least, int count) {
+    return static_cast<float>(least + random.Below(count));
+  };
+  for (int i = 0; i < 300; ++i) {
+    const Vec3f a = {pixel(0, 150) + 0.5F, pixel(0, 140) + 0.5F, -1};
+    const Vec3f b = a + Vec3f{pixel(1, 8), pixel(-1, 2), 0};
+    const Vec3f c = a + Vec3f{pixel(0, 6), pixel(1, 8), 0};
+    triangles.insert(triangles.end(), {a, b, c});
+    lines.insert(lines.end(), {a, b, b, c, c, a});
+  }
+  const View view = PixelView(150, 140);
+  const Frame expected = Drawn(SceneOf({ItemOf(SoupOf(lines, Topology::kLines))}), view);
+  for (const Antialias antialias : {Antialias::kNone, Antialias::kMsaa4}) {
+    EXPECT_EQ(
+        Rows(Drawn(SceneOf({ItemOf(SoupOf(triangles))}), view, {.antialias = antialias}).wireframe),
+        Rows(MapPixels(expected.overdraw, [](uint32_t count) { return count > 0 ? 1 : 0; })));
+  }
+}
+
 TEST(Wireframe, EntersATileInWhichItsTriangleIsNotBinned) {
   const Item triangle = ItemOf(SoupOf({{50, 0.5, -1}, {64.2F, 0.5, -1}, {64.2F, 9.5, -1}}));
   const Frame frame = Drawn(SceneOf({triangle}), PixelView(70, 10));

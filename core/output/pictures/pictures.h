@@ -30,11 +30,11 @@ Picture PaintBlocks(const Frame& frame);
 Picture PaintOverdraw(const Frame& frame);
 Picture PaintZbuffer(const Frame& frame);
 
-// Of the visible surface. The first five need Frame::triangle_id too.
-Picture PaintBarycentric(const Frame& frame);
+// Of the visible surface. The first three need Frame::triangle_id too.
 Picture PaintUv(const Frame& frame);
 Picture PaintMip(const Frame& frame);
 Picture PaintAlbedo(const Frame& frame);
+Picture PaintBarycentric(const Frame& frame);
 Picture PaintTriangleId(const Frame& frame);
 Picture PaintNormal(const Frame& frame);
 Picture PaintDepth(const Frame& frame);

@@ -15,6 +15,7 @@ Image<Rgba8> PaintWhereSeen(const Frame& frame, const Image<T>& values, const Pa
 }
 
 Rgba8 ColorOfWeights(Vec3f weights) {
+  if (weights == Vec3f{}) return kClear;
   const auto blend = [&](uint8_t Rgba8::*channel) {
     const Vec3f corners =
         Narrow({1.0 * (kBlue.*channel), 1.0 * (kYellow.*channel), 1.0 * (kVermilion.*channel)});
@@ -46,7 +47,7 @@ Rgba8 ColorOfId(uint32_t id) {
 }  // namespace
 
 Picture PaintBarycentric(const Frame& frame) {
-  return {PaintWhereSeen(frame, frame.barycentric, ColorOfWeights),
+  return {MapPixels(frame.barycentric, ColorOfWeights),
           "the weight of each vertex",
           {{kBlue, "first"}, {kYellow, "second"}, {kVermilion, "third"}}};
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/parallel.h"
+#include "core/output/stages/outline_bits.h"
 
 namespace rasterd {
 namespace {
@@ -15,19 +16,23 @@ Box Grown(const Box& box, int pixels) {
 
 // A line strays from its triangle, and so may enter a tile in which the triangle is not binned.
 // Hence each tile marks a margin too, and all marks store the same value.
-template <class IsWanted>
-void MarkEdgesWhere(const Tile& tile, const IsWanted& is_wanted, Image<uint8_t>& marks) {
-  constexpr int kMargin = 2;
-  const Box reach = Grown(tile.pixels, kMargin).Within(tile.viewport->Pixels());
-  uint8_t* const first = marks.pixels.data();
-  const size_t width = marks.width;
-  for (const Primitive* primitive : std::span(tile.primitives).subspan(1)) {
-    ForEachEdgePixel(*primitive, reach, [=](const Line::Pixel& pixel) {
-      if (!is_wanted(*primitive, pixel)) return;
-      std::atomic_ref(first[pixel.y * width + pixel.x]).store(1, std::memory_order_relaxed);
-    });
+class TileMarker {
+ public:
+  TileMarker(const Tile& tile, Image<uint8_t>& marks)
+      : reach(Grown(tile.pixels, 2).Within(tile.viewport->Pixels())),
+        first_(marks.pixels.data()),
+        width_(marks.width) {}
+
+  void Mark(int x, int y) const {
+    std::atomic_ref(first_[y * width_ + x]).store(1, std::memory_order_relaxed);
   }
-}
+
+  const Box reach;
+
+ private:
+  uint8_t* first_;
+  size_t width_;
+};
 
 // Edges that meet in a crease can be farther than every pixel around them, and pass by this.
 bool IsSeenAround(const Frame& frame, uint32_t id, const Box& around) {
@@ -66,9 +71,18 @@ bool IsAlongMeshEdge(const Primitive& piece, int from, int to) {
 }
 
 void MarkEdges(const Tile& tile, Image<uint8_t>& marks) {
-  MarkEdgesWhere(
-      tile, [](const Primitive& /*primitive*/, const Line::Pixel& /*pixel*/) { return true; },
-      marks);
+  const TileMarker marker(tile, marks);
+  OutlineBits outlines(tile.pixels);
+  const auto primitives = std::span(tile.primitives).subspan(1);
+  for (size_t i = 0; i < primitives.size(); ++i) {
+    __builtin_prefetch(primitives[std::min(i + 16, primitives.size() - 1)]);
+    if (outlines.TryToDraw(*primitives[i])) continue;
+    ForEachEdgePixel(*primitives[i], marker.reach,
+                     [marker](const Line::Pixel& pixel) { marker.Mark(pixel.x, pixel.y); });
+  }
+  outlines.ForEachPixel([marker](int x, int y) {
+    if (marker.reach.Contains(x, y)) marker.Mark(x, y);
+  });
 }
 
 Channels VisibleEdgeChannels() { return Only(Channel::kTriangleId) | Only(Channel::kZbuffer); }
@@ -76,16 +90,22 @@ Channels VisibleEdgeChannels() { return Only(Channel::kTriangleId) | Only(Channe
 void DrawVisibleEdges(const ShadeFrame& pass, const Bins& bins, TilePass& tiles, Frame& frame) {
   const Viewport& viewport = pass.viewport;
   const auto is_visible = [&](const Primitive& primitive, const Line::Pixel& pixel) {
-    if (primitive.Shape() != Topology::kTriangles || pixel.depth >= kFarDepth) return false;
+    if (pixel.depth >= kFarDepth) return false;
     const Box around = Grown({pixel.x, pixel.y, pixel.x, pixel.y}, 1).Within(viewport.Pixels());
     return (viewport.pipeline.depth_test && PassesDepthTest(frame, pixel, around)) ||
            IsSeenAround(frame, primitive.id, around);
   };
   Image<uint8_t> marks(frame.width, frame.height, 0);
-  tiles.Run(
-      viewport, bins, pass.stop,
-      [&](TileWorker& worker) { MarkEdgesWhere(worker.tile, is_visible, marks); },
-      [](const Box& /*pixels*/) {});
+  const auto mark_tile = [&](TileWorker& worker) {
+    const TileMarker marker(worker.tile, marks);
+    for (const Primitive* primitive : std::span(worker.tile.primitives).subspan(1)) {
+      if (primitive->Shape() != Topology::kTriangles) continue;
+      ForEachEdgePixel(*primitive, marker.reach, [&](const Line::Pixel& pixel) {
+        if (is_visible(*primitive, pixel)) marker.Mark(pixel.x, pixel.y);
+      });
+    }
+  };
+  tiles.Run(viewport, bins, pass.stop, mark_tile, [](const Box& /*pixels*/) {});
   ParallelRanges(marks.pixels.size(), 1 << 16, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
       if (marks.pixels[i] != 0) frame.color.pixels[i] = InkOver(frame.color.pixels[i]);

@@ -1,8 +1,11 @@
 #include "core/output/stages/recorder.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/output/data_buffers.h"
 #include "core/output/stages/edges.h"
@@ -40,6 +43,20 @@ void ForEachStageImage(Frame& frame, const Visit& visit) {
   visit({Channel::kUv, Fill::kByTile}, frame.uv, Vec2f{});
   visit({Channel::kMip, Fill::kByTile}, frame.mip, kNoMipLevel);
   visit({Channel::kAlbedo, Fill::kByTile}, frame.albedo, Vec3f{});
+}
+
+void CheckMemory(Channels channels, Frame& frame) {
+  constexpr uint64_t kMostMebibytes = 4096;
+  uint64_t bytes = 0;
+  ForEachStageImage(frame, [&](const Storage& storage, auto& /*image*/, auto empty) {
+    if (!Has(channels, storage.channel)) return;
+    bytes += sizeof(empty) * frame.width * frame.height >> 2 * storage.cell_bits;
+  });
+  if (bytes >> 20 <= kMostMebibytes) return;
+  throw Error(ErrorKind::kTooLarge, "outputs_too_large",
+              fmt::format("At {}x{}, these stage buffers need {} MiB, and the limit is {} MiB. Ask "
+                          "for fewer at once, or for a smaller size.",
+                          frame.width, frame.height, bytes >> 20, kMostMebibytes));
 }
 
 void CountVertices(std::span<const ScreenVertex> vertices, Image<uint32_t>& counts) {
@@ -91,6 +108,7 @@ void RecordTile(const ShadeFrame& pass, TileWorker& worker, Frame& frame) {
 GeometryOptions PrepareStages(Channels channels, const Viewport& viewport, Frame& frame) {
   frame.tile_bits = viewport.tile_bits;
   frame.block_bits = viewport.layout->block_bits;
+  CheckMemory(channels, frame);
   GeometryOptions options;
   ForEachStageImage(frame, [&](const Storage& storage, auto& image, auto empty) {
     if (!Has(channels, storage.channel)) {

@@ -9,7 +9,7 @@
 namespace rasterd {
 
 // Sizes the stage images of `channels` and frees the others. Returns what the geometry stages must
-// keep for them.
+// keep for them. Throws if they would take too much memory.
 GeometryOptions PrepareStages(Channels channels, const Viewport& viewport, Frame& frame);
 
 // Fills the stage images that are not empty. Returns whether it met a tile with a primitive.
