@@ -9,9 +9,9 @@
 #include <span>
 #include <vector>
 
-#include "core/base/buffer.h"
 #include "core/import/limits.h"
 #include "core/import/triangulate.h"
+#include "core/import/uri.h"
 #include "core/math/color.h"
 
 namespace rasterd {
@@ -207,9 +207,7 @@ class Writer {
         image["bufferView"] =
             AddView({reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth});
       } else {
-        std::string uri;
-        for (const uint8_t byte : AsBytes(path)) uri += fmt::format("%{:02X}", byte);
-        image["uri"] = uri;
+        image["uri"] = PercentEncode(path);
       }
       known->second = Add("textures", {{"source", Add("images", image)}});
     }

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "core/import/text.h"
+#include "core/import/uri.h"
 #include "server/system/text.h"
 
 namespace rasterd {

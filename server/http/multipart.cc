@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/import/text.h"
+#include "core/import/uri.h"
 #include "server/http/message.h"
 #include "server/http/problem.h"
 #include "server/system/text.h"

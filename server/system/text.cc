@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <cstdint>
 
 namespace rasterd {
@@ -25,31 +23,6 @@ std::string Printable(std::string_view text) {
     previous = byte;
   }
   return printable;
-}
-
-std::string PercentEncode(std::string_view path) {
-  std::string url;
-  for (const char c : path) {
-    const auto byte = static_cast<uint8_t>(c);
-    if (std::isalnum(byte) != 0 || std::string_view("-._~/").find(c) != std::string_view::npos) {
-      url += c;
-    } else {
-      url += fmt::format("%{:02X}", byte);
-    }
-  }
-  return url;
-}
-
-std::string PercentDecode(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    uint8_t byte = 0;
-    const bool escape = text.size() >= 3 && text[0] == '%' &&
-                        std::from_chars(&text[1], &text[1] + 2, byte, 16).ptr == &text[1] + 2;
-    decoded += escape ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(escape ? 3 : 1);
-  }
-  return decoded;
 }
 
 std::string_view TakeUntil(std::string_view& text, std::string_view separator) {

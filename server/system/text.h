@@ -8,11 +8,6 @@ namespace rasterd {
 // With control characters written as \xNN, so that a terminal or a log shows it as one line.
 std::string Printable(std::string_view text);
 
-// A path as a relative URL. Every byte but letters, digits and "-._~/" is escaped.
-std::string PercentEncode(std::string_view path);
-// A '%' that starts no escape stays as it is.
-std::string PercentDecode(std::string_view text);
-
 // Removes and returns what comes before the first `separator`, or everything if there is none.
 std::string_view TakeUntil(std::string_view& text, std::string_view separator);
 

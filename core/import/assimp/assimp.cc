@@ -15,7 +15,7 @@ namespace {
 std::string_view StartOf(ByteView bytes) { return AsText(bytes).substr(0, 4096); }
 
 SharedBytes Convert(const ModelFile& file, const std::string& format) {
-  // Both grow with the file. assimp needs some 30 times its size, and reads over 5 MB a second.
+  // Both grow with the file.
   const uint64_t size = file.bytes.view.size();
   const uint64_t memory = (uint64_t{1} << 30) + 64 * size;
   const std::chrono::seconds time(20 + (size >> 20));

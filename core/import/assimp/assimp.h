@@ -1,7 +1,7 @@
 #pragma once
 #include "core/import/import.h"
 
-// assimp is not fuzzed here, so it runs in a child program, rasterd-assimp, which lies beside the
+// assimp may crash or hang, so it runs in a child program, rasterd-assimp, which lies beside the
 // executable. The child is given the model's bytes and can open no file. It answers with a GLB,
 // which the glTF reader checks like any other, and whose textures that reader finds.
 namespace rasterd {

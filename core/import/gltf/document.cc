@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "core/import/gltf/meshopt.h"
-#include "core/import/gltf/uri.h"
 #include "core/import/limits.h"
 #include "core/import/text.h"
+#include "core/import/uri.h"
 
 namespace rasterd::gltf {
 namespace {
@@ -142,7 +142,7 @@ Accessor Document::Locate(const Field& source, Accessor layout) {
   return layout;
 }
 
-Accessor Document::FillSparse(const Field& accessor, Accessor base) {
+Accessor Document::FillSparse(const Field& accessor, const Accessor& base) {
   // Zeros take no room in the file, but the vertices that they belong to do.
   constexpr size_t kMostElementsPerByte = 64;
   if (base.count > loaded_bytes_ * kMostElementsPerByte) {

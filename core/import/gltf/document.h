@@ -31,7 +31,7 @@ class Document {
   const SharedBytes& BufferAt(const Field& index);
   SharedBytes Range(const Field& range);
   Accessor Locate(const Field& source, Accessor layout);
-  Accessor FillSparse(const Field& accessor, Accessor base);
+  Accessor FillSparse(const Field& accessor, const Accessor& base);
   // A URI's file name, decoded unless only the name as written exists.
   std::string FileNameOf(std::string_view uri);
 

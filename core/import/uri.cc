@@ -1,9 +1,12 @@
-#include "core/import/gltf/uri.h"
+#include "core/import/uri.h"
+
+#include <fmt/core.h>
 
 #include <array>
+#include <cctype>
 #include <charconv>
 
-namespace rasterd::gltf {
+namespace rasterd {
 namespace {
 
 constexpr uint8_t kNoDigit = 64;
@@ -38,6 +41,19 @@ Bytes DecodeBase64(std::string_view text) {
 
 }  // namespace
 
+std::string PercentEncode(std::string_view path) {
+  std::string url;
+  for (const char c : path) {
+    const auto byte = static_cast<uint8_t>(c);
+    if (std::isalnum(byte) != 0 || std::string_view("-._~/").find(c) != std::string_view::npos) {
+      url += c;
+    } else {
+      url += fmt::format("%{:02X}", byte);
+    }
+  }
+  return url;
+}
+
 std::string PercentDecode(std::string_view text) {
   std::string decoded;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -60,4 +76,4 @@ std::optional<SharedBytes> DataOfUri(std::string_view uri) {
   return SharedBytes::Own(Bytes(plain.begin(), plain.end()));
 }
 
-}  // namespace rasterd::gltf
+}  // namespace rasterd
