@@ -7,42 +7,114 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <optional>
+#include <vector>
 
 namespace rasterd {
 
+namespace {
+
+// Isolated, so that a waiting thread takes up no unrelated work from an outer loop.
+void RunTasks(size_t count, const std::function<void()>& task) {
+  if (count <= 1) {
+    task();
+    return;
+  }
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(
+        size_t{0}, count, [&](size_t /*index*/) { task(); }, tbb::simple_partitioner());
+  });
+}
+
+// Keeps the exception of the lowest index, so that an error does not depend on timing.
+class FirstFailure {
+ public:
+  template <class Work>
+  void Try(size_t index, const Work& work) {
+    if (index > index_) return;
+    try {
+      work();
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      if (index > index_) return;
+      index_ = index;
+      exception_ = std::current_exception();
+    }
+  }
+
+  void Rethrow() const {
+    if (exception_) std::rethrow_exception(exception_);
+  }
+
+ private:
+  std::atomic<size_t> index_ = SIZE_MAX;
+  std::mutex mutex_;
+  std::exception_ptr exception_;
+};
+
+// Indices that their owner takes from the front, and others from the back.
+class alignas(64) Share {
+ public:
+  void Set(size_t begin, size_t end) {
+    left_ = {static_cast<uint32_t>(begin), static_cast<uint32_t>(end)};
+  }
+
+  std::optional<size_t> Take(bool from_front) {
+    for (Range left = left_; left.begin < left.end;) {
+      const Range rest =
+          from_front ? Range{left.begin + 1, left.end} : Range{left.begin, left.end - 1};
+      if (left_.compare_exchange_weak(left, rest)) return from_front ? left.begin : rest.end;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct alignas(8) Range {
+    uint32_t begin, end;
+  };
+  std::atomic<Range> left_;
+};
+
+}  // namespace
+
 void ParallelForWorkers(size_t count, const std::function<void(size_t, size_t)>& body) {
-  const size_t workers = std::min(count, WorkerCount());
-  if (workers <= 1) {
+  std::vector<size_t> ends(count > 1 ? WorkerCount() : 1);
+  for (size_t i = 0; i < ends.size(); ++i) ends[i] = count * (i + 1) / ends.size();
+  ParallelForShares(ends, body);
+}
+
+void ParallelForShares(std::span<const size_t> ends,
+                       const std::function<void(size_t, size_t)>& body) {
+  const size_t workers = ends.size();
+  const size_t count = ends.back();
+  if (std::min(count, workers) <= 1) {
     for (size_t index = 0; index < count; ++index) body(index, 0);
     return;
   }
-  std::atomic<size_t> next = 0;
-  std::mutex mutex;
-  std::exception_ptr failure;
-  size_t failed_index = count;
-  const auto claim_indices = [&](size_t worker) {
-    for (size_t index = next++; index < count; index = next++) {
-      try {
-        body(index, worker);
-      } catch (...) {
-        // Every lower index was claimed before, so the lowest failure is the same in each run.
-        next = count;
-        const std::lock_guard lock(mutex);
-        if (index < failed_index) {
-          failed_index = index;
-          failure = std::current_exception();
-        }
+  std::vector<Share> shares(workers);
+  for (size_t i = 0; i < workers; ++i) shares[i].Set(i == 0 ? 0 : ends[i - 1], ends[i]);
+  FirstFailure failure;
+  RunTasks(std::min(count, workers), [&] {
+    const size_t worker = tbb::this_task_arena::current_thread_index();
+    for (size_t step = 0; step < workers; ++step) {
+      Share& share = shares[(worker + step) % workers];
+      while (const std::optional<size_t> index = share.Take(step == 0)) {
+        failure.Try(*index, [&] { body(*index, worker); });
       }
     }
-  };
-  // Isolated, so that a waiting thread takes up no unrelated work from an outer loop.
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(size_t{0}, workers, claim_indices, tbb::simple_partitioner()); });
-  if (failure) std::rethrow_exception(failure);
+  });
+  failure.Rethrow();
 }
 
 void ParallelFor(size_t count, const std::function<void(size_t)>& body) {
-  ParallelForWorkers(count, [&](size_t index, size_t /*worker*/) { body(index); });
+  std::atomic<size_t> next = 0;
+  FirstFailure failure;
+  RunTasks(std::min(count, WorkerCount()), [&] {
+    for (size_t index = next++; index < count; index = next++) {
+      failure.Try(index, [&] { body(index); });
+    }
+  });
+  failure.Rethrow();
 }
 
 void ParallelRanges(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body) {

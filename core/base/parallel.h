@@ -1,6 +1,7 @@
 #pragma once
 #include <cstddef>
 #include <functional>
+#include <span>
 
 namespace rasterd {
 
@@ -10,8 +11,14 @@ namespace rasterd {
 // Calls body(i) for each i below `count`. Idle threads claim indices in rising order.
 void ParallelFor(size_t count, const std::function<void(size_t index)>& body);
 
-// The same, with the number of the worker, below WorkerCount(): for scratch memory kept by worker.
+// For the stages of a frame. Each thread starts on its own share of the indices, the same share in
+// every loop, and only then helps the others: so it mostly finds its data in its own cache.
+// `worker` is below WorkerCount(), for scratch memory.
 void ParallelForWorkers(size_t count, const std::function<void(size_t index, size_t worker)>& body);
+
+// The same with shares of any size: each of the WorkerCount() shares ends where the next begins.
+void ParallelForShares(std::span<const size_t> ends,
+                       const std::function<void(size_t index, size_t worker)>& body);
 
 // Calls body(begin, end) for consecutive ranges of `grain`, whatever the number of threads.
 void ParallelRanges(size_t count, size_t grain,

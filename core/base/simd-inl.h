@@ -55,6 +55,15 @@ HWY_INLINE void StoreChosen(Ints values, IntMask chosen, int32_t* to) {
   Store(hn::Compress(values, chosen), to);
 }
 
+// Only AVX-512 has a masked store that is fast on every CPU.
+HWY_INLINE void StoreWhere(Ints values, IntMask where, int32_t* to) {
+#if HWY_TARGET == HWY_AVX3
+  hn::BlendedStore(values, where, kI, to);
+#else
+  Store(hn::IfThenElse(where, values, Load(to)), to);
+#endif
+}
+
 // NaN becomes `low`. The targets agree on Min and Max only when the NaN is the first operand.
 HWY_INLINE Floats Clamp(Floats values, float low, float high) {
   return hn::Min(hn::Max(values, Splat(low)), Splat(high));

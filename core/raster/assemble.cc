@@ -37,16 +37,7 @@ class Assembler {
       const size_t count = std::min<size_t>(kCullBatch, range_.end - first);
       CullTriangles(rules, range_.vertices, {&mesh_.indices[3 * first], 3 * count}, survivors,
                     chunk_.stats);
-      chunk_.Reserve(survivors.count);
-      for (int i = 0; i < survivors.count; ++i) {
-        const size_t number = first + survivors.triangles[i];
-        if (survivors.placements[i] >= 0) [[likely]] {
-          AddSmallTriangle(number, survivors.areas[i], survivors.placements[i]);
-        } else {
-          CountFate(AddAnyTriangle(number));
-          chunk_.Reserve(survivors.count);
-        }
-      }
+      AddSurvivors(first, survivors);
     }
   }
 
@@ -120,22 +111,43 @@ class Assembler {
     chunk_.Add().corners = std::bit_cast<std::array<ScreenVertex, 3>>(weights);
   }
 
-  void AddSmallTriangle(size_t number, int32_t area, int32_t placement) {
-    const uint32_t* index = &mesh_.indices[3 * number];
-    const ScreenVertex* vertices = range_.vertices;
-    const auto fate = static_cast<Fate>(placement >> Survivors::kFateShift);
-    Add(number, vertices[index[0]], vertices[index[1]], vertices[index[2]], area, fate);
-    constexpr int32_t kTileMask = (1 << Survivors::kColumnsShift) - 1;
-    if (placement <= kTileMask) [[likely]] {
-      chunk_.AddToTile(list_, placement);
-      return;
+  void AddSurvivors(size_t first, const Survivors& survivors) {
+    const uint32_t* indices = &mesh_.indices[3 * first];
+    const uint32_t first_id = draw_.first_primitive + static_cast<uint32_t>(first) + 1;
+    const auto item = static_cast<uint32_t>(range_.item);
+    for (size_t next = 0; next < survivors.count; ++next) {
+      const auto fill = [=, vertices = range_.vertices, triangles = &survivors.triangles[next],
+                         areas = &survivors.areas[next]](size_t i, Primitive& primitive) {
+        const auto triangle = static_cast<uint32_t>(triangles[i]);
+        const uint32_t* index = indices + size_t{3} * triangle;
+        primitive.corners[0] = vertices[index[0]];
+        primitive.corners[1] = vertices[index[1]];
+        primitive.corners[2] = vertices[index[2]];
+        primitive.id = first_id + triangle;
+        primitive.item = item;
+        primitive.area = std::bit_cast<float>(areas[i]);
+        primitive.tags = {3, false, Fate::kKept, 0};
+      };
+      chunk_.Reserve(survivors.count);
+      const size_t added =
+          chunk_.AddPlaced(list_, viewport_.tile_columns,
+                           {&survivors.placements[next], survivors.count - next}, fill);
+      next += added;
+      if (next == survivors.count) break;
+      const Placement placement{survivors.placements[next]};
+      if (placement.bits == Placement::kUndecided) {
+        CountFate(AddAnyTriangle(first + survivors.triangles[next]));
+        continue;
+      }
+      Primitive& primitive = chunk_.Add();
+      fill(added, primitive);
+      primitive.tags.fate = placement.FateOf();
+      const int left = placement.FirstTile() % viewport_.tile_columns;
+      const int top = placement.FirstTile() / viewport_.tile_columns;
+      chunk_.AddToTouchedTiles(
+          placement.FateOf() == Fate::kKept ? list_ : List::kDropped, viewport_,
+          {left, top, left + placement.MoreColumns(), top + placement.MoreRows()});
     }
-    const int left = (placement & kTileMask) % viewport_.tile_columns;
-    const int top = (placement & kTileMask) / viewport_.tile_columns;
-    const int columns = (placement >> Survivors::kColumnsShift) & Survivors::kFieldMask;
-    const int rows = (placement >> Survivors::kRowsShift) & Survivors::kFieldMask;
-    chunk_.AddToTouchedTiles(fate == Fate::kKept ? list_ : List::kDropped, viewport_,
-                             {left, top, left + columns, top + rows});
   }
 
   // The general path, for what the vector lanes cannot judge.

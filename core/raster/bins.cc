@@ -81,7 +81,7 @@ void Bins::SortIntoTiles(int tile_count) {
   constexpr size_t kMostGroups = 16;
   const size_t count = std::min({chunk_count_, WorkerCount(), kMostGroups});
   groups_.resize(count);
-  ParallelFor(count, [&](size_t group) {
+  ParallelForWorkers(count, [&](size_t group, size_t /*worker*/) {
     for (size_t list = 0; list < kListCount; ++list) {
       Sort(list, chunk_count_ * group / count, chunk_count_ * (group + 1) / count, tile_count,
            groups_[group][list]);
@@ -95,9 +95,9 @@ void Bins::Sort(size_t list, size_t first_chunk, size_t end_chunk, int tile_coun
   const auto chunks = std::span(chunks_).subspan(first_chunk, end_chunk - first_chunk);
   size_t total = 0;
   for (const auto& chunk : chunks) total += chunk->entries_[list].size();
-  out.primitives.clear();
+  out.runs.clear();
   if (total == 0) return;
-  out.primitives.resize(total);
+  out.runs.resize(total);
   // Counts stand two places on, so that filling leaves each tile's start in its own place.
   out.starts.assign(tile_count + 2, 0);
   for (const auto& chunk : chunks) {
@@ -105,11 +105,13 @@ void Bins::Sort(size_t list, size_t first_chunk, size_t end_chunk, int tile_coun
   }
   std::partial_sum(out.starts.begin(), out.starts.end(), out.starts.begin());
   uint32_t* next = out.starts.data() + 1;
-  const Primitive** sorted = out.primitives.data();
+  const char** sorted = out.runs.data();
   for (const auto& chunk : chunks) {
     const Primitive* primitives = chunk->primitives_.data();
     for (const Chunk::Entry& entry : chunk->entries_[list]) {
-      sorted[next[entry.tile]++] = primitives + entry.primitive;
+      sorted[next[entry.tile]++] =
+          reinterpret_cast<const char*>(primitives + entry.run / Chunk::kRunLength) +
+          entry.run % Chunk::kRunLength;
     }
   }
 }
@@ -117,12 +119,37 @@ void Bins::Sort(size_t list, size_t first_chunk, size_t end_chunk, int tile_coun
 void Bins::Collect(List list, int tile, Buffer<const Primitive*>& out) const {
   for (const auto& group : groups_) {
     const Sorted& sorted = group[static_cast<size_t>(list)];
-    if (sorted.primitives.empty()) continue;
-    const size_t count = sorted.starts[tile + 1] - sorted.starts[tile];
-    out.resize(out.size() + count);
-    std::copy_n(sorted.primitives.data() + sorted.starts[tile], count,
-                out.data() + out.size() - count);
+    if (sorted.runs.empty() || sorted.starts[tile] == sorted.starts[tile + 1]) continue;
+    const std::span runs(sorted.runs.data() + sorted.starts[tile],
+                         sorted.runs.data() + sorted.starts[tile + 1]);
+    const size_t old_size = out.size();
+    out.resize(old_size + runs.size() * Chunk::kRunLength);
+    const Primitive** end = out.data() + old_size;
+    for (const char* run : runs) {
+      const size_t more = reinterpret_cast<uintptr_t>(run) % alignof(Primitive);
+      const auto* first = reinterpret_cast<const Primitive*>(run - more);
+#pragma GCC unroll 8
+      for (size_t i = 0; i < Chunk::kRunLength; ++i) end[i] = first + i;
+      end += more + 1;
+    }
+    out.resize(end - out.data());
   }
+}
+
+Bins::Load Bins::LoadOf(int first_tile, int end_tile) const {
+  Load load{};
+  size_t most = 0;
+  for (size_t group = 0; group < groups_.size(); ++group) {
+    size_t entries = 0;
+    for (const List list : {List::kOpaque, List::kLayered}) {
+      const Sorted& sorted = groups_[group][static_cast<size_t>(list)];
+      if (!sorted.runs.empty()) entries += sorted.starts[end_tile] - sorted.starts[first_tile];
+    }
+    load.entries += entries;
+    if (entries > most) load.worker = group;
+    most = std::max(most, entries);
+  }
+  return load;
 }
 
 GeometryStats Bins::Stats() const {

@@ -14,21 +14,28 @@
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
 
-// The blocks of each box of up to 4x4, by its shape.
+// Boxes of up to 4x4 blocks, by their shape.
 struct ShapeTable {
   static constexpr int32_t kShapeBits = 0x33;
+  using Sixteen = std::array<int32_t, 16>;
 
   constexpr ShapeTable() {
-    for (int shape = 0; shape <= kShapeBits; ++shape) {
-      for (int row = 0; row <= shape / 16; ++row) {
-        for (int column = 0; column <= shape % 4; ++column) {
-          blocks[shape][counts[shape]++] = row * kTileBlockSide + column;
-        }
+    for (int i = 0; i < 16; ++i) {
+      const int block = i / 4 * kTileBlockSide + i % 4;
+      square[i] = block;
+      packed_square[i] = (i % 4 + i / 4 * 0x10000) * kSubpixels;
+      for (int shape = 0; shape <= kShapeBits; ++shape) {
+        const bool in_box = i % 4 <= shape % 16 && i / 4 <= shape / 16;
+        outside[shape][i] = in_box ? 0 : -1;
+        if (in_box) blocks[shape][counts[shape]++] = block;
       }
     }
   }
 
-  alignas(64) std::array<std::array<int32_t, 16>, kShapeBits + 1> blocks{};
+  alignas(64) Sixteen square{};                   // 4x4 blocks, row by row
+  Sixteen packed_square{};                        // their corners, if a block were one pixel
+  std::array<Sixteen, kShapeBits + 1> outside{};  // negative for those of them outside the box
+  std::array<Sixteen, kShapeBits + 1> blocks{};   // those inside it, side by side
   std::array<int32_t, kShapeBits + 1> counts{};
 };
 inline constexpr ShapeTable kShapes;
@@ -56,6 +63,7 @@ class Rasterizer {
   // Hierarchical depth: notes how far away anything can still be seen in each block that one of
   // these triangles covers whole. Done first, so that it does not matter what is drawn when.
   void AddOccluders(std::span<const Primitive* const> occluders) {
+    has_occluders_ = !occluders.empty();
     for (const Primitive* occluder : occluders) {
       const LargeTriangle triangle(tile_, *occluder);
       ForEachRow(triangle.edges, triangle.depth, triangle.blocks,
@@ -85,24 +93,63 @@ class Rasterizer {
   static constexpr int kPairsAtOnce = 1024;
 
   void DrawBatch(std::span<const Primitive* const> batch, int first) {
+    const bool whole_boxes = small_.mostly_tiny;
     int listed = 0;
-    for (int i = 0; i < static_cast<int>(batch.size()); ++i) {
+    for (size_t i = 0; i < batch.size(); ++i) {
       const int32_t shape = small_.shapes[i];
       if ((shape & ~ShapeTable::kShapeBits) == 0) [[likely]] {
-        const Ints base = Splat(i * kTileBlocks + small_.first_blocks[i]);
-        for (int k = 0; k < 16; k += kLanes) {
-          Store(base + Load(&kShapes.blocks[shape][k]), &pairs_[listed + k]);
-        }
-        listed += kShapes.counts[shape];
+        listed = whole_boxes ? ListBox(i, shape, listed)
+                             : ListTouched(i, small_.first_blocks[i], shape, listed);
       } else if (shape < SmallTriangles::kNoBlocks) {
-        listed = ListTouchedBlocks(i, listed);
+        for (int row = 0; row <= shape / 16; row += 4) {
+          for (int column = 0; column <= shape % 16; column += 4) {
+            const int part = std::min(shape % 16 - column, 3) + 16 * std::min(shape / 16 - row, 3);
+            listed = ListTouched(i, small_.first_blocks[i] + row * kTileBlockSide + column, part,
+                                 listed);
+          }
+        }
         if (listed >= kPairsAtOnce) TestPairs(first, std::exchange(listed, 0));
       } else if (shape == SmallTriangles::kNotSmall) {
         TestPairs(first, std::exchange(listed, 0));
-        DrawAlone(*batch[i], first + i);
+        DrawAlone(*batch[i], first + static_cast<int>(i));
       }
     }
     TestPairs(first, listed);
+  }
+
+  // These two list blocks of a box of up to 4x4, and return the new length of the list.
+  HWY_INLINE int ListBox(size_t i, uint32_t shape, int listed) {
+    const Ints base = Splat(static_cast<int32_t>(i) * kTileBlocks + small_.first_blocks[i]);
+    for (int k = 0; k < 16; k += kLanes)
+      Store(base + Load(&kShapes.blocks[shape][k]), &pairs_[listed + k]);
+    return listed + kShapes.counts[shape];
+  }
+
+  HWY_INLINE int ListTouched(size_t i, uint32_t first_block, uint32_t shape, int listed) {
+    for (int k = 0; k < 16; k += kLanes) {
+      const Ints corners =
+          AddPairs(Splat(layout_.packed_blocks[first_block]),
+                   hn::ShiftLeftSame(Load(&kShapes.packed_square[k]), layout_.block_bits));
+      const auto edge = [&](int e) HWY_ATTR {
+        return DotPairs(Splat(small_.edges[e].slopes[i]), corners) +
+               Splat(small_.edges[e].most_in_block[i]);
+      };
+      const Ints outside = Load(&kShapes.outside[shape][k]);
+      const Ints blocks = Load(&kShapes.square[k]) + Splat(static_cast<int32_t>(first_block));
+      const IntMask touched = NotNegative(edge(0) | edge(1) | edge(2) | outside);
+      IntMask wanted = touched;
+      if (has_occluders_) {
+        const Floats farthest = LoadQuads(
+            kF, [&](int row) { return &farthest_[first_block + (k / 4 + row) * kTileBlockSide]; });
+        wanted = hn::And(touched, ForInts(Splat(small_.nearest[i]) <= farthest));
+      }
+      if (counts_ != nullptr) [[unlikely]] {
+        CountRejected(blocks, NotNegative(outside), touched, wanted);
+      }
+      StoreChosen(blocks + Splat(static_cast<int32_t>(i) * kTileBlocks), wanted, &pairs_[listed]);
+      listed += Count(wanted);
+    }
+    return listed;
   }
 
   template <class Visit>
@@ -140,42 +187,17 @@ class Rasterizer {
     }
   }
 
-  // Trivial reject, by the edges and by hierarchical depth.
-  HWY_INLINE IntMask Wanted(const BlockRow& row) const {
-    const IntMask wanted =
-        hn::And(row.touched, ForInts(row.nearest <= Load(&farthest_[row.first])));
-    if (counts_ != nullptr) [[unlikely]] {
-      CountLanes(counts_->rejected, row.first, hn::AndNot(row.touched, row.in_box));
-      CountLanes(counts_->hidden, row.first, hn::AndNot(wanted, row.touched));
-    }
-    return wanted;
-  }
-
-  HWY_NOINLINE static void CountLanes(BlockCounts::Counts& counts, int first, IntMask lanes) {
-    std::array<int32_t, kLanes> blocks;
-    StoreChosen(hn::Iota(kI, 0) + Splat(first), lanes, blocks.data());
-    CountListed(counts, blocks.data(), Count(lanes));
+  HWY_NOINLINE void CountRejected(Ints blocks, IntMask in_box, IntMask touched,
+                                  IntMask wanted) const {
+    std::array<int32_t, kLanes> chosen;
+    StoreChosen(blocks, hn::AndNot(touched, in_box), chosen.data());
+    CountListed(counts_->rejected, chosen.data(), Count(hn::AndNot(touched, in_box)));
+    StoreChosen(blocks, hn::AndNot(wanted, touched), chosen.data());
+    CountListed(counts_->hidden, chosen.data(), Count(hn::AndNot(wanted, touched)));
   }
 
   static void CountListed(BlockCounts::Counts& counts, const int32_t* blocks, int count) {
     for (int i = 0; i < count; ++i) ++counts[blocks[i] % kTileBlocks];
-  }
-
-  HWY_INLINE int ListTouchedBlocks(int i, int listed) {
-    const int left = small_.first_blocks[i] % kTileBlockSide;
-    const int top = small_.first_blocks[i] / kTileBlockSide;
-    const Box blocks = {left, top, left + small_.shapes[i] % 16, top + small_.shapes[i] / 16};
-    const auto edge = [&](int e) HWY_ATTR {
-      return BlockEdgeOf(layout_, small_.slopes[e][i], small_.constants[e][i]);
-    };
-    ForEachRow({edge(0), edge(1), edge(2)}, small_.Depth(i), blocks,
-               [&](const BlockRow& row) HWY_ATTR {
-                 const IntMask wanted = Wanted(row);
-                 StoreChosen(hn::Iota(kI, 0) + Splat(i * kTileBlocks + row.first), wanted,
-                             &pairs_[listed]);
-                 listed += Count(wanted);
-               });
-    return listed;
   }
 
   HWY_INLINE static Floats DepthIn(const SampleLayout& layout, const Plane& plane, size_t block,
@@ -187,19 +209,28 @@ class Rasterizer {
   HWY_NOINLINE void TestPairs(int first, int count) {
     if (counts_ != nullptr) CountListed(counts_->tested, pairs_.data(), count);
     const Sink sink = sink_;
-    const SampleLayout& layout = layout_;
+    const int32_t* packed_blocks = layout_.packed_blocks.data();
+    const std::array<int32_t, kBlockSamples> samples = layout_.packed_samples;
     for (int k = 0; k < count; ++k) {
       const size_t i = static_cast<uint32_t>(pairs_[k]) / kTileBlocks;
       const size_t block = static_cast<uint32_t>(pairs_[k]) % kTileBlocks;
-      const Plane depth = small_.Depth(i).InLanes();
+      const Ints corner = Splat(packed_blocks[block]);
+      const Ints slopes0 = Splat(small_.edges[0].slopes[i]);
+      const Ints slopes1 = Splat(small_.edges[1].slopes[i]);
+      const Ints c0 = Splat(small_.edges[0].c[i]);
+      const Ints c1 = Splat(small_.edges[1].c[i]);
+      const Ints sum = Splat(small_.edge_sums[i]);
+      const Floats per_edge0 = Splat(small_.depth_per_edge[0][i]);
+      const Floats per_edge1 = Splat(small_.depth_per_edge[1][i]);
+      const Floats base = Splat(small_.depth_base[i]);
+#pragma GCC unroll 4
       for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
-        const Ints xy = Load(&layout.x_packed[block % kTileBlockSide][lane]) |
-                        Load(&layout.y_packed[block / kTileBlockSide][lane]);
-        const auto edge = [&](int e) HWY_ATTR {
-          return DotPairs(Splat(small_.slopes[e][i]), xy) + Splat(small_.constants[e][i]);
-        };
-        sink.Take(first + static_cast<int>(i), static_cast<int>(block * kBlockSamples) + lane,
-                  NotNegative(edge(0) | edge(1) | edge(2)), DepthIn(layout, depth, block, lane));
+        const Ints xy = corner | Load(&samples[lane]);
+        const Ints e0 = DotPairs(slopes0, xy) + c0;
+        const Ints e1 = DotPairs(slopes1, xy) + c1;
+        sink.Take(first + static_cast<int>(i), block * kBlockSamples + lane,
+                  NotNegative(e0 | e1 | (sum - e0 - e1)),
+                  (ToFloats(e0) * per_edge0 + base) + ToFloats(e1) * per_edge1);
       }
     }
   }
@@ -223,8 +254,10 @@ class Rasterizer {
     int whole_count = 0;
     int partial_count = 0;
     ForEachRow(triangle.edges, triangle.depth, triangle.blocks, [&](const BlockRow& row) HWY_ATTR {
-      const IntMask wanted = Wanted(row);
+      const IntMask wanted =
+          hn::And(row.touched, ForInts(row.nearest <= Load(&farthest_[row.first])));
       const Ints blocks = hn::Iota(kI, 0) + Splat(row.first);
+      if (counts_ != nullptr) CountRejected(blocks, row.in_box, row.touched, wanted);
       StoreChosen(blocks, hn::And(wanted, row.inside), &whole[whole_count]);
       whole_count += Count(hn::And(wanted, row.inside));
       StoreChosen(blocks, hn::AndNot(row.inside, wanted), &partial[partial_count]);
@@ -282,12 +315,13 @@ class Rasterizer {
   }
 
   SmallTriangles small_;
-  std::array<float, kTileBlocks + 16> farthest_;  // that can be seen in each block
+  std::array<float, kTileBlocks + 4 * kTileBlockSide> farthest_;  // that can be seen in each block
   std::array<int32_t, kPairsAtOnce + 16 * SmallTriangles::kSize + kTileBlocks + 16> pairs_;
   const Tile& tile_;
   const SampleLayout& layout_;
   Sink sink_;
   BlockCounts* counts_;
+  bool has_occluders_ = false;
 };
 
 }  // namespace rasterd::HWY_NAMESPACE

@@ -37,16 +37,16 @@ HWY_INLINE Span TilesOf(const Span& pixels, int size, int tile_bits) {
           hn::ShiftRightSame(hn::Max(pixels.high, low), tile_bits)};
 }
 
-HWY_INLINE Ints Placement(const Viewport& viewport, const Span& x_pixels, const Span& y_pixels) {
+HWY_INLINE Ints PlacementOf(const Viewport& viewport, const Span& x_pixels, const Span& y_pixels) {
   const Span x = TilesOf(x_pixels, viewport.width, viewport.tile_bits);
   const Span y = TilesOf(y_pixels, viewport.height, viewport.tile_bits);
   return (y.low * Splat(viewport.tile_columns) + x.low) |
-         hn::ShiftLeft<Survivors::kColumnsShift>(x.high - x.low) |
-         hn::ShiftLeft<Survivors::kRowsShift>(y.high - y.low);
+         hn::ShiftLeft<Placement::kColumnsShift>(x.high - x.low) |
+         hn::ShiftLeft<Placement::kRowsShift>(y.high - y.low);
 }
 
 HWY_INLINE Ints FateWhere(IntMask where, Fate fate) {
-  return hn::IfThenElseZero(where, Splat(static_cast<int32_t>(fate) << Survivors::kFateShift));
+  return hn::IfThenElseZero(where, Splat(static_cast<int32_t>(fate) << Placement::kFateShift));
 }
 
 // Takes `chosen` out of `rest`, and returns the lanes that were taken.
@@ -103,15 +103,15 @@ void CullTriangles(const CullRules& rules, const ScreenVertex* HWY_RESTRICT vert
     stats.kept += Count(kept);
 
     IntMask chosen = hn::Or(kept, undecided);
-    Ints placement = Placement(viewport, x_pixels, y_pixels);
+    Ints placement = PlacementOf(viewport, x_pixels, y_pixels);
     if (rules.keep_dropped) {
       chosen = hn::Or(chosen, hn::Or(culled, no_sample));
       placement =
           placement | FateWhere(culled, Fate::kCulled) | FateWhere(no_sample, Fate::kNoSample);
     }
     StoreChosen(hn::Iota(kI, 0) + Splat(first), chosen, &survivors.triangles[listed]);
-    StoreChosen(area, chosen, &survivors.areas[listed]);
-    StoreChosen(hn::IfThenElse(undecided, Splat(-1), placement), chosen,
+    StoreChosen(BitsOf(ToFloats(area)), chosen, &survivors.areas[listed]);
+    StoreChosen(hn::IfThenElse(undecided, Splat(Placement::kUndecided), placement), chosen,
                 &survivors.placements[listed]);
     listed += Count(chosen);
   }

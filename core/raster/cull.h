@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "core/raster/placement.h"
 #include "core/raster/primitive.h"
 #include "core/raster/stats.h"
 #include "core/raster/viewport.h"
@@ -22,16 +23,9 @@ struct CullRules {
 
 // The triangles of a batch that go on, in order.
 struct Survivors {
-  // A placement packs the first tile, the further columns and rows of tiles, and the Fate. It is
-  // negative for a triangle that is large or needs clipping: that one is not judged or counted yet.
-  static constexpr int kColumnsShift = 20;
-  static constexpr int kRowsShift = 23;
-  static constexpr int kFateShift = 26;
-  static constexpr int32_t kFieldMask = 7;
-
-  int count;
+  size_t count;
   std::array<int32_t, kCullBatch + 16> triangles;  // within the batch
-  std::array<int32_t, kCullBatch + 16> areas;      // as Primitive::area
+  std::array<int32_t, kCullBatch + 16> areas;      // the bits of Primitive::area
   std::array<int32_t, kCullBatch + 16> placements;
 };
 

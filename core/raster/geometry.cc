@@ -16,7 +16,7 @@ constexpr uint64_t kBatchVertices = 1 << 19;
 constexpr size_t kTransformGrain = 4096;
 constexpr size_t kLeastChunk = 1024;
 constexpr size_t kLargestChunk = 1 << 16;
-constexpr size_t kChunksPerWorker = 8;
+constexpr size_t kChunksPerWorker = 16;
 
 // Consecutive items whose vertices are transformed together.
 struct Batch {
@@ -56,22 +56,27 @@ void FillChunk(const Batch& batch, uint64_t begin, uint64_t end, Chunk& chunk) {
   }
 }
 
+size_t PartsOf(size_t count, size_t grain) { return (count + grain - 1) / grain; }
+
 void DrawBatch(const Batch& batch, Bins& bins, const std::stop_token& stop) {
   static_assert(kTransformGrain % kVertexGroup == 0);
   const uint64_t first_vertex = batch.first.first_vertex;
-  ParallelRanges(batch.end.first_vertex - first_vertex, kTransformGrain,
-                 [&](size_t begin, size_t end) {
-                   Transform(batch, first_vertex + begin, first_vertex + end);
-                 });
+  ParallelForWorkers(PartsOf(batch.end.first_vertex - first_vertex, kTransformGrain),
+                     [&](size_t part, size_t /*worker*/) {
+                       const uint64_t begin = first_vertex + part * kTransformGrain;
+                       Transform(batch, begin,
+                                 std::min(begin + kTransformGrain, batch.end.first_vertex));
+                     });
 
   const uint64_t first = batch.first.first_primitive;
   const size_t count = batch.end.first_primitive - first;
   const size_t grain =
       std::clamp(count / (kChunksPerWorker * WorkerCount()) + 1, kLeastChunk, kLargestChunk);
-  const auto chunks = bins.AddChunks((count + grain - 1) / grain);
-  ParallelRanges(count, grain, [&](size_t begin, size_t end) {
+  const auto chunks = bins.AddChunks(PartsOf(count, grain));
+  ParallelForWorkers(chunks.size(), [&](size_t part, size_t /*worker*/) {
     ThrowIfStopped(stop);
-    FillChunk(batch, first + begin, first + end, *chunks[begin / grain]);
+    FillChunk(batch, first + part * grain, first + std::min(count, (part + 1) * grain),
+              *chunks[part]);
   });
 }
 

@@ -6,6 +6,8 @@
 namespace rasterd {
 namespace {
 
+constexpr int32_t Packed(int32_t x, int32_t y) { return (x & 0xFFFF) + y * 0x10000; }
+
 constexpr SampleLayout MakeLayout(std::initializer_list<SamplePoint> points) {
   SampleLayout layout{};
   layout.count = static_cast<int>(points.size());
@@ -28,9 +30,14 @@ constexpr SampleLayout MakeLayout(std::initializer_list<SamplePoint> points) {
       const int32_t y = corner + layout.y_in_block[i];
       layout.x_pixels[block][i] = static_cast<float>(x) / kSixteenths;
       layout.y_pixels[block][i] = static_cast<float>(y) / kSixteenths;
-      layout.x_packed[block][i] = x & 0xFFFF;
-      layout.y_packed[block][i] = y * 0x10000;
     }
+    layout.packed_samples[i] =
+        Packed(layout.x_in_block[i] * kSixteenths, layout.y_in_block[i] * kSixteenths);
+  }
+  for (int block = 0; block < kTileBlocks; ++block) {
+    layout.packed_blocks[block] =
+        Packed((block % kTileBlockSide * side - kTileOrigin) * kSubpixels,
+               (block / kTileBlockSide * side - kTileOrigin) * kSubpixels);
   }
   return layout;
 }

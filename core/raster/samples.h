@@ -25,17 +25,23 @@ struct SampleLayout {
 
   // Of each sample in a block, in sixteenths from the block's corner.
   alignas(64) std::array<int32_t, kBlockSamples> x_in_block, y_in_block;
-  // Of each sample by its block's column or row, from the tile's origin: in pixels, and in
-  // sixteenths as the low and the high half of an int32.
-  template <class T>
-  using Table = std::array<std::array<T, kBlockSamples>, kTileBlockSide>;
-  alignas(64) Table<float> x_pixels, y_pixels;
-  alignas(64) Table<int32_t> x_packed, y_packed;
+  // Of each sample by its block's column or row, in pixels from the tile's origin.
+  using Table = std::array<std::array<float, kBlockSamples>, kTileBlockSide>;
+  alignas(64) Table x_pixels, y_pixels;
+  // In subpixels, with x and y as the low and the high half of an int32: each sample from its
+  // block's corner, and each block's corner from the tile's origin.
+  alignas(64) std::array<int32_t, kBlockSamples> packed_samples;
+  std::array<int32_t, kTileBlocks> packed_blocks;
 
   [[nodiscard]] std::span<const SamplePoint> Points() const {
     return {points.data(), static_cast<size_t>(count)};
   }
   [[nodiscard]] int BlockPixels() const { return 1 << (2 * block_bits); }
+
+  // The samples of a block lie from `least` to this, in sixteenths from its corner.
+  [[nodiscard]] int32_t MostInBlock() const {
+    return (kSixteenths << block_bits) - kSixteenths + most;
+  }
 
   // The number of the pixel at x, y from the tile's corner.
   [[nodiscard]] int PixelAt(int x, int y) const {

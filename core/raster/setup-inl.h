@@ -23,8 +23,8 @@ struct DepthPlane {
   }
 };
 
-// Small triangles, set up across lanes. Samples lie on a grid of sixteenths, so with x and y in
-// those, a * x + b * y + floor((c + bias) / 16) has the sign of the exact edge function.
+// Small triangles, set up across lanes. Their edge functions are a * x + b * y + c, with x and y
+// in subpixels from the tile's origin, and c lowered by one if the edge does not own its samples.
 struct SmallTriangles {
   static constexpr int kSize = 64;
   // A shape is a box of blocks: (columns - 1) + 16 * (rows - 1), or one of these.
@@ -33,14 +33,18 @@ struct SmallTriangles {
 
   template <class T>
   using Column = std::array<T, kSize>;
-  alignas(64) std::array<Column<int32_t>, 3> slopes;  // a and b, as two int16
-  std::array<Column<int32_t>, 3> constants;
-  Column<float> depth_dx, depth_dy, depth_at_origin;
+  struct Edges {
+    Column<int32_t> slopes;  // a and b, as two int16
+    Column<int32_t> c;
+    Column<int32_t> most_in_block;  // c, at the corner of a block's samples that is most inside
+  };
+  alignas(64) std::array<Edges, 3> edges;
+  Column<int32_t> edge_sums;  // the three functions add up to this everywhere
+  // The depth is base + per_edge[0] * edge 0 + per_edge[1] * edge 1.
+  std::array<Column<float>, 2> depth_per_edge;
+  Column<float> depth_base, nearest;
   Column<int32_t> first_blocks, shapes;
-
-  [[nodiscard]] HWY_INLINE DepthPlane Depth(size_t i) const {
-    return {depth_dx[i], depth_dy[i], depth_at_origin[i]};
-  }
+  bool mostly_tiny;  // so few blocks in each box that rejecting some would not pay
 };
 
 // a * x + b * y, from pairs of int16.
@@ -52,11 +56,20 @@ HWY_INLINE Ints DotPairs(Ints slopes, Ints positions) {
   return hn::RearrangeToOddPlusEven(sum, other_sum);
 }
 
+HWY_INLINE Ints AddPairs(Ints a, Ints b) {
+  const hn::ScalableTag<int16_t> halves;
+  return hn::BitCast(kI, hn::BitCast(halves, a) + hn::BitCast(halves, b));
+}
+
 HWY_INLINE Ints BiasOf(bool owned) { return Splat(owned ? 0 : -1); }
 
-// EdgesOf, in lanes.
-HWY_INLINE void SetUpEdge(const Tile& tile, const Corner& from, const Corner& to, Ints flip,
-                          int32_t* slopes, int32_t* constants) {
+HWY_INLINE Ints Paired(Ints low, Ints high) {
+  return (low & Splat(0xFFFF)) | hn::ShiftLeft<16>(high);
+}
+
+// EdgesOf, in lanes. Returns the bias.
+HWY_INLINE Ints SetUpEdge(const Tile& tile, const Corner& from, const Corner& to, Ints flip,
+                          SmallTriangles::Edges& out, size_t i) {
   const OwnedEdges owned(tile.viewport->pipeline.fill_rule);
   const Ints zero = Splat(0);
   const Ints a = ((from.y - to.y) ^ flip) - flip;
@@ -66,8 +79,16 @@ HWY_INLINE void SetUpEdge(const Tile& tile, const Corner& from, const Corner& to
                      hn::IfThenElseZero(a < zero, BiasOf(owned.right)));
   const Ints x = Splat((tile.pixels.left + kTileOrigin) * kSubpixels) - from.x;
   const Ints y = Splat((tile.pixels.top + kTileOrigin) * kSubpixels) - from.y;
-  Store((a & Splat(0xFFFF)) | hn::ShiftLeft<16>(b), slopes);
-  Store(hn::ShiftRight<kSampleGridBits>(a * x + b * y + bias), constants);
+  const Ints slopes = Paired(a, b);
+  const Ints c = a * x + b * y + bias;
+  const Ints least = Splat(tile.layout->least * kSixteenths);
+  const Ints most = Splat(tile.layout->MostInBlock() * kSixteenths);
+  const Ints most_inside =
+      Paired(hn::IfThenElse(a < zero, least, most), hn::IfThenElse(b < zero, least, most));
+  Store(slopes, &out.slopes[i]);
+  Store(c, &out.c[i]);
+  Store(c + DotPairs(slopes, most_inside), &out.most_in_block[i]);
+  return bias;
 }
 
 HWY_INLINE Span BlocksOf(const Span& pixels, int first_pixel, int block_bits) {
@@ -79,6 +100,7 @@ HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
                                              std::span<const Primitive* const> primitives,
                                              SmallTriangles& HWY_RESTRICT out) {
   std::array<const Primitive*, kLanes> last;
+  int wide_boxes = 0;
   for (size_t i = 0; i < primitives.size(); i += kLanes) {
     const Primitive* const* from = &primitives[i];
     if (primitives.size() - i < kLanes) {
@@ -89,14 +111,20 @@ HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
     }
     const Primitives p = LoadPrimitives([&](int lane) { return from[lane]; });
     const Ints flip = hn::BroadcastSignBit(BitsOf(p.area));
-    SetUpEdge(tile, p.b, p.c, flip, &out.slopes[0][i], &out.constants[0][i]);
-    SetUpEdge(tile, p.c, p.a, flip, &out.slopes[1][i], &out.constants[1][i]);
-    SetUpEdge(tile, p.a, p.b, flip, &out.slopes[2][i], &out.constants[2][i]);
+    const Ints bias0 = SetUpEdge(tile, p.b, p.c, flip, out.edges[0], i);
+    const Ints bias1 = SetUpEdge(tile, p.c, p.a, flip, out.edges[1], i);
+    SetUpEdge(tile, p.a, p.b, flip, out.edges[2], i);
+    Store(Load(&out.edges[0].c[i]) + Load(&out.edges[1].c[i]) + Load(&out.edges[2].c[i]),
+          &out.edge_sums[i]);
 
-    const Plane depth = PlaneFit(p, tile.pixels).Through(p.a.depth, p.b.depth, p.c.depth);
-    Store(depth.dx, &out.depth_dx[i]);
-    Store(depth.dy, &out.depth_dy[i]);
-    Store(depth.at_origin, &out.depth_at_origin[i]);
+    const Floats inverse_area = Splat(1.0F) / hn::Abs(p.area);
+    const Floats per_edge0 = (p.a.depth - p.c.depth) * inverse_area;
+    const Floats per_edge1 = (p.b.depth - p.c.depth) * inverse_area;
+    Store(per_edge0, &out.depth_per_edge[0][i]);
+    Store(per_edge1, &out.depth_per_edge[1][i]);
+    Store(p.c.depth - (per_edge0 * ToFloats(bias0) + per_edge1 * ToFloats(bias1)),
+          &out.depth_base[i]);
+    Store(hn::Min(p.a.depth, hn::Min(p.b.depth, p.c.depth)), &out.nearest[i]);
 
     const Span x = SpanOf(p.a.x, p.b.x, p.c.x);
     const Span y = SpanOf(p.a.y, p.b.y, p.c.y);
@@ -113,7 +141,10 @@ HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
     Store(hn::IfThenElse(hn::And(is_triangle, IsSmall(x, y)), shape,
                          Splat(SmallTriangles::kNotSmall)),
           &out.shapes[i]);
+    const IntMask is_wide = (columns.high - columns.low) + (rows.high - rows.low) > Splat(2);
+    wide_boxes += Count(hn::And(is_wide, hn::FirstN(kI, primitives.size() - i)));
   }
+  out.mostly_tiny = 4 * wide_boxes < std::ssize(primitives);
 }
 
 // An edge over a tile's blocks: a * column + b * row + most is its largest value at any sample of
@@ -126,23 +157,15 @@ using BlockEdges = std::array<BlockEdge, 3>;
 // The range of a * x + b * y over the box of a block's samples.
 HWY_INLINE std::array<int32_t, 2> RangeInBlock(const SampleLayout& layout, int32_t a, int32_t b) {
   const int32_t near = layout.least;
-  const int32_t far = (kSixteenths << layout.block_bits) - kSixteenths + layout.most;
+  const int32_t far = layout.MostInBlock();
   const int32_t rising = std::max(a, 0) + std::max(b, 0);
   const int32_t falling = a + b - rising;
   return {rising * near + falling * far, rising * far + falling * near};
 }
 
-HWY_INLINE BlockEdge BlockEdgeOf(const SampleLayout& layout, int32_t slopes, int32_t constant) {
-  const int32_t a = static_cast<int16_t>(slopes);
-  const int32_t b = slopes >> 16;
-  const int32_t step = kSixteenths << layout.block_bits;
-  const int32_t at_corner = constant - (a + b) * kTileOrigin * kSixteenths;
-  const auto [least, most] = RangeInBlock(layout, a, b);
-  return {a * step, b * step, at_corner + least, at_corner + most};
-}
-
-// A triangle of any size. Stepping by whole blocks never changes the low bits of an edge value, so
-// shifting them away keeps its sign and brings it within an int32.
+// A triangle of any size. Samples lie on a grid of sixteenths, and stepping by that or by whole
+// blocks never changes the low bits of an edge value. Shifting them away keeps its sign and brings
+// it within an int32.
 struct LargeTriangle {
   HWY_INLINE LargeTriangle(const Tile& tile, const Primitive& triangle) {
     const SampleLayout& layout = *tile.layout;

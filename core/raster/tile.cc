@@ -17,31 +17,27 @@ namespace {
 // The depth test. It is less-than, so the earlier primitive wins a tie.
 class DepthSink {
  public:
-  explicit DepthSink(Tile& tile)
-      : depths_(tile.depths.data()),
-        slots_(tile.slots.data()),
-        least_limit_(tile.viewport->pipeline.depth_test ? -HUGE_VALF : kFarDepth) {}
+  explicit DepthSink(Tile& tile) : tile_(&tile), depth_test_(tile.viewport->pipeline.depth_test) {}
 
-  HWY_INLINE void Take(int primitive, int sample, IntMask covered, Floats depth) const {
-    const Floats stored = Load(depths_ + sample);
-    const FloatMask nearer =
-        hn::And(ForFloats(covered), depth < hn::Max(stored, Splat(least_limit_)));
-    Store(hn::IfThenElse(nearer, depth, stored), depths_ + sample);
-    Store(hn::IfThenElse(ForInts(nearer), Splat(primitive + 1), Load(slots_ + sample)),
-          slots_ + sample);
+  HWY_INLINE void Take(int primitive, size_t sample, IntMask covered, Floats depth) const {
+    const Floats stored = Load(&tile_->depths[sample]);
+    const Floats offered = hn::IfThenElse(ForFloats(covered), depth, Splat(1.0F));
+    const FloatMask wins = offered < (depth_test_ ? stored : Splat(kFarDepth));
+    Store(depth_test_ ? hn::Min(offered, stored) : hn::IfThenElse(wins, offered, stored),
+          &tile_->depths[sample]);
+    StoreWhere(Splat(primitive + 1), ForInts(wins), &tile_->slots[sample]);
   }
 
  private:
-  float* depths_;
-  Slot* slots_;
-  float least_limit_;  // with the test off, only the far plane stops a sample
+  Tile* tile_;
+  bool depth_test_;  // without it, only the far plane stops a sample
 };
 
 class CountSink {
  public:
   explicit CountSink(int32_t* counts) : counts_(counts) {}
 
-  HWY_INLINE void Take(int /*primitive*/, int sample, IntMask covered, Floats depth) const {
+  HWY_INLINE void Take(int /*primitive*/, size_t sample, IntMask covered, Floats depth) const {
     const IntMask counted = hn::And(covered, ForInts(depth < Splat(kFarDepth)));
     Store(Load(counts_ + sample) - hn::VecFromMask(kI, counted), counts_ + sample);
   }
@@ -68,8 +64,8 @@ class ListSink {
  public:
   explicit ListSink(CoveredBlocks& list) : list_(&list) {}
 
-  HWY_INLINE void Take(int primitive, int sample, IntMask covered, Floats depth) const {
-    const int lane = sample % kBlockSamples;
+  HWY_INLINE void Take(int primitive, size_t sample, IntMask covered, Floats depth) const {
+    const auto lane = static_cast<int>(sample % kBlockSamples);
     CoveredBlock& block = list_->blocks[list_->count];
     std::array<uint8_t, 8> bits{};
     hn::StoreMaskBits(kI, covered, bits.data());
@@ -77,7 +73,7 @@ class ListSink {
     Store(depth, &block.depths[lane]);
     if (lane + kLanes < kBlockSamples || block.samples == 0) return;
     block.primitive = primitive;
-    block.block = sample / kBlockSamples;
+    block.block = static_cast<int32_t>(sample / kBlockSamples);
     if (++list_->count == list_->blocks.size()) list_->Flush();
   }
 
@@ -101,6 +97,10 @@ void Clear(Tile& tile) {
 }  // namespace
 
 void DrawOpaque(Tile& tile, BlockCounts* counts) {
+  for (const Primitive* primitive :
+       tile.Opaque().first(std::min<size_t>(tile.Opaque().size(), SmallTriangles::kSize))) {
+    __builtin_prefetch(primitive);
+  }
   Clear(tile);
   Rasterizer rasterizer(tile, DepthSink(tile), counts);
   if (tile.Opaque().size() > 2) rasterizer.AddOccluders(tile.occluders);
