@@ -78,21 +78,15 @@ class alignas(64) Share {
 }  // namespace
 
 void ParallelForWorkers(size_t count, const std::function<void(size_t, size_t)>& body) {
-  std::vector<size_t> ends(count > 1 ? WorkerCount() : 1);
-  for (size_t i = 0; i < ends.size(); ++i) ends[i] = count * (i + 1) / ends.size();
-  ParallelForShares(ends, body);
-}
-
-void ParallelForShares(std::span<const size_t> ends,
-                       const std::function<void(size_t, size_t)>& body) {
-  const size_t workers = ends.size();
-  const size_t count = ends.back();
+  const size_t workers = WorkerCount();
   if (std::min(count, workers) <= 1) {
     for (size_t index = 0; index < count; ++index) body(index, 0);
     return;
   }
   std::vector<Share> shares(workers);
-  for (size_t i = 0; i < workers; ++i) shares[i].Set(i == 0 ? 0 : ends[i - 1], ends[i]);
+  for (size_t i = 0; i < workers; ++i) {
+    shares[i].Set(count * i / workers, count * (i + 1) / workers);
+  }
   FirstFailure failure;
   RunTasks(std::min(count, workers), [&] {
     const size_t worker = tbb::this_task_arena::current_thread_index();

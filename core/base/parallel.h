@@ -1,7 +1,6 @@
 #pragma once
 #include <cstddef>
 #include <functional>
-#include <span>
 
 namespace rasterd {
 
@@ -15,10 +14,6 @@ void ParallelFor(size_t count, const std::function<void(size_t index)>& body);
 // every loop, and only then helps the others: so it mostly finds its data in its own cache.
 // `worker` is below WorkerCount(), for scratch memory.
 void ParallelForWorkers(size_t count, const std::function<void(size_t index, size_t worker)>& body);
-
-// The same with shares of any size: each of the WorkerCount() shares ends where the next begins.
-void ParallelForShares(std::span<const size_t> ends,
-                       const std::function<void(size_t index, size_t worker)>& body);
 
 // Calls body(begin, end) for consecutive ranges of `grain`, whatever the number of threads.
 void ParallelRanges(size_t count, size_t grain,

@@ -69,7 +69,7 @@ HWY_INLINE Floats Clamp(Floats values, float low, float high) {
   return hn::Min(hn::Max(values, Splat(low)), Splat(high));
 }
 
-// To the nearest integer, ties to even. The magnitude must be below 2^22.
+// To the nearest integer, ties to even. The magnitude must be at most 2^22.
 HWY_INLINE Ints RoundToInts(Floats values) {
   const Floats magic = Splat(0x1.8p23F);
   return BitsOf(values + magic) - BitsOf(magic);
@@ -179,6 +179,9 @@ HWY_INLINE Floats Dot(const Floats3& a, const Floats3& b) {
 }
 HWY_INLINE Floats3 Cross(const Floats3& a, const Floats3& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+HWY_INLINE FloatMask Equal(const Floats3& a, const Floats3& b) {
+  return hn::And(a.x == b.x, hn::And(a.y == b.y, a.z == b.z));
 }
 HWY_INLINE Floats3 Select(FloatMask mask, const Floats3& yes, const Floats3& no) {
   return {hn::IfThenElse(mask, yes.x, no.x), hn::IfThenElse(mask, yes.y, no.y),

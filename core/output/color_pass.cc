@@ -7,6 +7,7 @@ namespace rasterd {
 
 bool DrawColor(const ShadeFrame& pass, Color background, TileWorker& worker, Image<Rgba8>& image) {
   DrawOpaque(worker.tile);
+  PrefetchForWriting(worker.tile.pixels, image);
   worker.layers.Draw(pass, Blending::kKeep, worker.tile, worker.scratch);
   const bool any = ShadeTile(pass, worker.tile, worker.layers, worker.scratch, worker.sums);
   TilePixels<Rgba8> pixels;

@@ -136,22 +136,6 @@ void Bins::Collect(List list, int tile, Buffer<const Primitive*>& out) const {
   }
 }
 
-Bins::Load Bins::LoadOf(int first_tile, int end_tile) const {
-  Load load{};
-  size_t most = 0;
-  for (size_t group = 0; group < groups_.size(); ++group) {
-    size_t entries = 0;
-    for (const List list : {List::kOpaque, List::kLayered}) {
-      const Sorted& sorted = groups_[group][static_cast<size_t>(list)];
-      if (!sorted.runs.empty()) entries += sorted.starts[end_tile] - sorted.starts[first_tile];
-    }
-    load.entries += entries;
-    if (entries > most) load.worker = group;
-    most = std::max(most, entries);
-  }
-  return load;
-}
-
 GeometryStats Bins::Stats() const {
   GeometryStats sum;
   for (size_t i = 0; i < chunk_count_; ++i) {

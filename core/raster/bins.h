@@ -119,12 +119,6 @@ size_t Chunk::AddPlaced(List list, int tile_columns, std::span<const int32_t> pl
 // Keeps its memory from frame to frame.
 class Bins {
  public:
-  // A measure of the work in some tiles, and the worker whose cache is likely to hold most of it.
-  struct Load {
-    size_t entries;
-    size_t worker;
-  };
-
   // Starts a frame, which is refused if large triangles make more than `most_entries`.
   void Clear(int64_t most_entries) {
     chunk_count_ = 0;
@@ -137,7 +131,6 @@ class Bins {
 
   // Appends one list of a tile to `out`, in drawing order.
   void Collect(List list, int tile, Buffer<const Primitive*>& out) const;
-  [[nodiscard]] Load LoadOf(int first_tile, int end_tile) const;
   [[nodiscard]] GeometryStats Stats() const;
 
  private:

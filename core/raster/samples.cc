@@ -34,6 +34,12 @@ constexpr SampleLayout MakeLayout(std::initializer_list<SamplePoint> points) {
     layout.packed_samples[i] =
         Packed(layout.x_in_block[i] * kSixteenths, layout.y_in_block[i] * kSixteenths);
   }
+  for (int pixel = 0; pixel < kTileBlockSide * side * side; ++pixel) {
+    const int x = pixel / (side * side) * side + pixel % side;
+    const int y = pixel / side % side;
+    layout.centres_x[pixel] = static_cast<float>(x - kTileOrigin) + 0.5F;
+    layout.centres_y[pixel] = static_cast<float>(y - kTileOrigin) + 0.5F;
+  }
   for (int block = 0; block < kTileBlocks; ++block) {
     layout.packed_blocks[block] =
         Packed((block % kTileBlockSide * side - kTileOrigin) * kSubpixels,

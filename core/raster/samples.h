@@ -28,6 +28,8 @@ struct SampleLayout {
   // Of each sample by its block's column or row, in pixels from the tile's origin.
   using Table = std::array<std::array<float, kBlockSamples>, kTileBlockSide>;
   alignas(64) Table x_pixels, y_pixels;
+  // Of each pixel in the first row of blocks, in the same units.
+  std::array<float, size_t{kTileBlockSide} * kBlockSamples> centres_x, centres_y;
   // In subpixels, with x and y as the low and the high half of an int32: each sample from its
   // block's corner, and each block's corner from the tile's origin.
   alignas(64) std::array<int32_t, kBlockSamples> packed_samples;

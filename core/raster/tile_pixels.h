@@ -44,6 +44,16 @@ void CopyToImage(const Tile& tile, const T* values, Image<T>& image) {
   }
 }
 
+// Starts to fetch a tile's place in the image, whose rows lie too far apart for the CPU to guess.
+template <class T>
+void PrefetchForWriting(const Box& pixels, Image<T>& image) {
+  constexpr int kStep = 64 / sizeof(T);
+  for (int y = pixels.top; y <= pixels.bottom; ++y) {
+    for (int x = pixels.left; x <= pixels.right; x += kStep)
+      __builtin_prefetch(&image.At(x, y), 1, 2);
+  }
+}
+
 template <class T>
 void FillBox(const Box& pixels, T value, Image<T>& image) {
   const size_t width = pixels.right - pixels.left + 1;

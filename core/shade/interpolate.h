@@ -1,4 +1,6 @@
 #pragma once
+#include <optional>
+
 #include "core/shade/planes.h"
 #include "core/shade/run.h"
 
@@ -6,6 +8,14 @@
 namespace rasterd {
 
 void Interpolate(const VaryingPlanes* planes, const Run& run, Lanes3& out);
+
+// The varying's value, if it is plainly the same all over the run.
+inline std::optional<Vec3f> ConstantOver(const VaryingPlanes* planes, const Run& run) {
+  if (!run.one_slot) return std::nullopt;
+  const auto& [dx, dy, at_origin] = planes[run.slots[0]];
+  if (dx != Vec4f{} || dy != Vec4f{} || at_origin.w != 1) return std::nullopt;
+  return Vec3f{at_origin.x, at_origin.y, at_origin.z};
+}
 
 // Of unit length, or zero.
 void InterpolateDirection(const VaryingPlanes* planes, const Run& run, Lanes3& out);

@@ -33,11 +33,13 @@ class PlaneWriter {
     if (!None(cut_)) values = {AtCorner(values, 0), AtCorner(values, 1), AtCorner(values, 2)};
     // Only ratios matter, and this scale keeps products in range for models of any size.
     const Floats scale = UnitScale(corners_.a.inverse_w);
-    const Floats one = Splat(1.0F);
-    const Floats qa = perspective ? corners_.a.inverse_w * scale : one;
-    const Floats qb = perspective ? corners_.b.inverse_w * scale : one;
-    const Floats qc = perspective ? corners_.c.inverse_w * scale : one;
     const auto& [a, b, c] = values;
+    // A constant needs no perspective, and without it gets planes that are exactly level.
+    const FloatMask level =
+        hn::Or(hn::FirstN(kF, perspective ? 0 : kLanes), hn::And(Equal(a, b), Equal(a, c)));
+    const Floats qa = hn::IfThenElse(level, Splat(1.0F), corners_.a.inverse_w * scale);
+    const Floats qb = hn::IfThenElse(level, Splat(1.0F), corners_.b.inverse_w * scale);
+    const Floats qc = hn::IfThenElse(level, Splat(1.0F), corners_.c.inverse_w * scale);
     const Plane x = fit_.Through(a.x * qa, b.x * qb, c.x * qc);
     const Plane y = fit_.Through(a.y * qa, b.y * qb, c.y * qc);
     const Plane z = fit_.Through(a.z * qa, b.z * qb, c.z * qc);

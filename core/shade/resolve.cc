@@ -104,13 +104,17 @@ Rgba8 ResolveEmpty(Color background) {
 
 void ResolveTile(const Tile& tile, const PixelSums& sums, Color background,
                  TilePixels<Rgba8>& HWY_RESTRICT out) {
-  const Ints empty = Resolve(Splat(0), Splat(0), background);
+  // The background and flat faces repeat themselves.
+  Weighted last = {Splat(0), Splat(0)};
+  Ints resolved = Resolve(last.red_green, last.blue_alpha, background);
   ForEachPixelVector(tile, [&](int pixel) HWY_ATTR {
-    const Ints red_green = Load(&sums.red_green[pixel]);
-    const Ints blue_alpha = Load(&sums.blue_alpha[pixel]);
-    const bool is_empty = All((red_green | blue_alpha) == Splat(0));
-    Store(is_empty ? empty : Resolve(red_green, blue_alpha, background),
-          reinterpret_cast<int32_t*>(&out[pixel]));
+    const Weighted next = {Load(&sums.red_green[pixel]), Load(&sums.blue_alpha[pixel])};
+    if (!All(((next.red_green ^ last.red_green) | (next.blue_alpha ^ last.blue_alpha)) ==
+             Splat(0))) {
+      resolved = Resolve(next.red_green, next.blue_alpha, background);
+      last = next;
+    }
+    Store(resolved, reinterpret_cast<int32_t*>(&out[pixel]));
   });
 }
 

@@ -61,9 +61,16 @@ HWY_INLINE void ForEachPixelRun(const Tile& tile, const Slot* slots, const Skip&
   const auto pixel_of = [&](int i) { return first_pixels[i / kLanes]; };
   int count = 0;
   const auto finish_run = [&]() HWY_ATTR {
+    Ints differences = Splat(0);
+    for (int i = 0; i < count; i += kLanes) {
+      differences = differences | (Load(&run.slots[i]) ^ Splat(run.slots[0]));
+    }
+    run.one_slot = All(differences == Splat(0));
     run.count = std::exchange(count, 0);
     visit(run, pixel_of);
   };
+  const SampleLayout& layout = *tile.layout;
+  const int row_bits = 2 * layout.block_bits + 4;
   ForEachPixelVector(tile, [&](int pixel) HWY_ATTR {
     const Ints seen = Load(slots + pixel);
     if (All(seen == Splat(kEmptySlot))) {
@@ -72,7 +79,11 @@ HWY_INLINE void ForEachPixelRun(const Tile& tile, const Slot* slots, const Skip&
     }
     first_pixels[count / kLanes] = pixel;
     Store(seen, &run.slots[count]);
-    PlaceAtCentres(*tile.layout, hn::Iota(kI, 0) + Splat(pixel), run, count);
+    const int in_row = pixel & ((1 << row_bits) - 1);
+    Store(Load(&layout.centres_x[in_row]), &run.x[count]);
+    Store(Load(&layout.centres_y[in_row]) +
+              Splat(static_cast<float>(pixel >> row_bits << layout.block_bits)),
+          &run.y[count]);
     count += kLanes;
     if (count == kRunLength) finish_run();
   });

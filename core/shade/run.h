@@ -22,7 +22,8 @@ struct Lanes3 {
 // is read out of bounds for it, and its results mean nothing.
 struct Run {
   int count = 0;
-  float spacing = 1;  // in pixels between the points that are shaded, for texture footprints
+  float spacing = 1;      // in pixels between the points that are shaded, for texture footprints
+  bool one_slot = false;  // if set, all the slots are the same
   Lanes<Slot> slots;
   Lanes<float> x, y;  // in pixels from the tile's origin
 };

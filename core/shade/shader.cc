@@ -23,6 +23,12 @@ void MultiplyByVarying(const ShadeInputs& in, Varying varying, Lanes3& HWY_RESTR
 
 void MultiplyByDiffuseLight(const ShadeInputs& in, Lanes3& HWY_RESTRICT rgb) {
   const Lights& lights = in.frame.lights;
+  const std::optional<Vec3f> flat = ConstantOver(in.planes.Of(Varying::kNormal), in.run);
+  if (flat && !lights.need_positions) {
+    const Floats3 light = DiffuseLight(lights, Normalize(Splat(*flat)), Splat(Vec3f{}));
+    for (int i = 0; i < in.run.count; i += kLanes) Store(Load(rgb, i) * light, rgb, i);
+    return;
+  }
   Lanes3 normals;
   Lanes3 positions;
   InterpolateDirection(in.planes.Of(Varying::kNormal), in.run, normals);

@@ -31,75 +31,120 @@ HWY_INLINE Floats Wrapped(Floats t, Wrap wrap) {
   return Clamp(t, 0, 1);
 }
 
-// Half the logarithm of a squared length of at least 1, in 256ths; within 0.004 of a level.
-HWY_INLINE Ints LevelOf(Floats length_squared) {
-  const Ints bits = BitsOf(length_squared);
+// Half the logarithm of a squared length, in 256ths and within 0.004 of a level. The length comes
+// as a float's bits, less those of 1.
+HWY_INLINE Ints LevelOf(Ints bits) {
   const Floats mantissa = FromBits((bits & Splat(0x7FFFFF)) | BitsOf(Splat(1.0F)));
   const Floats bulge = (mantissa - Splat(1.0F)) * (Splat(2.0F) - mantissa) * Splat(0.3466F * 128);
-  return hn::ShiftRight<16>(bits - BitsOf(Splat(1.0F)) + Splat(0x8000)) + RoundToInts(bulge);
+  return hn::ShiftRight<16>(bits + Splat(0x8000)) + RoundToInts(bulge);
+}
+
+HWY_INLINE Ints LookUp16(const int32_t* table, Ints index) {
+  if constexpr (kLanes == 16) {
+    return hn::TableLookupLanes(Load(table), hn::IndicesFromVec(kI, index));
+  } else {
+    const int first = hn::GetLane(index);
+    return All(index == Splat(first)) ? Splat(table[first]) : hn::GatherIndex(kI, table, index);
+  }
 }
 
 // The four texels around each point, and the point's place between them.
 struct Quads {
   Lanes<int32_t> top_index, bottom_index;
-  Lanes<int32_t> across, down;
+  Lanes<int32_t> across, down;  // in the low byte
   Lanes<uint64_t> top, bottom;  // pairs of texels
 };
 
-struct Levels {
-  Ints width, height, start;
+// One axis of a mip level in each lane.
+class Axis {
+ public:
+  HWY_INLINE Axis(Ints texels, Wrap wrap)
+      : extent_(hn::ShiftLeft<8>(texels)),
+        scale_(ToFloats(extent_)),
+        repeats_(wrap == Wrap::kRepeat) {}
+
+  // In 256ths of a texel from the first texel's centre, halves rounded up.
+  [[nodiscard]] HWY_INLINE Ints Position(Floats t, const int32_t* nearest) const {
+    const Floats scaled = t * scale_;
+    const Ints last = extent_ - Splat(kWhole);
+    Ints position = RoundToInts(hn::Floor(scaled + Splat(0.5F))) - Splat(kWhole / 2);
+    if (nearest != nullptr) [[unlikely]] {
+      const Ints texel = hn::Min(RoundToInts(hn::Floor(scaled)) & Splat(-kWhole), last);
+      position = hn::IfVecThenElse(Load(nearest), texel, position);
+    }
+    if (repeats_) return hn::IfThenElse(position < Splat(0), position + extent_, position);
+    return hn::Min(hn::Max(position, Splat(0)), last);
+  }
+
+ private:
+  Ints extent_;
+  Floats scale_;
+  bool repeats_;
 };
 
-HWY_INLINE Levels LevelsAt(const Texture& texture, Ints level) {
-  const int first = hn::GetLane(level);
-  if (All(level == Splat(first))) {
-    return {Splat(std::max(texture.width >> first, 1)), Splat(std::max(texture.height >> first, 1)),
-            Splat(texture.level_start[first])};
-  }
-  return {hn::Max(Splat(texture.width) >> level, Splat(1)),
-          hn::Max(Splat(texture.height) >> level, Splat(1)),
-          hn::GatherIndex(kI, texture.level_start.data(), level)};
+// A mip level in each lane.
+struct Level {
+  HWY_INLINE Level(const TextureMap& map, Ints level, Ints first_texel)
+      : pitch(hn::Max(Splat(map.texture->width) >> level, Splat(1)) + Splat(1)),
+        start(first_texel),
+        across(pitch - Splat(1), map.sampler.wrap_u),
+        down(hn::Max(Splat(map.texture->height) >> level, Splat(1)), map.sampler.wrap_v) {}
+
+  Ints pitch, start;
+  Axis across, down;
+};
+
+HWY_INLINE void Locate(const Level& level, const Footprints& footprints, int i, Quads& quads) {
+  const int32_t* nearest = footprints.any_nearest ? &footprints.nearest[i] : nullptr;
+  const Ints x = level.across.Position(Load(&footprints.u[i]), nearest);
+  const Ints y = level.down.Position(Load(&footprints.v[i]), nearest);
+  const Ints index = level.start + hn::ShiftRight<8>(x) + hn::ShiftRight<8>(y) * level.pitch;
+  Store(index, &quads.top_index[i]);
+  Store(index + level.pitch, &quads.bottom_index[i]);
+  Store(x, &quads.across[i]);
+  Store(y, &quads.down[i]);
 }
 
-// In 256ths of a texel from the first texel's centre, halves rounded up.
-HWY_INLINE Ints TexelPosition(Floats t, Ints size, Wrap wrap, const int32_t* nearest) {
-  const Ints extent = hn::ShiftLeft<8>(size);
-  const Floats scaled = t * ToFloats(extent);
-  Ints position = hn::ConvertTo(kI, scaled + Splat(0.5F)) - Splat(kWhole / 2);
-  const Ints last = extent - Splat(kWhole);
-  if (nearest != nullptr) {
-    const Ints texel = hn::Min(hn::ConvertTo(kI, scaled) & Splat(-kWhole), last);
-    position = hn::IfVecThenElse(Load(nearest), texel, position);
-  }
-  if (wrap == Wrap::kRepeat) return position + (hn::BroadcastSignBit(position) & extent);
-  return hn::Min(hn::Max(position, Splat(0)), last);
-}
-
-HWY_INLINE void FetchQuads(const TextureMap& map, const Footprints& footprints, int levels_down,
-                           int count, Quads& HWY_RESTRICT quads) {
+HWY_INLINE void LocateQuads(const TextureMap& map, const Footprints& footprints, int levels_down,
+                            int count, Quads& HWY_RESTRICT quads) {
   const Texture& texture = *map.texture;
-  for (int i = 0; i < count; i += kLanes) {
-    const Ints level = hn::ShiftRight<8>(Load(&footprints.level[i])) + Splat(levels_down);
-    const Levels levels = LevelsAt(texture, hn::Min(level, Splat(texture.levels - 1)));
-    const int32_t* nearest = footprints.any_nearest ? &footprints.nearest[i] : nullptr;
-    const Ints x = TexelPosition(Load(&footprints.u[i]), levels.width, map.sampler.wrap_u, nearest);
-    const Ints y =
-        TexelPosition(Load(&footprints.v[i]), levels.height, map.sampler.wrap_v, nearest);
-    const Ints pitch = levels.width + Splat(1);
-    const Ints index = levels.start + hn::ShiftRight<8>(y) * pitch + hn::ShiftRight<8>(x);
-    Store(index, &quads.top_index[i]);
-    Store(index + pitch, &quads.bottom_index[i]);
-    Store(x & Splat(kWhole - 1), &quads.across[i]);
-    Store(y & Splat(kWhole - 1), &quads.down[i]);
+  const auto number_at = [&](int i) HWY_ATTR {
+    return hn::Min(hn::ShiftRight<8>(Load(&footprints.level[i])) + Splat(levels_down),
+                   Splat(texture.levels - 1));
+  };
+  if (footprints.one_level) {
+    const Level level(map, number_at(0), Splat(texture.level_start[hn::GetLane(number_at(0))]));
+    for (int i = 0; i < count; i += kLanes) Locate(level, footprints, i, quads);
+    return;
   }
-  // Plain loads: gathers are slow on AMD, and on Intel since the Downfall mitigation.
-  const Rgba8* texels = texture.texels.data();
+  std::array<int32_t, 16> starts{};
+  std::copy(texture.level_start.begin(), texture.level_start.end(), starts.begin());
   for (int i = 0; i < count; i += kLanes) {
+    const Ints number = number_at(i);
+    Locate(Level(map, number, LookUp16(starts.data(), number)), footprints, i, quads);
+  }
+}
+
+// Calls use(quads, i) for each vector of fragments, with its texels from the level `levels_down`
+// below the footprint's.
+template <class Use>
+HWY_INLINE void ForEachQuadVector(const TextureMap& map, const Footprints& footprints,
+                                  int levels_down, int count, const Use& use) {
+  Quads quads;
+  LocateQuads(map, footprints, levels_down, count, quads);
+  // Plain loads: gathers are slow on AMD, and on Intel since the Downfall mitigation. They run
+  // ahead of the arithmetic in one loop, so that the scalar and the vector units work at once.
+  constexpr int kAhead = 16;
+  const Rgba8* texels = map.texture->texels.data();
+  for (int i = 0; i < count + kAhead; i += kLanes) {
+    if (i < count) {
 #pragma GCC unroll 16
-    for (int k = i; k < i + kLanes; ++k) {
-      std::memcpy(&quads.top[k], texels + static_cast<uint32_t>(quads.top_index[k]), 8);
-      std::memcpy(&quads.bottom[k], texels + static_cast<uint32_t>(quads.bottom_index[k]), 8);
+      for (int k = i; k < i + kLanes; ++k) {
+        std::memcpy(&quads.top[k], texels + static_cast<uint32_t>(quads.top_index[k]), 8);
+        std::memcpy(&quads.bottom[k], texels + static_cast<uint32_t>(quads.bottom_index[k]), 8);
+      }
     }
+    if (i >= kAhead) use(quads, i - kAhead);
   }
 }
 
@@ -121,7 +166,14 @@ class TexelSum {
   Halves red_blue_, green_alpha_;
 };
 
-HWY_INLINE Halves InBothHalves(Ints values) { return AsHalves(values | hn::ShiftLeft<16>(values)); }
+// The low byte of each lane, in both its halves.
+HWY_INLINE Halves InBothHalves(Ints values) {
+  alignas(16) static constexpr std::array<int8_t, 16> kBytes = {
+      0, -128, 0, -128, 4, -128, 4, -128, 8, -128, 8, -128, 12, -128, 12, -128};
+  const hn::ScalableTag<int8_t> bytes;
+  return hn::BitCast(kHalves, hn::TableLookupBytesOr0(hn::BitCast(bytes, values),
+                                                      hn::LoadDup128(bytes, kBytes.data())));
+}
 
 struct TexelPairs {
   Ints left, right;
@@ -148,61 +200,93 @@ HWY_INLINE Ints Bilinear(const Quads& quads, int i) {
   return sum.Texels();
 }
 
+void FindFootprintsAt(const Texture& texture, Sampler sampler, const RunUvs& uvs, int count,
+                      Footprints& HWY_RESTRICT out) {
+  const Floats width = Splat(static_cast<float>(texture.width));
+  const Floats height = Splat(static_cast<float>(texture.height));
+  const auto squared_in_texels = [&](const float* du, const float* dv) HWY_ATTR {
+    const Floats x = Load(du) * width;
+    const Floats y = Load(dv) * height;
+    return hn::Max(x * x + y * y, Splat(1.0F));
+  };
+  Floats longest = Splat(1.0F);
+  for (int i = 0; i < count; i += kLanes) {
+    Store(Wrapped(Load(&uvs.u[i]), sampler.wrap_u), &out.u[i]);
+    Store(Wrapped(Load(&uvs.v[i]), sampler.wrap_v), &out.v[i]);
+    const Floats squared = hn::Max(squared_in_texels(&uvs.du_dx[i], &uvs.dv_dx[i]),
+                                   squared_in_texels(&uvs.du_dy[i], &uvs.dv_dy[i]));
+    Store(BitsOf(squared) - BitsOf(Splat(1.0F)), &out.level[i]);
+    longest = hn::Max(longest, squared);
+  }
+  const bool nearest_if_magnified = sampler.magnify == TexelFilter::kNearest;
+  const bool nearest_if_minified = sampler.minify == TexelFilter::kNearest;
+  out.any_nearest = nearest_if_magnified || nearest_if_minified;
+  out.between_levels = false;
+  out.one_level = true;
+  if (!out.any_nearest && hn::AllTrue(kF, longest == Splat(1.0F))) return;
+
+  const Ints last_level =
+      Splat(sampler.mip == MipFilter::kNone ? 0 : (texture.levels - 1) * kWhole);
+  Ints any_bits = Splat(0);
+  Ints common_bits = Splat(-1);
+  for (int i = 0; i < count; i += kLanes) {
+    Ints level = LevelOf(Load(&out.level[i]));
+    if (out.any_nearest) {
+      Store(hn::IfThenElse(level == Splat(0), Splat(nearest_if_magnified ? -1 : 0),
+                           Splat(nearest_if_minified ? -1 : 0)),
+            &out.nearest[i]);
+    }
+    if (sampler.mip == MipFilter::kNearest) {
+      level = (level + Splat(kWhole / 2 - 1)) & Splat(-kWhole);
+    }
+    level = hn::Min(level, last_level);
+    Store(level, &out.level[i]);
+    any_bits = any_bits | level;
+    common_bits = common_bits & level;
+  }
+  const Ints first = Splat(out.level[0]);
+  out.between_levels = !All((any_bits & Splat(kWhole - 1)) == Splat(0));
+  out.one_level = All(((any_bits ^ first) | (common_bits ^ first)) < Splat(kWhole));
+}
+
 }  // namespace
 
 void FindFootprints(const TextureMap& map, const Sampler& sampler, const RunUvs& uvs, int count,
                     Footprints& HWY_RESTRICT out) {
-  const Texture& texture = *map.texture;
+  if (map.uv_transform == TextureMap().uv_transform) {
+    FindFootprintsAt(*map.texture, sampler, uvs, count, out);
+    return;
+  }
   const Vec3f to_u = map.uv_transform[0];
   const Vec3f to_v = map.uv_transform[1];
-  const bool transformed = map.uv_transform != TextureMap().uv_transform;
-  const auto turn = [&](Floats u, Floats v) HWY_ATTR -> std::array<Floats, 2> {
-    if (!transformed) return {u, v};
-    return {u * Splat(to_u.x) + v * Splat(to_u.y), u * Splat(to_v.x) + v * Splat(to_v.y)};
-  };
-  const auto squared_in_texels = [&](const float* du, const float* dv) HWY_ATTR {
-    const auto [u, v] = turn(Load(du), Load(dv));
-    const Floats x = u * Splat(static_cast<float>(texture.width));
-    const Floats y = v * Splat(static_cast<float>(texture.height));
-    return hn::Max(x * x + y * y, Splat(1.0F));
-  };
-  const int32_t last_level = sampler.mip == MipFilter::kNone ? 0 : (texture.levels - 1) * kWhole;
-  const Ints nearest_if_magnified = Splat(sampler.magnify == TexelFilter::kNearest ? -1 : 0);
-  const Ints nearest_if_minified = Splat(sampler.minify == TexelFilter::kNearest ? -1 : 0);
-  out.any_nearest =
-      sampler.magnify == TexelFilter::kNearest || sampler.minify == TexelFilter::kNearest;
-  Ints all_levels = Splat(0);
+  RunUvs moved;
   for (int i = 0; i < count; i += kLanes) {
-    const auto [u, v] = turn(Load(&uvs.u[i]), Load(&uvs.v[i]));
-    Store(Wrapped(u + Splat(to_u.z), sampler.wrap_u), &out.u[i]);
-    Store(Wrapped(v + Splat(to_v.z), sampler.wrap_v), &out.v[i]);
-    Ints level = LevelOf(hn::Max(squared_in_texels(&uvs.du_dx[i], &uvs.dv_dx[i]),
-                                 squared_in_texels(&uvs.du_dy[i], &uvs.dv_dy[i])));
-    Store(hn::IfThenElse(level == Splat(0), nearest_if_magnified, nearest_if_minified),
-          &out.nearest[i]);
-    if (sampler.mip == MipFilter::kNearest)
-      level = (level + Splat(kWhole / 2 - 1)) & Splat(-kWhole);
-    level = hn::Min(level, Splat(last_level));
-    Store(level, &out.level[i]);
-    all_levels = all_levels | level;
+    const auto apply = [&](Lanes<float> RunUvs::*u, Lanes<float> RunUvs::*v,
+                           float offset) HWY_ATTR {
+      const Floats3 from = {Load(&(uvs.*u)[i]), Load(&(uvs.*v)[i]), Splat(offset)};
+      Store(Dot(Splat(to_u), from), &(moved.*u)[i]);
+      Store(Dot(Splat(to_v), from), &(moved.*v)[i]);
+    };
+    apply(&RunUvs::u, &RunUvs::v, 1);
+    apply(&RunUvs::du_dx, &RunUvs::dv_dx, 0);
+    apply(&RunUvs::du_dy, &RunUvs::dv_dy, 0);
   }
-  out.between_levels = !All((all_levels & Splat(kWhole - 1)) == Splat(0));
+  FindFootprintsAt(*map.texture, sampler, moved, count, out);
 }
 
 void FilterTexels(const TextureMap& map, const Footprints& footprints, int count,
                   Lanes<int32_t>& HWY_RESTRICT out) {
-  Quads quads;
-  FetchQuads(map, footprints, 0, count, quads);
-  for (int i = 0; i < count; i += kLanes) Store(Bilinear(quads, i), &out[i]);
+  ForEachQuadVector(map, footprints, 0, count, [&](const Quads& quads, int i) HWY_ATTR {
+    Store(Bilinear(quads, i), &out[i]);
+  });
   if (!footprints.between_levels) return;
-  FetchQuads(map, footprints, 1, count, quads);
-  for (int i = 0; i < count; i += kLanes) {
-    const Halves fraction = InBothHalves(Load(&footprints.level[i]) & Splat(kWhole - 1));
+  ForEachQuadVector(map, footprints, 1, count, [&](const Quads& quads, int i) HWY_ATTR {
+    const Halves fraction = InBothHalves(Load(&footprints.level[i]));
     TexelSum sum(Rounding());
     sum.Add(Load(&out[i]), hn::Set(kHalves, kWhole) - fraction);
     sum.Add(Bilinear(quads, i), fraction);
     Store(sum.Texels(), &out[i]);
-  }
+  });
 }
 
 void RefilterMagnified(const TextureMap& map, const Footprints& footprints, Vec3f factor, int count,
@@ -211,12 +295,10 @@ void RefilterMagnified(const TextureMap& map, const Footprints& footprints, Vec3
   bool any = false;
   for (int i = 0; i < count; i += kLanes) any |= !None(magnified(i));
   if (!any) return;
-  Quads quads;
-  FetchQuads(map, footprints, 0, count, quads);
-  for (int i = 0; i < count; i += kLanes) {
-    if (None(magnified(i))) continue;
+  ForEachQuadVector(map, footprints, 0, count, [&](const Quads& quads, int i) HWY_ATTR {
+    if (None(magnified(i))) return;
     const auto mix = [](const Floats3& a, const Floats3& b, const int32_t* fraction) HWY_ATTR {
-      return a + (b - a) * (ToFloats(Load(fraction)) * Splat(1.0F / kWhole));
+      return a + (b - a) * (ToFloats(Load(fraction) & Splat(kWhole - 1)) * Splat(1.0F / kWhole));
     };
     const auto row = [&](const uint64_t* pairs) HWY_ATTR {
       const auto [left, right] = SplitPairs(pairs);
@@ -224,7 +306,7 @@ void RefilterMagnified(const TextureMap& map, const Footprints& footprints, Vec3
     };
     const Floats3 color = mix(row(&quads.top[i]), row(&quads.bottom[i]), &quads.down[i]);
     Store(Select(ForFloats(magnified(i)), color * Splat(factor), Load(colors, i)), colors, i);
-  }
+  });
 }
 
 }  // namespace rasterd::HWY_NAMESPACE

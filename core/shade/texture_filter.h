@@ -14,6 +14,7 @@ struct Footprints {
   Lanes<int32_t> level;    // the mip level that is read, in 256ths
   Lanes<int32_t> nearest;  // all ones where the nearest texel is taken
   bool any_nearest;
+  bool one_level;       // all have the same whole part
   bool between_levels;  // some level has a fraction
 };
 
