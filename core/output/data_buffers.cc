@@ -14,17 +14,23 @@ void ForEachDataImage(Frame& frame, const Visit& visit) {
   visit(Channel::kTriangleId, frame.triangle_id);
 }
 
+// At 1080p, depth, normals and ids together are larger than most caches.
+Caching CachingOf(const Frame& frame) {
+  constexpr int kManyPixels = 1 << 20;
+  return frame.width * frame.height > kManyPixels ? Caching::kBypass : Caching::kKeep;
+}
+
 // Fills an image with one value for each primitive.
 template <class ValueOf>
 void FillBySlot(const Tile& tile, std::span<const Slot> seen, const ValueOf& value_of,
-                Image<uint32_t>& image) {
+                Caching caching, Image<uint32_t>& image) {
   if (image.IsEmpty()) return;
   Buffer<uint32_t> by_slot(tile.primitives.size());
   by_slot[kEmptySlot] = 0;
   for (const Slot slot : seen) by_slot[slot] = value_of(*tile.primitives[slot]);
   TilePixels<uint32_t> values;
   LookUpSlots(tile, by_slot.data(), values);
-  CopyToImage(tile, values.data(), image);
+  CopyToImage(tile, values.data(), image, caching);
 }
 
 }  // namespace
@@ -57,6 +63,7 @@ void DrawCentres(const ShadeFrame& pass, bool colour_was_drawn, TileWorker& work
 bool FillDataBuffers(const ShadeFrame& pass, float depth_sign, TileWorker& worker, Frame& frame) {
   const Tile& tile = worker.tile;
   ShadeScratch& scratch = worker.scratch;
+  const Caching caching = CachingOf(frame);
   FindFragments(tile, scratch.fragments);
   const std::span<const Slot> seen = scratch.seen.Find(tile, scratch.fragments);
   const Varyings varyings = (frame.depth.IsEmpty() ? 0 : Only(Varying::kPosition)) |
@@ -66,24 +73,32 @@ bool FillDataBuffers(const ShadeFrame& pass, float depth_sign, TileWorker& worke
   if (!frame.depth.IsEmpty()) {
     TilePixels<float> depths;
     FindDepths(tile, scratch.planes, depth_sign, depths);
-    CopyToImage(tile, depths.data(), frame.depth);
+    CopyToImage(tile, depths.data(), frame.depth, caching);
   }
   if (!frame.normal.IsEmpty()) {
     TilePixels<Vec3f> normals;
     FindNormals(tile, scratch.planes, normals);
-    CopyToImage(tile, normals.data(), frame.normal);
+    CopyToImage(tile, normals.data(), frame.normal, caching);
   }
   FillBySlot(
-      tile, seen, [&](const Primitive& p) { return pass.list.items[p.item].object_id; },
+      tile, seen, [&](const Primitive& p) { return pass.list.items[p.item].object_id; }, caching,
       frame.object_id);
   FillBySlot(
-      tile, seen, [](const Primitive& p) { return p.id; }, frame.triangle_id);
+      tile, seen, [](const Primitive& p) { return p.id; }, caching, frame.triangle_id);
+  if (caching == Caching::kBypass) FinishStreams();
   return IsAnythingSeen(tile);
 }
 
 void ClearDataBuffers(const Box& pixels, Frame& frame) {
   ForEachDataImage(frame, [&](Channel /*channel*/, auto& image) {
-    if (!image.IsEmpty()) FillBox(pixels, {}, image);
+    if (image.IsEmpty()) return;
+    if (CachingOf(frame) == Caching::kKeep) {
+      FillBox(pixels, {}, image);
+      return;
+    }
+    const size_t bytes = (pixels.right - pixels.left + 1) * sizeof(image.pixels[0]);
+    for (int y = pixels.top; y <= pixels.bottom; ++y) StreamZeros(&image.At(pixels.left, y), bytes);
+    FinishStreams();
   });
 }
 

@@ -121,8 +121,9 @@ Explanation Renderer::Explain(const View& view, int x, int y, const std::stop_to
   CheckPixel(view, x, y);
   const Rgba8 color = Draw(view, Only(Channel::kColor), stop).color.At(x, y);
   const Viewport viewport(view, state_->pipeline);
-  const Bins& bins = state_->geometry.Run(state_->drawables.list, viewport,
-                                          {.pixel_centres = true, .keep_dropped = true}, stop);
+  const Bins& bins = state_->geometry.Run(
+      state_->drawables.list, viewport,
+      {.pixel_centres = true, .keep_dropped = true, .keep_hidden = true}, stop);
   Explanation explanation = ExplainPixel(state_->MakePass(viewport, ToCameraAxes(view), stop),
                                          DepthSign(view), bins, x, y);
   explanation.color = color;

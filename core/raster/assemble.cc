@@ -98,7 +98,7 @@ class Assembler {
     primitive.id = draw_.first_primitive + static_cast<uint32_t>(number) + 1;
     primitive.item = static_cast<uint32_t>(range_.item);
     primitive.area = static_cast<float>(area);
-    primitive.tags = {static_cast<uint8_t>(mesh_.topology), false, fate, 0};
+    primitive.tags = {static_cast<uint8_t>(mesh_.topology), false, fate, false};
     return primitive;
   }
 
@@ -126,7 +126,7 @@ class Assembler {
         primitive.id = first_id + triangle;
         primitive.item = item;
         primitive.area = std::bit_cast<float>(areas[i]);
-        primitive.tags = {3, false, Fate::kKept, 0};
+        primitive.tags = {3, false, Fate::kKept, false};
       };
       chunk_.Reserve(survivors.count);
       const size_t added =

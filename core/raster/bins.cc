@@ -29,6 +29,40 @@ void Chunk::Grow(size_t count) {
   primitives_.resize(primitives_.capacity());
 }
 
+void Chunk::KeepSeen() {
+  const auto for_each_listed = [](const Buffer<Entry>& entries, const auto& visit) {
+    for (const auto& [tile, run] : entries) {
+      for (uint32_t i = 0; i <= run % kRunLength; ++i) visit(tile, run / kRunLength + i);
+    }
+  };
+  for (const List list : {List::kLayered, List::kOccluders, List::kDropped}) {
+    for_each_listed(entries_[static_cast<size_t>(list)],
+                    [&](uint32_t /*tile*/, uint32_t i) { primitives_[i].tags.seen = true; });
+  }
+  constexpr uint32_t kGone = UINT32_MAX;
+  std::vector<uint32_t> places(size_, kGone);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < size_; ++i) {
+    const Primitive::Tags tags = primitives_[i].tags;
+    if (tags.seen) {
+      primitives_[i].tags.seen = false;
+      places[i] = kept;
+      primitives_[kept++] = primitives_[i];
+      if (tags.cut) primitives_[kept++] = primitives_[i + 1];
+    }
+    if (tags.cut) ++i;
+  }
+  size_ = kept;
+  primitives_ = Buffer<Primitive>(primitives_.begin(), primitives_.begin() + kept);
+  for (Buffer<Entry>& entries : entries_) {
+    Buffer<Entry> rest;
+    for_each_listed(entries, [&](uint32_t tile, uint32_t i) {
+      if (places[i] != kGone) rest.push_back({tile, places[i] * kRunLength});
+    });
+    entries = std::move(rest);
+  }
+}
+
 void Chunk::AddToTiles(List list, const Viewport& viewport, const Box& tiles) {
   for (int row = tiles.top; row <= tiles.bottom; ++row) {
     for (int column = tiles.left; column <= tiles.right; ++column) {
@@ -87,6 +121,16 @@ void Bins::SortIntoTiles(int tile_count) {
            groups_[group][list]);
     }
   });
+}
+
+void Bins::KeepSeen() {
+  ParallelFor(chunk_count_, [&](size_t chunk) { chunks_[chunk]->KeepSeen(); });
+}
+
+size_t Bins::PrimitiveCount() const {
+  size_t count = 0;
+  for (size_t i = 0; i < chunk_count_; ++i) count += chunks_[i]->size_;
+  return count;
 }
 
 // A counting sort, which is stable.

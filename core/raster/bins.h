@@ -65,6 +65,7 @@ class alignas(64) Chunk {
   static constexpr size_t kPrefetched = 48;
 
   void Grow(size_t count);
+  void KeepSeen();
 
   std::atomic<int64_t>* room_ = nullptr;
   Buffer<Primitive> primitives_;
@@ -126,8 +127,12 @@ class Bins {
   }
   // Empty chunks that follow all earlier ones. They stay in place until Clear.
   std::span<const std::unique_ptr<Chunk>> AddChunks(size_t count);
-  // Ends the frame's geometry.
   void SortIntoTiles(int tile_count);
+
+  // Takes out the opaque primitives whose tags do not say that they are seen, except occluders.
+  // The bins must be sorted again.
+  void KeepSeen();
+  [[nodiscard]] size_t PrimitiveCount() const;
 
   // Appends one list of a tile to `out`, in drawing order.
   void Collect(List list, int tile, Buffer<const Primitive*>& out) const;

@@ -68,7 +68,7 @@ void CullTriangles(const CullRules& rules, const ScreenVertex* HWY_RESTRICT vert
   for (int first = 0; first < count; first += kLanes) {
     const uint32_t* index = &indices[size_t{3} * first];
     if (count - first < kLanes) {
-      last_indices.fill(0);
+      last_indices.fill(index[0]);
       std::copy_n(index, 3 * (count - first), last_indices.begin());
       index = last_indices.data();
     }

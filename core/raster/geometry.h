@@ -15,6 +15,8 @@ struct GeometryOptions {
   bool pixel_centres = false;
   // Dropped triangles that lie in the image go into List::kDropped. The stats stay the same.
   bool keep_dropped = false;
+  // Hidden primitives stay in the bins however many there are, for outputs that count them.
+  bool keep_hidden = false;
   // Pairs of a large triangle and a tile. Each takes 16 bytes.
   int64_t most_entries = int64_t{1} << 28;
   // Sees every transformed vertex once, in any order and on any thread.
@@ -29,7 +31,7 @@ class Geometry {
                   const std::stop_token& stop);
 
  private:
-  Buffer<ScreenVertex> vertices_;  // of one batch of items
+  Buffer<ScreenVertex> vertices_;  // of one batch
   Bins bins_;
 };
 

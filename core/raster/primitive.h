@@ -59,7 +59,7 @@ struct alignas(64) Primitive {
     uint8_t vertex_count;  // as Topology
     bool cut;              // the next Primitive in memory holds the CornerWeights
     Fate fate;
-    uint8_t unused;
+    mutable bool seen;  // only while hidden primitives are being dropped
   } tags;
 
   [[nodiscard]] Topology Shape() const { return static_cast<Topology>(tags.vertex_count); }

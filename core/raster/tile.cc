@@ -103,7 +103,7 @@ void DrawOpaque(Tile& tile, BlockCounts* counts) {
   }
   Clear(tile);
   Rasterizer rasterizer(tile, DepthSink(tile), counts);
-  if (tile.Opaque().size() > 2) rasterizer.AddOccluders(tile.occluders);
+  if (tile.Opaque().size() > 1) rasterizer.AddOccluders(tile.occluders);
   rasterizer.Draw(tile.Opaque());
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 
+#include "core/base/stream.h"
 #include "core/image/image.h"
 #include "core/raster/tile.h"
 
@@ -12,17 +13,25 @@ namespace rasterd {
 template <class T>
 struct alignas(64) TilePixels : std::array<T, kTileSamples> {};
 
+// With kBypass, FinishStreams must follow.
+enum class Caching { kKeep, kBypass };
+
 namespace detail {
 
 template <int kBlockSide, class T>
-void CopyBlockRows(const Box& pixels, const T* values, Image<T>& image) {
+void CopyBlockRows(const Box& pixels, const T* values, Caching caching, Image<T>& image) {
   constexpr size_t kBlockPixels = size_t{kBlockSide} * kBlockSide;
   const size_t width = pixels.right - pixels.left + 1;
   const size_t height = pixels.bottom - pixels.top + 1;
+  constexpr size_t kPitch = size_t{kTileBlockSide} * kBlockSide;
+  alignas(64) std::array<T, kPitch * kPitch> rows;
+  const auto row_in_image = [&](size_t y) {
+    return &image.At(pixels.left, pixels.top + static_cast<int>(y));
+  };
   for (size_t y = 0; y < height; ++y) {
     const T* from =
         values + y / kBlockSide * kTileBlockSide * kBlockPixels + y % kBlockSide * kBlockSide;
-    T* to = &image.At(pixels.left, pixels.top + static_cast<int>(y));
+    T* to = caching == Caching::kBypass ? &rows[y * kPitch] : row_in_image(y);
     size_t x = 0;
 #pragma GCC unroll 8
     for (; x + kBlockSide <= width; x += kBlockSide, from += kBlockPixels) {
@@ -30,17 +39,21 @@ void CopyBlockRows(const Box& pixels, const T* values, Image<T>& image) {
     }
     std::copy_n(from, width - x, to + x);
   }
+  if (caching != Caching::kBypass) return;
+  for (size_t y = 0; y < height; ++y)
+    StreamCopy(row_in_image(y), &rows[y * kPitch], width * sizeof(T));
 }
 
 }  // namespace detail
 
 // Writes a tile's values to their place in the image.
 template <class T>
-void CopyToImage(const Tile& tile, const T* values, Image<T>& image) {
+void CopyToImage(const Tile& tile, const T* values, Image<T>& image,
+                 Caching caching = Caching::kKeep) {
   if (tile.layout->count == 1) {
-    detail::CopyBlockRows<4>(tile.pixels, values, image);
+    detail::CopyBlockRows<4>(tile.pixels, values, caching, image);
   } else {
-    detail::CopyBlockRows<2>(tile.pixels, values, image);
+    detail::CopyBlockRows<2>(tile.pixels, values, caching, image);
   }
 }
 

@@ -312,6 +312,47 @@ TEST(Rasterizer, InstancesBeyondOneBatchKeepTheirIds) {
       [](const Sample& sample) { ASSERT_EQ(sample.id, sample.y / 16 * 16 + sample.x / 16 + 1); });
 }
 
+TEST(Rasterizer, DroppingHiddenTrianglesOfAHugeMeshChangesNoSample) {
+  Random random(5);
+  Mesh mesh;
+  for (uint32_t i = 0; i < 3 * 800'000; ++i) {
+    const float reach = i % 30'000 < 3 ? 1e5F : 1.5F;
+    const Vec3f first =
+        i % 3 == 0 ? Narrow({random.Between(0, 64), random.Between(0, 64), -random.Between(1, 9)})
+                   : mesh.positions[i - i % 3];
+    mesh.positions.push_back(first + Vec3f{i % 3 == 1 ? reach : 0, i % 3 == 2 ? 1.5F : 0, 0});
+    mesh.indices.push_back(i);
+  }
+  Scene scene;
+  scene.items.assign(2, ItemOf(std::move(mesh)));
+  scene.items[1].transform = Translation({0.3, 0.2, 0});
+  const DrawList list(scene.items, Cull::kNone);
+  const Viewport viewport(PixelView(64, 64), {});
+  const auto draw = [&](const GeometryOptions& options, std::vector<uint32_t>& ids) {
+    Geometry geometry;
+    const Bins& bins = geometry.Run(list, viewport, options, {});
+    const auto tile = std::make_unique<Tile>();
+    for (int pass = 0; pass < 2 * viewport.TileCount(); ++pass) {
+      tile->Load(viewport, bins, pass / 2);
+      if (pass % 2 == 1) tile->layout = &LayoutOf(Antialias::kNone);
+      DrawOpaque(*tile);
+      for (int i = 0; i < 32 * 32; ++i) {
+        const int sample =
+            tile->layout->SampleOf(tile->layout->PixelAt(i % 32, i / 32), i % tile->layout->count);
+        ids.push_back(
+            tile->slots[sample] == kEmptySlot ? 0 : tile->primitives[tile->slots[sample]]->id);
+      }
+    }
+    return bins.PrimitiveCount();
+  };
+  std::vector<uint32_t> thinned;
+  std::vector<uint32_t> whole;
+  EXPECT_LT(draw({.pixel_centres = true}, thinned), 400'000);
+  EXPECT_GT(draw({.pixel_centres = true, .keep_hidden = true, .on_vertices = [](auto) {}}, whole),
+            1'500'000);
+  EXPECT_TRUE(thinned == whole);
+}
+
 TEST(Rasterizer, TooManyLayersOfLargeTrianglesAreRefused) {
   Scene scene;
   scene.items.assign(100, ItemOf(RectangleOf(0, 0, 1024, 1024, -1)));

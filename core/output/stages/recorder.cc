@@ -117,6 +117,7 @@ GeometryOptions PrepareStages(Channels channels, const Viewport& viewport, Frame
     }
     // For every stage alike, so that none depends on which others are asked for.
     options.pixel_centres = true;
+    options.keep_hidden = true;
     const Box cells = viewport.Pixels().Shifted(storage.cell_bits);
     image.Resize(cells.right + 1, cells.bottom + 1);
     if (storage.fill != Fill::kByMarks) return;
