@@ -27,7 +27,8 @@ class Files(ProgramTest):
         schema = Service(self).ask("/v1/schema").data.decode()
         self.assertEqual(set(re.findall(r'"(\w+)\.npy"', schema)), set(ARRAYS))
         names = [f"{buffer}.{kind}" for buffer in ARRAYS for kind in ("npy", "png")]
-        self.rasterd("render", STAGES, "--size", "101x70", "--outputs", ",".join(names), "-o", "out")
+        self.rasterd("render", STAGES, "--size", "101x70", "--outputs", ",".join(names),
+                     "-o", "out")
         arrays = {buffer: np.load(self.folder / f"out/{buffer}.npy") for buffer in ARRAYS}
         for buffer, (dtype, *values) in ARRAYS.items():
             with self.subTest(buffer), Image.open(self.folder / f"out/{buffer}.png") as picture:

@@ -161,6 +161,23 @@ TEST(WireframeSwitch, DrawsNoHiddenEdge) {
             Rows(Drawn(SceneOf({wall}), PixelView(32, 32)).wireframe));
 }
 
+TEST(WireframeSwitch, KeepsOneInkAlongAnOutlineOnBlack) {
+  const auto inks = [](Color surface) {
+    Scene scene =
+        SceneOf({ItemOf(SoupOf({{2, 3, -1}, {9, 28, -1}, {29, 11, -1}}), {.base_color = surface})});
+    scene.background = {0, 0, 0, 1};
+    const Frame frame =
+        Drawn(scene, PixelView(32, 32), {.shading = Shading::kUnlit, .wireframe = true});
+    std::set<int> reds;
+    for (size_t i = 0; i < frame.color.pixels.size(); ++i) {
+      if (frame.wireframe.pixels[i] != 0) reds.insert(frame.color.pixels[i].r);
+    }
+    return reds;
+  };
+  EXPECT_EQ(inks(kWhite), std::set{16});
+  EXPECT_EQ(inks({0, 0, 0, 1}), std::set{200});
+}
+
 TEST(LinesAndPoints, AreClippedAndDepthTested) {
   const Scene scene = SceneOf(
       {ItemOf(SoupOf({{-1e6, 0.5, -2}, {1e6, 0.5, -2}, {0.5, 1.5, -1}, {8.5, 1.5, 1}},

@@ -18,6 +18,7 @@ struct Picture {
   std::string summary;
   std::vector<LegendKey> keys;
   std::string ramp_low, ramp_high;  // the ends of Ramp, if the picture uses it
+  bool is_dots = false;             // which must not fade when the picture is scaled down
 };
 
 // Of the stages before shading.

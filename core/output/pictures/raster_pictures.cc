@@ -22,7 +22,8 @@ Rgba8 RampOfCount(uint32_t count, uint32_t most, float start) {
 }
 
 Box Around(const Image<uint32_t>& image, int x, int y, int reach) {
-  return Box{x - reach, y - reach, x + reach, y + reach}.Within({0, 0, image.width - 1, image.height - 1});
+  return Box{x - reach, y - reach, x + reach, y + reach}.Within(
+      {0, 0, image.width - 1, image.height - 1});
 }
 
 // Whether no other pixel near this one has a count.
@@ -63,6 +64,7 @@ Picture PaintVertices(const Frame& frame) {
                   {},
                   "",
                   ""};
+  picture.is_dots = true;
   picture.keys = {{dot(1), "one in the pixel"}};
   if (most > 1) picture.keys.push_back({dot(most), WithCommas(most)});
   // A lone pixel is hard to see, so it gets a larger dot.

@@ -41,12 +41,14 @@ struct Scale {
   int down, up, width, height;
 };
 
-Rgba8 MeanOverInk(const Image<Rgba8>& image, int left, int top, int side) {
+Rgba8 MeanOverInk(const Picture& picture, int left, int top, int side) {
+  const Image<Rgba8>& image = picture.image;
   const Box box = Box{left, top, left + side - 1, top + side - 1}.Within(
       {0, 0, image.width - 1, image.height - 1});
   std::array<int, 3> sum{};
   for (int y = box.top; y <= box.bottom; ++y) {
     for (int x = box.left; x <= box.right; ++x) {
+      if (picture.is_dots && image.At(x, y).a != 0) return image.At(x, y);
       const Rgba8 pixel = Mix(kInk, image.At(x, y), image.At(x, y).a);
       sum = {sum[0] + pixel.r, sum[1] + pixel.g, sum[2] + pixel.b};
     }
@@ -97,8 +99,8 @@ void DrawCard(const Picture& picture, size_t number, std::string_view name, cons
   const int left = (card.width - scale.width) / 2;
   for (int y = 0; y < scale.height; ++y) {
     for (int x = 0; x < scale.width; ++x) {
-      card.At(left + x, kHeadHeight + y) = MeanOverInk(picture.image, x / scale.up * scale.down,
-                                                       y / scale.up * scale.down, scale.down);
+      card.At(left + x, kHeadHeight + y) =
+          MeanOverInk(picture, x / scale.up * scale.down, y / scale.up * scale.down, scale.down);
     }
   }
   DrawLegend(picture, kHeadHeight + scale.height + kLegendLine, card);

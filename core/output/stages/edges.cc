@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "core/base/parallel.h"
+#include "core/output/map_pixels.h"
 #include "core/output/stages/outline_bits.h"
 
 namespace rasterd {
@@ -55,10 +55,19 @@ bool PassesDepthTest(const Frame& frame, const Line::Pixel& pixel, const Box& ar
   return pixel.depth <= stored + slope + std::abs(stored) * kRounding;
 }
 
-Rgba8 InkOver(Rgba8 under) {
+// Light only where all around is dark, since an outline wanders on and off its surface.
+Rgba8 InkFor(const Image<Rgba8>& color, const Box& around) {
   constexpr Rgba8 kDark = {16, 18, 28, 255};
   constexpr Rgba8 kLight = {200, 204, 212, 255};
-  return under.a == 255 && std::max({under.r, under.g, under.b}) < 48 ? kLight : kDark;
+  bool any_seen = false;
+  for (int y = around.top; y <= around.bottom; ++y) {
+    for (int x = around.left; x <= around.right; ++x) {
+      const Rgba8 pixel = color.At(x, y);
+      if (std::max({pixel.r, pixel.g, pixel.b}) >= 48) return kDark;
+      any_seen |= pixel.a != 0;
+    }
+  }
+  return any_seen ? kLight : kDark;
 }
 
 }  // namespace
@@ -89,9 +98,12 @@ Channels VisibleEdgeChannels() { return Only(Channel::kTriangleId) | Only(Channe
 
 void DrawVisibleEdges(const ShadeFrame& pass, const Bins& bins, TilePass& tiles, Frame& frame) {
   const Viewport& viewport = pass.viewport;
+  const auto around_pixel = [&](int x, int y) {
+    return Grown({x, y, x, y}, 1).Within(viewport.Pixels());
+  };
   const auto is_visible = [&](const Primitive& primitive, const Line::Pixel& pixel) {
     if (pixel.depth >= kFarDepth) return false;
-    const Box around = Grown({pixel.x, pixel.y, pixel.x, pixel.y}, 1).Within(viewport.Pixels());
+    const Box around = around_pixel(pixel.x, pixel.y);
     return (viewport.pipeline.depth_test && PassesDepthTest(frame, pixel, around)) ||
            IsSeenAround(frame, primitive.id, around);
   };
@@ -106,10 +118,8 @@ void DrawVisibleEdges(const ShadeFrame& pass, const Bins& bins, TilePass& tiles,
     }
   };
   tiles.Run(viewport, bins, pass.stop, mark_tile, [](const Box& /*pixels*/) {});
-  ParallelRanges(marks.pixels.size(), 1 << 16, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      if (marks.pixels[i] != 0) frame.color.pixels[i] = InkOver(frame.color.pixels[i]);
-    }
+  frame.color = MakeImage(frame.width, frame.height, [&](int x, int y) {
+    return marks.At(x, y) != 0 ? InkFor(frame.color, around_pixel(x, y)) : frame.color.At(x, y);
   });
 }
 
