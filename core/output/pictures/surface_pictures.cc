@@ -29,7 +29,7 @@ Rgba8 ColorOfUv(Vec2f uv) {
   const auto wrapped = [](float t) { return t == 1 ? t : t - std::floor(t); };
   const float u = wrapped(uv.x);
   const float v = wrapped(uv.y);
-  return {ToCode(0.1F + 0.9F * u), ToCode(0.1F + 0.45F * (u + v)), ToCode(0.1F + 0.9F * v), 255};
+  return {ToCode(0.2F + 0.8F * u), ToCode(0.2F + 0.4F * (u + v)), ToCode(0.2F + 0.8F * v), 255};
 }
 
 // The usual encoding, so that tools can read the picture as a normal map.
