@@ -4,6 +4,7 @@
 #include <assimp/scene.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <span>
@@ -132,6 +133,10 @@ class Writer {
     root_["extras"] = {{"up", {up.x, up.y, up.z}}, {"unit", UnitName(meters)}};
   }
 
+  [[nodiscard]] bool IsTextured(const aiMesh& mesh) const {
+    return scene_.mMaterials[mesh.mMaterialIndex]->GetTextureCount(aiTextureType_DIFFUSE) > 0;
+  }
+
   // NOLINTNEXTLINE(misc-no-recursion): the depth is limited
   size_t WriteNode(const aiNode& node, size_t depth) {
     CheckLimit(depth, kModelNesting);
@@ -140,7 +145,11 @@ class Writer {
     for (unsigned i = 0; i < 16 && depth > 0; ++i) {
       item["matrix"].push_back(node.mTransformation[i % 4][i / 4]);
     }
-    for (const unsigned mesh : std::span(node.mMeshes, node.mNumMeshes)) {
+    // SketchUp repeats textured faces in a plain colour, and the first drawn wins a tie in depth.
+    std::vector<unsigned> meshes(node.mMeshes, node.mMeshes + node.mNumMeshes);
+    std::ranges::stable_partition(meshes,
+                                  [&](unsigned mesh) { return IsTextured(*scene_.mMeshes[mesh]); });
+    for (const unsigned mesh : meshes) {
       item["children"].push_back(Add("nodes", {{"mesh", mesh}}));
     }
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
@@ -166,8 +175,7 @@ class Writer {
       attributes["TEXCOORD_0"] = AddAccessor(uvs.data(), count);
     }
     // Beside a texture, vertex colours are usually a game's masks.
-    const bool colored =
-        mesh.HasVertexColors(0) && material.GetTextureCount(aiTextureType_DIFFUSE) == 0;
+    const bool colored = mesh.HasVertexColors(0) && !IsTextured(mesh);
     if (colored) {
       std::vector<Vec3f> colors;
       for (const aiColor4D& color : std::span(mesh.mColors[0], count)) {

@@ -68,6 +68,22 @@ TEST(Dae, KeepsItsAxesAndUnitsAndIsNeverInvisible) {
   EXPECT_THAT(WarningCodes(model), ElementsAre("invisible_material"));
 }
 
+TEST(Dae, TexturedFacesAreDrawnBeforeTheirPlainDoubles) {
+  std::string dae = ReplaceAll(kDae, "</library_effects>", R"(<effect id="f"><profile_COMMON>
+<technique sid="t"><lambert><diffuse><texture texture="i" texcoord="uv"/></diffuse></lambert>
+</technique></profile_COMMON></effect></library_effects>
+<library_images><image id="i"><init_from>wall.png</init_from></image></library_images>)");
+  dae =
+      ReplaceAll(dae, "</library_materials>",
+                 R"(<material id="n"><instance_effect url="#f"/></material></library_materials>)");
+  dae = ReplaceAll(dae, "</node>", R"(<instance_geometry url="#g"><bind_material>
+<technique_common><instance_material symbol="s" target="#n"/></technique_common>
+</bind_material></instance_geometry></node>)");
+  const std::vector<Part> parts = AllParts(ImportText(dae, {{"wall.png", "bricks"}}));
+  EXPECT_NE(parts.at(0).material->Map(MapKind::kBaseColor).image, nullptr);
+  EXPECT_EQ(parts.at(1).material->Map(MapKind::kBaseColor).image, nullptr);
+}
+
 TEST(Fbx, KeepsItsAxesAndIsTriangulated) {
   const Model model = ImportText(kFbx);
   EXPECT_EQ(model.format, "fbx");
