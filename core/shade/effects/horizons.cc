@@ -1,5 +1,6 @@
 #include "core/shade/effects/horizons.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/math/portable.h"
@@ -66,19 +67,19 @@ HWY_INLINE Floats HiddenShare(const HorizonSearch& search, int x, int y) {
                       around.Tangent({1, 1, 0})));
   const float reach = kReach * static_cast<float>(search.radius);
   Floats sum = Splat(0.0F);
-  for (const auto& direction : search.patterns[y % HorizonSearch::kPeriod]) {
+  const HorizonSearch::Tap* tap = search.patterns[y % HorizonSearch::kPeriod].data();
+  for (int direction = 0; direction < search.directions; ++direction) {
     // A horizon hides the square of its sine of the cosine-weighted light.
     Floats horizon = Splat(kLeastSine * kLeastSine);
-#pragma GCC unroll 4
-    for (const HorizonSearch::Tap& tap : direction) {
-      const Floats3 offset = around.To(tap);
+    for (int step = 0; step < search.steps; ++step) {
+      const Floats3 offset = around.To(*tap++);
       const Floats height = AtLeast(Dot(offset, normal), 0);
       const Floats nearness = Splat(1.0F) / Dot(offset, offset) - Splat(1 / (reach * reach));
       horizon = hn::Max(height * height * nearness, horizon);
     }
     sum = sum + (horizon - Splat(kLeastSine * kLeastSine));
   }
-  return sum * Splat(1.0F / HorizonSearch::kDirections);
+  return sum * Splat(1 / static_cast<float>(search.directions));
 }
 
 }  // namespace
@@ -100,22 +101,26 @@ namespace rasterd {
 
 HorizonSearch::HorizonSearch(const Image<float>& depth_image, const Rays& image_rays,
                              int search_radius)
-    : depths(depth_image), rays(image_rays), radius(search_radius) {
+    : depths(depth_image),
+      rays(image_rays),
+      radius(search_radius),
+      directions(std::max(8, radius / 4)),
+      steps(std::max(4, radius / 6)) {
   constexpr std::array<int, kPeriod> kOrder = {0, 2, 1, 3};
   for (int row = 0; row < kPeriod; ++row) {
-    for (int direction = 0; direction < kDirections; ++direction) {
-      const double degrees = (direction + (kOrder[row] + 0.5) / kPeriod) * 360 / kDirections;
+    for (int direction = 0; direction < directions; ++direction) {
+      const double degrees = (direction + (kOrder[row] + 0.5) / kPeriod) * 360 / directions;
       const double cosine = CosDegrees(degrees);
       const double sine = SinDegrees(degrees);
       const double stagger = (kOrder[(row + direction) % kPeriod] + 0.5) / kPeriod;
-      for (int step = 0; step < kSteps; ++step) {
+      for (int step = 0; step < steps; ++step) {
         // Steps crowd near the pixel, where creases are.
-        const double t = (step + stagger) / kSteps;
+        const double t = (step + stagger) / steps;
         const double distance = 1.2 + (radius - 1.2) * t * t;
         const auto x = static_cast<int>(std::lround(distance * cosine));
         const auto y = static_cast<int>(std::lround(distance * sine));
-        patterns[row][direction][step] = {y * depths.width + x, static_cast<float>(x),
-                                          static_cast<float>(y) * rays.pixel_aspect};
+        patterns[row].push_back({y * depths.width + x, static_cast<float>(x),
+                                 static_cast<float>(y) * rays.pixel_aspect});
       }
     }
   }

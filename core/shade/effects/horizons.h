@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <vector>
 
 #include "core/image/image.h"
 #include "core/shade/rays.h"
@@ -12,14 +13,11 @@ namespace rasterd {
 class HorizonSearch {
  public:
   static constexpr int kPeriod = 4;
-  static constexpr int kDirections = 8;
-  static constexpr int kSteps = 4;
 
   struct Tap {
     int offset;  // in the depth image
     float x, y;  // in pixel widths
   };
-  using Pattern = std::array<std::array<Tap, kSteps>, kDirections>;
 
   // Both must outlive it.
   HorizonSearch(const Image<float>& depth_image, const Rays& image_rays, int search_radius);
@@ -31,7 +29,8 @@ class HorizonSearch {
   const Image<float>& depths;
   const Rays& rays;
   int radius;
-  std::array<Pattern, kPeriod> patterns;
+  int directions, steps;  // more for a wider search, whose gaps would show as streaks
+  std::array<std::vector<Tap>, kPeriod> patterns;  // by direction, then by step
 };
 
 }  // namespace rasterd

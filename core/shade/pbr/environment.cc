@@ -24,8 +24,8 @@ HWY_INLINE MapPlace PlaceOf(const Floats3& d) {
 }
 
 // Each lane has an image of its own. It reads 16 bytes at a texel, which a Buffer allows.
-HWY_NOINLINE Floats3 Bilinear(const LaneImages& images, Ints width, Ints height,
-                              const MapPlace& place) {
+HWY_NOINLINE HWY_FLATTEN Floats3 Bilinear(const LaneImages& images, Ints width, Ints height,
+                                          const MapPlace& place) {
   const Floats x = place.u * ToFloats(width) - Splat(0.5F);
   const Floats y = place.v * ToFloats(height) - Splat(0.5F);
   const Ints column = RoundToInts(hn::Floor(x));

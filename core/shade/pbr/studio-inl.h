@@ -18,14 +18,16 @@ struct SoftBox {
 };
 
 inline constexpr std::array<SoftBox, 4> kSoftBoxes = {{
-    {{-0.43F, 0.69F, 0.582F}, 0.88F},   // key
+    {{-0.43F, 0.69F, 0.582F}, 0.83F},   // key
     {{0.82F, 0.05F, 0.570F}, 0.13F},    // fill
     {{0.40F, 0.64F, -0.656F}, 0.38F},   // rim
     {{-0.84F, 0.05F, -0.540F}, 0.10F},  // kicker
 }};
 inline constexpr float kBoxRadius = 0.4F;  // as a chord of the unit sphere
 inline constexpr float kCeiling = 0.45F;
-inline constexpr float kFloor = 0.25F;
+inline constexpr float kFloor = 0.32F;
+// The left wall is this much brighter and the right one darker, so a metal box shows two sides.
+inline constexpr float kSideways = 0.09F;
 
 // The radiance, blurred about as a GGX lobe would. Each box keeps its power.
 HWY_INLINE Floats Radiance(const Floats3& direction, Floats roughness) {
@@ -44,12 +46,13 @@ HWY_INLINE Floats Radiance(const Floats3& direction, Floats roughness) {
     const Floats inside = Saturate((Dot(direction, Splat(box.direction)) - edge) * steepness);
     boxes = boxes + Smooth(inside) * Splat(box.irradiance);
   }
-  return Mix(Splat(kFloor), Splat(kCeiling), above) + boxes / (outer + inner);
+  const Floats side = direction.x * Polynomial(alpha, -kSideways, kSideways / 3);
+  return Mix(Splat(kFloor), Splat(kCeiling), above) + side + boxes / (outer + inner);
 }
 
 // Over pi.
 HWY_INLINE Floats Irradiance(const Floats3& normal) {
-  Floats sum = Splat((kCeiling + kFloor) / 2) + normal.y * Splat((kCeiling - kFloor) / 2);
+  Floats sum = Splat((kCeiling + kFloor) / 2) + normal.y * Splat((kCeiling - kFloor) / 2) - normal.x * Splat(kSideways * 2 / 3);
 #pragma GCC unroll 4
   for (const SoftBox& box : kSoftBoxes) {
     // A parabola joins the cosine to zero while the box sinks behind the horizon.

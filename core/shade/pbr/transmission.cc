@@ -21,6 +21,8 @@ namespace {
 // How much of the page behind a transparent image shows through clear glass. The environment makes
 // up the rest, or the glass would vanish on a plain page.
 constexpr float kPageShare = 0.6F;
+// Glass is photographed against a lit wall: the studio's own would make it murky.
+constexpr double kStudioBacklight = 1.6;
 
 // The way of each fragment's ray through the volume.
 struct Passage {
@@ -114,6 +116,24 @@ void SampleBackdrop(const ShadeInputs& in, const GlassRun& glass, const Passage&
   }
 }
 
+// The environment through the glass. The far side bends the ray as much again, as a ball would.
+void FindSurroundingsBehind(const ShadeInputs& in, const GlassRun& glass, const Passage& passage,
+                            Lanes3& out) {
+  const int count = in.run.count;
+  Lanes3 directions;
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats3 inside = Load(passage.directions, i);
+    const Floats3 to_eye = Load(glass.to_eye, i);
+    Store(to_eye - inside * (Splat(2.0F) * Dot(inside, to_eye)), directions, i);
+  }
+  const Environment& environment = in.frame.pbr->environment;
+  rasterd::FindRadiance(environment, in.frame.lights.ambient, directions, passage.roughness, count,
+                        out);
+  Look look = {.exposure = in.frame.scene.look.exposure, .tone_map = in.frame.scene.look.tone_map};
+  if (environment.kind == EnvironmentKind::kStudio) look.exposure *= kStudioBacklight;
+  MapTones(look, count, out);
+}
+
 // Beer's law, as powers of two for each unit of length.
 Vec3f Absorption(const Material& material) {
   Vec3f rates;
@@ -135,9 +155,7 @@ void AddTransmitted(const ShadeInputs& in, const RunMaterial& values, const Glas
   Lanes3 surroundings;
   FindPassage(in, values, glass, passage);
   SampleBackdrop(in, glass, passage, backdrop);
-  rasterd::FindRadiance(in.frame.pbr->environment, in.frame.lights.ambient, passage.directions,
-                        passage.roughness, count, surroundings);
-  MapTones(in.frame.scene.look, count, surroundings);
+  FindSurroundingsBehind(in, glass, passage, surroundings);
   const Vec3f absorption = Absorption(*in.surface.material);
   for (int i = 0; i < count; i += kLanes) {
     const Floats3 powers = Splat(absorption) * Load(&passage.lengths[i]);
