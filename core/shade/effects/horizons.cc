@@ -42,13 +42,21 @@ class Neighbourhood {
     return {Splat(tap.x) * spread + lean_x_ * z, Splat(tap.y) * spread + lean_y_ * z, z};
   }
 
-  // Along the surface. It is taken on the side that runs on straighter, which stays off an edge.
-  [[nodiscard]] HWY_INLINE Floats3 Tangent(const HorizonSearch::Tap& step) const {
+  struct Tangent {
+    Floats3 along;
+    Floats trust;  // 0 on a tip or a thin ridge, where neither side is of the pixel's own face
+  };
+
+  // It is taken on the side that runs on straighter, which stays off an edge.
+  [[nodiscard]] HWY_INLINE Tangent TangentOf(const HorizonSearch::Tap& step) const {
     const auto bend = [&](int offset) HWY_ATTR {
       return hn::Abs(Splat(2.0F) * Behind(offset) - Behind(2 * offset));
     };
-    return Select(bend(step.offset) < bend(-step.offset), To(step),
-                  To({-step.offset, -step.x, -step.y}) * Splat(-1.0F));
+    const Floats ahead = bend(step.offset);
+    const Floats back = bend(-step.offset);
+    const Floats ridge = hn::Min(hn::Min(ahead, back), Behind(step.offset) + Behind(-step.offset));
+    return {Select(ahead < back, To(step), To({-step.offset, -step.x, -step.y}) * Splat(-1.0F)),
+            Saturate(Splat(1.5F) - ridge * Splat(0.5F))};
   }
 
  private:
@@ -62,9 +70,9 @@ class Neighbourhood {
 
 HWY_INLINE Floats HiddenShare(const HorizonSearch& search, int x, int y) {
   const Neighbourhood around(search, x, y);
-  const Floats3 normal =
-      Normalize(Cross(around.Tangent({search.depths.width, 0, search.rays.pixel_aspect}),
-                      around.Tangent({1, 1, 0})));
+  const auto down = around.TangentOf({search.depths.width, 0, search.rays.pixel_aspect});
+  const auto across = around.TangentOf({1, 1, 0});
+  const Floats3 normal = Normalize(Cross(down.along, across.along));
   const float reach = kReach * static_cast<float>(search.radius);
   Floats sum = Splat(0.0F);
   const HorizonSearch::Tap* tap = search.patterns[y % HorizonSearch::kPeriod].data();
@@ -79,7 +87,7 @@ HWY_INLINE Floats HiddenShare(const HorizonSearch& search, int x, int y) {
     }
     sum = sum + (horizon - Splat(kLeastSine * kLeastSine));
   }
-  return sum * Splat(1 / static_cast<float>(search.directions));
+  return sum * down.trust * across.trust * Splat(1 / static_cast<float>(search.directions));
 }
 
 }  // namespace
