@@ -16,6 +16,7 @@ struct HttpRequest {
   std::string method;
   std::string path;  // decoded, as is the query
   NamedTexts query;
+  std::vector<std::string> parameters;  // what stood for each "{name}" in the route's path
   // By lower-case name. The values of a repeated header are joined with commas.
   std::map<std::string, std::string, std::less<>> headers;
   SharedBytes body;

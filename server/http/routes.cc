@@ -12,6 +12,7 @@
 #include "server/http/render_route.h"
 #include "server/http/submission.h"
 #include "server/system/errors.h"
+#include "server/system/text.h"
 
 namespace rasterd {
 namespace {
@@ -34,8 +35,24 @@ constexpr std::array kRoutes = {
     Route{"POST", "/v1/inspect", Route::Thread::kRender, HandleInspect},
     Route{"POST", "/v1/explain", Route::Thread::kRender, HandleExplain},
     Route{"GET", "/v1/schema", Route::Thread::kIo, HandleSchema},
-    Route{"GET", "/healthz", Route::Thread::kIo, HandleHealth},
+    Route{"GET", "/healthz", Route::Thread::kIo, HandleHealth, Route::Access::kOpen},
 };
+
+bool Matches(std::string_view pattern, std::string_view path,
+             std::vector<std::string>& parameters) {
+  parameters.clear();
+  for (;;) {
+    const std::string_view literal = TakeUntil(pattern, "{");
+    if (!path.starts_with(literal)) return false;
+    path.remove_prefix(literal.size());
+    if (pattern.empty()) return path.empty();
+    const bool takes_rest = TakeUntil(pattern, "}").ends_with("...");
+    const std::string_view value = takes_rest ? path : path.substr(0, path.find('/'));
+    if (value.empty() && !takes_rest) return false;
+    parameters.emplace_back(value);
+    path.remove_prefix(value.size());
+  }
+}
 
 void CheckEncoding(const HttpRequest& request) {
   const std::string encoding = LowerCase(request.Header("content-encoding"));
@@ -47,7 +64,7 @@ void CheckEncoding(const HttpRequest& request) {
 
 }  // namespace
 
-Routing FindRoute(const HttpRequest& request) {
+Routing FindRoute(HttpRequest& request) {
   try {
     CheckAccess(request);
     CheckEncoding(request);
@@ -57,7 +74,7 @@ Routing FindRoute(const HttpRequest& request) {
 
   std::string allowed;
   for (const Route& route : kRoutes) {
-    if (route.path != request.path) continue;
+    if (!Matches(route.path, request.path, request.parameters)) continue;
     const bool is_get = route.method == "GET";
     if (route.method == request.method || (is_get && request.method == "HEAD")) return {&route};
     allowed +=

@@ -1,0 +1,40 @@
+#pragma once
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/base/buffer.h"
+
+namespace rasterd {
+
+// Holds the bytes of assets, inputs and results, as named files in folders. A folder belongs to one
+// record of the Queue, which alone says what exists: files are put before the record that tells of
+// them, and removed after it. No folder's name is used twice, so a removal cannot hit a later put.
+//
+// Names consist of letters, digits, '-' and '.'. Any number of threads and processes may share a
+// store. Every function throws an Error if it fails, such as "store_full".
+class Store {
+ public:
+  using FolderVisitor =
+      std::function<void(const std::string& folder, std::chrono::system_clock::time_point changed)>;
+
+  virtual ~Store() = default;
+
+  // The file is the pieces, joined. It appears whole or not at all, in place of any other of that
+  // name, and is durable on return.
+  virtual void Put(const std::string& folder, const std::string& name,
+                   std::span<const SharedBytes> pieces) = 0;
+  // The bytes stay readable after the file is removed.
+  [[nodiscard]] virtual std::optional<SharedBytes> Get(const std::string& folder,
+                                                       const std::string& name) = 0;
+  // The folder may be absent.
+  virtual void Remove(const std::string& folder) = 0;
+  // In any order. The visitor may remove the folder.
+  virtual void VisitFolders(const FolderVisitor& visit) = 0;
+  // Throws unless the store can be reached.
+  virtual void Check() = 0;
+};
+
+}  // namespace rasterd
