@@ -105,14 +105,29 @@ uint64_t LoadWord(const uint8_t* bytes) {
 template <size_t kPixel, class Predict>
 void UnfilterChain(const uint8_t* in, const uint8_t* above, uint8_t* out, size_t size,
                    const Predict& predict) {
+  // Textures have wide flat areas. There the residuals are zero and the row above is one colour,
+  // so if the last pixel has that colour too, each of these filters repeats it.
+  constexpr size_t kSpan = 16 * kPixel;
+  constexpr std::array<uint8_t, kSpan> kZeros{};
+  const auto is_flat = [&](size_t i) {
+    return i > 0 && i + kSpan <= size && std::memcmp(in + i, kZeros.data(), kSpan) == 0 &&
+           std::memcmp(above + i, above + i - kPixel, kSpan) == 0 &&
+           std::memcmp(out + i - kPixel, above + i, kPixel) == 0;
+  };
   Lanes left = {};
   Lanes corner = {};
-  for (size_t i = 0; i < size; i += kPixel) {
-    const Lanes up = LoadLanes(above + i);
-    left = (LoadLanes(in + i) + predict(left, up, corner)) & 255;
-    corner = up;
-    const auto bytes = __builtin_convertvector(left, LaneBytes);
-    std::memcpy(out + i, &bytes, sizeof bytes);
+  for (size_t first = 0; first < size; first += kSpan) {
+    if (is_flat(first)) {
+      std::memcpy(out + first, above + first, kSpan);
+      continue;
+    }
+    for (size_t i = first; i < std::min(size, first + kSpan); i += kPixel) {
+      const Lanes up = LoadLanes(above + i);
+      left = (LoadLanes(in + i) + predict(left, up, corner)) & 255;
+      corner = up;
+      const auto bytes = __builtin_convertvector(left, LaneBytes);
+      std::memcpy(out + i, &bytes, sizeof bytes);
+    }
   }
 }
 

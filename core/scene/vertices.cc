@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 #include <vector>
 
 namespace rasterd {
@@ -67,16 +68,16 @@ void GatherVertices(const Mesh& from, std::span<const uint32_t> order, Mesh& to)
 Buffer<uint32_t> VertexNumbering::Renumber(std::span<uint32_t> indices) {
   Buffer<uint32_t> order(std::min(indices.size(), new_numbers_.size()) + 1);
   uint32_t used = 0;
-  // Without a branch, which could not be predicted.
-  for (uint32_t& index : indices) {
-    const uint32_t known = new_numbers_[index];
-    const uint32_t number = std::min(known, used);
+  // Without a branch, which could not be predicted, and with no store that waits for the count.
+  for (const uint32_t index : indices) {
     order[used] = index;
-    new_numbers_[index] = number;
-    used += static_cast<uint32_t>(known == kUnused);
-    index = number;
+    used += static_cast<uint32_t>(std::exchange(new_numbers_[index], 0) == kUnused);
   }
   order.resize(used);
+  for (uint32_t number = 0; number < used; ++number) new_numbers_[order[number]] = number;
+  ParallelRanges(indices.size(), 1 << 16, [&](size_t begin, size_t end) {
+    for (uint32_t& index : indices.subspan(begin, end - begin)) index = new_numbers_[index];
+  });
   for (const uint32_t vertex : order) new_numbers_[vertex] = kUnused;
   return order;
 }

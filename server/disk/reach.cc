@@ -87,8 +87,11 @@ bool Reach::Permits(const std::string& real_path) const {
        above = above.parent_path()) {
     if (std::error_code denied; fs::exists(above / kThumbsStateFolder, denied)) return false;
   }
+  // One level deeper too, as in Gazebo's ../materials/textures/.
+  const bool in_sibling = folder.parent_path() == siblings_.RealFolder() ||
+                          folder.parent_path().parent_path() == siblings_.RealFolder();
   return IsWithin(real_path, own_.RealFolder()) || IsInRoot(real_path) ||
-         (IsImageName(real_path) && folder.parent_path() == siblings_.RealFolder());
+         (IsImageName(real_path) && in_sibling);
 }
 
 std::vector<std::string> Reach::Find(const std::string& name) const {

@@ -192,8 +192,9 @@ class Reach(ProgramTest):
     def test_the_models_tree_and_sibling_images_are_within_reach(self):
         self.write("project/model/tex/my wood.png", png(GREEN))
         self.write("project/textures/near.png", png(GREEN))
+        self.write("project/materials/textures/deep.png", png(GREEN))
         for name in ("tex/my wood.png", "Tex\\My Wood.PNG", "C:\\art\\my wood.png",
-                     "../textures/near.png", "near.png"):
+                     "../textures/near.png", "near.png", "../materials/textures/deep.png"):
             with self.subTest(name):
                 self.assertTrue(self.finds(name))
 

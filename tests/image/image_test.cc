@@ -48,7 +48,12 @@ TEST(Png, SixteenBitGreyIsBigEndian) {
 }
 
 TEST(Png, EveryFilterAndChannelCountIsRead) {
-  const Image<Rgba8> noise = Noise(33, 9);
+  // Flat areas, in two colours, between specks.
+  Image<Rgba8> noise = Noise(133, 29);
+  for (size_t i = 300; i < noise.pixels.size(); ++i) {
+    const uint8_t grey = i % 1000 < 700 ? 90 : 200;
+    if (i % 61 != 0) noise.pixels[i] = {grey, grey, grey, grey};
+  }
   for (int filter = 0; filter < 5; ++filter) {
     for (int channels = 1; channels <= 4; ++channels) {
       std::string png;
