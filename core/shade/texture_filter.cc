@@ -136,6 +136,15 @@ HWY_INLINE void ForEachQuadVector(const TextureMap& map, const Footprints& footp
   // ahead of the arithmetic in one loop, so that the scalar and the vector units work at once.
   constexpr int kAhead = 16;
   const Rgba8* texels = map.texture->texels.data();
+  // A large texture is never in cache, and prefetches overlap more misses than loads do.
+  constexpr size_t kLargeTexture = size_t{1} << 21;
+  if (map.texture->texels.size() >= kLargeTexture) {
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i += 2) {
+      __builtin_prefetch(texels + static_cast<uint32_t>(quads.top_index[i]));
+      __builtin_prefetch(texels + static_cast<uint32_t>(quads.bottom_index[i + 1]));
+    }
+  }
   for (int i = 0; i < count + kAhead; i += kLanes) {
     if (i < count) {
 #pragma GCC unroll 16
