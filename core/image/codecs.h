@@ -33,5 +33,7 @@ void DecodePng(ByteView bytes, const PixelRows& rows);
 // BMP, TGA, and any PNG.
 ImageSize MeasureWithStb(ByteView bytes);
 void DecodeWithStb(ByteView bytes, const PixelRows& rows);
+// RGBA, with 16 bits to a sample.
+SharedBytes DecodePng16(ByteView bytes, ImageSize size);
 
 }  // namespace rasterd

@@ -53,6 +53,21 @@ constexpr stbi_io_callbacks kStreamCallbacks = {
     .eof = [](void* user) { return static_cast<Stream*>(user)->rest.empty() ? 1 : 0; },
 };
 
+template <class Load>
+SharedBytes LoadRgba(Load load, ByteView bytes, ImageSize expected) {
+  Stream stream{bytes};
+  ImageSize size;
+  auto* const pixels = load(&kStreamCallbacks, &stream, &size.width, &size.height, nullptr, 4);
+  const std::shared_ptr<void> owner(pixels, stbi_image_free);
+  if (stream.overrun) ThrowDamagedImage("image", "it is cut short");
+  if (pixels == nullptr || size.width != expected.width || size.height != expected.height) {
+    const char* cause = stbi_failure_reason();
+    ThrowDamagedImage("image", pixels != nullptr || cause == nullptr ? "bad header" : cause);
+  }
+  const size_t byte_count = sizeof *pixels * 4 * size.width * size.height;
+  return {{reinterpret_cast<const uint8_t*>(pixels), byte_count}, owner};
+}
+
 }  // namespace
 
 ImageSize MeasureWithStb(ByteView bytes) {
@@ -73,20 +88,20 @@ ImageSize MeasureWithStb(ByteView bytes) {
 }
 
 void DecodeWithStb(ByteView bytes, const PixelRows& rows) {
-  Stream stream{bytes};
-  ImageSize size;
-  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-      stbi_load_from_callbacks(&kStreamCallbacks, &stream, &size.width, &size.height, nullptr, 4),
-      stbi_image_free);
-  if (stream.overrun) ThrowDamagedImage("image", "it is cut short");
-  if (!pixels || size.width != rows.size.width || size.height != rows.size.height) {
-    const char* cause = stbi_failure_reason();
-    ThrowDamagedImage("image", pixels || cause == nullptr ? "bad header" : cause);
+  const SharedBytes pixels = LoadRgba(stbi_load_from_callbacks, bytes, rows.size);
+  const size_t row_bytes = rows.size.width * sizeof(Rgba8);
+  for (int y = 0; y < rows.size.height; ++y) {
+    std::memcpy(rows.Row(y), &pixels.view[y * row_bytes], row_bytes);
   }
-  const size_t row_bytes = size.width * sizeof(Rgba8);
-  for (int y = 0; y < size.height; ++y) {
-    std::memcpy(rows.Row(y), pixels.get() + y * row_bytes, row_bytes);
+}
+
+SharedBytes DecodePng16(ByteView bytes, ImageSize size) {
+  // stb counts the bytes of its result in an int.
+  if (int64_t{8} * size.width * size.height > INT32_MAX) {
+    throw Error(ErrorKind::kTooLarge, "image_too_large",
+                "A 16-bit PNG must have fewer pixels than 16384x16384. Use .npy.");
   }
+  return LoadRgba(stbi_load_16_from_callbacks, bytes, size);
 }
 
 }  // namespace rasterd

@@ -5,23 +5,16 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
+
+#include "server/system/text.h"
 
 namespace rasterd {
 namespace {
 
 // What getopt_long returns for a flag with no letter is this plus the flag's index.
 constexpr int kFirstLongCode = 256;
-
-template <class Number>
-std::optional<Number> ParseNumber(const std::string& text, Number least, Number most) {
-  Number number = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool whole = failure == std::errc() && end == text.data() + text.size();
-  return whole && number >= least && number <= most ? std::optional(number) : std::nullopt;
-}
 
 std::string VariableOf(const Flag& flag) {
   std::string name = fmt::format("RASTERD_{}", flag.name);

@@ -21,8 +21,8 @@ namespace {
 constexpr int kMostThreads = 1024;
 
 std::vector<Command> AllCommands() {
-  return {RenderCommand(),  ThumbsCommand(), InspectCommand(),
-          ExplainCommand(), BenchCommand(),  ServeCommand()};
+  return {RenderCommand(),  ThumbsCommand(), InspectCommand(), ExplainCommand(),
+          CompareCommand(), CheckCommand(),  BenchCommand(),   ServeCommand()};
 }
 
 std::string Overview() {
@@ -33,7 +33,8 @@ std::string Overview() {
     help += fmt::format("  {:10}{}\n", command.name, command.summary);
   }
   return help + "\nEvery command takes:\n" + HelpFor(CommonFlags()) +
-         "\nExit status: 0 done, 1 part of a batch failed, 2 bad input or usage, 3 anything else.\n"
+         "\nExit status: 0 done, 1 images differ or part of a batch failed, 2 bad input or usage,\n"
+         "3 anything else. "
          "`rasterd COMMAND --help` tells more.\n";
 }
 
@@ -116,10 +117,7 @@ ExitStatus RunCommandLine(std::vector<std::string> words) {
     return Run(std::move(words));
   } catch (const std::exception&) {
     const Error error = CurrentError();
-    const std::string_view detail = error.what();
-    const bool names_place =
-        detail.starts_with('/') || detail.find(error.pointer) != std::string_view::npos;
-    PrintMessage(fmt::format("error: {}{}", names_place ? "" : error.pointer + ": ", detail));
+    PrintMessage("error: " + PlacedDetail(error));
     if (as_json) std::ignore = WriteAll(STDOUT_FILENO, AsBytes(ErrorJson(error) + "\n"));
     const bool not_the_input =
         error.kind == ErrorKind::kSystem || error.kind == ErrorKind::kStopped;

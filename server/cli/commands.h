@@ -11,6 +11,8 @@ Command RenderCommand();
 Command ThumbsCommand();
 Command InspectCommand();
 Command ExplainCommand();
+Command CompareCommand();
+Command CheckCommand();
 Command BenchCommand();
 Command ServeCommand();
 

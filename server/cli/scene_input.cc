@@ -39,6 +39,22 @@ std::vector<Setting> SettingsOf(const Arguments& arguments) {
   return settings;
 }
 
+Recipe RecipeOf(const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  Recipe recipe = {.scene_folder = fs::current_path() / "", .settings = SettingsOf(arguments)};
+  if (arguments.Has("scene")) {
+    const std::string& path = arguments.Text("scene");
+    recipe.scene = AsText(ReadFile(path, Pipes::kRead).bytes.view);
+    if (!IsInheritedStream(path)) {
+      recipe.scene_folder = fs::canonical(fs::absolute(path).parent_path()) / "";
+    }
+  }
+  for (const std::string& root : arguments.All(kAssetRootFlag.name)) {
+    recipe.asset_roots.push_back(fs::canonical(root));
+  }
+  return recipe;
+}
+
 SceneInput::SceneInput(const Arguments& arguments)
     : operand_(arguments.operands[0] == "-" ? "/dev/stdin" : arguments.operands[0]),
       settings_(SettingsOf(arguments)) {

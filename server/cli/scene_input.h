@@ -6,6 +6,7 @@
 #include "proto/request.h"
 #include "server/cli/command.h"
 #include "server/disk/disk_source.h"
+#include "server/disk/recipe.h"
 
 namespace rasterd {
 
@@ -17,6 +18,9 @@ std::vector<Flag> WithSceneFlags(std::vector<Flag> own);
 
 // What those flags say.
 std::vector<Setting> SettingsOf(const Arguments& arguments);
+
+// Those and --scene, for a command that draws a whole tree.
+Recipe RecipeOf(const Arguments& arguments);
 
 // The scene or model that a command's first operand names; "-" is standard input.
 class SceneInput {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <csignal>
-#include <filesystem>
 
 #include "server/cli/commands.h"
 #include "server/cli/scene_input.h"
@@ -13,8 +12,6 @@
 namespace rasterd {
 namespace {
 
-namespace fs = std::filesystem;
-
 BatchOptions OptionsOf(const Arguments& arguments) {
   if (!arguments.Has("output") || arguments.Text("output").empty()) {
     throw UsageError("Name the folder for the thumbnails: rasterd thumbs FOLDER -o FOLDER");
@@ -22,18 +19,7 @@ BatchOptions OptionsOf(const Arguments& arguments) {
   BatchOptions options;
   options.library = arguments.operands[0];
   options.output = arguments.Text("output");
-  if (arguments.Has("scene")) {
-    const std::string& path = arguments.Text("scene");
-    options.recipe.scene = AsText(ReadFile(path, Pipes::kRead).bytes.view);
-    const fs::path folder = IsInheritedStream(path) ? "." : fs::absolute(path).parent_path();
-    options.recipe.scene_folder = fs::canonical(folder) / "";
-  } else {
-    options.recipe.scene_folder = fs::current_path() / "";
-  }
-  options.recipe.settings = SettingsOf(arguments);
-  for (const std::string& root : arguments.All(kAssetRootFlag.name)) {
-    options.recipe.asset_roots.push_back(fs::canonical(root));
-  }
+  options.recipe = RecipeOf(arguments);
   options.excludes = arguments.All("exclude");
   options.prune = arguments.Has("prune");
   options.limits.threads = arguments.threads;

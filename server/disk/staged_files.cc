@@ -7,6 +7,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 #include <random>
 #include <tuple>
 
@@ -119,6 +120,14 @@ void StagedFiles::Abandon() {
   if (const StagedFiles* staged = current) {
     for (const File& file : staged->files_) unlink(file.staged.c_str());
   }
+}
+
+void WriteTogether(const std::map<fs::path, ByteView>& files) {
+  static std::mutex turn;
+  const std::lock_guard lock(turn);
+  StagedFiles staged;
+  for (const auto& [destination, bytes] : files) staged.Add(destination, bytes);
+  staged.Commit();
 }
 
 void HandleFatalSignals() {

@@ -1,5 +1,6 @@
 #pragma once
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,9 @@ class StagedFiles {
   std::filesystem::path staging_folder_;
   std::vector<File> files_;
 };
+
+// Writes one group of StagedFiles, by destination. Threads that call it take turns.
+void WriteTogether(const std::map<std::filesystem::path, ByteView>& files);
 
 // Installs the signal handlers that StagedFiles relies on, and one that explains SIGBUS.
 void HandleFatalSignals();

@@ -1,6 +1,7 @@
 #include "server/disk/tree.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +10,7 @@
 #include <set>
 
 #include "core/import/text.h"
+#include "server/system/errors.h"
 
 namespace rasterd {
 namespace {
@@ -76,6 +78,25 @@ void WalkTree(const fs::path& root, const TreeVisitor& visitor) {
 std::string RealPath(const std::string& path) {
   std::error_code absent;
   return fs::canonical(path.empty() ? "." : path, absent);
+}
+
+fs::path RealFolder(const std::string& path) {
+  fs::path folder = RealPath(path);
+  if (folder.empty()) throw FileError("read", path);
+  if (!fs::is_directory(folder)) throw FileError("search", path, ENOTDIR);
+  return folder;
+}
+
+fs::path PlannedFolder(const fs::path& path) {
+  // Appending a name and taking it off again drops a final slash.
+  return fs::weakly_canonical(fs::absolute(path) / "_").parent_path();
+}
+
+bool DeleteBelow(const fs::path& root, const std::string& file) {
+  if (unlink((root / file).c_str()) != 0) return false;
+  fs::path folder = fs::path(file).parent_path();
+  while (!folder.empty() && rmdir((root / folder).c_str()) == 0) folder = folder.parent_path();
+  return true;
 }
 
 bool IsWithin(std::string_view path, std::string_view folder) {

@@ -25,6 +25,16 @@ void WalkTree(const std::filesystem::path& root, const TreeVisitor& visitor);
 // The absolute path with no link in it; empty if there is no such file.
 std::string RealPath(const std::string& path);
 
+// The real path of a folder that the user named. Throws an Error if it is none.
+std::filesystem::path RealFolder(const std::string& path);
+
+// The real path that a folder has, or will have once it is made.
+std::filesystem::path PlannedFolder(const std::filesystem::path& path);
+
+// Deletes a file, and then the folders between it and `root` that this leaves empty. Returns false,
+// with errno set, if the file stays.
+bool DeleteBelow(const std::filesystem::path& root, const std::string& file);
+
 // Whether `path` is `folder` or lies below it. Both are real paths.
 bool IsWithin(std::string_view path, std::string_view folder);
 

@@ -1,13 +1,13 @@
 #include "server/http/render_route.h"
 
 #include <fmt/core.h>
-#include <nettle/base64.h>
 
 #include <map>
 
 #include "proto/render.h"
 #include "server/http/submission.h"
 #include "server/http/zip_writer.h"
+#include "server/system/page.h"
 #include "server/system/text.h"
 
 namespace rasterd {
@@ -17,12 +17,6 @@ namespace {
 constexpr size_t kMostAnswerMebibytes = 2048;
 // nginx reads 4 KiB of headers by default.
 constexpr size_t kMostWarningBytes = 3000;
-
-std::string Base64(ByteView bytes) {
-  std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
-  base64_encode_raw(text.data(), bytes.size(), bytes.data());
-  return text;
-}
 
 std::string MediaTypeOf(std::string_view name) {
   if (name.ends_with(".png")) return "image/png";

@@ -7,6 +7,7 @@
 #include "core/import/text.h"
 #include "proto/inspect.h"
 #include "server/http/access.h"
+#include "server/http/compare_route.h"
 #include "server/http/explain_route.h"
 #include "server/http/problem.h"
 #include "server/http/render_route.h"
@@ -34,6 +35,7 @@ constexpr std::array kRoutes = {
     Route{"POST", "/v1/render", Route::Thread::kRender, HandleRender},
     Route{"POST", "/v1/inspect", Route::Thread::kRender, HandleInspect},
     Route{"POST", "/v1/explain", Route::Thread::kRender, HandleExplain},
+    Route{"POST", "/v1/compare", Route::Thread::kRender, HandleCompare},
     Route{"GET", "/v1/schema", Route::Thread::kIo, HandleSchema},
     Route{"GET", "/healthz", Route::Thread::kIo, HandleHealth, Route::Access::kOpen},
 };

@@ -43,4 +43,11 @@ Error CurrentError() {
   }
 }
 
+std::string PlacedDetail(const Error& error) {
+  const std::string detail = error.what();
+  const bool names_place =
+      detail.starts_with('/') || detail.find(error.pointer) != std::string::npos;
+  return names_place ? detail : error.pointer + ": " + detail;
+}
+
 }  // namespace rasterd

@@ -13,4 +13,7 @@ Error FileError(std::string_view verb, std::string_view path, int number = errno
 // Whatever is being handled, as an Error. Call it only in a catch block.
 Error CurrentError();
 
+// The error's sentence, after its JSON Pointer unless it names the place itself.
+std::string PlacedDetail(const Error& error);
+
 }  // namespace rasterd

@@ -9,7 +9,6 @@
 #include "core/import/import.h"
 #include "server/disk/staged_files.h"
 #include "server/disk/tree.h"
-#include "server/system/errors.h"
 #include "server/thumbs/library.h"
 #include "server/thumbs/progress.h"
 
@@ -186,7 +185,7 @@ class Batch {
       }
       const size_t dropped = std::erase_if(record.files, [&](const auto& file) {
         if (wanted.contains(file.first)) return false;
-        pruned += Delete(file.first) ? 1 : 0;
+        pruned += thumbnailer_.MayChange(file.first) && DeleteBelow(output_, file.first) ? 1 : 0;
         return true;
       });
       const bool is_present = outcomes_.contains(model);
@@ -194,14 +193,6 @@ class Batch {
       if (dropped != 0 && is_present) journal_.Put(std::move(record));
     }
     return pruned;
-  }
-
-  // Also removes the folders that this leaves empty.
-  [[nodiscard]] bool Delete(const std::string& file) const {
-    if (!thumbnailer_.MayChange(file) || unlink((output_ / file).c_str()) != 0) return false;
-    fs::path folder = fs::path(file).parent_path();
-    while (!folder.empty() && rmdir((output_ / folder).c_str()) == 0) folder = folder.parent_path();
-    return true;
   }
 
   const BatchOptions& options_;
@@ -216,11 +207,8 @@ class Batch {
 }  // namespace
 
 BatchResult RunBatch(const BatchOptions& options) {
-  const fs::path library = RealPath(options.library);
-  if (library.empty()) throw FileError("read", options.library.string());
-  if (!fs::is_directory(library)) throw FileError("search", options.library.string(), ENOTDIR);
-  // Appending a name and taking it off again drops a final slash.
-  const fs::path output = fs::weakly_canonical(fs::absolute(options.output) / "_").parent_path();
+  const fs::path library = RealFolder(options.library);
+  const fs::path output = PlannedFolder(options.output);
   CheckOutputFolder(library, output);
   fs::current_path(library);
   return Batch(options, library, output).Run();

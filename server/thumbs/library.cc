@@ -1,14 +1,13 @@
 #include "server/thumbs/library.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
 
 #include "core/import/import.h"
-#include "core/import/paths.h"
 #include "core/import/text.h"
+#include "server/disk/globs.h"
 #include "server/disk/tree.h"
 #include "server/system/errors.h"
 
@@ -50,20 +49,8 @@ std::optional<Error> Unsupported(const std::string& path) {
 
 std::vector<LibraryEntry> ScanLibrary(const fs::path& root,
                                       const std::vector<std::string>& excludes) {
-  // As shells complete a folder's name: "./old/".
-  std::vector<std::string> globs = excludes;
-  for (std::string& glob : globs) {
-    if (glob.starts_with("./")) glob.erase(0, 2);
-    if (glob.ends_with('/')) glob.pop_back();
-  }
-  const auto is_wanted = [&](const std::string& path) {
-    const std::array forms = {path, "/" + path, std::string(BaseNameOf(path))};
-    return std::ranges::none_of(globs, [&](const std::string& glob) {
-      return std::ranges::any_of(forms, [&](const std::string& form) {
-        return fnmatch(glob.c_str(), form.c_str(), FNM_CASEFOLD) == 0;
-      });
-    });
-  };
+  const Globs excluded(excludes);
+  const auto is_wanted = [&](const std::string& path) { return !excluded.Match(path); };
 
   std::vector<LibraryEntry> entries;
   TreeVisitor visitor;

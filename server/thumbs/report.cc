@@ -8,7 +8,7 @@
 
 #include "core/import/uri.h"
 #include "core/output/outputs.h"
-#include "server/system/text.h"
+#include "server/system/page.h"
 
 namespace rasterd {
 namespace {
@@ -77,13 +77,8 @@ std::string GalleryHtml(const BatchResult& result, const std::string& title) {
     return json;
   });
 
-  std::string_view page = kGalleryPage;
-  std::string html(TakeUntil(page, "{{data}}"));
-  // With no '<' in it, the data cannot end its element.
-  for (const char c : fmt::format(R"({{"title":{},"models":{}}})", Dump(title), models)) {
-    html += c == '<' ? "\\u003c" : std::string_view(&c, 1);
-  }
-  return html.append(TakeUntil(page, "{{script}}")).append(kGalleryScript).append(page);
+  return FillPage(kGalleryPage, fmt::format(R"({{"title":{},"models":{}}})", Dump(title), models),
+                  kGalleryScript);
 }
 
 std::string Summary(const BatchResult& result) {

@@ -17,9 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// What the template calls the model, so that none of its own files can have the same name.
-constexpr const char* kModelName = "<model>";
-
 uint64_t Hash(ByteView bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 // The time of the last change of status is part of it, since a copy can keep the other.

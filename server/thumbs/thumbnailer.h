@@ -6,17 +6,10 @@
 
 #include "proto/request.h"
 #include "server/disk/reach.h"
+#include "server/disk/recipe.h"
 #include "server/thumbs/record.h"
 
 namespace rasterd {
-
-// How each model is to be drawn. Its paths are absolute.
-struct Recipe {
-  std::string scene;  // the template's text, if any
-  std::string scene_folder;
-  std::vector<Setting> settings;
-  std::vector<std::string> asset_roots;
-};
 
 // Makes the thumbnails of one model at a time. The working folder must be the library when it is
 // made and used: records and messages then hold relative paths, and a library can be moved.

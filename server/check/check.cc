@@ -1,0 +1,158 @@
+#include "server/check/check.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <mutex>
+
+#include "core/import/paths.h"
+#include "proto/render.h"
+#include "server/check/goldens.h"
+#include "server/check/lanes.h"
+#include "server/check/relative_source.h"
+#include "server/check/scene_file.h"
+#include "server/disk/tree.h"
+#include "server/system/errors.h"
+#include "server/thumbs/progress.h"
+
+namespace rasterd {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+double SecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+void RefuseGpu(const Request& request) {
+  for (const std::string& name : request.OutputNames()) {
+    if (!BaseNameOf(name).starts_with("gpu.") && !BaseNameOf(name).starts_with("diff.")) continue;
+    throw Error(ErrorKind::kInvalid, "gpu_not_checked",
+                "A GPU comparison depends on the machine, so it can have no golden. Take it out of "
+                "the scene, or leave the scene out with --exclude.");
+  }
+}
+
+std::string WhyNoScenes(const CheckOptions& options) {
+  if (!options.selection.filters.empty()) {
+    return fmt::format("No scenes in {} match --filter.", options.folder);
+  }
+  if (options.selection.models) return fmt::format("No models were found in {}.", options.folder);
+  return fmt::format(
+      "No scenes were found in {}. A scene is a NAME.json with \"objects\"; for bare models, give "
+      "--scene a template.",
+      options.folder);
+}
+
+class Checker {
+ public:
+  explicit Checker(const CheckOptions& options)
+      : options_(options), root_(RealFolder(options.folder)) {
+    std::vector<std::string> roots = options.recipe.asset_roots;
+    roots.insert(roots.begin(), root_);
+    roots_ = OpenAssetRoots(roots);
+    if (options.selection.models) {
+      template_ = Request::FromTemplate(options.recipe.scene, kModelName, options.recipe.settings);
+      RefuseGpu(*template_);
+    }
+    if (options.report) report_.emplace(*options.report, root_);
+  }
+
+  CheckResult Run() {
+    const Clock::time_point start = Clock::now();
+    const std::vector<Case> cases = FindCases(root_, options_.selection);
+    std::vector<std::optional<SceneResult>> results = CheckScenes(cases);
+
+    CheckResult result = {options_.folder};
+    if (std::ranges::none_of(results, [](const auto& each) { return each.has_value(); })) {
+      result.nothing_found = WhyNoScenes(options_);
+    }
+    for (size_t i = 0; i < cases.size(); ++i) {
+      if (results[i]) {
+        result.scenes.push_back(std::move(*results[i]));
+      } else if (!cases[i].file.empty()) {
+        result.other_files.push_back(cases[i].file);
+      } else {
+        // Where every scene seems gone, the command is more likely wrong than the goldens.
+        const bool update = options_.update && result.nothing_found.empty();
+        SceneResult& orphan = result.scenes.emplace_back(SceneResult{cases[i].name});
+        Goldens(root_, cases[i], update, nullptr, orphan).Finish();
+      }
+    }
+    result.seconds = SecondsSince(start);
+    if (report_) report_->Finish(result);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::optional<SceneResult>> CheckScenes(
+      const std::vector<Case>& cases) const {
+    std::vector<std::optional<SceneResult>> results(cases.size());
+    Progress progress(cases.size(), static_cast<double>(cases.size()));
+    // In a log, nothing may come before the notice of another revision.
+    const bool shows_progress = isatty(STDERR_FILENO) != 0;
+    std::mutex mutex;
+    RunInLanes(cases.size(), [&](size_t i) {
+      if (!cases[i].file.empty()) results[i] = CheckScene(cases[i]);
+      if (!shows_progress) return;
+      const std::lock_guard lock(mutex);
+      progress.Advance(1);
+      progress.Show();
+    });
+    return results;
+  }
+
+  // Nothing for a JSON file that is no scene.
+  [[nodiscard]] std::optional<Request> RequestOf(const Case& entry) const {
+    if (entry.obstacle) throw Error(*entry.obstacle);
+    if (template_) return template_;
+    const SharedBytes file = ReadFile(root_ / entry.file).bytes;
+    try {
+      return Request::FromScene(AsText(file.view));
+    } catch (const Error&) {
+      if (!entry.goldens.empty() || IsMeantAsScene(AsText(file.view))) throw;
+      return std::nullopt;
+    }
+  }
+
+  [[nodiscard]] std::optional<SceneResult> CheckScene(const Case& entry) const {
+    const Clock::time_point start = Clock::now();
+    SceneResult result = {entry.name, entry.file};
+    Goldens goldens(root_, entry, options_.update, report_ ? &*report_ : nullptr, result);
+    try {
+      const std::optional<Request> request = RequestOf(entry);
+      if (!request) return std::nullopt;
+      RefuseGpu(*request);
+      const fs::path folder = fs::path(RealPath(root_ / FolderOf(entry.file))) / "";
+      const RelativeSource source(template_ ? fs::path(options_.recipe.scene_folder) : folder,
+                                  roots_, template_ ? folder / BaseNameOf(entry.file) : "");
+      const Manifest manifest = Render(*request, source, [&](const std::string& name, Bytes bytes) {
+        goldens.CheckOutput(name, std::move(bytes));
+      });
+      goldens.CheckRecord(manifest);
+      result.warnings = manifest.warnings;
+    } catch (const std::exception&) {
+      const Error error = CurrentError();
+      result.verdict = Verdict::kError;
+      result.findings = {
+          {FindingKind::kError, error.code, "it cannot be rendered", PlacedDetail(error)}};
+    }
+    if (result.verdict != Verdict::kError) goldens.Finish();
+    result.seconds = SecondsSince(start);
+    return result;
+  }
+
+  const CheckOptions& options_;
+  fs::path root_;
+  AssetRoots roots_;
+  std::optional<Request> template_;
+  std::optional<ReportFolder> report_;
+};
+
+}  // namespace
+
+CheckResult RunCheck(const CheckOptions& options) { return Checker(options).Run(); }
+
+}  // namespace rasterd

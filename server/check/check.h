@@ -1,0 +1,23 @@
+#pragma once
+#include <optional>
+#include <string>
+
+#include "server/check/result.h"
+#include "server/check/suite.h"
+#include "server/disk/recipe.h"
+
+namespace rasterd {
+
+struct CheckOptions {
+  std::string folder;
+  Selection selection;
+  Recipe recipe;  // its template counts only where the selection is of models
+  bool update = false;
+  std::optional<std::string> report;
+};
+
+// Checks the scenes in parallel, on the caller's oneTBB arena, and writes the report. Throws an
+// Error for whatever is wrong with the whole run.
+CheckResult RunCheck(const CheckOptions& options);
+
+}  // namespace rasterd

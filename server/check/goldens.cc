@@ -1,0 +1,117 @@
+#include "server/check/goldens.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/output/outputs.h"
+#include "server/check/record.h"
+#include "server/disk/read_file.h"
+#include "server/disk/staged_files.h"
+#include "server/disk/tree.h"
+#include "server/system/errors.h"
+
+namespace rasterd {
+
+namespace fs = std::filesystem;
+
+Goldens::Goldens(const fs::path& root, const Case& entry, bool update, const ReportFolder* report,
+                 SceneResult& result)
+    : root_(root),
+      folder_(entry.Folder()),
+      update_(update),
+      report_(report),
+      result_(result),
+      left_over_(entry.goldens) {}
+
+std::optional<SharedBytes> Goldens::Read(const std::string& name) {
+  left_over_.erase(name);
+  try {
+    return ReadFile(root_ / folder_ / name).bytes;
+  } catch (const Error& error) {
+    if (error.code == "file_not_found") {
+      result_.findings.push_back({FindingKind::kMissing, name, "the golden is missing"});
+    } else {
+      result_.findings.push_back(
+          {FindingKind::kUnreadable, name, "the golden cannot be read", error.what()});
+    }
+    return std::nullopt;
+  }
+}
+
+bool Goldens::ComparePixels(const std::string& name, const SharedBytes& golden,
+                            const SharedBytes& actual) {
+  std::array<Samples, 2> pair;
+  try {
+    pair = ReadPair({folder_ + "/" + name, golden}, {name, actual});
+  } catch (const Error& error) {
+    result_.findings.push_back(
+        {FindingKind::kUnreadable, name, "the golden cannot be read", error.what()});
+    return false;
+  }
+  Comparison comparison = CompareImages(
+      pair, Rules(), report_ != nullptr ? DiffPicture::kIfMismatched : DiffPicture::kNever);
+  if (comparison.match) return true;
+
+  Finding finding = {FindingKind::kChanged, name, comparison.Describe()};
+  const Bytes diff = std::move(comparison.picture);
+  if (report_ != nullptr) {
+    finding.pictures = report_->AddPictures(result_.name + "/" + name,
+                                            {{"golden", pair[0]}, {"actual", pair[1]}}, diff);
+  }
+  finding.comparison = std::move(comparison);
+  result_.findings.push_back(std::move(finding));
+  return false;
+}
+
+void Goldens::CheckOutput(const std::string& name, Bytes bytes) {
+  const SharedBytes actual = SharedBytes::Own(std::move(bytes));
+  const std::optional<SharedBytes> golden = Read(name);
+  // The same bytes are the usual case, and need no decoding.
+  if (golden &&
+      (AsText(golden->view) == AsText(actual.view) || ComparePixels(name, *golden, actual))) {
+    return;
+  }
+  if (Finding& finding = result_.findings.back(); report_ != nullptr && finding.pictures.empty()) {
+    finding.pictures =
+        report_->AddPictures(result_.name + "/" + name, {{"actual", ReadSamples(actual)}}, {});
+  }
+  if (update_) to_write_[name] = actual;
+}
+
+void Goldens::CheckRecord(const Manifest& manifest) {
+  const std::string actual = RecordText(manifest);
+  if (const std::optional<SharedBytes> golden = Read(kRecordName)) {
+    RecordChanges changes = CompareRecords(AsText(golden->view), actual);
+    result_.revision = changes.revision;
+    if (update_ && changes.revision != 0 && changes.revision != kImageRevision) {
+      changes.findings.push_back({FindingKind::kRevision, kRecordName,
+                                  fmt::format("it was of image revision {}", changes.revision)});
+    }
+    if (changes.findings.empty()) return;
+    result_.findings.insert(result_.findings.end(), changes.findings.begin(),
+                            changes.findings.end());
+  }
+  to_write_[kRecordName] = SharedBytes::Own(Bytes(actual.begin(), actual.end()));
+}
+
+void Goldens::Finish() {
+  for (const std::string& name : left_over_) {
+    result_.findings.push_back({FindingKind::kLeftOver, name,
+                                result_.file.empty() ? "the golden is left over: its scene is gone"
+                                                     : "the golden is left over: no such output"});
+  }
+  if (result_.findings.empty()) return;
+  result_.verdict = update_ ? Verdict::kUpdated : Verdict::kFailed;
+  if (!update_) return;
+
+  std::map<fs::path, ByteView> files;
+  for (const auto& [name, bytes] : to_write_) files[root_ / folder_ / name] = bytes.view;
+  WriteTogether(files);
+  for (const std::string& name : left_over_) {
+    const std::string file = folder_ + "/" + name;
+    if (!DeleteBelow(root_, file)) throw FileError("delete", file);
+  }
+}
+
+}  // namespace rasterd

@@ -1,0 +1,64 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/error.h"
+#include "server/check/comparison.h"
+
+namespace rasterd {
+
+enum class FindingKind {
+  kChanged,
+  kMissing,
+  kLeftOver,
+  kUnreadable,
+  kCamera,
+  kWarning,
+  kDepthScale,
+  kRevision,  // only --update acts on this one
+  kError,
+};
+
+// One way in which a scene and its goldens disagree.
+struct Finding {
+  FindingKind kind;
+  std::string subject;  // an output's name, "camera", "warnings", or an error's code
+  std::string message;  // one line of our own words
+  std::string details;  // lines that may hold the user's text
+  std::optional<Comparison> comparison;
+  // "golden", "actual" and "diff", as far as they exist, by their paths in the report's folder.
+  std::map<std::string, std::string> pictures;
+};
+
+enum class Verdict { kPassed, kFailed, kError, kUpdated };
+
+struct SceneResult {
+  std::string name;
+  std::string file;  // relative to the tree; empty for goldens that no scene owns
+  Verdict verdict = Verdict::kPassed;
+  std::vector<Finding> findings;
+  Warnings warnings;
+  int64_t revision = 0;  // of its goldens; 0 if that is not known
+  double seconds = 0;
+};
+
+struct CheckResult {
+  std::string folder;               // as the user named it
+  std::vector<SceneResult> scenes;  // sorted by name
+  std::vector<std::string> other_files;
+  std::string nothing_found;  // why there were no scenes, if so
+  double seconds = 0;
+
+  [[nodiscard]] size_t Count(Verdict verdict) const {
+    return std::ranges::count(scenes, verdict, &SceneResult::verdict);
+  }
+  [[nodiscard]] bool Passed() const {
+    return nothing_found.empty() && Count(Verdict::kFailed) + Count(Verdict::kError) == 0;
+  }
+};
+
+}  // namespace rasterd

@@ -1,0 +1,129 @@
+#include "server/check/suite.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/import/import.h"
+#include "core/import/paths.h"
+#include "core/import/text.h"
+#include "core/output/outputs.h"
+#include "server/check/folders.h"
+#include "server/check/record.h"
+#include "server/disk/globs.h"
+#include "server/disk/tree.h"
+#include "server/system/errors.h"
+#include "server/system/text.h"
+
+namespace rasterd {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kSceneExtension = ".json";
+
+class Scan {
+ public:
+  Scan(const fs::path& root, const Selection& selection)
+      : wants_models_(selection.models), excluded_(selection.excludes) {
+    TreeVisitor visitor;
+    visitor.follows_links = true;
+    visitor.enters = [&](const std::string& path) {
+      return BaseNameOf(path) != "node_modules" && !excluded_.Match(path);
+    };
+    visitor.file = [&](const std::string& path) {
+      if (!AddGolden(path)) AddSource(path);
+    };
+    visitor.unreadable = [&](const std::string& path, std::error_code reason) {
+      if (path.empty()) throw FileError("read", root.string(), reason.value());
+      cases_[path + "/"] = {path + "/", path + "/", {}, FileError("read", path, reason.value())};
+    };
+    WalkTree(root, visitor);
+  }
+
+  std::vector<Case> TakeCases() {
+    std::vector<Case> cases;
+    for (auto& [name, entry] : cases_) {
+      if (entry.file.empty() && (others_.contains(name) || !AreOurs(entry.goldens))) continue;
+      entry.name = name;
+      cases.push_back(std::move(entry));
+    }
+    return cases;
+  }
+
+ private:
+  // Other tools call their folders "goldens" too.
+  static bool AreOurs(const std::set<std::string>& goldens) {
+    return std::ranges::any_of(goldens, [](const std::string& file) {
+      return std::ranges::count(AllOutputs(), BaseNameOf(file), &Output::name) != 0;
+    });
+  }
+
+  // Returns whether the path lies in a folder of goldens.
+  bool AddGolden(const std::string& path) {
+    const std::string mark = fmt::format("/{}/", kGoldensFolder);
+    const size_t at = ("/" + path).find(mark);
+    if (at == std::string::npos) return false;
+    std::string_view file = std::string_view(path).substr(at + mark.size() - 1);
+    const std::string name = path.substr(0, at).append(TakeUntil(file, "/"));
+    if (file == kRecordName || IsImageName(std::string(file))) cases_[name].goldens.emplace(file);
+    return true;
+  }
+
+  void AddSource(const std::string& path) {
+    const bool is_json = LowerCase(path).ends_with(kSceneExtension);
+    if (!is_json && FormatOfName(path) == nullptr) return;
+    const std::string name = path.substr(0, path.size() - (is_json ? kSceneExtension.size() : 0));
+    if (is_json == wants_models_ || excluded_.Match(path) || excluded_.Match(name)) {
+      others_.insert(name);
+      return;
+    }
+    Case& entry = cases_[name];
+    if (!entry.file.empty()) {
+      entry.obstacle.emplace(
+          ErrorKind::kInvalid, "name_clash",
+          fmt::format("{} and {} would share their goldens. Rename one.", entry.file, path));
+    }
+    entry.file = path;
+  }
+
+  bool wants_models_;
+  Globs excluded_;
+  std::map<std::string, Case> cases_;
+  std::set<std::string> others_;  // names that may own goldens, and are not checked this time
+};
+
+// By its name, its file's, or that of a folder above it.
+bool IsNamed(const Case& entry, const Globs& globs) {
+  for (fs::path path = entry.name; !path.empty(); path = path.parent_path()) {
+    if (globs.Match(path)) return true;
+  }
+  return !entry.file.empty() && globs.Match(entry.file);
+}
+
+std::vector<Case> Filtered(std::vector<Case> cases, const std::vector<std::string>& filters) {
+  std::vector<std::string> patterns;
+  for (const std::string& filter : filters) {
+    const Globs exact({filter});
+    const bool names_one =
+        std::ranges::any_of(cases, [&](const Case& entry) { return IsNamed(entry, exact); });
+    patterns.push_back(names_one || filter.empty() ? filter : "*" + filter + "*");
+  }
+  const Globs globs(patterns);
+  std::erase_if(cases, [&](const Case& entry) { return !IsNamed(entry, globs); });
+  return cases;
+}
+
+}  // namespace
+
+std::string Case::Folder() const {
+  return fmt::format("{}{}/{}", FolderOf(name), kGoldensFolder, BaseNameOf(name));
+}
+
+std::vector<Case> FindCases(const fs::path& root, const Selection& selection) {
+  std::vector<Case> cases = Scan(root, selection).TakeCases();
+  return selection.filters.empty() ? cases : Filtered(std::move(cases), selection.filters);
+}
+
+}  // namespace rasterd
