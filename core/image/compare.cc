@@ -63,7 +63,7 @@ class AnySide : public Side {
   using Side::Side;
 
   [[nodiscard]] int Channels() const { return white_ != 0 ? 4 : own_.channels; }
-  [[nodiscard]] Sample At(int x, int y, int channel) const {
+  [[nodiscard]] SampleValue At(int x, int y, int channel) const {
     if (own_.channels == Channels()) return own_.At(x, y, channel) * gain_;
     if (channel == 3) return own_.channels == 2 ? own_.At(x, y, 1) : white_;
     return own_.At(x, y, own_.channels == 3 ? channel : 0);
@@ -79,9 +79,10 @@ struct Step {
   bool non_finite = false;
 
   void Include(int a, int b) { largest = std::max<double>(largest, std::abs(a - b)); }
-  void Include(Sample a, Sample b) {
+  void Include(SampleValue a, SampleValue b) {
     if (std::isfinite(a) && std::isfinite(b)) {
-      largest = std::max(largest, static_cast<double>(std::min<Sample>(std::abs(a - b), DBL_MAX)));
+      largest =
+          std::max(largest, static_cast<double>(std::min<SampleValue>(std::abs(a - b), DBL_MAX)));
     } else {
       non_finite |= a != b && !(std::isnan(a) && std::isnan(b));
     }

@@ -10,7 +10,7 @@ void Previewer::Include(const Samples& samples) {
   for (int y = 0; y < samples.height; ++y) {
     for (int x = 0; x < samples.width; ++x) {
       for (int channel = 0; channel < std::min(samples.channels, 3); ++channel) {
-        const Sample value = samples.At(x, y, channel);
+        const SampleValue value = samples.At(x, y, channel);
         if (value == 0 || !std::isfinite(value)) continue;
         lowest_ = std::min(lowest_, value);
         highest_ = std::max(highest_, value);
@@ -27,10 +27,10 @@ Image<Rgba8> Previewer::Preview(const Samples& samples) const {
   }
   // The lowest value stays clear of the black background.
   constexpr int kDarkest = 48;
-  const auto level = [&](Sample value) -> uint8_t {
+  const auto level = [&](SampleValue value) -> uint8_t {
     if (!std::isfinite(value) || (value == 0 && lowest_ > 0) || highest_ < lowest_) return 0;
-    const Sample part = highest_ > lowest_ ? (value - lowest_) / (highest_ - lowest_) : 1;
-    return static_cast<uint8_t>(kDarkest + (255 - kDarkest) * std::clamp<Sample>(part, 0, 1));
+    const SampleValue part = highest_ > lowest_ ? (value - lowest_) / (highest_ - lowest_) : 1;
+    return static_cast<uint8_t>(kDarkest + (255 - kDarkest) * std::clamp<SampleValue>(part, 0, 1));
   };
   for (int y = 0; y < samples.height; ++y) {
     for (int x = 0; x < samples.width; ++x) {

@@ -17,8 +17,8 @@ class Previewer {
   [[nodiscard]] Image<Rgba8> Preview(const Samples& samples) const;
 
  private:
-  Sample lowest_ = HUGE_VALL;
-  Sample highest_ = -HUGE_VALL;
+  SampleValue lowest_ = HUGE_VALL;
+  SampleValue highest_ = -HUGE_VALL;
 };
 
 }  // namespace rasterd

@@ -14,13 +14,13 @@ namespace rasterd {
 namespace {
 
 template <class T>
-Sample Load(const uint8_t* bytes) {
+SampleValue Load(const uint8_t* bytes) {
   T value;
   std::memcpy(&value, bytes, sizeof value);
   return value;
 }
 
-Sample LoadHalf(const uint8_t* bytes) {
+SampleValue LoadHalf(const uint8_t* bytes) {
   const int exponent = bytes[1] >> 2 & 31;
   const int fraction = (bytes[1] & 3) << 8 | bytes[0];
   const double special = fraction == 0 ? HUGE_VAL : NAN;

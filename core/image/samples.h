@@ -8,12 +8,12 @@
 namespace rasterd {
 
 // Holds every value of every SampleType exactly, 64-bit integers included.
-using Sample = long double;
+using SampleValue = long double;
 
 struct SampleType {
   std::string_view code;  // NumPy's, without the byte order: "u1", "f4"
   size_t size;
-  Sample (*load)(const uint8_t* bytes);
+  SampleValue (*load)(const uint8_t* bytes);
 };
 
 // Null if there is none.
@@ -34,7 +34,7 @@ struct Samples {
   [[nodiscard]] const uint8_t* Pixel(int x, int y) const {
     return values.view.data() + (size_t{1} * y * width + x) * PixelSize();
   }
-  [[nodiscard]] Sample At(int x, int y, int channel) const {
+  [[nodiscard]] SampleValue At(int x, int y, int channel) const {
     return type->load(Pixel(x, y) + channel * type->size);
   }
 };
