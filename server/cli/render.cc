@@ -110,10 +110,11 @@ void WriteStream(const std::string& path, ByteView bytes) {
 }
 
 ExitStatus Run(const Arguments& arguments) {
-  TuneHeapForRendering();
   const SceneInput input(arguments);
   Request request = input.Parse();
   const std::vector<std::string> outputs = request.OutputNames();
+  // Over many views, huge pages save no time to speak of, and memory would grow in their steps.
+  if (fs::path(outputs[0]).parent_path().empty()) TuneHeapForRendering();
   const Destination destination = DestinationOf(arguments, input, outputs);
   const bool is_file = destination.kind == Destination::Kind::kFile;
   const bool is_folder = destination.kind == Destination::Kind::kFolder;
