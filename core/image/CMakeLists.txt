@@ -3,5 +3,6 @@ rasterd_static_package(libturbojpeg)
 rasterd_static_package(libwebp)
 rasterd_layer(image PUBLIC rasterd_math
               PRIVATE static::libdeflate static::libturbojpeg static::libwebp)
-# Their loops over bytes are vectorized only at this level.
-set_source_files_properties(encode_png.cc decode_png.cc PROPERTIES COMPILE_OPTIONS -O3)
+# Their loops over pixels are vectorized only at this level.
+set_source_files_properties(compare.cc encode_png.cc decode_png.cc
+                            PROPERTIES COMPILE_OPTIONS -O3)

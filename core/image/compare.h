@@ -5,7 +5,6 @@
 
 #include "core/image/image.h"
 #include "core/image/samples.h"
-#include "core/math/color.h"
 
 namespace rasterd {
 
@@ -40,10 +39,15 @@ struct Difference {
 // channels is grey, grey and alpha, RGB or RGBA.
 bool AreComparable(const Samples& a, const Samples& b);
 
+// What a comparison says of one pixel. An ignored one is the same.
+enum PixelMark : uint8_t { kSamePixel, kExcusedPixel, kDifferentPixel };
+
 // Compares stored values, on the caller's oneTBB arena; NaN equals NaN. Beside a 16-bit picture, an
-// 8-bit one is multiplied by 257. `picture`, if given, becomes black where the two agree or are
-// ignored, red where they differ and dark blue where that is excused.
+// 8-bit one is multiplied by 257. `marks`, if given, gets each pixel's PixelMark.
 Difference Compare(const Samples& a, const Samples& b, const Leniency& leniency,
-                   Image<Rgba8>* picture = nullptr, const std::stop_token& stop = {});
+                   Image<uint8_t>* marks = nullptr, const std::stop_token& stop = {});
+
+// A PNG that is black where pixels are the same, dark blue where excused and red where different.
+Bytes EncodeMarks(const Image<uint8_t>& marks);
 
 }  // namespace rasterd

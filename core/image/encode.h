@@ -21,6 +21,8 @@ struct PngText {
 Bytes EncodePng(const Image<Rgba8>& image, std::span<const PngText> texts = {});
 // 16-bit grey.
 Bytes EncodePng(const Image<uint16_t>& image, std::span<const PngText> texts = {});
+// `palette` holds the red, green and blue of each index.
+Bytes EncodeIndexedPng(const Image<uint8_t>& indices, ByteView palette);
 // Flattened onto white.
 Bytes EncodeJpeg(const Image<Rgba8>& image);
 Bytes EncodeWebp(const Image<Rgba8>& image);

@@ -65,8 +65,9 @@ void AppendChunk(Bytes& png, std::string_view type, ByteView body) {
 }
 
 // stb writes only 8-bit samples, so 16-bit grey goes in as two channels and gets another header.
+// So do the indices into a palette, which go in as grey.
 template <class Pixel>
-Bytes Encode(const Image<Pixel>& image, std::span<const PngText> texts) {
+Bytes Encode(const Image<Pixel>& image, std::span<const PngText> texts, ByteView palette = {}) {
   constexpr int kUpFilter = 2;
   [[maybe_unused]] static const int kSetOnce = stbi_write_force_png_filter = kUpFilter;
   int size = 0;
@@ -81,9 +82,11 @@ Bytes Encode(const Image<Pixel>& image, std::span<const PngText> texts) {
     header[8] = 16;  // bits in a sample
     header[9] = 0;   // grey
   }
+  if (!palette.empty()) header[9] = 3;
   Bytes png;
   Append(png, plain.first(kSignatureSize));
   AppendChunk(png, "IHDR", header);
+  if (!palette.empty()) AppendChunk(png, "PLTE", palette);
   for (const PngText& text : texts) {
     AppendChunk(png, "tEXt", AsBytes(text.keyword + '\0' + text.text));
   }
@@ -95,6 +98,10 @@ Bytes Encode(const Image<Pixel>& image, std::span<const PngText> texts) {
 
 Bytes EncodePng(const Image<Rgba8>& image, std::span<const PngText> texts) {
   return Encode(image, texts);
+}
+
+Bytes EncodeIndexedPng(const Image<uint8_t>& indices, ByteView palette) {
+  return Encode(indices, {}, palette);
 }
 
 Bytes EncodePng(const Image<uint16_t>& image, std::span<const PngText> texts) {

@@ -6,7 +6,6 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/image/encode.h"
 #include "server/system/text.h"
 
 namespace rasterd {
@@ -80,12 +79,12 @@ Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
         fmt::format("A picture of differences has at most {} pixels to a side. Ask for none.",
                     kMaxImageSide));
   }
-  Image<Rgba8> picture;
+  Image<uint8_t> marks;
   result.difference =
-      Compare(a, b, rules.leniency, wanted == DiffPicture::kNever ? nullptr : &picture, stop);
+      Compare(a, b, rules.leniency, wanted == DiffPicture::kNever ? nullptr : &marks, stop);
   result.match = rules.Allow(result.difference.pixels, result.Area());
   if (wanted == DiffPicture::kAlways || (wanted == DiffPicture::kIfMismatched && !result.match)) {
-    result.picture = EncodePng(picture);
+    result.picture = EncodeMarks(marks);
   }
   return result;
 }
