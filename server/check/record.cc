@@ -83,10 +83,10 @@ RecordChanges CompareRecords(std::string_view golden_text, std::string_view actu
   const Tree golden = Tree::parse(golden_text, nullptr, false, true);
   const Tree actual = Tree::parse(actual_text);
   const Tree& revision = MemberOf(golden, "image_revision");
-  if (!revision.is_number_integer()) {
+  if (!revision.is_number() || revision < 1 || revision > INT32_MAX) {
     return {0,
             {{FindingKind::kUnreadable, kRecordName,
-              "the golden is not a record in UTF-8 JSON; look for a merge conflict"}}};
+              "the golden is not UTF-8 JSON with an image_revision; look for a merge conflict"}}};
   }
 
   RecordChanges changes = {revision.get<int64_t>()};

@@ -1,9 +1,11 @@
 #include "server/check/suite.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "core/import/import.h"
 #include "core/import/paths.h"
@@ -23,13 +25,20 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kSceneExtension = ".json";
 
+// Where the path enters a folder of goldens, or npos.
+size_t FindGoldens(const std::string& path) {
+  return ("/" + path).find(fmt::format("/{}/", kGoldensFolder));
+}
+
 class Scan {
  public:
   Scan(const fs::path& root, const Selection& selection)
-      : wants_models_(selection.models), excluded_(selection.excludes) {
+      : root_(root), wants_models_(selection.models), excluded_(selection.excludes) {
     TreeVisitor visitor;
     visitor.follows_links = true;
     visitor.enters = [&](const std::string& path) {
+      // An update deletes what is left over, and a link among the goldens may lead anywhere.
+      if (FindGoldens(path) != std::string::npos && fs::is_symlink(root / path)) return false;
       return BaseNameOf(path) != "node_modules" && !excluded_.Match(path);
     };
     visitor.file = [&](const std::string& path) {
@@ -45,14 +54,26 @@ class Scan {
   std::vector<Case> TakeCases() {
     std::vector<Case> cases;
     for (auto& [name, entry] : cases_) {
-      if (entry.file.empty() && (others_.contains(name) || !AreOurs(entry.goldens))) continue;
       entry.name = name;
-      cases.push_back(std::move(entry));
+      if (!entry.file.empty() || (AreOurs(entry.goldens) && !IsOwned(name))) {
+        cases.push_back(std::move(entry));
+      }
     }
     return cases;
   }
 
  private:
+  // Goldens may have an owner of another name: through a link, or where letter case is ignored.
+  bool IsOwned(const std::string& name) {
+    const auto identity = [&](const std::string& owner) {
+      struct stat status = {};
+      stat((root_ / Case{owner}.Folder()).c_str(), &status);
+      return std::pair(status.st_dev, status.st_ino);
+    };
+    for (const std::string& owner : std::exchange(owners_, {})) owned_.insert(identity(owner));
+    return owned_.contains(identity(name));
+  }
+
   // Other tools call their folders "goldens" too.
   static bool AreOurs(const std::set<std::string>& goldens) {
     return std::ranges::any_of(goldens, [](const std::string& file) {
@@ -62,10 +83,9 @@ class Scan {
 
   // Returns whether the path lies in a folder of goldens.
   bool AddGolden(const std::string& path) {
-    const std::string mark = fmt::format("/{}/", kGoldensFolder);
-    const size_t at = ("/" + path).find(mark);
+    const size_t at = FindGoldens(path);
     if (at == std::string::npos) return false;
-    std::string_view file = std::string_view(path).substr(at + mark.size() - 1);
+    std::string_view file = std::string_view(path).substr(path.find('/', at) + 1);
     const std::string name = path.substr(0, at).append(TakeUntil(file, "/"));
     if (file == kRecordName || IsImageName(std::string(file))) cases_[name].goldens.emplace(file);
     return true;
@@ -75,10 +95,8 @@ class Scan {
     const bool is_json = LowerCase(path).ends_with(kSceneExtension);
     if (!is_json && FormatOfName(path) == nullptr) return;
     const std::string name = path.substr(0, path.size() - (is_json ? kSceneExtension.size() : 0));
-    if (is_json == wants_models_ || excluded_.Match(path) || excluded_.Match(name)) {
-      others_.insert(name);
-      return;
-    }
+    owners_.push_back(name);
+    if (is_json == wants_models_ || excluded_.Match(path) || excluded_.Match(name)) return;
     Case& entry = cases_[name];
     if (!entry.file.empty()) {
       entry.obstacle.emplace(
@@ -88,10 +106,12 @@ class Scan {
     entry.file = path;
   }
 
+  fs::path root_;
   bool wants_models_;
   Globs excluded_;
   std::map<std::string, Case> cases_;
-  std::set<std::string> others_;  // names that may own goldens, and are not checked this time
+  std::vector<std::string> owners_;  // the names of all sources, until IsOwned needs their folders
+  std::set<std::pair<dev_t, ino_t>> owned_;
 };
 
 // By its name, its file's, or that of a folder above it.

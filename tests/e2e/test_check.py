@@ -75,6 +75,7 @@ class Goldens(CheckTest):
         golden = pixels(self.read("s/goldens/a/color.png")).copy()
         self.write("s/goldens/a/color.png", png(golden))
         record = self.read("s/goldens/a/manifest.json")
+        record = record.replace(b'"image_revision": 1,', b'"image_revision": 1.0,')
         self.write("s/goldens/a/manifest.json", b"\xef\xbb\xbf" + record.replace(b"\n", b"\r\n"))
         self.assertEqual(self.check("--update"), {})
         golden[20, 30, 1] ^= 1
@@ -173,6 +174,18 @@ class Selection(CheckTest):
             self.assertEqual([scene["name"] for scene in self.result["scenes"]], names)
         self.assertEqual(self.check("--update", "--exclude", "x", "--exclude", "gone"), {})
         self.assertEqual(list(self.check(status=1)), ["gone"])
+
+    def test_an_update_deletes_nothing_through_a_link(self):
+        self.accept({"a.json": CUBE})
+        goldens = self.folder / "s/goldens"
+        (goldens / "a").rename(goldens / "shared")
+        (goldens / "a").symlink_to("shared")
+        photo = self.write("photos/cat.png", png(RED))
+        (goldens / "b").symlink_to(photo.parent)
+        self.write("s/b.json", CUBE)
+        self.assertEqual(list(self.check("--update")), ["b"])
+        self.assertEqual(self.check(), {})
+        self.assertTrue(photo.exists())
 
     def test_a_template_checks_models_beside_the_scenes(self):
         self.accept({"a.json": CUBE})
