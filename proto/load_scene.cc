@@ -116,7 +116,7 @@ LoadedScene LoadScene(const SceneSpec& spec, const Source& source, const std::st
   const bool shades_pbr =
       spec.pipeline.shading == Shading::kPbr && Has(spec.NeededChannels(), Channel::kColor);
   LoadTextures(scene.items, shades_pbr ? MapsNeeded::kAll : MapsNeeded::kBaseColor, loaded.warnings,
-               stop);
+               stop, source.KeptTextures());
   return loaded;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/base/buffer.h"
 #include "core/import/files.h"
+#include "core/scene/load_textures.h"
 
 namespace rasterd {
 
@@ -30,6 +31,8 @@ class Source {
   // name. A cache overrides this.
   [[nodiscard]] virtual std::shared_ptr<const Model> LoadModel(const std::string& name,
                                                                const std::stop_token& stop) const;
+  // Empty, unless a cache overrides this.
+  [[nodiscard]] virtual TextureKeeper KeptTextures() const { return {}; }
 };
 
 }  // namespace rasterd

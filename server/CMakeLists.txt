@@ -1,18 +1,18 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(spdlog REQUIRED)
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+find_package(SQLite3 REQUIRED)
 
 rasterd_layer(server PUBLIC rasterd_proto
               PRIVATE Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog PkgConfig::nettle
-                      PkgConfig::libzip)
+                      static::libdeflate -l:libsqlite3.a)
 get_target_property(sources rasterd_server SOURCES)
 list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
 set_target_properties(rasterd_server PROPERTIES SOURCES "${sources}")
 set_property(SOURCE cli/commands.cc PROPERTY COMPILE_DEFINITIONS RASTERD_VERSION="${PROJECT_VERSION}")
 
 # Including "embedded/NAME.inc" gives the text of web/NAME as a string literal.
-file(GLOB web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js)
+file(GLOB web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js ../proto/openapi.json)
 foreach(web_file ${web_files})
   cmake_path(GET web_file FILENAME name)
   file(READ ${web_file} text)

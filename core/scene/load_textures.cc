@@ -51,12 +51,17 @@ struct Job {
     texels = maps.size() * size.width * size.height;
   }
 
-  void Decode() const {
+  void Decode(const TextureKeeper& keeper) const {
     std::shared_ptr<const Texture> texture;
     for (const auto& [use, users] : maps) {
-      texture = std::make_shared<const Texture>(
-          texture ? RemakeTexture(*texture, use.first, use.second)
-                  : DecodeTexture(image->bytes.view, use.first, use.second));
+      const auto decode = [&, space = use.first, alpha = use.second] {
+        return texture ? RemakeTexture(*texture, space, alpha)
+                       : DecodeTexture(image->bytes.view, space, alpha);
+      };
+      const int use_number = 2 * static_cast<int>(use.first) + static_cast<int>(use.second);
+      const size_t bytes = texels / maps.size() * sizeof(Rgba8) * 4 / 3;
+      texture = keeper ? keeper(image, use_number, bytes, decode)
+                       : std::make_shared<const Texture>(decode());
       for (TextureMap* map : users) map->texture = texture;
     }
   }
@@ -70,7 +75,7 @@ class Jobs {
     found->second->maps[use].push_back(&map);
   }
 
-  void Run(Warnings& warnings, const std::stop_token& stop) {
+  void Run(Warnings& warnings, const std::stop_token& stop, const TextureKeeper& keeper) {
     std::vector<Job*> order;
     size_t texels = 0;
     for (Job& job : jobs_) {
@@ -89,7 +94,7 @@ class Jobs {
                              [](const Job* job) { return job->image->bytes.view.size(); });
     ParallelFor(order.size(), [&](size_t i) {
       ThrowIfStopped(stop);
-      order[i]->Attempt([&] { order[i]->Decode(); });
+      order[i]->Attempt([&] { order[i]->Decode(keeper); });
     });
     for (const Job& job : jobs_) {
       if (job.failure) warnings.Add(*job.failure);
@@ -137,7 +142,7 @@ bool HidesWhatIsBehind(const Material& material) {
 }  // namespace
 
 void LoadTextures(std::span<Item> items, MapsNeeded needed, Warnings& warnings,
-                  const std::stop_token& stop) {
+                  const std::stop_token& stop, const TextureKeeper& keeper) {
   std::map<const Mesh*, MeshTraits> traits_by_mesh;
   std::map<std::pair<std::shared_ptr<const Material>, MeshTraits>, std::shared_ptr<Material>>
       copies;
@@ -153,7 +158,7 @@ void LoadTextures(std::span<Item> items, MapsNeeded needed, Warnings& warnings,
     }
     loaded.push_back(copy);
   }
-  jobs.Run(warnings, stop);
+  jobs.Run(warnings, stop, keeper);
   for (const auto& [key, copy] : copies) {
     if (!key.second.has_alpha && HidesWhatIsBehind(*copy)) copy->alpha_mode = AlphaMode::kOpaque;
     // An emissive map is mostly black: without it, the whole surface would glow.

@@ -56,6 +56,10 @@ std::vector<std::string_view> Value::MemberKeys() const {
   return keys;
 }
 
+std::string Value::Dump() const {
+  return json_->dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string Value::Pointer() const {
   if (parent_ == nullptr) return "";
   return parent_->Pointer() +

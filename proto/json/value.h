@@ -36,6 +36,7 @@ class Value {
   [[nodiscard]] std::optional<Value> Member(std::string_view key) const;
   [[nodiscard]] std::vector<std::string_view> MemberKeys() const;
 
+  [[nodiscard]] std::string Dump() const;  // as JSON
   [[nodiscard]] std::string Pointer() const;
   // The Error "PLACE must be ALLOWED, not VALUE.", with `hint` after it.
   [[nodiscard]] Error NotA(std::string_view allowed, std::string_view hint = "") const;

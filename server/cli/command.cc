@@ -127,7 +127,8 @@ Arguments ParseArguments(const Command& command, std::vector<std::string> words)
     const std::string variable = VariableOf(flag);
     const char* text =
         command.is_service && !flag.value.empty() ? std::getenv(variable.c_str()) : nullptr;
-    if (text != nullptr && *text != '\0') {
+    // Kubernetes sets RASTERD_PORT=tcp://... in every pod that sees a Service named rasterd.
+    if (text != nullptr && *text != '\0' && !std::string_view(text).starts_with("tcp://")) {
       arguments.values[flag.name] = {{text, variable}};
     } else if (!flag.fallback.empty()) {
       arguments.values[flag.name] = {{std::string(flag.fallback), "the default"}};

@@ -21,8 +21,8 @@ namespace {
 constexpr int kMostThreads = 1024;
 
 std::vector<Command> AllCommands() {
-  return {RenderCommand(),  ThumbsCommand(), InspectCommand(), ExplainCommand(),
-          CompareCommand(), CheckCommand(),  BenchCommand(),   ServeCommand()};
+  return {RenderCommand(), ThumbsCommand(), InspectCommand(), ExplainCommand(), CompareCommand(),
+          CheckCommand(),  BenchCommand(),  ServeCommand(),   HealthCommand()};
 }
 
 std::string Overview() {

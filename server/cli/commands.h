@@ -15,6 +15,7 @@ Command CompareCommand();
 Command CheckCommand();
 Command BenchCommand();
 Command ServeCommand();
+Command HealthCommand();
 
 // Runs the program on the words after its name, and reports any error.
 ExitStatus RunCommandLine(std::vector<std::string> words);

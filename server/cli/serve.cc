@@ -1,37 +1,141 @@
+#include <arpa/inet.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "core/base/parallel.h"
+#include "core/import/text.h"
+#include "proto/json/text.h"
 #include "server/cli/commands.h"
-#include "server/http/access.h"
 #include "server/http/server.h"
+#include "server/jobs/run_job.h"
+#include "server/store/digest.h"
 #include "server/system/console.h"
+#include "server/system/log.h"
 #include "server/system/resources.h"
+#include "server/system/text.h"
 
 namespace rasterd {
 namespace {
 
-ExitStatus Run(const Arguments& arguments) {
+constexpr int kMostCount = 1'000'000'000;
+
+// The position of the flag's value among `names`.
+size_t Choice(const Arguments& arguments, std::string_view flag,
+              const std::vector<std::string_view>& names, std::string_view expected) {
+  const auto name = std::ranges::find(names, LowerCase(arguments.Text(flag)));
+  if (name == names.end()) throw arguments.Wrong(flag, expected);
+  return name - names.begin();
+}
+
+LogOptions LogOptionsOf(const Arguments& arguments) {
+  const size_t format =
+      Choice(arguments, "log-format", {"auto", "text", "json"}, "auto, text or json");
+  return {format == 0 ? isatty(STDERR_FILENO) == 0 : format == 2,
+          static_cast<LogLevel>(Choice(arguments, "log-level", {"info", "warning", "error"},
+                                       "info, warning or error"))};
+}
+
+WorkshopOptions WorkshopOptionsOf(const Arguments& arguments) {
+  const uint64_t memory = AvailableMemory();
+  const auto mebibytes = [&](std::string_view flag, uint64_t fallback) {
+    return arguments.Has(flag) ? arguments.Mebibytes(flag) : fallback;
+  };
+  return {.data_folder =
+              arguments.Has("data") ? arguments.Text("data") : DataFolder::Default().string(),
+          .asset_roots = arguments.All("asset-root"),
+          .store_limit = mebibytes("store-limit", UINT64_MAX),
+          .memory_limit = mebibytes("memory-limit", memory / 8 * 5),
+          .cache_size = arguments.Has("cache-size")
+                            ? static_cast<uint64_t>(arguments.Integer("cache-size", 0, 1 << 24))
+                                  << 20
+                            : std::min(memory / 8, uint64_t{1} << 30)};
+}
+
+// Generates a token if one is needed and none is given.
+AccessRules AccessRulesOf(const Arguments& arguments, const std::string& host) {
+  AccessRules rules = {.on_loopback = IsLoopbackAddress(host)};
+  for (const std::string& list : arguments.All("allow-host")) {
+    for (std::string_view rest = list; !rest.empty();) {
+      rules.allowed_hosts.push_back(LowerCase(TrimSpaces(TakeUntil(rest, ","))));
+    }
+  }
+  if (arguments.Has("token")) {
+    if (arguments.Has("no-token")) throw UsageError("Give a token or --no-token, not both.");
+    // A secret that was read from a file often ends in a line break.
+    std::string_view token = arguments.Text("token");
+    rules.token = TrimSpaces(token.substr(0, token.find_last_not_of("\r\n") + 1));
+    if (rules.token.empty() || Printable(rules.token) != rules.token) {
+      throw UsageError("The token is empty, or holds a control character. Give another.");
+    }
+  } else if (!rules.on_loopback && !arguments.Has("no-token")) {
+    rules.token = RandomId();
+  }
+  return rules;
+}
+
+// The same settings, for a job's own process. Any user can read a command line.
+std::vector<std::string> ChildArguments(const Arguments& arguments) {
+  std::vector<std::string> words = {"serve"};
+  for (const auto& [flag, values] : arguments.values) {
+    for (const Arguments::Value& value : values) {
+      if (flag == "token" || value.text.empty() || value.origin.starts_with("RASTERD_")) continue;
+      words.push_back(fmt::format("--{}={}", flag, value.text));
+    }
+  }
+  return words;
+}
+
+ServerOptions ServerOptionsOf(const Arguments& arguments) {
   ServerOptions options;
   options.host = arguments.Text("host") == "localhost" ? "127.0.0.1" : arguments.Text("host");
-  if (!IsLoopbackAddress(options.host)) {
-    throw arguments.Wrong("host", "a loopback address, such as 127.0.0.1 or ::1");
+  in6_addr address = {};
+  if (inet_pton(AF_INET, options.host.c_str(), &address) != 1 &&
+      inet_pton(AF_INET6, options.host.c_str(), &address) != 1) {
+    throw arguments.Wrong("host", "an IP address, such as the loopback 127.0.0.1, or 0.0.0.0");
   }
   options.port = arguments.Integer("port", 0, 65535);
-  options.threads = arguments.threads;
+  options.access = AccessRulesOf(arguments, options.host);
+  options.workshop = WorkshopOptionsOf(arguments);
+  options.runners = {arguments.threads, Seconds(arguments.Seconds("job-timeout")),
+                     Seconds(arguments.Seconds("retention")), ChildArguments(arguments)};
   // More than the threads, so that a small render need not wait for large ones to end.
   options.renders = arguments.Has("renders") ? arguments.Integer("renders", 1, 4096)
                                              : std::max(4, 2 * arguments.threads);
-  options.queue_limit = arguments.Integer("queue-limit", 0, 1'000'000);
+  options.queue_limit = arguments.Integer("queue-limit", 0, kMostCount);
+  options.batch_limit = arguments.Integer("batch-limit", 1, kMostCount);
+  options.connection_limit = arguments.Integer("connection-limit", 1, kMostCount);
   options.body_limit = arguments.Mebibytes("body-limit");
-  options.bodies_limit = std::max(options.body_limit, AvailableMemory() / 4);
+  options.bodies_limit = std::max(4 * options.body_limit, uint64_t{1} << 30);
   options.timeout = Seconds(arguments.Seconds("timeout"));
   options.idle_timeout = Seconds(arguments.Seconds("idle-timeout"));
+  options.grace = Seconds(arguments.Seconds("grace"));
+  return options;
+}
 
+ExitStatus Run(const Arguments& arguments) {
+  const ServerOptions options = ServerOptionsOf(arguments);
+  LogOptions log = LogOptionsOf(arguments);
+  log.secret = options.access.token;
+  SetUpLog(log);
+  if (arguments.Has("job")) {
+    Workshop workshop(options.workshop, Role::kChild);
+    RunWithThreads(arguments.threads, [&] { ActAsChild(workshop, arguments.Text("job")); });
+    return kExitDone;
+  }
+
+  const std::string new_token = arguments.Has("token") ? "" : options.access.token;
   Serve(options, [&](const std::string& url, int port) {
-    PrintResult(arguments.Has("json")
-                    ? fmt::format("{{\"url\": \"{}\", \"port\": {}}}\n", url, port)
-                    : fmt::format("Listening on {}\n", url));
+    JsonObject json;
+    json.AddString("url", url).AddCount("port", port);
+    std::string text = fmt::format("Listening on {}\n", url);
+    if (!new_token.empty()) {
+      json.AddString("token", new_token);
+      text += fmt::format("Token: {}\n", new_token);
+    }
+    PrintResult(arguments.Has("json") ? json.Text() + "\n" : text);
+    Log(LogLevel::kInfo, "Started", {{"url", url}, {"data", options.workshop.data_folder}});
   });
   return kExitDone;
 }
@@ -39,23 +143,41 @@ ExitStatus Run(const Arguments& arguments) {
 }  // namespace
 
 Command ServeCommand() {
-  return {"serve",
-          {},
-          "Render over HTTP",
-          "Each option with a value has a variable: RASTERD_QUEUE_LIMIT stands for --queue-limit.\n"
-          "The address goes to standard output, and the log to standard error.\n\n"
-          "Example:\n"
-          "  rasterd serve &\n"
-          "  curl --data-binary @bunny.obj 'localhost:8080/v1/render?size=256' -o bunny.png\n",
-          {{"host", "ADDRESS", "The loopback address to listen on", "127.0.0.1"},
-           {"port", "N", "The port; 0 picks a free one", "8080"},
-           {"renders", "N", "Renders at a time (default: twice the threads, at least 4)"},
-           {"queue-limit", "N", "Requests that may wait for their turn", "256"},
-           {"body-limit", "MIB", "The largest request body", "2048"},
-           {"timeout", "SECONDS", "The longest a render may wait and run", "300"},
-           {"idle-timeout", "SECONDS", "The longest a client may stay silent", "60"}},
-          Run,
-          /*is_service=*/true};
+  return {
+      "serve",
+      {},
+      "Render over HTTP",
+      "Each option with a value has a variable: RASTERD_QUEUE_LIMIT stands for --queue-limit.\n"
+      "The address goes to standard output, and the log to standard error.\n\n"
+      "Example:\n"
+      "  rasterd serve &\n"
+      "  curl --data-binary @bunny.obj 'localhost:8080/v1/render?size=256' -o bunny.png\n",
+      {{"host", "ADDRESS", "The address to listen on; all but loopback need a token", "127.0.0.1"},
+       {"port", "N", "The port; 0 picks a free one", "8080"},
+       {"data", "FOLDER", "Where assets and jobs are kept (default: ~/.local/share/rasterd)"},
+       {"token", "TEXT", "The bearer token (default: none on loopback, else a new one)"},
+       {"no-token", "", "Let anyone who can reach the address use the service"},
+       {"allow-host", "NAMES", "Further Host names to accept on loopback, as from a proxy"},
+       {"asset-root", "FOLDER", "A tree whose files scenes and models may name; repeatable"},
+       {"renders", "N", "Renders at a time (default: twice the threads, at least 4)"},
+       {"queue-limit", "N", "Requests that may wait for their turn; likewise jobs", "1024"},
+       {"batch-limit", "N", "Jobs of batches that may wait", "1000000"},
+       {"connection-limit", "N", "Open connections", "4096"},
+       {"body-limit", "MIB", "The largest request body", "2048"},
+       {"memory-limit", "MIB", "For all renders together (default: 5/8 of the memory)"},
+       {"cache-size", "MIB", "For models and results (default: 1/8 of it, at most 1024)"},
+       {"store-limit", "MIB", "For assets and jobs (default: until the disk is full)"},
+       {"timeout", "SECONDS", "The longest a render may wait and run", "300"},
+       {"job-timeout", "SECONDS", "The longest a job may run", "3600"},
+       {"idle-timeout", "SECONDS", "The longest a client may stay silent", "60"},
+       {"retention", "SECONDS", "How long a job or batch is kept once it has ended", "86400"},
+       // Shorter than the ten seconds after which container runtimes kill a process.
+       {"grace", "SECONDS", "How long work may go on after SIGTERM", "7"},
+       {"log-format", "NAME", "text, json, or auto: text on a terminal", "auto"},
+       {"log-level", "NAME", "info, warning or error", "info"},
+       {"job", "TICKET", "Run one job and exit; the service does this itself after a crash"}},
+      Run,
+      /*is_service=*/true};
 }
 
 }  // namespace rasterd

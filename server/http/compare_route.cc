@@ -8,6 +8,7 @@
 #include "server/check/comparison.h"
 #include "server/http/multipart.h"
 #include "server/http/problem.h"
+#include "server/http/service.h"
 #include "server/system/page.h"
 
 namespace rasterd {
@@ -17,9 +18,10 @@ namespace {
 constexpr uint64_t kMostMemory = uint64_t{512} << 20;
 constexpr const char* kExample = "as curl -F a=@before.png -F b=@after.png does";
 
-void CheckMemory(const ImageFile& image) {
+void ReserveMemory(const ImageFile& image, Reservation& reservation) {
   try {
-    if (MemoryToReadSamples(image.bytes.view) <= kMostMemory) return;
+    const uint64_t bytes = MemoryToReadSamples(image.bytes.view);
+    if (bytes <= kMostMemory) return reservation.Grow(bytes);
   } catch (const Error&) {
     return;  // reading it gives the same error, with the part's name
   }
@@ -49,11 +51,12 @@ HttpResponse HandleCompare(const HttpRequest& request, const std::stop_token& st
     }
     options.emplace_back(part.name, AsText(part.content.view));
   }
+  Reservation reservation(request.service->workshop.memory, Reservation::Use::kRequest);
   for (const char* name : {"a", "b"}) {
     if (!images.contains(name)) {
       throw BadRequest(fmt::format("The form has no part {}. Send both, {}.", name, kExample));
     }
-    CheckMemory(images[name]);
+    ReserveMemory(images[name], reservation);
   }
 
   Rules rules;

@@ -1,7 +1,9 @@
 #include "server/http/explain_route.h"
 
 #include "proto/explain.h"
-#include "server/http/submission.h"
+#include "server/http/bodies.h"
+#include "server/http/service.h"
+#include "server/jobs/work.h"
 
 namespace rasterd {
 
@@ -24,7 +26,11 @@ HttpResponse HandleExplain(const HttpRequest& request, const std::stop_token& st
                 "The query names no pixel. Add one, as in /v1/explain?x=10&y=20.");
   }
   const Submission submission = ReadSubmission(request, settings);
-  return JsonResponse(Explain(submission.request, submission.uploads, query, stop).json);
+  Workshop& workshop = request.service->workshop;
+  Reservation reservation(workshop.memory, Reservation::Use::kRequest);
+  const Work work(workshop, submission, reservation);
+  work.ReserveFrame();
+  return JsonResponse(Explain(work.Scene(), work, query, stop).json);
 }
 
 }  // namespace rasterd

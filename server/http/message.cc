@@ -5,6 +5,7 @@
 
 #include "core/import/text.h"
 #include "core/import/uri.h"
+#include "server/store/digest.h"
 #include "server/system/text.h"
 
 namespace rasterd {
@@ -51,9 +52,28 @@ std::string_view HttpRequest::Header(std::string_view lower_case_name) const {
   return header == headers.end() ? std::string_view() : header->second;
 }
 
-HttpResponse JsonResponse(std::string json) {
-  const auto text = std::make_shared<const std::string>(std::move(json) + "\n");
-  return {200, "application/json", {AsBytes(*text), text}};
+std::optional<std::string> HttpRequest::Query(std::string_view name) const {
+  std::optional<std::string> last;
+  for (const auto& [key, value] : query) {
+    if (key == name) last = value;
+  }
+  return last;
+}
+
+HttpResponse JsonResponse(std::string json, int status) {
+  return {status, "application/json", OwnText(std::move(json) + "\n")};
+}
+
+bool ClientHolds(const HttpRequest& request, std::string_view tag) {
+  return request.Header("if-none-match").find(tag) != std::string_view::npos;
+}
+
+std::string MediaTypeOfOutput(std::string_view name) {
+  if (name.ends_with(".png")) return "image/png";
+  if (name.ends_with(".jpg")) return "image/jpeg";
+  if (name.ends_with(".webp")) return "image/webp";
+  if (name.ends_with(".json")) return "application/json";
+  return "application/octet-stream";
 }
 
 HeaderValue::HeaderValue(std::string_view text)

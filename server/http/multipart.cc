@@ -17,10 +17,16 @@ constexpr std::string_view kLineEnd = "\r\n";
 constexpr size_t kLongestBoundary = 200;
 constexpr size_t kMostPartHeaderBytes = 16384;
 
-// Unlike std::string_view::find, memmem is linear in the worst case.
-size_t Find(std::string_view text, std::string_view wanted) {
-  const void* match = memmem(text.data(), text.size(), wanted.data(), wanted.size());
-  return match == nullptr ? std::string_view::npos : static_cast<const char*>(match) - text.data();
+// Unlike std::string_view::find, memmem is linear in the worst case. `text` is part of `body`.
+size_t Find(const SharedBytes& body, std::string_view text, std::string_view wanted) {
+  constexpr size_t kStep = size_t{4} << 20;
+  for (size_t start = 0; start < text.size(); start += kStep) {
+    const std::string_view window = text.substr(start, kStep + wanted.size());
+    const void* match = memmem(window.data(), window.size(), wanted.data(), wanted.size());
+    if (match != nullptr) return static_cast<const char*>(match) - text.data();
+    body.Evict(AsBytes(window));
+  }
+  return std::string_view::npos;
 }
 
 // `text` runs from just after one boundary to just before the next.
@@ -34,7 +40,7 @@ FormPart ParsePart(const SharedBytes& body, std::string_view text, size_t number
                     number, kMostPartHeaderBytes));
   }
   FormPart part;
-  part.content = {AsBytes(text.substr(headers_end + kBlankLine.size())), body.owner};
+  part.content = {AsBytes(text.substr(headers_end + kBlankLine.size())), body.owner, body.mapped};
   for (std::string_view headers = text.substr(0, headers_end); !headers.empty();) {
     std::string_view line = TakeUntil(headers, kLineEnd);
     if (LowerCase(TrimSpaces(TakeUntil(line, ":"))) != "content-disposition") continue;
@@ -63,7 +69,7 @@ std::vector<FormPart> ParseMultipart(const SharedBytes& body, std::string_view b
   const std::string delimiter = fmt::format("{}--{}", kLineEnd, boundary);
   std::string_view rest = AsText(body.view);
   const auto take_until = [&](std::string_view mark) {
-    const size_t end = Find(rest, mark);
+    const size_t end = Find(body, rest, mark);
     if (end == std::string_view::npos) {
       throw BadRequest(fmt::format(
           "The form ends before its closing boundary \"--{}--\". Send it whole.", boundary));

@@ -21,11 +21,14 @@ struct RefusalRow {
   Status status;
 };
 
-constexpr std::array<RefusalRow, 8> kRefusals = {{
+constexpr std::array<RefusalRow, 11> kRefusals = {{
+    {Refusal::kUnauthorized, "unauthorized", {401, "Unauthorized"}},
     {Refusal::kForeignHost, "foreign_host", {403, "Forbidden"}},
     {Refusal::kForeignOrigin, "foreign_origin", {403, "Forbidden"}},
-    {Refusal::kNoRoute, "not_found", {404, "Not Found"}},
+    {Refusal::kNotFound, "not_found", {404, "Not Found"}},
     {Refusal::kWrongMethod, "method_not_allowed", {405, "Method Not Allowed"}},
+    {Refusal::kAssetInUse, "asset_in_use", {409, "Conflict"}},
+    {Refusal::kNotDone, "not_done", {409, "Conflict"}},
     {Refusal::kEncodedBody, "unsupported_encoding", {415, "Unsupported Media Type"}},
     {Refusal::kBusy, "queue_full", {429, "Too Many Requests"}},
     {Refusal::kHeadersTooLarge, "headers_too_large", {431, "Request Header Fields Too Large"}},
@@ -35,6 +38,9 @@ constexpr std::array<RefusalRow, 8> kRefusals = {{
 Status StatusOf(const Error& error) {
   const auto* row = std::ranges::find(kRefusals, error.code, &RefusalRow::code);
   if (row != kRefusals.end()) return row->status;
+  if (error.code == "memory_busy") return {429, "Too Many Requests"};
+  if (error.code == "store_failed") return {503, "Service Unavailable"};
+  if (error.code == "store_full") return {507, "Insufficient Storage"};
   switch (error.kind) {
     case ErrorKind::kUnreadable:
       return {400, "Bad Request"};
@@ -61,6 +67,10 @@ Error BadRequest(const std::string& detail) {
   return {ErrorKind::kUnreadable, "bad_request", detail};
 }
 
+Error ShuttingDown() {
+  return Refuse(Refusal::kShuttingDown, "The service is shutting down. Send the request again.");
+}
+
 HttpResponse ProblemResponse(const Error& error) {
   const Status status = StatusOf(error);
   // The error's own members follow, without their opening brace.
@@ -68,7 +78,10 @@ HttpResponse ProblemResponse(const Error& error) {
       R"({{"status":{},"title":"{}",{})", status.number, status.title, ErrorJson(error).substr(1)));
   response.status = status.number;
   response.content_type = "application/problem+json";
-  if (status.number == 429) response.headers.emplace_back("Retry-After", "1");
+  response.error = error;
+  if (status.number == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
+  if (status.number == 429 || status.number == 503)
+    response.headers.emplace_back("Retry-After", "1");
   return response;
 }
 

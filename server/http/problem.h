@@ -8,10 +8,13 @@ namespace rasterd {
 
 // The failures that only HTTP has. Each is an Error's code, and decides its status.
 enum class Refusal {
+  kUnauthorized,
   kForeignHost,
   kForeignOrigin,
-  kNoRoute,
+  kNotFound,
   kWrongMethod,
+  kAssetInUse,
+  kNotDone,
   kEncodedBody,
   kBusy,
   kHeadersTooLarge,
@@ -22,6 +25,8 @@ Error Refuse(Refusal refusal, const std::string& detail);
 
 // An Error for a request that cannot be read.
 Error BadRequest(const std::string& detail);
+
+Error ShuttingDown();
 
 // The application/problem+json answer (RFC 9457). This alone maps errors to statuses.
 HttpResponse ProblemResponse(const Error& error);

@@ -6,12 +6,17 @@
 
 #include "core/import/text.h"
 #include "proto/inspect.h"
-#include "server/http/access.h"
+#include "server/http/asset_routes.h"
+#include "server/http/batch_routes.h"
+#include "server/http/bodies.h"
 #include "server/http/compare_route.h"
 #include "server/http/explain_route.h"
+#include "server/http/job_routes.h"
 #include "server/http/problem.h"
 #include "server/http/render_route.h"
-#include "server/http/submission.h"
+#include "server/http/service.h"
+#include "server/http/status_routes.h"
+#include "server/jobs/work.h"
 #include "server/system/errors.h"
 #include "server/system/text.h"
 
@@ -20,15 +25,10 @@ namespace {
 
 HttpResponse HandleInspect(const HttpRequest& request, const std::stop_token& stop) {
   const Submission submission = ReadSubmission(request, request.query);
-  return JsonResponse(Inspect(submission.request, submission.uploads, stop).json);
-}
-
-HttpResponse HandleHealth(const HttpRequest& /*request*/, const std::stop_token& /*stop*/) {
-  return JsonResponse(R"({"status":"ok"})");
-}
-
-HttpResponse HandleSchema(const HttpRequest& /*request*/, const std::stop_token& /*stop*/) {
-  return JsonResponse(SceneSchema());
+  Workshop& workshop = request.service->workshop;
+  Reservation reservation(workshop.memory, Reservation::Use::kRequest);
+  const Work work(workshop, submission, reservation);
+  return JsonResponse(Inspect(work.Scene(), work, stop).json);
 }
 
 constexpr std::array kRoutes = {
@@ -36,6 +36,21 @@ constexpr std::array kRoutes = {
     Route{"POST", "/v1/inspect", Route::Thread::kRender, HandleInspect},
     Route{"POST", "/v1/explain", Route::Thread::kRender, HandleExplain},
     Route{"POST", "/v1/compare", Route::Thread::kRender, HandleCompare},
+    Route{"POST", "/v1/assets", Route::Thread::kStorage, HandlePutAsset},
+    Route{"GET", "/v1/assets/{id}", Route::Thread::kStorage, HandleGetAsset},
+    Route{"DELETE", "/v1/assets/{id}", Route::Thread::kStorage, HandleDeleteAsset},
+    Route{"POST", "/v1/jobs", Route::Thread::kStorage, HandleSubmitJob},
+    Route{"GET", "/v1/jobs", Route::Thread::kStorage, HandleListJobs},
+    Route{"GET", "/v1/jobs/{id}", Route::Thread::kStorage, HandleGetJob},
+    Route{"DELETE", "/v1/jobs/{id}", Route::Thread::kStorage, HandleDeleteJob},
+    Route{"GET", "/v1/jobs/{id}/outputs/{name...}", Route::Thread::kStorage, HandleGetOutput},
+    Route{"POST", "/v1/batches", Route::Thread::kStorage, HandleSubmitBatch},
+    Route{"GET", "/v1/batches/{id}", Route::Thread::kStorage, HandleGetBatch},
+    Route{"DELETE", "/v1/batches/{id}", Route::Thread::kStorage, HandleDeleteBatch},
+    Route{"GET", "/v1/batches/{id}/outputs.zip", Route::Thread::kStorage, HandleGetBatchOutputs},
+    Route{"GET", "/metrics", Route::Thread::kStorage, HandleMetrics},
+    Route{"GET", "/openapi.json", Route::Thread::kIo, HandleOpenApi},
+    Route{"GET", "/readyz", Route::Thread::kStorage, HandleReady, Route::Access::kOpen},
     Route{"GET", "/v1/schema", Route::Thread::kIo, HandleSchema},
     Route{"GET", "/healthz", Route::Thread::kIo, HandleHealth, Route::Access::kOpen},
 };
@@ -64,33 +79,38 @@ void CheckEncoding(const HttpRequest& request) {
                            encoding));
 }
 
-}  // namespace
-
-Routing FindRoute(HttpRequest& request) {
-  try {
-    CheckAccess(request);
-    CheckEncoding(request);
-  } catch (const Error& error) {
-    return {nullptr, ProblemResponse(error)};
-  }
-
-  std::string allowed;
+// Null if there is none; `allowed` then lists the methods that the path takes.
+const Route* Match(HttpRequest& request, std::string& allowed) {
   for (const Route& route : kRoutes) {
     if (!Matches(route.path, request.path, request.parameters)) continue;
     const bool is_get = route.method == "GET";
-    if (route.method == request.method || (is_get && request.method == "HEAD")) return {&route};
+    if (route.method == request.method || (is_get && request.method == "HEAD")) return &route;
     allowed +=
         fmt::format("{}{}", allowed.empty() ? "" : ", ", is_get ? "GET, HEAD" : route.method);
   }
-  if (allowed.empty()) {
-    std::string known;
-    for (const Route& route : kRoutes) {
-      known += fmt::format("{}{} {}", known.empty() ? "" : ", ", route.method, route.path);
+  return nullptr;
+}
+
+}  // namespace
+
+Routing FindRoute(HttpRequest& request) {
+  std::string allowed;
+  const Route* route = Match(request, allowed);
+  try {
+    const AccessRules& rules = request.service->options.access;
+    CheckOrigin(request, rules);
+    if (route == nullptr || route->access == Route::Access::kToken) CheckToken(request, rules);
+    CheckEncoding(request);
+    if (request.service->closing && request.method == "POST") throw ShuttingDown();
+    if (route != nullptr) return {route};
+    if (allowed.empty()) {
+      throw Refuse(Refusal::kNotFound,
+                   fmt::format("There is nothing at {}. Renders go to POST /v1/render, and "
+                               "/openapi.json lists every route.",
+                               request.path));
     }
-    return {nullptr,
-            ProblemResponse(Refuse(
-                Refusal::kNoRoute,
-                fmt::format("There is nothing at {}. The routes are {}.", request.path, known)))};
+  } catch (const Error& error) {
+    return {nullptr, ProblemResponse(error)};
   }
   HttpResponse refusal = ProblemResponse(
       Refuse(Refusal::kWrongMethod,
@@ -103,6 +123,8 @@ HttpResponse Handle(const Route& route, const HttpRequest& request, const std::s
   try {
     ThrowIfStopped(stop);
     return route.handle(request, stop);
+  } catch (const MemoryShortage& shortage) {
+    return ProblemResponse(shortage.AsError());
   } catch (const std::exception&) {
     return ProblemResponse(CurrentError());
   }

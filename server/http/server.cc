@@ -1,18 +1,18 @@
 #include "server/http/server.h"
 
+#include <sys/resource.h>
+
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/signal_set.hpp>
 
 #include "server/http/connection.h"
-#include "server/system/errors.h"
+#include "server/system/log.h"
 
 namespace rasterd {
 namespace {
 
 using Tcp = asio::ip::tcp;
 
-// Shorter than the ten seconds after which container runtimes kill a process.
-constexpr Seconds kGrace{7};
 constexpr Seconds kTick{0.02};
 
 class Server {
@@ -26,6 +26,11 @@ class Server {
                   fmt::format("Cannot listen on {} port {}: {}. Choose another with --port.",
                               options.host, options.port, error.code().message()));
     }
+    runners_.emplace(service_.workshop, options.runners, [this](const std::string& id) {
+      asio::post(io_, [this, id] {
+        for (Connection* connection : clients_.connections) connection->Wake(id);
+      });
+    });
   }
 
   [[nodiscard]] Tcp::endpoint Endpoint() const { return acceptor_.local_endpoint(); }
@@ -38,7 +43,7 @@ class Server {
         io_.run();
       } catch (const std::exception&) {
         // Such as no memory for a body. Only the connection whose step threw is lost.
-        LogEvent(CurrentError().what());
+        LogCurrentError("A connection was lost");
       }
     }
   }
@@ -46,58 +51,83 @@ class Server {
  private:
   void Accept() {
     acceptor_.async_accept([this](const beast::error_code& error, Tcp::socket socket) {
-      if (service_.closing) return;
+      if (!acceptor_.is_open()) return;
       if (error) {
         // Out of file descriptors: clients wait in the backlog until some are free.
-        return AfterTick(&Server::Accept);
+        CloseLongestIdle();
+        return AfterTick(accept_timer_, &Server::Accept);
       }
       Accept();
-      std::make_shared<Connection>(std::move(socket), service_)->ReadHeaders();
+      if (clients_.connections.size() >= service_.options.connection_limit && !CloseLongestIdle()) {
+        return;
+      }
+      std::make_shared<Connection>(std::move(socket), service_, clients_)->ReadHeaders();
     });
   }
 
-  void AfterTick(void (Server::*step)()) {
-    timer_.expires_after(Ticks(kTick));
-    timer_.async_wait([this, step](const beast::error_code& error) {
+  // So silent clients cannot keep others out. Returns false if all are busy.
+  bool CloseLongestIdle() {
+    Connection* longest = nullptr;
+    for (Connection* connection : clients_.connections) {
+      if (connection->IsIdle() && (longest == nullptr || connection->Since() < longest->Since())) {
+        longest = connection;
+      }
+    }
+    if (longest != nullptr) longest->Abort();
+    return longest != nullptr;
+  }
+
+  void AfterTick(asio::steady_timer& timer, void (Server::*step)()) {
+    timer.expires_after(Ticks(kTick));
+    timer.async_wait([this, step](const beast::error_code& error) {
       if (!error) (this->*step)();
     });
   }
 
+  // It goes on listening, so that /readyz can say why work is refused.
   void Close() {
-    LogEvent("Shutting down");
+    Log(LogLevel::kInfo, "Shutting down");
     service_.closing = true;
-    acceptor_.close();
-    for (Connection* connection : service_.connections) connection->CloseIfIdle();
-    abort_at_ = std::chrono::steady_clock::now() + Ticks(kGrace);
+    runners_->Close();
+    for (Connection* connection : clients_.connections) connection->WindDown();
+    abort_at_ = Clock::now() + Ticks(service_.options.grace);
     signals_.async_wait([this](const beast::error_code& error, int /*signal*/) {
-      if (!error) Abort();
+      if (!error) abort_at_ = Clock::now();
     });
-    AwaitConnections();
+    AwaitEnd();
   }
 
-  void AwaitConnections() {
-    if (service_.connections.empty()) return io_.stop();
-    if (abort_at_ && std::chrono::steady_clock::now() > *abort_at_) Abort();
-    AfterTick(&Server::AwaitConnections);
-  }
-
-  void Abort() {
-    abort_at_.reset();
-    for (Connection* connection : service_.connections) connection->Abort();
+  void AwaitEnd() {
+    const bool is_idle =
+        runners_->IsIdle() && std::ranges::all_of(clients_.connections, &Connection::IsIdle);
+    if (acceptor_.is_open() && (is_idle || Clock::now() >= abort_at_)) {
+      acceptor_.close();
+      for (Connection* connection : clients_.connections) connection->Abort();
+    }
+    if (!acceptor_.is_open() && clients_.connections.empty()) return io_.stop();
+    AfterTick(end_timer_, &Server::AwaitEnd);
   }
 
   asio::io_context io_{1};
   Service service_;
+  Clients clients_;
   Tcp::acceptor acceptor_{io_};
   asio::signal_set signals_{io_, SIGINT, SIGTERM};
-  asio::steady_timer timer_{io_};
-  std::optional<std::chrono::steady_clock::time_point> abort_at_;
+  asio::steady_timer accept_timer_{io_};
+  asio::steady_timer end_timer_{io_};
+  Clock::time_point abort_at_;
+  std::optional<Runners> runners_;
 };
 
 }  // namespace
 
 void Serve(const ServerOptions& options,
            const std::function<void(const std::string& url, int port)>& on_listening) {
+  // Each connection may need two descriptors, and the usual soft limit is 1024.
+  if (rlimit files = {}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   Server server(options);
   const Tcp::endpoint endpoint = server.Endpoint();
   const std::string address = endpoint.address().to_string();

@@ -1,46 +1,97 @@
 #include "server/http/zip_writer.h"
 
-#include <zip.h>
+#include <libdeflate.h>
 
-#include <memory>
-#include <new>
+#include <algorithm>
+#include <initializer_list>
 
+#include "core/base/error.h"
+#include "server/store/digest.h"
+
+// The layout is that of PKWARE's APPNOTE.TXT, section 4.3.
 namespace rasterd {
 namespace {
 
-// Everything happens in memory, so only a lack of it can fail.
-void Require(bool succeeded) {
-  if (!succeeded) throw std::bad_alloc();
-}
+constexpr uint64_t kMost16 = 0xFFFF;
+constexpr uint64_t kMost32 = 0xFFFFFFFF;
+constexpr uint64_t kPlainVersion = 20;
+constexpr uint64_t kZip64Version = 45;
+constexpr uint64_t kMadeOnUnix = 0x300 | kZip64Version;
+constexpr uint64_t kNameIsUtf8 = 0x800;
+constexpr uint64_t kFirstDay = 0x21;  // 1980-01-01
+constexpr uint64_t kReadableFile = uint64_t{0100644} << 16;
 
-void AddEntry(zip_t* archive, const ZipEntry& entry) {
-  zip_source_t* content = zip_source_buffer(archive, entry.content.data(), entry.content.size(), 0);
-  Require(content != nullptr);
-  const zip_int64_t index = zip_file_add(archive, entry.name.c_str(), content, ZIP_FL_ENC_GUESS);
-  if (index < 0) zip_source_free(content);
-  Require(index >= 0 && zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0);
+struct Field {
+  int bytes;
+  uint64_t value;
+};
+
+std::string LittleEndian(std::initializer_list<Field> fields) {
+  std::string text;
+  for (const Field& field : fields) {
+    for (int i = 0; i < field.bytes; ++i) text += static_cast<char>(field.value >> (8 * i));
+  }
+  return text;
 }
 
 }  // namespace
 
-Bytes WriteZip(std::span<const ZipEntry> entries) {
-  const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> memory(
-      zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
-  Require(memory != nullptr);
-  std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
-      zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr), zip_discard);
-  Require(archive != nullptr);
-  zip_source_keep(memory.get());
+void ZipWriter::Add(const std::string& name, const SharedBytes& content) {
+  if (name.size() > kMost16) {
+    throw Error(ErrorKind::kTooLarge, "name_too_long", "A file's name may have 65535 bytes.");
+  }
+  uint32_t crc = 0;
+  ForEachPiece(content,
+               [&](ByteView piece) { crc = libdeflate_crc32(crc, piece.data(), piece.size()); });
+  const uint64_t size = content.view.size();
+  const bool wide = std::max(size, offset_) >= kMost32;
+  const uint64_t short_size = wide ? kMost32 : size;
+  const std::string common = LittleEndian({{2, wide ? kZip64Version : kPlainVersion},
+                                           {2, kNameIsUtf8},
+                                           {4, 0},  // stored, at midnight
+                                           {2, kFirstDay},
+                                           {4, crc},
+                                           {4, short_size},
+                                           {4, short_size},
+                                           {2, name.size()}});
+  const std::string sizes = wide ? LittleEndian({{2, 1}, {2, 16}, {8, size}, {8, size}}) : "";
+  const std::string sizes_and_offset =
+      wide ? LittleEndian({{2, 1}, {2, 24}, {8, size}, {8, size}, {8, offset_}}) : "";
 
-  for (const ZipEntry& entry : entries) AddEntry(archive.get(), entry);
-  Require(zip_close(archive.get()) == 0);
-  static_cast<void>(archive.release());  // closing freed it
+  directory_ += "PK\1\2" + LittleEndian({{2, kMadeOnUnix}}) + common +
+                LittleEndian({{2, sizes_and_offset.size()},
+                              {6, 0},  // no comment, on the first disk, binary
+                              {4, kReadableFile},
+                              {4, wide ? kMost32 : offset_}}) +
+                name + sizes_and_offset;
+  const SharedBytes header =
+      OwnText("PK\3\4" + common + LittleEndian({{2, sizes.size()}}) + name + sizes);
+  pieces_.insert(pieces_.end(), {header, content});
+  offset_ += header.view.size() + size;
+  ++entries_;
+}
 
-  zip_stat_t status;
-  Require(zip_source_stat(memory.get(), &status) == 0 && zip_source_open(memory.get()) == 0);
-  Bytes bytes(status.size);
-  Require(zip_source_read(memory.get(), bytes.data(), bytes.size()) >= 0);
-  return bytes;
+void ZipWriter::Finish() {
+  const uint64_t size = directory_.size();
+  if (entries_ >= kMost16 || std::max(size, offset_) >= kMost32) {
+    directory_ += "PK\6\6" + LittleEndian({{8, 44},  // the bytes that follow
+                                           {2, kMadeOnUnix},
+                                           {2, kZip64Version},
+                                           {8, 0},
+                                           {8, entries_},
+                                           {8, entries_},
+                                           {8, size},
+                                           {8, offset_}});
+    directory_ += "PK\6\7" + LittleEndian({{4, 0}, {8, offset_ + size}, {4, 1}});
+  }
+  const uint64_t entries = std::min(entries_, kMost16);
+  directory_ += "PK\5\6" + LittleEndian({{4, 0},
+                                         {2, entries},
+                                         {2, entries},
+                                         {4, std::min(size, kMost32)},
+                                         {4, std::min(offset_, kMost32)},
+                                         {2, 0}});
+  pieces_.push_back(OwnText(std::exchange(directory_, {})));
 }
 
 }  // namespace rasterd

@@ -1,17 +1,29 @@
 #pragma once
-#include <span>
+#include <cstdint>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "core/base/buffer.h"
 
 namespace rasterd {
 
-struct ZipEntry {
-  std::string name;
-  ByteView content;
-};
+// Writes a zip archive of any size from front to back, which libzip cannot. Nothing is compressed,
+// since images already are, and equal entries give equal bytes.
+class ZipWriter {
+ public:
+  // Throws an Error if the name is too long.
+  void Add(const std::string& name, const SharedBytes& content);
+  void Finish();
 
-// An archive of at least one entry. Nothing is compressed, since images already are.
-Bytes WriteZip(std::span<const ZipEntry> entries);
+  // The archive's pieces since the last call.
+  std::vector<SharedBytes> Take() { return std::exchange(pieces_, {}); }
+
+ private:
+  std::vector<SharedBytes> pieces_;
+  std::string directory_;
+  uint64_t entries_ = 0;
+  uint64_t offset_ = 0;
+};
 
 }  // namespace rasterd

@@ -15,6 +15,11 @@ namespace rasterd {
 // Since 1970, where it is a moment.
 using Milliseconds = std::chrono::milliseconds;
 
+inline Milliseconds Now() {
+  return std::chrono::duration_cast<Milliseconds>(
+      std::chrono::system_clock::now().time_since_epoch());
+}
+
 // The numbers of both are stored.
 enum class JobStatus { kQueued, kRunning, kDone, kFailed, kCancelled };
 enum class Lane { kSingle, kBatch };
@@ -23,8 +28,15 @@ inline constexpr std::array<std::string_view, 5> kStatusNames = {"queued", "runn
                                                                  "failed", "cancelled"};
 using StatusCounts = std::array<uint64_t, kStatusNames.size()>;
 
+inline std::string_view NameOf(JobStatus status) {
+  return kStatusNames[static_cast<size_t>(status)];
+}
 inline bool HasEnded(JobStatus status) { return status > JobStatus::kRunning; }
 inline bool HaveEnded(const StatusCounts& counts) { return counts[0] + counts[1] == 0; }
+
+inline bool IsAssetName(std::string_view name) { return name.starts_with("sha256:"); }
+// The id in "sha256:...#part.stl".
+inline std::string AssetOf(const std::string& name) { return name.substr(0, name.find('#')); }
 
 struct AssetRecord {
   std::string id;      // "sha256:..."
@@ -45,14 +57,19 @@ struct Job {
   int deaths = 0;            // of processes that ran nothing else
 };
 
+inline const std::string& OrderOf(const Job& job) { return job.batch.empty() ? job.id : job.batch; }
+
 // The id of a batch's job.
 inline std::string MemberId(const std::string& batch, size_t index) {
   return batch + "-" + std::to_string(index);
 }
 
+// Holds an order's input until all its jobs have ended.
+inline std::string InputFolder(const std::string& order) { return order + ".input"; }
+
 // A single job, or a batch.
 struct Order {
-  std::string id;                   // new, and the folder of its input
+  std::string id;                   // new
   std::vector<std::string> models;  // a batch has one job for each; a single job has none
   std::vector<std::string> assets;  // the others that it reads
   uint64_t bytes = 0;               // of its input
@@ -73,7 +90,7 @@ struct BatchRecord {
 };
 
 // How a lease ends.
-struct Outcome {
+struct Ending {
   JobStatus status = JobStatus::kDone;  // kQueued gives the job back
   std::string error;
   uint64_t bytes = 0;  // of its results
@@ -111,7 +128,7 @@ class Queue {
   // Returns false, and changes nothing, if the id is known.
   virtual bool AddAsset(const AssetRecord& asset) = 0;
   [[nodiscard]] virtual std::optional<AssetRecord> FindAsset(const std::string& id) = 0;
-  // Changes nothing if a job that has not ended needs the asset.
+  // Changes nothing if an order that has not ended needs the asset.
   virtual Folders ForgetAsset(const std::string& id) = 0;
 
   // Refuses if more than `most_queued` jobs would then wait in its lane. A key is known for as long
@@ -132,7 +149,7 @@ class Queue {
   virtual std::optional<Job> Claim(Lane lane, Milliseconds duration) = 0;
   // Both return false, and change nothing, if the job was cancelled or claimed again since.
   virtual bool Renew(const Job& job, Milliseconds duration) = 0;
-  virtual bool Release(const Job& job, const Outcome& outcome) = 0;
+  virtual bool Release(const Job& job, const Ending& ending) = 0;
 
   [[nodiscard]] virtual bool OwnsFolder(const std::string& folder) = 0;
   [[nodiscard]] virtual QueueTotals Totals() = 0;

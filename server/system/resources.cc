@@ -63,6 +63,12 @@ uint64_t AvailableMemory(const std::string& root) {
   return bytes;
 }
 
+uint64_t MemoryToLoad(std::string_view format, uint64_t file_bytes) {
+  // A binary STL file is larger than its mesh, while archives and textures are a small part of what
+  // they unpack to.
+  return file_bytes * (format == "stl" ? 2 : format == "obj" || format == "ply" ? 4 : 24);
+}
+
 void TuneHeapForRendering() {
   constexpr int kHugePage = 2 << 20;
   constexpr int kReserve = 64 << 20;

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace rasterd {
 
@@ -9,6 +10,9 @@ namespace rasterd {
 // `root` stands before /proc and /sys.
 int AvailableCpus(const std::string& root = "");
 uint64_t AvailableMemory(const std::string& root = "");
+
+// An estimate of the most memory that a model takes, from its format's name and its file's size.
+uint64_t MemoryToLoad(std::string_view format, uint64_t file_bytes);
 
 // For a process that renders one scene at a time. Its heap then starts on huge pages, and keeps
 // freed memory: page faults would otherwise take a third of a thumbnail's time.

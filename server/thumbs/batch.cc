@@ -1,4 +1,5 @@
 #include "server/thumbs/batch.h"
+#include "server/system/resources.h"
 
 #include <fmt/core.h>
 
@@ -53,15 +54,12 @@ void CheckOutputFolder(const fs::path& library, const fs::path& output) {
 }
 
 WorkerTask TaskFor(const LibraryEntry& entry) {
-  // A frame and its worker, and then the model: a binary STL file is larger than its mesh, while
-  // archives and textures are a small part of what they unpack to.
+  // A frame and its worker.
   constexpr uint64_t kBaseMemory = uint64_t{64} << 20;
-  const std::string_view format = FormatOfName(entry.path)->name;
-  const uint64_t growth = format == "stl" ? 2 : format == "obj" || format == "ply" ? 4 : 24;
+  const uint64_t model_memory = MemoryToLoad(FormatOfName(entry.path)->name, entry.bytes);
   // An empty frame takes about as long as loading this many bytes does.
   constexpr double kBaseEffort = 8e6;
-  return {entry.path, kBaseMemory + growth * entry.bytes,
-          kBaseEffort + static_cast<double>(growth * entry.bytes)};
+  return {entry.path, kBaseMemory + model_memory, kBaseEffort + static_cast<double>(model_memory)};
 }
 
 class Batch {

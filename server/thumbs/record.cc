@@ -21,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Length = std::array<uint8_t, sizeof(uint32_t)>;
+using LengthBytes = std::array<uint8_t, sizeof(uint32_t)>;
 
 constexpr const char* kJournalName = "journal";
 
@@ -33,13 +33,13 @@ Record Record::Failure(std::string model, const Error& error) {
 
 bool WriteRecord(int descriptor, const Record& record) {
   std::vector<uint8_t> bytes = nlohmann::json::to_cbor(record);
-  const auto length = std::bit_cast<Length>(static_cast<uint32_t>(bytes.size()));
+  const auto length = std::bit_cast<LengthBytes>(static_cast<uint32_t>(bytes.size()));
   bytes.insert(bytes.begin(), length.begin(), length.end());
   return WriteAll(descriptor, bytes);
 }
 
 std::optional<Record> ReadRecord(int descriptor) {
-  Length length;
+  LengthBytes length;
   if (ReadAll(descriptor, length) != std::ssize(length)) return std::nullopt;
   Bytes bytes(std::bit_cast<uint32_t>(length));
   if (ReadAll(descriptor, bytes) != std::ssize(bytes)) return std::nullopt;

@@ -16,6 +16,8 @@ foreach(file ${files})
   rasterd_e2e_test(${name})
 endforeach()
 
+rasterd_e2e_test(endurance.Kills slow)
+rasterd_e2e_test(endurance.Soak memory slow)
 rasterd_e2e_test(scale.LargeFrame memory)
 rasterd_e2e_test(scale.LargeModel memory slow)
 rasterd_e2e_test(scale.LargeLibrary memory slow)

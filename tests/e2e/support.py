@@ -1,4 +1,5 @@
 """Runs the program, and makes small inputs for it."""
+import atexit
 import http.client
 import io
 import json
@@ -16,6 +17,13 @@ from PIL import Image
 
 RASTERD = str(Path(os.environ.get("RASTERD", "../../build/rasterd")).resolve())
 PATIENCE = 120  # seconds; only a hang reaches it
+
+# No test may touch the user's own data folder, or take their settings.
+DATA_HOME = tempfile.TemporaryDirectory()
+atexit.register(DATA_HOME.cleanup)
+os.environ["XDG_DATA_HOME"] = DATA_HOME.name
+for variable in [name for name in os.environ if name.startswith("RASTERD_")]:
+    del os.environ[variable]
 
 TRIANGLE_OBJ = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 CUBE = {"size": 48, "objects": [{"shape": "cube"}]}
@@ -96,12 +104,14 @@ def form(*parts):
 class Service:
     """`rasterd serve` on a free port of the loopback address."""
 
-    def __init__(self, test, *flags, **options):
+    def __init__(self, test, *flags, data=None, **options):
         self.log = tempfile.TemporaryFile()
         test.addCleanup(self.log.close)
-        self.process = test.start("serve", "--port", "0", "--json", *flags,
+        self.data = data or Path(test.enterContext(tempfile.TemporaryDirectory()))
+        self.process = test.start("serve", "--port", "0", "--json", "--data", self.data, *flags,
                                   stdout=subprocess.PIPE, stderr=self.log, **options)
-        self.port = json.loads(self.process.stdout.readline())["port"]
+        self.announced = json.loads(self.process.stdout.readline())
+        self.port = self.announced["port"]
         self.test = test
 
     def connect(self):

@@ -136,7 +136,8 @@ class Requests(HttpTest):
         self.assertTrue(header.isascii() and header.isprintable())
         self.assertIn("木", json.loads(header)[0]["message"])
         self.ask("/a%0aforged%1b")
-        self.assertIn("/a\\x0aforged\\x1b", self.service.logged())
+        self.assertEqual(json.loads(self.service.logged().splitlines()[-1])["path"],
+                         "/a\nforged\x1b")
 
     def test_one_connection_carries_many_requests(self):
         connection = self.service.connect()
@@ -230,4 +231,4 @@ class Limits(HttpTest):
 
     def test_a_taken_port_and_a_wrong_variable_are_named(self):
         self.refused("serve", "--port", Service(self).port, saying="--port", status=3)
-        self.refused("serve", saying="RASTERD_PORT", env=os.environ | {"RASTERD_PORT": "tcp://"})
+        self.refused("serve", saying="RASTERD_PORT", env=os.environ | {"RASTERD_PORT": "http"})

@@ -5,7 +5,7 @@
 #include "server/http/message.h"
 #include "server/http/multipart.h"
 #include "server/http/render_route.h"
-#include "server/http/render_threads.h"
+#include "server/http/task_threads.h"
 #include "tests/support/errors.h"
 
 namespace rasterd {
@@ -73,7 +73,7 @@ TEST(WarningsHeader, FitsAProxyAndCountsTheRest) {
   EXPECT_THAT(header, HasSubstr("98 warnings"));
 }
 
-TEST(RenderThreads, AStoppedTaskLeavesTheQueueWithoutRunning) {
+TEST(TaskThreads, AStoppedTaskLeavesTheQueueWithoutRunning) {
   std::latch started(1);
   std::latch release(1);
   std::latch finished(2);
@@ -82,7 +82,7 @@ TEST(RenderThreads, AStoppedTaskLeavesTheQueueWithoutRunning) {
     started.count_down();
     release.wait();
   };
-  RenderThreads threads(/*count=*/1, /*arena_threads=*/1, /*queue_limit=*/1);
+  TaskThreads threads(/*count=*/1, /*arena_threads=*/1, /*queue_limit=*/1);
   ASSERT_TRUE(threads.TrySubmit({}, block, finish));
   started.wait();
 

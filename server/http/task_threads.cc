@@ -1,10 +1,10 @@
-#include "server/http/render_threads.h"
+#include "server/http/task_threads.h"
 
 #include "core/base/parallel.h"
 
 namespace rasterd {
 
-RenderThreads::RenderThreads(int count, int arena_threads, size_t queue_limit)
+TaskThreads::TaskThreads(int count, int arena_threads, size_t queue_limit)
     : capacity_(count + queue_limit) {
   for (int i = 0; i < count; ++i) {
     threads_.emplace_back([this, arena_threads](const std::stop_token& closing) {
@@ -13,8 +13,8 @@ RenderThreads::RenderThreads(int count, int arena_threads, size_t queue_limit)
   }
 }
 
-bool RenderThreads::TrySubmit(std::stop_token stop, std::function<void()> work,
-                              std::function<void()> finish) {
+bool TaskThreads::TrySubmit(std::stop_token stop, std::function<void()> work,
+                            std::function<void()> finish) {
   {
     const std::lock_guard lock(mutex_);
     if (running_ + waiting_.size() >= capacity_) return false;
@@ -24,7 +24,7 @@ bool RenderThreads::TrySubmit(std::stop_token stop, std::function<void()> work,
   return true;
 }
 
-void RenderThreads::FinishStopped() {
+void TaskThreads::FinishStopped() {
   std::list<Task> stopped;
   {
     const std::lock_guard lock(mutex_);
@@ -36,7 +36,17 @@ void RenderThreads::FinishStopped() {
   for (const Task& task : stopped) task.finish();
 }
 
-void RenderThreads::RunTasks(const std::stop_token& closing, int arena_threads) {
+size_t TaskThreads::Running() const {
+  const std::lock_guard lock(mutex_);
+  return running_;
+}
+
+size_t TaskThreads::Waiting() const {
+  const std::lock_guard lock(mutex_);
+  return waiting_.size();
+}
+
+void TaskThreads::RunTasks(const std::stop_token& closing, int arena_threads) {
   for (;;) {
     std::unique_lock lock(mutex_);
     if (!submitted_.wait(lock, closing, [this] { return !waiting_.empty(); })) return;

@@ -1,0 +1,123 @@
+#include "server/jobs/backend.h"
+
+#include <fmt/core.h>
+
+#include "proto/sha256.h"
+#include "server/store/digest.h"
+
+namespace rasterd {
+namespace {
+
+constexpr const char* kContentName = "content";
+constexpr std::chrono::hours kOrphanAge(1);
+
+// An output's name may hold any text of the client's.
+std::string StoredName(const std::string& name) { return Sha256Hex(AsBytes(name)); }
+
+}  // namespace
+
+void Backend::Check() const {
+  static_cast<void>(queue_->Totals());
+  store_->Check();
+}
+
+void Backend::CheckRoom(uint64_t bytes) const {
+  if (store_limit_ == UINT64_MAX || queue_->Totals().bytes + bytes <= store_limit_) return;
+  throw Error(ErrorKind::kSystem, "store_full",
+              fmt::format("The store would pass {} MiB, the service's --store-limit. Delete assets "
+                          "or jobs.",
+                          store_limit_ >> 20));
+}
+
+std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
+  Digest digest;
+  for (const SharedBytes& piece : pieces) digest.Add(piece);
+  const std::string hash = digest.Hex();
+  const AssetRecord asset = {"sha256:" + hash, hash + "." + RandomId(), TotalSize(pieces)};
+  if (queue_->FindAsset(asset.id)) return asset.id;
+  CheckRoom(asset.bytes);
+  store_->Put(asset.folder, kContentName, pieces);
+  if (!queue_->AddAsset(asset)) store_->Remove(asset.folder);
+  return asset.id;
+}
+
+std::optional<SharedBytes> Backend::GetAsset(const std::string& id) const {
+  const std::optional<AssetRecord> asset = queue_->FindAsset(id);
+  return asset ? store_->Get(asset->folder, kContentName) : std::nullopt;
+}
+
+Receipt Backend::Submit(Order order, const Submission& input, uint64_t most_queued) const {
+  // With no places, nothing is accepted: so a repeat needs no room in the store.
+  if (!order.idempotency_key.empty()) {
+    Receipt earlier = queue_->Submit(order, 0);
+    if (earlier.verdict != Receipt::Verdict::kQueueFull) return earlier;
+  }
+  const uint64_t queued = queue_->Totals().jobs[order.models.empty() ? 0 : 1][0];
+  if (queued >= most_queued) return {Receipt::Verdict::kQueueFull};
+  const std::vector<SharedBytes> pieces = input.Pack();
+  order.id = RandomId();
+  order.bytes = TotalSize(pieces);
+  CheckRoom(order.bytes);
+  store_->Put(InputFolder(order.id), kContentName, pieces);
+  Receipt receipt = queue_->Submit(order, most_queued);
+  if (receipt.verdict != Receipt::Verdict::kAccepted) store_->Remove(InputFolder(order.id));
+  return receipt;
+}
+
+Submission Backend::InputOf(const Job& job) const {
+  const std::optional<SharedBytes> packed = store_->Get(InputFolder(OrderOf(job)), kContentName);
+  if (!packed) {
+    throw Error(ErrorKind::kSystem, "input_damaged",
+                "The job's stored input is gone. Send it again.");
+  }
+  Submission input = Submission::Unpack(*packed);
+  if (!job.batch.empty()) input.model = job.model;
+  return input;
+}
+
+void Backend::PutResult(const Job& job, const std::string& name, const SharedBytes& bytes) const {
+  store_->Put(job.id, StoredName(name), {&bytes, 1});
+}
+
+std::optional<SharedBytes> Backend::GetResult(const Job& job, const std::string& name) const {
+  return store_->Get(job.id, StoredName(name));
+}
+
+bool Backend::Release(const Job& job, const Ending& ending) const {
+  const bool held = queue_->Release(job, ending);
+  RemoveUnowned(job.id);
+  RemoveUnowned(InputFolder(OrderOf(job)));
+  return held;
+}
+
+bool Backend::Cancel(const std::string& id) const {
+  if (!queue_->Cancel(id)) return false;
+  RemoveUnowned(InputFolder(id));
+  return true;
+}
+
+void Backend::RemoveUnowned(const std::string& folder) const {
+  if (!queue_->OwnsFolder(folder)) store_->Remove(folder);
+}
+
+bool Backend::Remove(const Queue::Folders& folders) const {
+  for (const std::string& folder : folders) store_->Remove(folder);
+  return !folders.empty();
+}
+
+void Backend::Sweep(const std::stop_token& stop) const {
+  const auto old = std::chrono::system_clock::now() - kOrphanAge;
+  store_->VisitFolders([&](const std::string& folder, std::chrono::system_clock::time_point time) {
+    ThrowIfStopped(stop);
+    if (time < old) RemoveUnowned(folder);
+  });
+}
+
+Error AssetNotFound(const std::string& id) {
+  constexpr size_t kLongestShown = 80;
+  return {ErrorKind::kInvalid, "asset_not_found",
+          fmt::format("The asset \"{}\" was not found. Upload it with POST /v1/assets.",
+                      id.substr(0, kLongestShown))};
+}
+
+}  // namespace rasterd

@@ -1,0 +1,61 @@
+#pragma once
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "server/jobs/queue.h"
+#include "server/jobs/submission.h"
+#include "server/store/store.h"
+
+namespace rasterd {
+
+// A queue and its store, and the steps that must touch both in the right order. Thread-safe.
+// Functions throw Error.
+class Backend {
+ public:
+  // `store_limit` bounds the bytes of all assets, inputs and results.
+  Backend(std::unique_ptr<Queue> queue, std::unique_ptr<Store> store, uint64_t store_limit)
+      : queue_(std::move(queue)), store_(std::move(store)), store_limit_(store_limit) {}
+
+  [[nodiscard]] Queue& Records() const { return *queue_; }
+  // Throws unless both can be reached.
+  void Check() const;
+  // Throws "store_full" unless this much more may be stored.
+  void CheckRoom(uint64_t bytes) const;
+
+  // Returns the id of the pieces, joined.
+  [[nodiscard]] std::string PutAsset(std::span<const SharedBytes> pieces) const;
+  [[nodiscard]] std::optional<SharedBytes> GetAsset(const std::string& id) const;
+
+  // Fills in the order's id and bytes.
+  [[nodiscard]] Receipt Submit(Order order, const Submission& input, uint64_t most_queued) const;
+  [[nodiscard]] Submission InputOf(const Job& job) const;
+
+  // A job's results are its outputs and kManifestName.
+  static constexpr const char* kManifestName = "manifest.json";
+  void PutResult(const Job& job, const std::string& name, const SharedBytes& bytes) const;
+  [[nodiscard]] std::optional<SharedBytes> GetResult(const Job& job, const std::string& name) const;
+  // Ends the lease, and removes what is no longer needed. Returns whether the lease still held.
+  bool Release(const Job& job, const Ending& ending) const;  // NOLINT(modernize-use-nodiscard)
+  // As the queue's.
+  [[nodiscard]] bool Cancel(const std::string& id) const;
+
+  // Returns whether there were any.
+  bool Remove(const Queue::Folders& folders) const;  // NOLINT(modernize-use-nodiscard)
+  // Removes the folders that a crash or a cancel left without a record, if they are older than any
+  // upload that may still be on its way to one.
+  void Sweep(const std::stop_token& stop) const;
+
+ private:
+  void RemoveUnowned(const std::string& folder) const;
+
+  std::unique_ptr<Queue> queue_;
+  std::unique_ptr<Store> store_;
+  uint64_t store_limit_;
+};
+
+Error AssetNotFound(const std::string& id);
+
+}  // namespace rasterd

@@ -1,0 +1,69 @@
+#pragma once
+#include <chrono>
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "server/jobs/workshop.h"
+#include "server/system/seconds.h"
+
+namespace rasterd {
+
+struct RunnerOptions {
+  int threads = 1;
+  Seconds job_timeout{};                     // for one run
+  Seconds retention{};                       // of a job or batch, from its end
+  std::vector<std::string> child_arguments;  // as RunJobInChild takes them
+};
+
+// The threads that claim and run jobs, renew their leases, and clear away what has expired.
+//
+// Single jobs may use all the threads. A batch's jobs run side by side, each on one thread of low
+// priority and none on oneTBB's, so that they hardly delay a client who waits.
+class Runners {
+ public:
+  // `on_change` becomes the queue's watcher, and also hears of jobs that ended in a child.
+  Runners(Workshop& workshop, RunnerOptions options, Queue::Watcher on_change);
+  // Gives back the jobs that are running.
+  ~Runners();
+
+  // No further job starts.
+  void Close();
+  [[nodiscard]] bool IsIdle() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Run {
+    Job job;
+    Clock::time_point start = Clock::now();
+    std::stop_source stop;
+  };
+
+  void OnChange(const std::string& id);
+  void RunLane(Lane lane);
+  // Returns false if there was no job.
+  bool RunNext(Lane lane);
+  void Complete(const Run& run);
+  void KeepLeases(const std::stop_token& quit);
+  void ClearAway(const std::stop_token& quit);
+
+  Workshop& workshop_;
+  RunnerOptions options_;
+  Queue::Watcher on_change_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  uint64_t changes_ = 0;
+  bool leases_in_doubt_ = false;
+  bool closed_ = false;
+  std::list<Run> runs_;
+  std::mutex second_try_;  // a job whose process has died runs alone
+
+  std::vector<std::jthread> threads_;  // last, so that they end before the rest goes
+};
+
+}  // namespace rasterd

@@ -1,0 +1,45 @@
+#include "server/jobs/workshop.h"
+
+#include "server/jobs/sqlite_queue.h"
+#include "server/store/disk_store.h"
+
+namespace rasterd {
+namespace {
+
+constexpr Metrics::Family kHits = {"rasterd_cache_hits_total", Metrics::Type::kCounter,
+                                   "Lookups that the cache answered."};
+constexpr Metrics::Family kMisses = {"rasterd_cache_misses_total", Metrics::Type::kCounter,
+                                     "Lookups that the cache could not answer."};
+constexpr Metrics::Family kErrors = {"rasterd_errors_total", Metrics::Type::kCounter,
+                                     "Refused requests and failed jobs."};
+
+}  // namespace
+
+Workshop::Workshop(const WorkshopOptions& options, Role role)
+    : root(options.asset_roots),
+      data(options.data_folder, role),
+      backend(OpenSqliteQueue(data, role), OpenDiskStore(data), options.store_limit),
+      memory(options.memory_limit),
+      cache(options.cache_size) {
+  for (const std::string_view kind : {"model", "texture", "result"}) {
+    metrics.Record(kHits, Label("cache", kind), 0);
+    metrics.Record(kMisses, Label("cache", kind), 0);
+  }
+}
+
+void Workshop::CountLookup(std::string_view kind, bool hit) {
+  metrics.Record(hit ? kHits : kMisses, Label("cache", kind));
+}
+
+void Workshop::CountError(const Error& error) {
+  metrics.Record(kErrors, Label("code", error.code));
+}
+
+bool Workshop::RemoveAsset(const std::string& id) {
+  if (!backend.Remove(backend.Records().ForgetAsset(id))) return false;
+  // A cached model can keep the file mapped, and so its space on the disk.
+  cache.RemoveStartingWith(id);
+  return true;
+}
+
+}  // namespace rasterd

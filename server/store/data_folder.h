@@ -1,0 +1,53 @@
+#pragma once
+#include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+
+#include "core/base/buffer.h"
+#include "core/base/error.h"
+#include "server/system/descriptor.h"
+
+namespace rasterd {
+
+// A second process that opens the folder is refused, unless it is the owner's child.
+enum class Role { kOwner, kChild };
+
+// Where one service keeps everything. Functions throw Error, and are thread-safe.
+class DataFolder {
+ public:
+  static constexpr int kFormat = 1;
+
+  // The owner makes the folder if need be, locks it, and clears what a crash left behind.
+  DataFolder(std::filesystem::path path, Role role);
+
+  // $XDG_DATA_HOME/rasterd, or ~/.local/share/rasterd.
+  static std::filesystem::path Default();
+
+  [[nodiscard]] std::filesystem::path QueueFile() const { return path_ / "queue.sqlite"; }
+  [[nodiscard]] std::filesystem::path StoreFolder() const { return path_ / "store"; }
+
+  // An empty file that has no name.
+  [[nodiscard]] Descriptor MakeScratchFile() const;
+  // Refuses to take the disk's last free space, which the queue needs.
+  void Append(const Descriptor& file, ByteView bytes) const;
+  // Makes the file appear whole and durably, with its folder if that is missing.
+  void Write(const std::filesystem::path& destination, std::span<const SharedBytes> pieces) const;
+
+  // The reserve is a file that holds space for the queue, in case others fill the disk.
+  void KeepReserve() const;
+  // Returns whether there was one.
+  [[nodiscard]] bool ReleaseReserve() const;
+
+ private:
+  void Lock();
+  void CheckFormat() const;
+
+  std::filesystem::path path_;
+  Descriptor lock_;
+};
+
+// "store_full", or else "store_failed".
+Error StorageError(int number = errno);
+
+}  // namespace rasterd

@@ -1,0 +1,64 @@
+#include "server/store/digest.h"
+
+#include <nettle/base16.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "server/system/errors.h"
+
+namespace rasterd {
+namespace {
+
+std::string ToHex(ByteView bytes) {
+  std::string hex(2 * bytes.size(), '0');
+  base16_encode_update(hex.data(), bytes.size(), bytes.data());
+  return hex;
+}
+
+}  // namespace
+
+SharedBytes OwnText(std::string text) {
+  const auto owned = std::make_shared<const std::string>(std::move(text));
+  return {AsBytes(*owned), owned};
+}
+
+uint64_t TotalSize(std::span<const SharedBytes> pieces) {
+  uint64_t total = 0;
+  for (const SharedBytes& piece : pieces) total += piece.view.size();
+  return total;
+}
+
+void ForEachPiece(const SharedBytes& bytes, const std::function<void(ByteView)>& visit) {
+  constexpr size_t kPiece = size_t{4} << 20;
+  for (size_t start = 0; start < bytes.view.size(); start += kPiece) {
+    const ByteView piece = bytes.view.subspan(start, std::min(kPiece, bytes.view.size() - start));
+    visit(piece);
+    bytes.Evict(piece);
+  }
+}
+
+Digest& Digest::Add(const SharedBytes& bytes) {
+  ForEachPiece(bytes,
+               [this](ByteView piece) { sha256_update(&context_, piece.size(), piece.data()); });
+  return *this;
+}
+
+Digest& Digest::AddField(std::string_view text) {
+  return Add({AsBytes(std::to_string(text.size()) + ":")}).Add({AsBytes(text)});
+}
+
+std::string Digest::Hex() {
+  std::array<uint8_t, SHA256_DIGEST_SIZE> digest = {};
+  sha256_digest(&context_, digest.size(), digest.data());
+  return ToHex(digest);
+}
+
+std::string RandomId() {
+  std::array<uint8_t, 16> bytes = {};
+  if (getentropy(bytes.data(), bytes.size()) != 0) throw FileError("get", "random bytes");
+  return ToHex(bytes);
+}
+
+}  // namespace rasterd

@@ -1,0 +1,60 @@
+#include "server/store/disk_store.h"
+
+#include "server/disk/read_file.h"
+
+namespace rasterd {
+namespace {
+
+namespace fs = std::filesystem;
+
+class DiskStore : public Store {
+ public:
+  explicit DiskStore(const DataFolder& data) : data_(data), root_(data.StoreFolder()) {}
+
+  void Put(const std::string& folder, const std::string& name,
+           std::span<const SharedBytes> pieces) override {
+    data_.Write(root_ / folder / name, pieces);
+  }
+
+  std::optional<SharedBytes> Get(const std::string& folder, const std::string& name) override {
+    try {
+      return ReadFile(root_ / folder / name).bytes;
+    } catch (const Error& error) {
+      if (error.code == "file_not_found") return std::nullopt;
+      throw Error(ErrorKind::kSystem, "store_failed", error.what());
+    }
+  }
+
+  void Remove(const std::string& folder) override {
+    std::error_code error;
+    fs::remove_all(root_ / folder, error);
+    // Another thread may be removing it, or writing a last file, which the sweep will find.
+    if (error && error.value() != ENOENT && error.value() != ENOTEMPTY) {
+      throw StorageError(error.value());
+    }
+  }
+
+  void VisitFolders(const FolderVisitor& visit) override {
+    for (const fs::directory_entry& entry : fs::directory_iterator(root_)) {
+      struct stat status = {};
+      if (stat(entry.path().c_str(), &status) != 0) continue;
+      visit(entry.path().filename(), std::chrono::system_clock::from_time_t(status.st_mtime));
+    }
+  }
+
+  void Check() override {
+    if (access(root_.c_str(), R_OK | W_OK) != 0) throw StorageError();
+  }
+
+ private:
+  const DataFolder& data_;
+  fs::path root_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> OpenDiskStore(const DataFolder& data) {
+  return std::make_unique<DiskStore>(data);
+}
+
+}  // namespace rasterd

@@ -1,0 +1,163 @@
+"""The service under abuse that lasts. Each test prints what it measured."""
+import collections
+import http.client
+import itertools
+import json
+import os
+import random
+import re
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from contract import Client, ServiceTest
+from support import (CUBE, GREEN, PATIENCE, TRIANGLE_OBJ, Service, form, png, quad_mtl, quad_obj,
+                     wait_until)
+
+
+def exchange(connection, method, path, body=None, headers=None):
+    body = json.dumps(body).encode() if isinstance(body, dict) else body
+    connection.request(method, path, body, headers or {})
+    response = connection.getresponse()
+    return response.status, response.read()
+
+
+class Kills(ServiceTest):
+    ROUNDS = 50
+    AZIMUTHS = range(0, 360, 45)
+
+    @staticmethod
+    def scene(azimuth, model):
+        return {"size": 320, "camera": {"azimuth": azimuth},
+                "objects": [{"model": model}, {"shape": "torus"}]}
+
+    def request(self, kind, azimuth):
+        if kind == "upload":
+            scene = json.dumps(self.scene(azimuth, "a.obj")).encode()
+            return "/v1/jobs", *form(("scene", None, scene), ("file", "a.obj", TRIANGLE_OBJ))
+        if kind == "asset":
+            return "/v1/jobs", self.scene(azimuth, self.asset), {}
+        return "/v1/batches", {"scene": self.scene(azimuth, ""), "models": [self.asset] * 2}, {}
+
+    def submit_until_killed(self, service, seed, accepted):
+        chance = random.Random(seed)
+        connection = service.connect()
+        try:
+            for _ in range(8):
+                kind = chance.choice(["upload", "asset", "batch"])
+                azimuth = chance.choice(self.AZIMUTHS)
+                status, body = exchange(connection, "POST", *self.request(kind, azimuth))
+                self.assertEqual(status, 202, body)
+                order = json.loads(body)["id"]
+                for job in [f"{order}-0", f"{order}-1"] if kind == "batch" else [order]:
+                    accepted[job] = azimuth
+                time.sleep(chance.uniform(0, 0.03))
+        except (OSError, http.client.HTTPException):
+            pass
+        connection.close()
+
+    def test_no_accepted_job_is_lost(self):
+        self.write("a.obj", TRIANGLE_OBJ)
+        expected = {azimuth: self.drawn(self.scene(azimuth, "a.obj")) for azimuth in self.AZIMUTHS}
+        service = Client(self)
+        self.asset = service.store(TRIANGLE_OBJ)
+        accepted = {}
+        for number in range(self.ROUNDS):
+            with ThreadPoolExecutor() as pool:
+                clients = [pool.submit(self.submit_until_killed, service, f"{number} {i}", accepted)
+                           for i in range(3)]
+                time.sleep(random.Random(number).uniform(0, 0.2))
+                service.process.kill()
+            for client in clients:
+                client.result()
+            service = Service(self, data=service.data)
+
+        connection = service.connect()
+        for job, azimuth in accepted.items():
+            status, body = exchange(connection, "GET", f"/v1/jobs/{job}/outputs/color.png?wait=100")
+            self.assertEqual(status, 200, body)
+            self.assertEqual(body, expected[azimuth])
+        self.assertGreater(len(accepted), self.ROUNDS)
+        print(f"{self.ROUNDS} kills; all {len(accepted)} accepted jobs gave the right bytes")
+
+
+class Soak(ServiceTest):
+    REQUESTS = 50_000
+    CONNECTIONS = 64
+    KIT = form(("f", "quad.obj", quad_obj()), ("f", "quad.mtl", quad_mtl("d.png")),
+               ("f", "d.png", png(GREEN)))
+
+    def step(self, ask, connection, number):
+        render = f"/v1/render?size=16&camera.azimuth={number / 200}"
+        own_model = TRIANGLE_OBJ + b"# %d\n" % number
+        if number % 101 == 0:
+            job = "/v1/jobs/" + json.loads(ask(202, "POST", "/v1/jobs?size=8", own_model))["id"]
+            ask(200, "GET", job + "/outputs/color.png?wait=100")
+            ask(204, "DELETE", job)
+        elif number % 211 == 0:
+            asset = json.loads(ask(201, "POST", "/v1/assets", own_model))["id"]
+            batch = json.loads(ask(202, "POST", "/v1/batches?size=8", {"models": [asset]}))["id"]
+            ask(200, "GET", f"/v1/batches/{batch}/outputs.zip?wait=100")
+            ask(204, "DELETE", f"/v1/batches/{batch}")
+            ask(204, "DELETE", f"/v1/assets/{asset}")
+        elif number % 97 == 0:
+            # Leaves without the answer, or in the middle of the body.
+            connection.request("POST", render, own_model, {"Content-Length": 32 + number % 2 * 99})
+            connection.close()
+        else:
+            ask(*random.Random(number).choice([
+                (200, "POST", render, {"objects": [{"model": self.asset}]}),
+                (200, "POST", render, own_model),
+                (200, "POST", render, *self.KIT),
+                (200, "POST", render + "&outputs=color.png,depth.npy", CUBE),
+                (200, "POST", "/v1/render", CUBE),
+                (200, "POST", "/v1/inspect", own_model),
+                (200, "GET", "/v1/assets/" + self.asset),
+                (200, "GET", "/v1/jobs"),
+                (200, "GET", "/readyz"),
+                (400, "POST", render, b'{"size": '),
+                (400, "POST", render, self.KIT[0][:number % 400], self.KIT[1]),
+                (403, "POST", render, CUBE, {"Origin": "http://example.invalid"}),
+                (404, "GET", f"/v1/jobs/{number}"),
+                (413, "POST", render, b"[" * 100),
+                (422, "POST", render, b"\x01\x02%d" % number),
+                (422, "POST", render + f"&key{number}=1", CUBE),
+            ]))
+
+    def run_until(self, service, total):
+        def client():
+            connection = service.connect()
+
+            def ask(expected, *request):
+                status, body = exchange(connection, *request)
+                with self.lock:
+                    self.statuses[status] += 1
+                self.assertEqual(status, expected, (request[:2], body[:300]))
+                return body
+
+            while sum(self.statuses.copy().values()) < total:
+                self.step(ask, connection, next(self.numbers))
+            connection.close()
+
+        with ThreadPoolExecutor(self.CONNECTIONS) as pool:
+            for running in [pool.submit(client) for _ in range(self.CONNECTIONS)]:
+                running.result(10 * PATIENCE)
+
+    def test_memory_and_file_handles_stay_flat(self):
+        service = Client(self, "--log-level", "warning")
+        process = Path(f"/proc/{service.process.pid}")
+        self.asset = service.store(TRIANGLE_OBJ)
+        self.statuses, self.lock = collections.Counter(), threading.Lock()
+        self.numbers = itertools.count(1)
+        handles = len(os.listdir(process / "fd"))
+        megabytes = []
+        for fifth in range(1, 6):
+            self.run_until(service, self.REQUESTS * fifth // 5)
+            wait_until(lambda: len(os.listdir(process / "fd")) <= handles)
+            resident = re.search(r"VmRSS:\s*(\d+)", (process / "status").read_text())
+            megabytes.append(round(int(resident[1]) * 1024 / 1e6))
+        print(f"{dict(sorted(self.statuses.items()))}; {handles} handles before and after; "
+              f"MB after each fifth: {megabytes}")
+        self.assertEqual(service.logged(), "")
+        self.assertLess(megabytes[-1], 1.1 * megabytes[1] + 8)

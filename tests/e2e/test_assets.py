@@ -1,0 +1,184 @@
+import hashlib
+import io
+import os
+import re
+import resource
+import zipfile
+from pathlib import Path
+
+from contract import Client, ServiceTest
+from support import (BLUE, CUBE, ENDLESS, GREEN, RED, TRIANGLE_OBJ, centre, form, png, quad_mtl,
+                     quad_obj, wait_until)
+
+UNLIT = "/v1/render?size=32&pipeline.shading=unlit"
+KIT = {"quad.obj": quad_obj(), "quad.mtl": quad_mtl("wood/d.png"), "wood/d.png": png(GREEN)}
+
+
+def scene_of(model):
+    return {"size": 32, "objects": [{"model": model}]}
+
+
+def form_of(files):
+    return form(*(("file", name, content) for name, content in files))
+
+
+class Assets(ServiceTest):
+    def test_an_asset_is_named_by_its_hash_and_outlives_the_process(self):
+        service = Client(self)
+        asset = service.store(TRIANGLE_OBJ)
+        self.assertEqual(asset, "sha256:" + hashlib.sha256(TRIANGLE_OBJ).hexdigest())
+        self.assertEqual(service.store(*form_of([("a.obj", TRIANGLE_OBJ)])), asset)
+        self.assertEqual(len(service.stored_folders()), 1)
+        service.process.kill()
+
+        service = Client(self, data=service.data)
+        path = "/v1/assets/" + asset
+        response = service.get(path)
+        self.assertEqual(response.data, TRIANGLE_OBJ)
+        self.assertEqual(response.headers["Content-Disposition"], "attachment")
+        self.assertEqual(response.headers["X-Content-Type-Options"], "nosniff")
+        self.assertEqual(service.call("HEAD", path).headers["Content-Length"], "32")
+        service.get(path, headers={"If-None-Match": response.headers["ETag"]}, status=304)
+        self.write("a.obj", TRIANGLE_OBJ)
+        self.assertEqual(service.post("/v1/render", scene_of(asset)).data,
+                         self.drawn(scene_of("a.obj")))
+
+        service.delete(path, status=204)
+        self.assertEqual(service.stored_folders(), [])
+        service.get(path, status=404)
+        service.delete(path, status=404)
+        service.get("/v1/assets/..", status=404)
+        for route in ("/v1/render", "/v1/jobs", "/v1/inspect"):
+            problem = service.post(route, scene_of(asset), status=422).json
+            self.assertEqual(problem["code"], "asset_not_found")
+
+    def test_a_set_of_files_has_one_id_in_any_order(self):
+        service = Client(self)
+        asset = service.store(*form_of(KIT.items()))
+        self.assertEqual(service.store(*form_of(reversed(KIT.items()))), asset)
+        archive = zipfile.ZipFile(io.BytesIO(service.get("/v1/assets/" + asset).data))
+        self.assertEqual({name: archive.read(name) for name in archive.namelist()}, KIT)
+        for name in (asset, asset + "#quad.obj"):
+            self.assertEqual(centre(service.post(UNLIT, scene_of(name)).data), GREEN)
+
+    def test_a_texture_may_be_an_asset(self):
+        service = Client(self)
+        scene = {"objects": [{"shape": "cube", "material": {"texture": service.store(png(RED))}}]}
+        self.assertEqual(centre(service.post(UNLIT, scene).data), RED)
+
+    def test_a_large_upload_and_its_download_take_little_memory(self):
+        service = Client(self)
+        content = os.urandom(1 << 20) * 200
+        status = Path(f"/proc/{service.process.pid}/status")
+
+        def peak_kibibytes():
+            return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1])
+
+        before = peak_kibibytes()
+        asset = service.store(*form_of([("big.bin", content)]))
+        self.assertTrue(service.get("/v1/assets/" + asset).data == content)
+        self.assertLess(peak_kibibytes() - before, 100 << 10)
+
+    def test_an_asset_stays_while_a_job_needs_it(self):
+        service = Client(self)
+        asset = service.store(TRIANGLE_OBJ)
+        job = service.submit(ENDLESS | {"objects": [{"model": asset}]})
+        service.delete("/v1/assets/" + asset, status=409)
+        service.delete(job, status=200)
+        service.delete("/v1/assets/" + asset, status=204)
+
+    def test_a_full_store_refuses_uploads_until_there_is_room(self):
+        service = Client(self, "--store-limit", 1)
+        first = service.store(bytes(700_000))
+        problem = service.post("/v1/assets", bytes(700_001), status=507).json
+        self.assertIn("--store-limit", problem["detail"])
+        self.assertEqual(service.store(bytes(700_000)), first)
+        job = service.ended(service.submit(CUBE, query="?size=512&outputs=depth.npy"))
+        self.assertEqual(job["error"]["code"], "store_full")
+        service.delete("/v1/assets/" + first)
+        service.store(bytes(700_001))
+
+    def test_a_write_that_the_disk_refuses_leaves_nothing_behind(self):
+        service = Client(self)
+        resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (5 << 20, 5 << 20))
+        for size in (6 << 20, 12 << 20):
+            for route in ("/v1/assets", "/v1/jobs"):
+                self.assertEqual(service.post(route, b"v" * size, status=507).json["code"],
+                                 "store_full")
+        self.assertEqual(service.stored_folders() + os.listdir(service.data / "scratch"), [])
+        self.assertEqual(service.ended(service.submit(CUBE))["status"], "done")
+
+
+class Caches(ServiceTest):
+    def hits(self, service):
+        return [service.metric(f'rasterd_cache_hits_total{{cache="{kind}"}}')
+                for kind in ("model", "texture", "result")]
+
+    def test_the_cache_changes_the_time_and_never_the_bytes(self):
+        service, bare = Client(self), Client(self, "--cache-size", 0)
+        scene = scene_of(service.store(*form_of(KIT.items())))
+        bare.store(*form_of(KIT.items()))
+        for query in ("", "pipeline.shading=unlit", "objects.0.material.color=%23ff000080", ""):
+            self.assertEqual(service.post("/v1/render?" + query, scene).data,
+                             bare.post("/v1/render?" + query, scene).data)
+        self.assertEqual(self.hits(service), [2, 1, 1])
+        self.assertEqual(self.hits(bare), [0, 0, 0])
+
+    def test_the_cache_keeps_to_its_budget(self):
+        service = Client(self, "--cache-size", 1)
+        for azimuth in range(8):
+            service.post(f"/v1/render?size=300&outputs=depth.npy&camera.azimuth={azimuth}", CUBE)
+            self.assertTrue(0 < service.metric("rasterd_cache_bytes") <= 1 << 20)
+
+    def test_a_tag_covers_the_scene_the_uploads_and_the_kind_of_answer(self):
+        service = Client(self)
+        green, red = form_of(KIT.items()), form_of((KIT | {"wood/d.png": png(RED)}).items())
+        known = {"If-None-Match": '"other", ' + service.post(UNLIT, *green).headers["ETag"]}
+        service.post(UNLIT, green[0], green[1] | known, status=304)
+        self.assertEqual(centre(service.post(UNLIT, red[0], red[1] | known).data), RED)
+        service.post(UNLIT + "&size=33", green[0], green[1] | known, status=200)
+        service.post(UNLIT, green[0], green[1] | known | {"Accept": "application/json"}, status=200)
+
+
+class AssetRoot(ServiceTest):
+    def setUp(self):
+        super().setUp()
+        self.write("root/chair/quad.obj", quad_obj())
+        self.write("root/chair/quad.mtl", quad_mtl("d.png"))
+        self.service = Client(self, "--asset-root", "root")
+
+    def test_a_file_that_appears_or_changes_is_seen(self):
+        scene = scene_of("chair/quad.obj")
+        response = self.service.post(UNLIT, scene)
+        self.assertIn("d.png", response.headers["Rasterd-Warnings"])
+        for colour in (GREEN, BLUE):
+            known = {"If-None-Match": response.headers["ETag"]}
+            self.service.post(UNLIT, scene, known, status=304)
+            self.write("new.png", png(colour)).rename(self.folder / "root/chair/d.png")
+            response = self.service.post(UNLIT, scene, known)
+            self.assertEqual(centre(response.data), colour)
+
+    def test_an_upload_comes_before_the_root(self):
+        self.write("root/wood/d.png", png(BLUE))
+        model = [("quad.obj", quad_obj()), ("quad.mtl", quad_mtl("wood/d.png"))]
+        self.assertEqual(centre(self.service.post(UNLIT, *form_of(model)).data), BLUE)
+        with_own = form_of([*model, ("d.png", png(RED))])
+        self.assertEqual(centre(self.service.post(UNLIT, *with_own).data), RED)
+
+    def test_no_path_or_link_leads_out(self):
+        private = self.write("root-private/a.obj", TRIANGLE_OBJ)
+        texture = self.write("root-private/green.png", png(GREEN))
+        (self.folder / "root/file.obj").symlink_to(private)
+        (self.folder / "root/folder").symlink_to(private.parent)
+        (self.folder / "root/chair/d.png").symlink_to(texture)
+        os.mkfifo(self.folder / "root/pipe.obj")
+        for name in (str(private), "../root-private/a.obj", "file.obj", "folder/a.obj", "pipe.obj",
+                     "chair/../../root-private/a.obj", f"file://{private}"):
+            problem = self.service.post(UNLIT, scene_of(name), status=422).json
+            self.assertEqual(problem["code"], "file_not_found", name)
+        for name in (texture, "d.png", "../folder/green.png", "../../root-private/green.png"):
+            self.write("root/chair/quad.mtl", quad_mtl(name))
+            wait_until(lambda: os.path.basename(name) in self.service.post(
+                UNLIT, scene_of("chair/quad.obj")).headers["Rasterd-Warnings"])
+            self.assertNotEqual(centre(self.service.post(UNLIT, scene_of("chair/quad.obj")).data),
+                                GREEN)
