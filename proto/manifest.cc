@@ -36,10 +36,23 @@ std::string StatsJson(const ViewRecord& view, double load_ms) {
       .Text();
 }
 
-// The members "stats" and "camera", each on a line that starts with `indent`.
+std::string DiffJson(const DiffCounts& diff) {
+  JsonObject by_cause;
+  for (size_t i = 0; i < kCauseNames.size(); ++i)
+    by_cause.AddCount(kCauseNames[i], diff.by_cause[i]);
+  return JsonObject()
+      .AddCount("pixels", diff.pixels)
+      .AddCount("max", diff.max)
+      .AddString("renderer", diff.renderer)
+      .Add("by_cause", by_cause.Text())
+      .Text();
+}
+
+// The members "stats", "camera" and perhaps "diff", each on a line that starts with `indent`.
 std::string ViewMembers(const ViewRecord& view, double load_ms, std::string_view indent) {
   return fmt::format("\n{0}\"stats\": {1},\n{0}\"camera\": {2}", indent, StatsJson(view, load_ms),
-                     CameraKinds().WriteAs(view.camera.index(), view.camera));
+                     CameraKinds().WriteAs(view.camera.index(), view.camera)) +
+         (view.diff ? fmt::format(",\n{}\"diff\": {}", indent, DiffJson(*view.diff)) : "");
 }
 
 std::string OutputJson(const OutputRecord& output, const OutputData& data) {

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,7 +25,8 @@ struct ViewRecord {
   GeometryStats stats;
   std::vector<StageTime> times;
   double encode_ms = 0;
-  Camera camera;  // with nothing left to fit
+  Camera camera;                           // with nothing left to fit
+  std::shared_ptr<const DiffCounts> diff;  // null without a GPU comparison
 };
 
 // What a render made.

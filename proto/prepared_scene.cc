@@ -8,16 +8,26 @@
 #include "core/output/renderer.h"
 #include "core/scene/default_lights.h"
 #include "core/scene/framing.h"
+#include "proto/gpu_setup.h"
 #include "proto/load_scene.h"
 #include "proto/locate.h"
 
 namespace rasterd {
 
 struct PreparedScene::State {
-  State(Request scene_request, const Source& source, const std::stop_token& stop)
+  State(Request scene_request, const Source& source, const std::stop_token& stop, GpuDriver* driver)
       : request(std::move(scene_request)),
+        gpu(request.DependsOnDriver() ? driver : nullptr),
+        limits(gpu != nullptr ? gpu->Open(stop)->Limits() : GpuLimits{}),
         loaded(LoadScene(request.Spec(), source, stop)),
-        renderer(loaded.scene, request.Spec().pipeline) {}
+        renderer(MakeRenderer()) {}
+
+  Renderer MakeRenderer() {
+    const SceneSpec& spec = request.Spec();
+    if (gpu == nullptr) return {loaded.scene, spec.pipeline};
+    PrepareForGpu(spec, limits, loaded.scene, loaded.warnings);
+    return {loaded.scene, ComparedPipeline(spec, limits), GpuOptionsOf(spec, *gpu)};
+  }
 
   void ResolveViews(const std::stop_token& stop) {
     const SceneSpec& spec = request.Spec();
@@ -61,6 +71,8 @@ struct PreparedScene::State {
   }
 
   Request request;
+  GpuDriver* gpu;  // null unless it is needed
+  GpuLimits limits;
   LoadedScene loaded;
   Renderer renderer;
   std::vector<ViewRecord> records;
@@ -69,8 +81,8 @@ struct PreparedScene::State {
 };
 
 PreparedScene::PreparedScene(const Request& request, const Source& source,
-                             const std::stop_token& stop)
-    : state_(std::make_unique<State>(request, source, stop)) {
+                             const std::stop_token& stop, GpuDriver* gpu)
+    : state_(std::make_unique<State>(request, source, stop, gpu)) {
   state_->ResolveViews(stop);
   if (request.Spec().strict) RefuseWarnings(LoadWarnings());
 }
@@ -85,6 +97,12 @@ GeometryStats PreparedScene::Draw(const std::stop_token& stop) {
 
 const Frame& PreparedScene::DrawView(size_t index, const std::stop_token& stop) {
   ThrowIfStopped(stop);
+  if (state_->gpu == nullptr && state_->request.DependsOnDriver()) {
+    throw Error(
+        ErrorKind::kInvalid, "gpu_comparison",
+        "gpu.png, diff.png and the shader rasterizer depend on the machine's GPU driver, so "
+        "this command does not make them. Use rasterd render.");
+  }
   return state_->renderer.Draw(state_->LitView(index), state_->request.Spec().NeededChannels(),
                                stop);
 }

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/output/explain.h"
 #include "core/output/frame.h"
+#include "core/output/gpu/driver.h"
 #include "proto/manifest.h"
 #include "proto/request.h"
 #include "proto/source.h"
@@ -16,7 +17,9 @@ namespace rasterd {
 // caller's oneTBB arena, and throws Error.
 class PreparedScene {
  public:
-  PreparedScene(const Request& request, const Source& source, const std::stop_token& stop = {});
+  // Without `gpu`, a request that depends on the driver can be explained, but not drawn.
+  PreparedScene(const Request& request, const Source& source, const std::stop_token& stop = {},
+                GpuDriver* gpu = nullptr);
   ~PreparedScene();
 
   // Draws every view, and encodes nothing. Returns the last view's counts.

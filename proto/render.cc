@@ -56,10 +56,10 @@ std::vector<Bytes> Encode(const SceneSpec& spec, const std::string& view, const 
 }  // namespace
 
 Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
-                const std::stop_token& stop) {
+                const std::stop_token& stop, GpuDriver* gpu) {
   const SceneSpec& spec = request.Spec();
   const Clock::time_point start = Clock::now();
-  PreparedScene scene(request, source, stop);
+  PreparedScene scene(request, source, stop, gpu);
   Manifest manifest = {.warnings = scene.LoadWarnings(),
                        .views = scene.TakeViewRecords(),
                        .load_ms = MillisecondsSince(start)};
@@ -72,6 +72,7 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
     ViewRecord& view = manifest.views[index];
     const Frame& frame = scene.DrawView(index, stop);
     view.stats = frame.stats;
+    if (!frame.diff.IsEmpty()) view.diff = std::make_shared<DiffCounts>(frame.diff_counts);
     if (!frame.anything_drawn) manifest.warnings.Add(NothingInView(view));
     if (spec.strict) RefuseWarnings(manifest.warnings);
     if (manifest.depth_scale) CheckDepthScale(frame.depth, *manifest.depth_scale, scene.Farthest());

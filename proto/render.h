@@ -16,7 +16,8 @@ using OutputSink = std::function<void(const std::string& name, Bytes bytes)>;
 
 // Loads, draws and encodes, on the caller's oneTBB arena. Each view goes to the sink before the
 // next is drawn, so a render of several views can throw its Error after some were written.
+// Without `gpu`, a request that depends on the driver is refused.
 Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
-                const std::stop_token& stop = {});
+                const std::stop_token& stop = {}, GpuDriver* gpu = nullptr);
 
 }  // namespace rasterd

@@ -58,6 +58,11 @@ std::vector<std::string> Request::OutputNames() const {
   return names;
 }
 
+bool Request::DependsOnDriver() const {
+  const bool by_shader = spec_->gpu.rasterizer == GpuRasterizer::kShader;
+  return Has(spec_->NeededChannels(), by_shader ? Channel::kColor : Channel::kGpu);
+}
+
 bool IsScene(ByteView bytes) {
   // Past blanks, byte-order marks and the zeros of UTF-16, JSON starts with a bracket or a comment.
   using std::string_view_literals::operator""sv;

@@ -35,6 +35,10 @@ class Request {
   // Each is a safe relative path.
   [[nodiscard]] std::vector<std::string> OutputNames() const;
 
+  // Whether a GPU driver has a part in any output. Such results vary from machine to machine, so
+  // they may not be cached or kept as goldens.
+  [[nodiscard]] bool DependsOnDriver() const;
+
   [[nodiscard]] const SceneSpec& Spec() const { return *spec_; }
 
  private:

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/output/gpu/driver.h"
 #include "core/output/outputs.h"
 #include "core/raster/pipeline.h"
 #include "core/scene/camera.h"
@@ -71,6 +72,22 @@ struct ViewsSpec {
   int turntable = 0;
 };
 
+struct PipelineSpec : Pipeline {
+  bool sets_grid = false;  // subpixel_bits is given, or follows from a preset
+};
+
+// What the driver does not take from our pipeline.
+struct GpuPipelineSpec {
+  std::optional<Cull> cull;
+  std::optional<Filter> filter;
+  std::optional<Antialias> antialias;
+};
+
+struct GpuSpec {
+  GpuPipelineSpec pipeline;
+  GpuRasterizer rasterizer = GpuRasterizer::kHardware;
+};
+
 struct SceneSpec {
   ViewSize size;
   Background background;
@@ -81,7 +98,8 @@ struct SceneSpec {
   std::optional<std::vector<Light>> lights;
   EnvironmentSpec environment;
   Look look;  // but for its environment
-  Pipeline pipeline;
+  PipelineSpec pipeline;
+  GpuSpec gpu;
   std::vector<const Output*> outputs;  // each once
   std::optional<double> depth_scale;
   bool strict = false;

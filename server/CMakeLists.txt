@@ -7,21 +7,27 @@ rasterd_layer(server PUBLIC rasterd_proto
               PRIVATE Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog PkgConfig::nettle
                       static::libdeflate -l:libsqlite3.a)
 get_target_property(sources rasterd_server SOURCES)
-list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+list(FILTER sources EXCLUDE REGEX "/main\\.cc$|/gpu/worker/")
 set_target_properties(rasterd_server PROPERTIES SOURCES "${sources}")
 set_property(SOURCE cli/commands.cc PROPERTY COMPILE_DEFINITIONS RASTERD_VERSION="${PROJECT_VERSION}")
 
-# Including "embedded/NAME.inc" gives the text of web/NAME as a string literal.
+# In `target`, including "embedded/NAME.inc" gives the text of each file as a string literal.
+function(rasterd_embed target)
+  foreach(file ${ARGN})
+    cmake_path(GET file FILENAME name)
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 file(GLOB web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js ../proto/openapi.json)
-foreach(web_file ${web_files})
-  cmake_path(GET web_file FILENAME name)
-  file(READ ${web_file} text)
-  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${web_file})
-endforeach()
-target_include_directories(rasterd_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+rasterd_embed(rasterd_server ${web_files})
 
 add_executable(rasterd main.cc)
 target_link_libraries(rasterd PRIVATE rasterd_server)
 set_target_properties(rasterd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(programs rasterd)
+
+add_subdirectory(gpu/worker)

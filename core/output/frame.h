@@ -7,6 +7,7 @@
 #include "core/image/image.h"
 #include "core/math/color.h"
 #include "core/math/vector.h"
+#include "core/output/gpu/diff.h"
 #include "core/raster/stats.h"
 
 namespace rasterd {
@@ -30,6 +31,7 @@ enum class Channel {
   kUv,
   kMip,
   kAlbedo,
+  kGpu,  // and the difference from it; needs kColor
   kCount,
 };
 using Channels = std::bitset<static_cast<size_t>(Channel::kCount)>;
@@ -98,6 +100,10 @@ struct Frame {
   Image<Vec2f> uv;
   Image<float> mip;
   Image<Vec3f> albedo;  // linear light
+
+  Image<Rgba8> gpu;
+  Image<Rgba8> diff;
+  DiffCounts diff_counts;
 };
 
 }  // namespace rasterd

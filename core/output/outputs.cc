@@ -82,8 +82,9 @@ Bytes Sheet(const Frame& frame, const EncodeOptions& /*options*/) {
   return EncodePng(DrawSheet(frame, kInPipelineOrder), std::array{Revision()});
 }
 
+template <auto kImage>
 Bytes ColorPng(const Frame& frame, const EncodeOptions& /*options*/) {
-  return EncodePng(frame.color, std::array{Revision()});
+  return EncodePng(frame.*kImage, std::array{Revision()});
 }
 
 Bytes DepthPng(const Frame& frame, const EncodeOptions& options) {
@@ -114,7 +115,7 @@ std::span<const Output> AllOutputs() {
   // A picture of a surface's values must know where there is a surface.
   const auto where_seen = [](Channel channel) { return Only(channel) | Only(kTriangleId); };
   static const std::vector<Output> outputs = {
-      {"color.png", "8-bit sRGB with straight alpha", Only(kColor), ColorPng},
+      {"color.png", "8-bit sRGB with straight alpha", Only(kColor), ColorPng<&Frame::color>},
       {"color.jpg", "the colour, flattened onto white", Only(kColor),
        [](const Frame& frame, Options) { return EncodeJpeg(frame.color); }},
       {"color.webp", "the colour, with alpha", Only(kColor),
@@ -163,7 +164,11 @@ std::span<const Output> AllOutputs() {
       {"mip.npy", "float32 mip level, -1 with no texture", Only(kMip), Floats<&Frame::mip>},
       {"albedo.png", "sRGB base colour before lighting", where_seen(kAlbedo), Painted<PaintAlbedo>},
       {"albedo.npy", "float32 linear base colour", Only(kAlbedo), Floats<&Frame::albedo>},
-      {"stages.png", "a labelled sheet of all stages", ~Only(kObjectId), Sheet},
+      {"stages.png", "a labelled sheet of all stages", ~(Only(kObjectId) | Only(kGpu)), Sheet},
+      {"gpu.png", "the colour, as an EGL driver rasterizes it", Only(kColor) | Only(kGpu),
+       ColorPng<&Frame::gpu>},
+      {"diff.png", "where gpu.png differs from the colour, by cause", Only(kColor) | Only(kGpu),
+       ColorPng<&Frame::diff>},
   };
   return outputs;
 }

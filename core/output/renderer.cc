@@ -6,6 +6,7 @@
 #include "core/output/color_pass.h"
 #include "core/output/data_buffers.h"
 #include "core/output/dither.h"
+#include "core/output/gpu/comparison.h"
 #include "core/output/look_passes.h"
 #include "core/output/stages/edges.h"
 #include "core/output/stages/recorder.h"
@@ -43,9 +44,10 @@ float DepthSign(const View& view) { return view.opencv_axes ? 1 : -1; }
 }  // namespace
 
 struct Renderer::State {
-  State(const Scene& drawn_scene, const Pipeline& drawn_pipeline)
+  State(const Scene& drawn_scene, const Pipeline& drawn_pipeline, const GpuOptions& gpu_options)
       : scene(drawn_scene),
         pipeline(drawn_pipeline),
+        gpu(gpu_options),
         drawables(scene.items, pipeline),
         look(scene, pipeline, drawables, geometry, tiles) {}
 
@@ -56,6 +58,7 @@ struct Renderer::State {
 
   const Scene& scene;
   const Pipeline pipeline;
+  const GpuOptions gpu;
   const Drawables drawables;
   Geometry geometry;
   TilePass tiles;
@@ -63,8 +66,8 @@ struct Renderer::State {
   Frame frame;
 };
 
-Renderer::Renderer(const Scene& scene, const Pipeline& pipeline)
-    : state_(std::make_unique<State>(scene, pipeline)) {}
+Renderer::Renderer(const Scene& scene, const Pipeline& pipeline, const GpuOptions& gpu)
+    : state_(std::make_unique<State>(scene, pipeline, gpu)) {}
 
 Renderer::~Renderer() = default;
 
@@ -108,12 +111,29 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
     if (wants_color) FillBox(pixels, empty, frame.color);
     ClearDataBuffers(pixels, frame);
   });
-  if (wants_color) state.look.Finish(frame.color);
   const bool any_binned = RecordStages(data_pass, bins, state.tiles, frame);
   frame.anything_drawn = wants_color || wants_data ? anything_drawn.load() : any_binned;
-  if (wants_edges) DrawVisibleEdges(data_pass, bins, state.tiles, frame);
-  if (wants_color && state.pipeline.dither) DitherTo15Bits(frame.color);
+  const auto finish_color = [&] {
+    state.look.Finish(frame.color);
+    if (wants_edges) DrawVisibleEdges(data_pass, bins, state.tiles, frame);
+    if (state.pipeline.dither) DitherTo15Bits(frame.color);
+  };
+  const bool compares = state.gpu.driver != nullptr && Has(channels, Channel::kGpu);
+  const bool uses_gpu = compares || (wants_color && state.gpu.rasterizer == GpuRasterizer::kShader);
+  if (wants_color && !uses_gpu) finish_color();
   timer.End("tiles");
+  if (!uses_gpu) return frame;
+
+  const Image<Cause> causes =
+      DrawOnGpu(state.gpu, {view, color_pass, bins, background}, compares, frame);
+  finish_color();
+  if (compares) {
+    std::swap(frame.color, frame.gpu);
+    finish_color();
+    std::swap(frame.color, frame.gpu);
+    frame.diff = PaintDiff(frame.color, frame.gpu, causes, frame.diff_counts);
+  }
+  timer.End("gpu");
   return frame;
 }
 

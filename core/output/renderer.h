@@ -4,6 +4,7 @@
 
 #include "core/output/explain.h"
 #include "core/output/frame.h"
+#include "core/output/gpu/options.h"
 #include "core/raster/pipeline.h"
 #include "core/scene/scene.h"
 #include "core/scene/view.h"
@@ -14,8 +15,9 @@ namespace rasterd {
 // memory, and nothing that depends on the camera.
 class Renderer {
  public:
-  // The scene, with its textures loaded, must outlive the renderer.
-  Renderer(const Scene& scene, const Pipeline& pipeline);
+  // The scene, with its textures loaded, must outlive the renderer. Channel::kGpu is drawn only
+  // with a driver, and then the scene must have no blended surface.
+  Renderer(const Scene& scene, const Pipeline& pipeline, const GpuOptions& gpu = {});
   ~Renderer();
 
   // The frame is valid until the next call.

@@ -31,6 +31,8 @@ struct ShadeFrame {
   Lights lights;
   std::stop_token stop;
   const PbrFrame* pbr = nullptr;  // set in a pass that shades with Shading::kPbr
+  // By slot of one tile: the base colour's texture as a GPU filtered it, in sRGB codes.
+  const Vec4f* given_texels = nullptr;
 };
 
 // A pass whose shading space has the eye at its origin, and these axes in the world.

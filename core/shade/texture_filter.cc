@@ -323,9 +323,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace rasterd {
-namespace {
 
-Sampler Overridden(Sampler sampler, Filter filter) {
+Sampler WithFilter(Sampler sampler, Filter filter) {
   if (filter == Filter::kAuto) return sampler;
   sampler.magnify = filter == Filter::kNearest ? TexelFilter::kNearest : TexelFilter::kLinear;
   sampler.minify = sampler.magnify;
@@ -333,11 +332,9 @@ Sampler Overridden(Sampler sampler, Filter filter) {
   return sampler;
 }
 
-}  // namespace
-
 void FindFootprints(const TextureMap& map, Filter filter, const RunUvs& uvs, int count,
                     Footprints& out) {
-  RASTERD_DISPATCH(FindFootprints)(map, Overridden(map.sampler, filter), uvs, count, out);
+  RASTERD_DISPATCH(FindFootprints)(map, WithFilter(map.sampler, filter), uvs, count, out);
 }
 
 void FilterTexels(const TextureMap& map, const Footprints& footprints, int count,

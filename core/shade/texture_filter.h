@@ -18,6 +18,9 @@ struct Footprints {
   bool between_levels;  // some level has a fraction
 };
 
+// The sampler as the pipeline's switch leaves it.
+Sampler WithFilter(Sampler sampler, Filter filter);
+
 // `map` must have a texture. `filter` overrides its sampler's filters.
 void FindFootprints(const TextureMap& map, Filter filter, const RunUvs& uvs, int count,
                     Footprints& out);

@@ -8,7 +8,8 @@ namespace rasterd {
 
 void DeclareScene(Keys& keys, SceneSpec& scene);
 void DeclareObject(Keys& keys, ObjectSpec& object);
-void DeclarePipeline(Keys& keys, Pipeline& pipeline);
+void DeclarePipeline(Keys& keys, PipelineSpec& pipeline);
+void DeclareGpu(Keys& keys, GpuSpec& gpu);
 
 // Its kinds are in the order of Camera's alternatives.
 const TaggedType<Camera>& CameraKinds();

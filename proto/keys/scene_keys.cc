@@ -123,8 +123,9 @@ void DeclareScene(Keys& keys, SceneSpec& scene) {
                    R"(It lists what to draw, in order, such as [{"model": "chair.glb"}].)");
   DeclareViews(keys, scene);
   DeclareLighting(keys, scene);
-  keys.Add("pipeline", scene.pipeline, RecordType<Pipeline>{DeclarePipeline},
+  keys.Add("pipeline", scene.pipeline, RecordType<PipelineSpec>{DeclarePipeline},
            "The switches of the rasterizer's stages.");
+  keys.Add("gpu", scene.gpu, RecordType<GpuSpec>{DeclareGpu}, "How gpu.png and diff.png are made.");
   DeclareOutputs(keys, scene);
   keys.Add("strict", scene.strict, BooleanType{}, "Turns every warning into an error.");
   keys.Add("$schema", schema_address, TextType{}, "For editors. It is not read.");

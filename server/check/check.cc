@@ -27,12 +27,10 @@ double SecondsSince(Clock::time_point start) {
 }
 
 void RefuseGpu(const Request& request) {
-  for (const std::string& name : request.OutputNames()) {
-    if (!BaseNameOf(name).starts_with("gpu.") && !BaseNameOf(name).starts_with("diff.")) continue;
-    throw Error(ErrorKind::kInvalid, "gpu_not_checked",
-                "A GPU comparison depends on the machine, so it can have no golden. Take it out of "
-                "the scene, or leave the scene out with --exclude.");
-  }
+  if (!request.DependsOnDriver()) return;
+  throw Error(ErrorKind::kInvalid, "gpu_not_checked",
+              "A GPU comparison depends on the machine, so it can have no golden. Take it out of "
+              "the scene, or leave the scene out with --exclude.");
 }
 
 std::string WhyNoScenes(const CheckOptions& options) {

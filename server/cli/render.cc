@@ -13,6 +13,7 @@
 #include "server/cli/commands.h"
 #include "server/cli/scene_input.h"
 #include "server/disk/staged_files.h"
+#include "server/gpu/client.h"
 #include "server/system/console.h"
 #include "server/system/descriptor.h"
 #include "server/system/errors.h"
@@ -144,7 +145,8 @@ ExitStatus Run(const Arguments& arguments) {
     }
   };
   Manifest manifest;
-  RunWithThreads(arguments.threads, [&] { manifest = Render(request, input.Files(), write); });
+  RunWithThreads(arguments.threads,
+                 [&] { manifest = Render(request, input.Files(), write, {}, GpuWorker()); });
   const auto manifest_text = [&] { return ManifestJson(manifest) + "\n"; };
   if (is_folder) stage(fs::path(destination.path) / "manifest.json", AsBytes(manifest_text()));
   staged.Commit();

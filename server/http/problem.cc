@@ -36,6 +36,7 @@ constexpr std::array<RefusalRow, 11> kRefusals = {{
 }};
 
 Status StatusOf(const Error& error) {
+  if (error.code == "no_gpu_worker") return {501, "Not Implemented"};
   const auto* row = std::ranges::find(kRefusals, error.code, &RefusalRow::code);
   if (row != kRefusals.end()) return row->status;
   if (error.code == "memory_busy") return {429, "Too Many Requests"};

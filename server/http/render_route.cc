@@ -141,6 +141,12 @@ HttpResponse HandleRender(const HttpRequest& request, const std::stop_token& sto
   const Form form = PrefersJson(request.Header("accept"))    ? Form::kJson
                     : work.Scene().OutputNames().size() == 1 ? Form::kFile
                                                              : Form::kZip;
+  if (work.Scene().DependsOnDriver()) {
+    HttpResponse response = Present(*Make(work, *reservation, stop), form, *reservation);
+    response.headers.emplace_back("Cache-Control", "no-store");
+    response.held = reservation;
+    return response;
+  }
   const std::string fingerprint = work.Fingerprint();
 
   // A client can hold this tag only if the render reads nothing from the asset root.

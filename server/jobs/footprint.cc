@@ -43,7 +43,11 @@ uint64_t MemoryToDraw(const Request& request) {
     pixels = std::max(pixels, pixels_of(view.size.value_or(spec.size)));
   }
   const uint64_t per_pixel = 4 + 8 * spec.NeededChannels().count() + 8 * spec.outputs.size();
-  return kFixed + pixels * per_pixel + kPerView * (spec.views.list.size() + spec.views.turntable);
+  // Four samples to a pixel, here and in the GPU worker.
+  const uint64_t on_gpu =
+      request.DependsOnDriver() ? 192 * std::min<uint64_t>(pixels, kMostPassPixels) : 0;
+  return kFixed + on_gpu + pixels * per_pixel +
+         kPerView * (spec.views.list.size() + spec.views.turntable);
 }
 
 uint64_t MemoryToUnpack(const SourceFile& file) {

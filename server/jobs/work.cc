@@ -9,6 +9,7 @@
 #include "core/import/paths.h"
 #include "core/import/side_files.h"
 #include "core/import/text.h"
+#include "server/gpu/client.h"
 #include "server/jobs/footprint.h"
 #include "server/system/resources.h"
 
@@ -136,7 +137,7 @@ void Work::ReserveFrame() const { reservation_.Grow(MemoryToDraw(request_)); }
 
 Manifest Work::Render(const OutputSink& sink, const std::stop_token& stop) const {
   ReserveFrame();
-  Manifest manifest = rasterd::Render(request_, *this, sink, stop);
+  Manifest manifest = rasterd::Render(request_, *this, sink, stop, GpuWorker());
   std::map<std::string_view, double> ms = {{"load", manifest.load_ms}};
   for (const ViewRecord& view : manifest.views) {
     for (const StageTime& time : view.times) ms[time.stage] += time.ms;

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
+#include "core/base/process.h"
 #include "core/import/assimp/child.h"
 #include "core/import/gltf/document.h"
 #include "core/import/gltf/gltf.h"
@@ -19,8 +18,7 @@ SharedBytes Convert(const ModelFile& file, const std::string& format) {
   const uint64_t size = file.bytes.view.size();
   const uint64_t memory = (uint64_t{1} << 30) + 64 * size;
   const std::chrono::seconds time(20 + (size >> 20));
-  const std::filesystem::path program =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("rasterd-assimp");
+  const std::string program = ProgramBesideThis("rasterd-assimp");
   ChildResult result =
       RunChild({program, format, std::to_string(memory)}, file.bytes.view, time, file.stop);
   if (result.succeeded) return SharedBytes::Own(std::move(result.output));

@@ -3,17 +3,15 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <system_error>
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/process.h"
 #include "core/import/limits.h"
 
 namespace rasterd {
@@ -35,43 +33,6 @@ struct Descriptor {
   int number;
 };
 
-class Process {
- public:
-  Process(std::vector<std::string>& command, int input, int output) {
-    std::vector<char*> arguments(command.size() + 1);
-    std::ranges::transform(command, arguments.begin(), [](std::string& s) { return s.data(); });
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    char* const no_environment = nullptr;
-    const int failure =
-        posix_spawn(&id_, arguments[0], &actions, nullptr, arguments.data(), &no_environment);
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure != 0) ThrowSystem(fmt::format("start {}", command[0]), failure);
-  }
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process() {
-    if (id_ == 0) return;
-    kill(id_, SIGKILL);
-    Wait();
-  }
-
-  // True if it exited with status 0.
-  bool Wait() {
-    int status = -1;
-    TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
-    id_ = 0;
-    return status == 0;
-  }
-
- private:
-  pid_t id_ = 0;
-};
-
 }  // namespace
 
 ChildResult RunChild(std::vector<std::string> command, ByteView input,
@@ -85,7 +46,8 @@ ChildResult RunChild(std::vector<std::string> command, ByteView input,
   std::array ends = {-1, -1};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) ThrowSystem("make a pipe", errno);
   const Descriptor answer(ends[0]);
-  Process process(command, file.number, Descriptor(ends[1]).number);
+  Process process(std::move(command), file.number, Descriptor(ends[1]).number,
+                  Process::Environment::kEmpty);
 
   const auto deadline = std::chrono::steady_clock::now() + time_limit;
   Bytes output;

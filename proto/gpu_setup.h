@@ -1,0 +1,19 @@
+#pragma once
+#include "core/base/error.h"
+#include "core/output/gpu/options.h"
+#include "proto/scene_spec.h"
+
+// What a scene's `gpu` key and outputs ask of the renderer.
+namespace rasterd {
+
+// Ours, on the driver's grid unless the scene sets one.
+Pipeline ComparedPipeline(const SceneSpec& spec, const GpuLimits& limits);
+
+GpuOptions GpuOptionsOf(const SceneSpec& spec, GpuDriver& driver);
+
+// Makes blended surfaces opaque, and warns of that and of all else that cannot be compared. Throws
+// if the scene is too large for the shader.
+void PrepareForGpu(const SceneSpec& spec, const GpuLimits& limits, Scene& scene,
+                   Warnings& warnings);
+
+}  // namespace rasterd

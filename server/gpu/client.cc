@@ -1,0 +1,176 @@
+#include "server/gpu/client.h"
+
+#include <fmt/core.h>
+
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+
+#include "core/raster/samples.h"
+#include "server/gpu/channel.h"
+#include "server/gpu/protocol.h"
+
+namespace rasterd {
+namespace {
+
+std::chrono::milliseconds Patience() {
+  const char* text = std::getenv("RASTERD_GPU_TIMEOUT");
+  if (text == nullptr || *text == '\0') return std::chrono::seconds(30);
+  char* end = nullptr;
+  const double seconds = std::strtod(text, &end);
+  if (*end == '\0' && seconds > 0 && seconds <= 1e6) {
+    return std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000));
+  }
+  throw Error(ErrorKind::kSystem, "bad_setting",
+              "RASTERD_GPU_TIMEOUT must be a number of seconds, such as 120.");
+}
+
+Error NoWorker(std::string_view cause) {
+  return {ErrorKind::kSystem, "no_gpu_worker",
+          fmt::format("A GPU comparison needs rasterd-gpu, beside rasterd, and an EGL driver: {}. "
+                      "Install libegl1 and either a GPU's driver or libegl-mesa0 and "
+                      "libgl1-mesa-dri. To build rasterd-gpu, also install libegl-dev.",
+                      cause)};
+}
+
+// The right to use the worker, which passes from session to session.
+class Turns {
+ public:
+  // The worker, if one is running.
+  std::unique_ptr<GpuChannel> Take(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    freed_.wait(lock, stop, [&] { return !taken_; });
+    ThrowIfStopped(stop);
+    taken_ = true;
+    return std::move(idle_);
+  }
+
+  void Give(std::unique_ptr<GpuChannel> channel) {
+    const std::scoped_lock lock(mutex_);
+    idle_ = std::move(channel);
+    taken_ = false;
+    freed_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any freed_;
+  bool taken_ = false;
+  std::unique_ptr<GpuChannel> idle_;
+};
+
+class Session final : public GpuSession {
+ public:
+  Session(Turns& turns, const std::stop_token& stop)
+      : turns_(turns), wait_{Patience(), stop}, channel_(turns.Take(stop)) {}
+  ~Session() override {
+    if (!in_step_) channel_.reset();
+    turns_.Give(std::move(channel_));
+  }
+
+  // A worker that was lost while idle costs no request.
+  void Connect() {
+    if (channel_) {
+      try {
+        Greet();
+        return;
+      } catch (const Error& error) {
+        if (error.kind == ErrorKind::kStopped) throw;
+      }
+    }
+    try {
+      channel_.reset();
+      channel_ = std::make_unique<GpuChannel>();
+      Greet();
+    } catch (const Error& error) {
+      if (error.code == "child_failed") throw NoWorker("the program is missing or cannot be run");
+      if (error.code != "gpu_failed") throw;
+      throw NoWorker(status_.failure[0] != '\0' ? status_.failure.data()
+                                                : "the program ends as soon as it starts");
+    }
+  }
+
+  [[nodiscard]] const GpuLimits& Limits() const override { return limits_; }
+
+  void AddTexture(const Texture& texture) override {
+    const TextureHeader header = {texture.width, texture.height, texture.levels,
+                                  texture.level_start,
+                                  static_cast<uint32_t>(texture.texels.size())};
+    Tell(GpuCommand::kTexture, RawBytesOf(header), RawBytes(std::span(texture.texels)));
+  }
+
+  void Begin(const GpuPass& pass) override {
+    sample_count_ = LayoutOf(pass.pipeline.antialias).count;
+    Tell(GpuCommand::kBegin, RawBytesOf(pass));
+  }
+
+  void Draw(const GpuMaterial& material, std::span<const GpuCorner> corners) override {
+    const DrawHeader header = {material, static_cast<uint32_t>(corners.size())};
+    Tell(GpuCommand::kDraw, RawBytesOf(header), RawBytes(corners));
+  }
+
+  void Finish(std::span<GpuSample> samples) override {
+    Ask(GpuCommand::kFinish, RawBytes(samples), sample_count_);
+  }
+
+ private:
+  void Greet() {
+    Ask(GpuCommand::kOpen, RawBytesOf(limits_), 1);
+    limits_.renderer.back() = '\0';
+  }
+
+  void Tell(GpuCommand command, ByteView header = {}, ByteView data = {}) {
+    ThrowIfStopped(wait_.stop);
+    in_step_ = false;
+    for (const ByteView part : {ByteView(RawBytesOf(command)), header, data}) {
+      channel_->Send(part, wait_);
+    }
+    in_step_ = true;
+  }
+
+  void Ask(GpuCommand command, std::span<uint8_t> answer, size_t parts) {
+    status_ = {};
+    Tell(command);
+    in_step_ = false;
+    const size_t size = answer.size() / parts;
+    for (size_t part = 0; part < parts; ++part) {
+      channel_->Receive(RawBytesOf(status_), wait_);
+      status_.failure.back() = '\0';
+      if (status_.failure[0] != '\0') {
+        throw Error(ErrorKind::kSystem, "gpu_failed",
+                    fmt::format("The GPU worker failed: {}.", status_.failure.data()));
+      }
+      channel_->Receive(answer.subspan(part * size, size), wait_);
+    }
+    in_step_ = true;
+  }
+
+  Turns& turns_;
+  const GpuChannel::Wait wait_;
+  std::unique_ptr<GpuChannel> channel_;
+  bool in_step_ = true;  // no exchange was broken off, so the worker can be kept
+  size_t sample_count_ = 1;
+  GpuStatus status_{};
+  GpuLimits limits_{};
+};
+
+class WorkerDriver final : public GpuDriver {
+ public:
+  std::unique_ptr<GpuSession> Open(const std::stop_token& stop) override {
+    auto session = std::make_unique<Session>(turns_, stop);
+    session->Connect();
+    return session;
+  }
+
+ private:
+  Turns turns_;
+};
+
+}  // namespace
+
+GpuDriver* GpuWorker() {
+  static WorkerDriver driver;
+  return &driver;
+}
+
+}  // namespace rasterd

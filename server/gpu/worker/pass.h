@@ -1,0 +1,35 @@
+#pragma once
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/base/buffer.h"
+#include "server/gpu/protocol.h"
+
+namespace rasterd {
+
+struct ReceivedTexture {
+  TextureHeader header;
+  Buffer<uint32_t> texels;
+};
+
+// One GpuPass, from its beginning to its samples.
+class Pass {
+ public:
+  virtual ~Pass() = default;
+
+  virtual void Draw(const GpuMaterial& material, std::span<const GpuCorner> corners) = 0;
+  // Gives one sample of each of the window's pixels. No drawing may follow.
+  virtual void Read(int sample, std::span<GpuSample> out) = 0;
+};
+
+// The textures must outlive the pass.
+std::unique_ptr<Pass> BeginHardwarePass(const GpuPass& pass,
+                                        std::span<const ReceivedTexture> textures);
+std::unique_ptr<Pass> BeginShaderPass(const GpuPass& pass,
+                                      std::span<const ReceivedTexture> textures);
+
+inline int WidthOf(const Box& box) { return box.right - box.left + 1; }
+inline int HeightOf(const Box& box) { return box.bottom - box.top + 1; }
+
+}  // namespace rasterd
