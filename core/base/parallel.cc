@@ -10,20 +10,41 @@
 #include <optional>
 #include <vector>
 
+#ifdef RASTERD_TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace rasterd {
 
 namespace {
 
-// Isolated, so that a waiting thread takes up no unrelated work from an outer loop.
+// oneTBB orders memory inside its library, where ThreadSanitizer cannot see it. So this file is
+// built without instrumentation, and tells the sanitizer where threads hand work over.
+#ifdef RASTERD_TSAN
+void Publish(void* handover) { __tsan_release(handover); }
+void Receive(void* handover) { __tsan_acquire(handover); }
+#else
+void Publish(void* /*handover*/) {}
+void Receive(void* /*handover*/) {}
+#endif
+
 void RunTasks(size_t count, const std::function<void()>& task) {
   if (count <= 1) {
     task();
     return;
   }
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(
-        size_t{0}, count, [&](size_t /*index*/) { task(); }, tbb::simple_partitioner());
-  });
+  char start = 0;
+  char end = 0;
+  const auto run = [&](size_t /*index*/) {
+    Receive(&start);
+    task();
+    Publish(&end);
+  };
+  Publish(&start);
+  // Isolated, so that a waiting thread takes up no unrelated work from an outer loop.
+  tbb::this_task_arena::isolate(
+      [&] { tbb::parallel_for(size_t{0}, count, run, tbb::simple_partitioner()); });
+  Receive(&end);
 }
 
 // Keeps the exception of the lowest index, so that an error does not depend on timing.
