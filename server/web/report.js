@@ -46,7 +46,11 @@ let chosenMode = "side";
 // The point of the image that is in the middle of each frame, and screen pixels to one of its own.
 const view = { x: 0, y: 0, scale: 1, fitted: true };
 
-/** Clones a template's button, and fills its parts. @type {(id: string, texts: string[]) => HTMLElement} */
+/**
+ * Clones a template's button, and fills its parts.
+ * @param {string} id
+ * @param {string[]} texts
+ */
 function row(id, texts) {
   const template = /** @type {HTMLTemplateElement} */ (find(id));
   const button = find("button", document.importNode(template.content, true));
@@ -65,7 +69,7 @@ function setBadge(id, status) {
   Object.assign(find(id), { className: `badge ${status}`, textContent: status });
 }
 
-/** The frame under a point of the window, or else the first. @param {number} [x] */
+/** The frame under this column of the window, or else the first. */
 function frameBox(x = 0) {
   const boxes = [...stage.querySelectorAll("figure")].map((frame) => frame.getBoundingClientRect());
   const visible = boxes.filter((box) => box.width > 0);
@@ -96,7 +100,10 @@ function draw() {
   find("#place").textContent = `${Math.round(view.scale * 100)}%`;
 }
 
-/** Keeps the point that lies (dx, dy) from a frame's middle. @type {(factor: number, dx?: number, dy?: number) => void} */
+/**
+ * Keeps the point that lies (dx, dy) from a frame's middle.
+ * @param {number} factor
+ */
 function zoom(factor, dx = 0, dy = 0) {
   const scale = Math.min(Math.max(view.scale * factor, 1 / LARGEST_SCALE), LARGEST_SCALE);
   view.x += dx / view.scale - dx / scale;
@@ -205,7 +212,7 @@ stage.addEventListener("wheel", (event) => {
   const [dx, dy] = fromMiddle(event);
   zoom(2 ** (-event.deltaY / 300), dx, dy);
 }, { passive: false });
-stage.onpointermove = (event) => {
+stage.addEventListener("pointermove", (event) => {
   if (event.target === split) return;
   if (event.buttons === 1) {
     view.x -= event.movementX / view.scale;
@@ -215,7 +222,7 @@ stage.onpointermove = (event) => {
   const [dx, dy] = fromMiddle(event);
   const [x, y] = [view.x + dx / view.scale, view.y + dy / view.scale].map(Math.floor);
   find("#place").textContent = `x ${x}, y ${y} · ${Math.round(view.scale * 100)}%`;
-};
+});
 addEventListener("keydown", onKey);
 find("#search").oninput = listScenes;
 
