@@ -1,8 +1,26 @@
+#include <cstdint>
 #include <cstdlib>
+#include <new>
 #include <string>
 #include <vector>
 
 #include "server/cli/commands.h"
+
+// Over-aligned objects avoid glibc's memalign, for the reason given at AllocateBuffer: beside each
+// result that outlived its render, a tile's scratch memory would stay behind as a hole.
+void* operator new(size_t size, std::align_val_t alignment) {
+  const auto step = static_cast<size_t>(alignment);
+  auto* block = static_cast<char*>(operator new(size + step));
+  void* object = block + step - reinterpret_cast<uintptr_t>(block) % step;
+  static_cast<void**>(object)[-1] = block;
+  return object;
+}
+void operator delete(void* object, std::align_val_t /*alignment*/) noexcept {
+  if (object != nullptr) operator delete(static_cast<void**>(object)[-1]);
+}
+void operator delete(void* object, size_t /*size*/, std::align_val_t alignment) noexcept {
+  operator delete(object, alignment);
+}
 
 int main(int argc, char** argv) {
   const int status = rasterd::RunCommandLine({argv + 1, argv + argc});

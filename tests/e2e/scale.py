@@ -24,3 +24,12 @@ class LargeLibrary(ProgramTest):
                            quad_obj() if number % 2 else TRIANGLE_OBJ)
             peaks.append(self.peak_megabytes("thumbs", count, "-o", f"out{count}", "--size", 128))
         self.assertLess(peaks[1], peaks[0] + 30)
+
+
+class ManyChanges(ProgramTest):
+    def test_check_keeps_little_for_each_scene_that_changed(self):
+        for shape in ("cube", "plane"):
+            for i in range(700):
+                self.write(f"s/{i}.json", {"size": 16, "objects": [{"shape": shape}]})
+            peak = self.peak_megabytes("check", "s", "--update", "--report", "r", "--threads", 1)
+        self.assertLess(peak, 60)
