@@ -19,9 +19,7 @@ Pipeline DriversPipeline(const SceneSpec& spec) {
 
 void CheckShaderLimit(const Scene& scene) {
   uint64_t triangles = 0;
-  for (const Item& item : scene.items) {
-    if (item.mesh->topology == Topology::kTriangles) triangles += item.mesh->PrimitiveCount();
-  }
+  for (const Item& item : scene.items) triangles += item.mesh->PrimitiveCount();
   if (triangles <= kMostShaderTriangles) return;
   throw Error(ErrorKind::kTooLarge, "too_many_triangles",
               fmt::format("The scene has {} triangles, and the shader rasterizer draws up to {}. "
@@ -39,6 +37,19 @@ bool MakeBlendedOpaque(Scene& scene) {
     if (!copy) copy = std::make_shared<Material>(*item.material);
     copy->alpha_mode = AlphaMode::kOpaque;
     item.material = copy;
+  }
+  return !copies.empty();
+}
+
+// Returns whether there were any. Their vertices stay, so that the camera frames the same view.
+bool DropLinesAndPoints(Scene& scene) {
+  std::map<std::shared_ptr<const Mesh>, std::shared_ptr<const Mesh>> copies;
+  for (Item& item : scene.items) {
+    if (item.mesh->topology == Topology::kTriangles) continue;
+    std::shared_ptr<const Mesh>& copy = copies[item.mesh];
+    if (!copy)
+      copy = FinishMesh({.topology = item.mesh->topology, .positions = item.mesh->positions});
+    item.mesh = copy;
   }
   return !copies.empty();
 }
@@ -73,7 +84,6 @@ GpuOptions GpuOptionsOf(const SceneSpec& spec, GpuDriver& driver) {
 
 void PrepareForGpu(const SceneSpec& spec, const GpuLimits& limits, Scene& scene,
                    Warnings& warnings) {
-  if (spec.gpu.rasterizer == GpuRasterizer::kShader) CheckShaderLimit(scene);
   const auto warn_if = [&](bool applies, const char* code, const std::string& message) {
     if (applies) warnings.Add({code, message});
   };
@@ -82,8 +92,10 @@ void PrepareForGpu(const SceneSpec& spec, const GpuLimits& limits, Scene& scene,
       MakeBlendedOpaque(scene), "gpu_blending",
       "A GPU comparison holds one triangle for each sample, so both sides draw blended surfaces "
       "opaque.");
-  warn_if(any_item([](const Item& item) { return item.mesh->topology != Topology::kTriangles; }),
-          "gpu_lines_and_points", "The GPU draws triangles only: it leaves out lines and points.");
+  warn_if(DropLinesAndPoints(scene), "gpu_lines_and_points",
+          "Drivers share no exact rule for lines and points, so both sides of a GPU comparison "
+          "leave them out.");
+  if (spec.gpu.rasterizer == GpuRasterizer::kShader) CheckShaderLimit(scene);
   const bool is_pbr = spec.pipeline.shading == Shading::kPbr;
   warn_if(is_pbr && any_item([](const Item& item) { return HasOtherMaps(*item.material); }),
           "gpu_material_maps",

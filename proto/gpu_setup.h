@@ -11,8 +11,8 @@ Pipeline ComparedPipeline(const SceneSpec& spec, const GpuLimits& limits);
 
 GpuOptions GpuOptionsOf(const SceneSpec& spec, GpuDriver& driver);
 
-// Makes blended surfaces opaque, and warns of that and of all else that cannot be compared. Throws
-// if the scene is too large for the shader.
+// Makes blended surfaces opaque and drops lines and points. Warns of that, and of all else that
+// cannot be compared. Throws if the scene is too large for the shader.
 void PrepareForGpu(const SceneSpec& spec, const GpuLimits& limits, Scene& scene,
                    Warnings& warnings);
 

@@ -26,11 +26,12 @@ std::chrono::milliseconds Patience() {
 }
 
 Error NoWorker(std::string_view cause) {
-  return {ErrorKind::kSystem, "no_gpu_worker",
-          fmt::format("A GPU comparison needs rasterd-gpu, beside rasterd, and an EGL driver: {}. "
-                      "Install libegl1 and either a GPU's driver or libegl-mesa0 and "
-                      "libgl1-mesa-dri. To build rasterd-gpu, also install libegl-dev.",
-                      cause)};
+  return {
+      ErrorKind::kSystem, "no_gpu_worker",
+      fmt::format("A GPU comparison needs rasterd-gpu, beside rasterd, and an EGL driver: {}. "
+                  "Install libegl1 and either a GPU's driver or libegl-mesa0 and "
+                  "libgl1-mesa-dri. To build rasterd-gpu, also install libegl-dev and build again.",
+                  cause)};
 }
 
 // The right to use the worker, which passes from session to session.

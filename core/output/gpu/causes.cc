@@ -11,10 +11,8 @@
 namespace rasterd {
 namespace {
 
-// Whether snapping and the fill rule alone leave a sample outside a primitive.
+// Whether snapping and the fill rule alone leave a sample outside a triangle.
 bool Misses(const DrawList& list, const Viewport& viewport, uint32_t id, int x, int y, int sample) {
-  // The driver draws no lines or points.
-  if (list.items[list.ItemOfPrimitive(id - 1)].mesh->topology != Topology::kTriangles) return true;
   Primitive triangle{};
   const std::array<Vec4f, 3> clip = ClipCorners(list, viewport, id);
   for (int k = 0; k < 3; ++k) {

@@ -17,7 +17,7 @@ struct DrawnView {
 
 // Has the shader redraw frame.color, if it is our side's rasterizer. With `compares`, also sets
 // frame.gpu and frame.diff_counts' renderer, and returns the cause of each pixel that differs.
-// The scene must have no blended surface.
+// The scene must have no blended surface, line or point.
 Image<Cause> DrawOnGpu(const GpuOptions& options, const DrawnView& ours, bool compares,
                        Frame& frame);
 

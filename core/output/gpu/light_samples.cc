@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "core/output/gpu/submit.h"
 #include "core/output/gpu/window_tiles.h"
@@ -98,11 +99,15 @@ class TileLighter {
     Seen last{};
     for (const Seen& seen : seen_) {
       if (seen.id != last.id) StartTriangle(pass, seen.id);
-      if (each_sample || seen.id != last.id || seen.x != last.x || seen.y != last.y) {
+      const GpuSample& sample = samples.At(seen.x, seen.y, seen.sample);
+      // Samples share a fragment unless they lie in different pieces of a clipped triangle.
+      const bool shares =
+          !each_sample && seen.id == last.id && seen.x == last.x && seen.y == last.y &&
+          std::memcmp(&sample, &samples.At(last.x, last.y, last.sample), sizeof(sample)) == 0;
+      if (!shares) {
         const SamplePoint point =
             each_sample ? tile.layout->points[seen.sample] : LayoutOf(Antialias::kNone).points[0];
-        AddPiece(samples.At(seen.x, seen.y, seen.sample),
-                 seen.x * kSubpixels + point.x * kSixteenths,
+        AddPiece(sample, seen.x * kSubpixels + point.x * kSixteenths,
                  seen.y * kSubpixels + point.y * kSixteenths);
       }
       tile.slots[PlaceInTile(tile, seen.x, seen.y, seen.sample)] =

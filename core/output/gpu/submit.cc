@@ -91,7 +91,6 @@ SampleImage<GpuSample> Submitter::Draw(GpuRasterizer rasterizer, const Viewport&
   Buffer<GpuCorner> corners;
   for (size_t number = 0; number < items_.size(); ++number) {
     const Item& item = items_[number];
-    if (item.mesh->topology != Topology::kTriangles) continue;
     Mat4 to_clip = viewport.ToClip(item.transform);
     if (zooms) to_clip = Zoom(viewport, window) * to_clip;
     const uint32_t first_id = list.draws[number].first_primitive + 1;
@@ -111,15 +110,8 @@ SampleImage<GpuSample> Submitter::Draw(GpuRasterizer rasterizer, const Viewport&
   SampleImage<GpuSample> samples(window, *viewport.layout);
   session_.Finish(samples.values);
 
-  const auto is_triangle = [&](uint32_t id) {
-    return id <= list.draws.back().first_primitive &&
-           items_[list.ItemOfPrimitive(id - 1)].mesh->topology == Topology::kTriangles;
-  };
-  uint32_t checked = 0;
-  for (const GpuSample& sample : samples.values) {
-    if (sample.Id() == 0 || sample.Id() == checked) continue;
-    checked = sample.Id();
-    if (is_triangle(checked)) continue;
+  const uint32_t last_id = list.draws.back().first_primitive;
+  if (std::ranges::any_of(samples.values, [&](const GpuSample& s) { return s.Id() > last_id; })) {
     throw Error(ErrorKind::kSystem, "gpu_failed",
                 "The GPU driver drew a triangle that the scene does not have. Try another driver.");
   }

@@ -2,6 +2,8 @@
 pkg_check_modules(egl IMPORTED_TARGET egl)
 if(NOT egl_FOUND)
   message(STATUS "No EGL (libegl-dev): rasterd-gpu is not built, so there is no GPU comparison")
+  # Configures again once it is installed.
+  file(GLOB awaited CONFIGURE_DEPENDS /usr/include/EGL/egl.h)
   return()
 endif()
 

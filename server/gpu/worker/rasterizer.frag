@@ -44,12 +44,15 @@ int Clip(inout Vertex a, inout Vertex b, inout Vertex c, out Vertex d) {
   int kept = int(PastNear(a) >= 0) + int(PastNear(b) >= 0) + int(PastNear(c) >= 0);
   if (!near_clip || kept == 3) return 3;
   if (kept == 0) return 0;
+  bool turned = PastNear(a) < 0 || PastNear(c) >= 0;
   for (int turns = 0; turns < 2; ++turns) {  // until a is kept and c is not
     if (PastNear(a) < 0 || PastNear(c) >= 0) { Vertex first = a; a = b; b = c; c = first; }
   }
   d = Crossing(a, c);
   if (kept == 1) b = Crossing(a, b);
   c = kept == 1 ? d : Crossing(b, c);
+  // Without perspective correction the diagonal shows, so take the one that the CPU does.
+  if (kept == 2 && turned) { Vertex first = a; a = b; b = c; c = d; d = first; }
   return kept + 2;
 }
 
@@ -146,9 +149,11 @@ Piece best_piece;
 void Try(int number, Piece piece, dvec2 p, dvec2 shaded) {
   double area = Edge(piece.a.at, piece.b.at, piece.c.at);
   if (area == 0 || area * triangles[number].material.culled_sign > 0) return;
-  dvec2 a = piece.a.at, b = area > 0 ? piece.b.at : piece.c.at, c = area > 0 ? piece.c.at : piece.b.at;
+  dvec2 a = piece.a.at, b = piece.b.at, c = piece.c.at;
+  if (area < 0) { b = piece.c.at; c = piece.b.at; }
   if (!Inside(a, b, p) || !Inside(b, c, p) || !Inside(c, a, p)) return;
-  float depth = float(dot(ScreenWeights(piece, p), dvec3(piece.a.depth, piece.b.depth, piece.c.depth)));
+  dvec3 depths = dvec3(piece.a.depth, piece.b.depth, piece.c.depth);
+  float depth = float(dot(ScreenWeights(piece, p), depths));
   if (!(depth < (depth_test ? best_depth : 0))) return;
   if (MASKS && triangles[number].material.cutoff > 0) {
     Triangle t = triangles[number];
