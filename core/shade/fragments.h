@@ -27,6 +27,7 @@ constexpr int32_t Make(int pixel, int sample, uint32_t value) {
   return static_cast<int32_t>(pixel | sample << kSampleShift | value << kValueShift);
 }
 constexpr int Pixel(int32_t tag) { return tag & kPixelMask; }
+constexpr int Sample(int32_t tag) { return tag >> kSampleShift & 3; }
 constexpr uint32_t Value(int32_t tag) { return static_cast<uint32_t>(tag) >> kValueShift; }
 
 }  // namespace tag

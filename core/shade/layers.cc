@@ -1,7 +1,6 @@
 #include "core/shade/layers.h"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 #include "core/base/error.h"
@@ -10,150 +9,164 @@
 namespace rasterd {
 namespace {
 
-bool HasBit(uint32_t bits, int bit) { return (bits >> bit & 1) != 0; }
+constexpr uint32_t kAllSamples = (1 << kBlockSamples) - 1;
+
+// With multisampling, the four samples of a pixel are shaded together, as its first.
+bool SharesShading(const Tile& tile) { return tile.layout->count > 1 && !ShadesEachSample(tile); }
+
+// Lists fragments for the first `lanes` samples of a block, leaving out those with no value.
+template <class SlotOf, class ValueOf>
+void ListBlock(const SampleLayout& layout, int block, int lanes, const SlotOf& slot_of,
+               const ValueOf& value_of, FragmentList& list) {
+  const int pixel_bits = 2 * layout.block_bits;
+  int count = list.count;
+  for (int lane = 0; lane < lanes; ++lane) {
+    const uint32_t value = value_of(lane);
+    const int pixel = (block << pixel_bits) + (lane & ((1 << pixel_bits) - 1));
+    list.slots[count] = slot_of(lane);
+    list.tags[count] = tag::Make(pixel, lane >> pixel_bits, value);
+    count += static_cast<int>(value != 0 && slot_of(lane) != kEmptySlot);
+  }
+  list.count = count;
+}
+
+// Moves the weights of a pixel's samples that show one primitive to the first of them.
+void JoinEqualSamples(const Slot* slots, BlockSamples<int32_t>& weights) {
+  for (int later = 4; later < kBlockSamples; ++later) {
+    for (int lane = later % 4; lane < later; lane += 4) {
+      const int32_t moved = slots[lane] == slots[later] ? weights[later] : 0;
+      weights[lane] += moved;
+      weights[later] -= moved;
+    }
+  }
+}
 
 }  // namespace
 
-bool IsInFront(const Tile& tile, Slot slot, float depth, int sample) {
-  const Slot other = tile.slots[sample];
-  if (other == kEmptySlot) return depth < kFarDepth;
-  const auto is_earlier = [&] { return tile.primitives[slot]->id < tile.primitives[other]->id; };
-  if (!tile.viewport->pipeline.depth_test) return depth < kFarDepth && !is_earlier();
-  return depth < tile.depths[sample] || (depth == tile.depths[sample] && is_earlier());
-}
-
 void Layers::Draw(const ShadeFrame& frame, Blending blending, Tile& tile, ShadeScratch& scratch) {
   blended_.clear();
+  drew_mask_ = false;
   if (tile.Layered().empty()) return;
   scratch.planes.SetUp(frame, tile, scratch.seen.From(tile, tile.first_layered),
                        {&Surface::for_base_color, 0});
   FindCoverage(tile, tile.Layered(), [&](std::span<const CoveredBlock> blocks) {
+    static_assert(kMostCoveredBlocks * kBlockSamples <= FragmentList::kCapacity);
     ThrowIfStopped(frame.stop);
-    candidates_.clear();
-    scratch.fragments.others.count = 0;
-    for (const CoveredBlock& block : blocks) AddCandidates(tile, block, scratch.fragments.others);
+    FragmentList& list = scratch.fragments.others;
+    list.count = 0;
+    candidates_.resize(blocks.size());
+    const bool shares = SharesShading(tile);
+    uint32_t count = 0;
+    for (const CoveredBlock& block : blocks) {
+      LayerBlock& layer = candidates_[count];
+      layer.alphas = {};
+      layer.slot = tile.first_layered + block.primitive;
+      layer.block = block.block;
+      uint32_t samples = KeepInFront(tile, block.depths, block.samples, layer);
+      if (samples == 0) continue;
+      ++count;
+      if (shares) samples |= samples >> 4 | samples >> 8 | samples >> 12;
+      ListBlock(
+          *tile.layout, block.block, shares ? 4 : kBlockSamples,
+          [slot = layer.slot](int) { return slot; },
+          [=](int lane) { return (samples >> lane & 1) * count; }, list);
+    }
+    candidates_.resize(count);
     TestAlpha(frame, blending, tile, scratch);
   });
 }
 
-void Layers::AddCandidates(const Tile& tile, const CoveredBlock& block, FragmentList& list) {
-  static_assert(kMostCoveredBlocks * kBlockSamples <= FragmentList::kCapacity);
-  const SampleLayout& layout = *tile.layout;
-  const bool each_sample = ShadesEachSample(tile);
-  const int block_pixels = layout.BlockPixels();
-  const auto add = [&](const Fragment& fragment, int sample) {
-    list.Add(fragment.slot, tag::Make(fragment.pixel, sample, candidates_.size()));
-    candidates_.push_back(fragment);
-  };
-  for (int in_block = 0; in_block < block_pixels; ++in_block) {
-    Fragment fragment{.slot = tile.first_layered + block.primitive,
-                      .pixel = static_cast<uint16_t>(block.block * block_pixels + in_block)};
-    for (int sample = 0; sample < layout.count; ++sample) {
-      const int lane = sample * block_pixels + in_block;
-      fragment.depths[sample] = block.depths[lane];
-      if (!HasBit(block.samples, lane) ||
-          !IsInFront(tile, fragment.slot, block.depths[lane], block.block * kBlockSamples + lane)) {
-        continue;
-      }
-      fragment.samples |= 1 << sample;
-      if (each_sample) {
-        add(fragment, sample);
-        fragment.samples = 0;
-      }
-    }
-    if (fragment.samples != 0) add(fragment, 0);
-  }
-}
-
+// Each fragment's value is its candidate's number, from 1.
 void Layers::TestAlpha(const ShadeFrame& frame, Blending blending, Tile& tile,
                        ShadeScratch& scratch) {
-  const auto draw = [&](const Fragment& fragment) {
-    for (uint32_t rest = fragment.samples; rest != 0; rest &= rest - 1) {
-      const float depth = fragment.depths[std::countr_zero(rest)];
-      const int sample = tile.layout->SampleOf(fragment.pixel, std::countr_zero(rest));
-      if (!IsInFront(tile, fragment.slot, depth, sample)) continue;
-      tile.depths[sample] = depth;
-      tile.slots[sample] = fragment.slot;
-    }
-  };
+  const int block_pixels = tile.layout->BlockPixels();
   const auto test_run = [&](const Surface& surface, const Run& run, const int32_t* tags) {
     RunColors colors;
     FindBaseColors({frame, tile, scratch.planes, surface, run}, colors);
     const bool masked = surface.material->alpha_mode == AlphaMode::kMask;
+    const bool is_mask = masked || blending == Blending::kAsMask;
     const float cutoff = masked ? surface.material->alpha_cutoff : kBlendedCutoff;
     for (int i = 0; i < run.count; ++i) {
-      Fragment& fragment = candidates_[tag::Value(tags[i])];
-      fragment.alpha = std::min(colors.alpha[i], 1.0F);
-      if (masked || blending == Blending::kAsMask) {
-        if (fragment.alpha >= cutoff) draw(fragment);
-      } else if (fragment.alpha > 0) {
-        blended_.push_back(fragment);
-      }
+      LayerBlock& layer = candidates_[tag::Value(tags[i]) - 1];
+      const int lane = tag::Sample(tags[i]) * block_pixels + (tags[i] & (block_pixels - 1));
+      layer.alphas[lane] =
+          is_mask ? static_cast<float>(colors.alpha[i] >= cutoff) : colors.alpha[i];
+      layer.is_mask = is_mask;
     }
   };
-  scratch.runs.ForEachRun(tile, scratch.planes, scratch.fragments.others, test_run);
+  scratch.runs.ForEachRun(tile, scratch.planes, scratch.fragments.others, std::cref(test_run));
+
+  const bool shares = SharesShading(tile);
+  for (LayerBlock& layer : candidates_) {
+    for (int lane = 4; shares && lane < kBlockSamples; lane += 4) {
+      std::copy_n(layer.alphas.begin(), 4, &layer.alphas[lane]);
+    }
+    if (layer.is_mask) {
+      DrawMask(layer, tile);
+      drew_mask_ = true;
+    } else {
+      blended_.push_back(layer);
+    }
+  }
 }
 
-void Layers::SortByPixel() {
-  pixel_ends_.assign(kTileSamples, 0);
-  for (const Fragment& fragment : blended_) ++pixel_ends_[fragment.pixel];
-  std::exclusive_scan(pixel_ends_.begin(), pixel_ends_.end(), pixel_ends_.begin(), 0U);
-  by_pixel_.resize(blended_.size());
-  for (const Fragment& fragment : blended_) by_pixel_[pixel_ends_[fragment.pixel]++] = fragment;
+void Layers::SortByBlock() {
+  block_ends_.assign(kTileBlocks, 0);
+  for (const LayerBlock& layer : blended_) ++block_ends_[layer.block];
+  std::exclusive_scan(block_ends_.begin(), block_ends_.end(), block_ends_.begin(), 0U);
+  by_block_.resize(blended_.size());
+  // Later primitives are more often on top.
+  for (size_t i = blended_.size(); i-- > 0;)
+    by_block_[block_ends_[blended_[i].block]++] = &blended_[i];
 }
 
 void Layers::ListWeightedFragments(const Tile& tile, FragmentList& list,
                                    const std::function<void()>& flush) {
-  SortByPixel();
+  SortByBlock();
   const SampleLayout& layout = *tile.layout;
-  const bool each_sample = ShadesEachSample(tile);
-  const bool by_depth = tile.viewport->pipeline.depth_test;
-  const auto add = [&](Slot slot, int pixel, int sample, int32_t weight) {
-    if (weight == 0 || slot == kEmptySlot) return;
-    if (list.count == FragmentList::kCapacity) flush();
-    list.Add(slot, tag::Make(pixel, sample, weight));
+  const bool shares = SharesShading(tile);
+  const auto make_room = [&] {
+    if (list.count + kBlockSamples > FragmentList::kCapacity) flush();
   };
-  // Shares out one sample's weight, and returns what is left for the opaque surface.
-  const auto composite = [&](std::span<Fragment> layers, int sample, int stored) {
-    const auto is_above = [&](const Fragment& a, const Fragment& b) {
-      if (by_depth && a.depths[sample] != b.depths[sample]) {
-        return a.depths[sample] < b.depths[sample];
-      }
-      return a.slot > b.slot;
-    };
-    if (!std::is_sorted(layers.begin(), layers.end(), is_above)) {
-      std::sort(layers.begin(), layers.end(), is_above);
+  const auto list_block = [&](int block) {
+    const uint32_t first = block == 0 ? 0 : block_ends_[block - 1];
+    const std::span layers(by_block_.data() + first, block_ends_[block] - first);
+    for (LayerBlock* layer : layers) {
+      if (drew_mask_) KeepInFront(tile, layer->depths, kAllSamples, *layer);
+      if (tile.viewport->pipeline.depth_test) continue;
+      layer->nearest = -1;
+      for (float& depth : layer->depths) depth = depth < LayerBlock::kAbsent ? -1 : depth;
     }
-    int32_t left = kFullWeight / layout.count;
-    for (Fragment& layer : layers) {
-      if (!HasBit(layer.samples, sample)) continue;
-      if (!IsInFront(tile, layer.slot, layer.depths[sample], stored)) continue;
-      const int32_t taken =
-          (static_cast<int32_t>(layer.alpha * static_cast<float>(2 * left)) + 1) / 2;
-      layer.weight += taken;
-      left -= taken;
+    std::sort(layers.begin(), layers.end(), [](const LayerBlock* a, const LayerBlock* b) {
+      return a->nearest != b->nearest ? a->nearest < b->nearest : a->slot > b->slot;
+    });
+    BlockSamples<int32_t> left;
+    Composite(layers, kFullWeight / layout.count, left);
+
+    for (const LayerBlock* layer : layers) {
+      const BlockSamples<int32_t>& w = layer->weights;
+      make_room();
+      ListBlock(
+          layout, block, shares ? 4 : kBlockSamples, [slot = layer->slot](int) { return slot; },
+          [&](int i) { return shares ? w[i] + w[i + 4] + w[i + 8] + w[i + 12] : w[i]; }, list);
     }
-    return left;
+    const Slot* slots = &tile.slots[size_t{kBlockSamples} * block];
+    const bool edgeless = shares && std::equal(slots, slots + 12, slots + 4);
+    if (shares && !edgeless) JoinEqualSamples(slots, left);
+    make_room();
+    ListBlock(
+        layout, block, edgeless ? 4 : kBlockSamples, [&](int lane) { return slots[lane]; },
+        [&](int i) {
+          return edgeless ? left[i] + left[i + 4] + left[i + 8] + left[i + 12] : left[i];
+        },
+        list);
   };
 
   list.count = 0;
-  for (int y = 0; y <= tile.pixels.bottom - tile.pixels.top; ++y) {
-    for (int x = 0; x <= tile.pixels.right - tile.pixels.left; ++x) {
-      const int pixel = layout.PixelAt(x, y);
-      const uint32_t first = pixel == 0 ? 0 : pixel_ends_[pixel - 1];
-      const std::span layers(by_pixel_.data() + first, pixel_ends_[pixel] - first);
-      int32_t weight = 0;
-      for (int sample = 0; sample < layout.count; ++sample) {
-        const int stored = layout.SampleOf(pixel, sample);
-        weight += composite(layers, sample, stored);
-        const bool joins_next = !each_sample && sample + 1 < layout.count &&
-                                tile.slots[stored + layout.BlockPixels()] == tile.slots[stored];
-        if (!joins_next) add(tile.slots[stored], pixel, sample, std::exchange(weight, 0));
-      }
-      for (const Fragment& layer : layers) {
-        add(layer.slot, pixel, std::countr_zero(layer.samples), layer.weight);
-      }
-    }
+  const Box blocks = tile.Blocks();
+  for (int row = 0; row <= blocks.bottom; ++row) {
+    for (int column = 0; column <= blocks.right; ++column)
+      list_block(row * kTileBlockSide + column);
   }
   flush();
 }

@@ -7,6 +7,7 @@
 #include "core/base/buffer.h"
 #include "core/raster/tile.h"
 #include "core/shade/fragments.h"
+#include "core/shade/layer_blocks.h"
 #include "core/shade/planes.h"
 #include "core/shade/shade_frame.h"
 
@@ -23,9 +24,6 @@ struct ShadeScratch {
 
 // In a buffer that cannot blend, a blended surface counts where its alpha is at least this.
 inline constexpr float kBlendedCutoff = 0.5F;
-
-// The depth test against one of the tile's samples, for a primitive out of drawing order.
-bool IsInFront(const Tile& tile, Slot slot, float depth, int sample);
 
 enum class Blending { kKeep, kAsMask };
 
@@ -44,23 +42,14 @@ class Layers {
                              const std::function<void()>& flush);
 
  private:
-  struct Fragment {
-    std::array<float, 4> depths;
-    Slot slot;
-    float alpha;
-    int32_t weight;
-    uint16_t pixel;
-    uint8_t samples;  // a bit for each
-  };
-
-  void AddCandidates(const Tile& tile, const CoveredBlock& block, FragmentList& list);
   void TestAlpha(const ShadeFrame& frame, Blending blending, Tile& tile, ShadeScratch& scratch);
-  void SortByPixel();
+  void SortByBlock();
 
-  Buffer<Fragment> candidates_;  // waiting for their alpha
-  Buffer<Fragment> blended_;
-  Buffer<Fragment> by_pixel_;
-  std::vector<uint32_t> pixel_ends_;
+  Buffer<LayerBlock> candidates_;  // waiting for their alpha
+  Buffer<LayerBlock> blended_;
+  bool drew_mask_ = false;  // which may hide what was kept before it
+  Buffer<LayerBlock*> by_block_;
+  std::vector<uint32_t> block_ends_;
 };
 
 }  // namespace rasterd

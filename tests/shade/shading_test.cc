@@ -216,6 +216,36 @@ TEST(Layers, CrossingSurfacesChangeOrderWhereTheyCross) {
   EXPECT_EQ(image.At(4, 2), (Rgba8{137, 188, 0, 255}));
 }
 
+TEST(Layers, ManyCrossingSurfacesCompositeAsEachSampleSortedAlone) {
+  Random random(3);
+  Scene scene{.background = {0, 0, 0, 1}};
+  std::vector<std::array<double, 3>> sheets;  // depth at the left and the right, and red
+  for (int i = 0; i < 9; ++i) {
+    sheets.push_back({random.Between(1, 9), random.Between(1, 9), random.Between(0, 1)});
+    Mesh mesh = RectangleOf(0, 0, 12, 5, static_cast<float>(-sheets[i][0]));
+    mesh.positions[2].z = mesh.positions[3].z = static_cast<float>(-sheets[i][1]);
+    scene.items.push_back(Blended(mesh, {static_cast<float>(sheets[i][2]), 0, 0, 0.3F}));
+  }
+  // Drawn last, it hides the sheets that lie behind it.
+  scene.items.push_back(ItemOf(RectangleOf(0, 0, 12, 5, -6),
+                               {.base_color = {0, 0, 0, 1}, .alpha_mode = AlphaMode::kMask}));
+  const auto red_at = [&](double x) {
+    const auto depth = [&](const auto& sheet) { return sheet[0] + (sheet[1] - sheet[0]) * x / 12; };
+    std::ranges::sort(sheets, [&](const auto& a, const auto& b) { return depth(a) > depth(b); });
+    double red = 0;
+    for (const auto& sheet : sheets) red = depth(sheet) < 6 ? 0.7 * red + 0.3 * sheet[2] : 0;
+    return red;
+  };
+  ForEachIsa([&](const std::string& isa) {
+    const Image<Rgba8> image = Draw(scene, PixelView(12, 5), kUnlit);
+    for (int i = 0; i < 60; ++i) {
+      double sum = 0;
+      for (const double offset : {2, 6, 10, 14}) sum += red_at(i % 12 + offset / 16);
+      ASSERT_NEAR(image.pixels[i].r, 255 * LinearToSrgb(sum / 4), 0.7) << isa << ", pixel " << i;
+    }
+  });
+}
+
 TEST(Layers, MaskShowsWhatIsBehindItsHolesInColorAndInData) {
   Image<Rgba8> holes(2, 1, {255, 0, 0, 130});
   holes.At(1, 0).a = 120;
