@@ -119,6 +119,7 @@ ExitStatus Run(const Arguments& arguments) {
   LogOptions log = LogOptionsOf(arguments);
   log.secret = options.access.token;
   SetUpLog(log);
+  TuneHeapForService();
   if (arguments.Has("job")) {
     Workshop workshop(options.workshop, Role::kChild);
     RunWithThreads(arguments.threads, [&] { ActAsChild(workshop, arguments.Text("job")); });

@@ -82,6 +82,11 @@ void TuneHeapForRendering() {
   madvise(start, static_cast<char*>(sbrk(0)) - start, MADV_HUGEPAGE);
 }
 
+void TuneHeapForService() {
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 std::shared_ptr<void> AllowThreads(int threads) {
   return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism,
                                                threads);

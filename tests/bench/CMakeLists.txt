@@ -1,0 +1,2 @@
+add_executable(render_rate render_rate.cc)
+target_link_libraries(render_rate PRIVATE rasterd_server)

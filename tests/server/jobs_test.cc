@@ -1,0 +1,226 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "core/import/zip/archive.h"
+#include "server/http/zip_writer.h"
+#include "server/jobs/cache.h"
+#include "server/jobs/memory_budget.h"
+#include "server/jobs/sqlite_queue.h"
+#include "server/jobs/submission.h"
+#include "server/store/digest.h"
+#include "server/store/disk_store.h"
+#include "tests/support/errors.h"
+
+namespace rasterd {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+using Verdict = Receipt::Verdict;
+
+constexpr Milliseconds kLong(3'600'000);
+constexpr Milliseconds kLapsed(0);
+
+SharedBytes Joined(const std::vector<SharedBytes>& pieces) {
+  std::string text;
+  for (const SharedBytes& piece : pieces) text += AsText(piece.view);
+  return OwnText(text);
+}
+
+// An empty queue and store. Each call connects to them anew, as another process would.
+class Site {
+ public:
+  virtual ~Site() = default;
+  virtual std::unique_ptr<Queue> ConnectQueue() = 0;
+  virtual std::unique_ptr<Store> ConnectStore() = 0;
+};
+
+class LocalSite : public Site {
+ public:
+  LocalSite() { OpenSqliteQueue(data_, Role::kOwner); }
+  ~LocalSite() override {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  std::unique_ptr<Queue> ConnectQueue() override { return OpenSqliteQueue(data_, Role::kChild); }
+  std::unique_ptr<Store> ConnectStore() override { return OpenDiskStore(data_); }
+
+ private:
+  std::filesystem::path path_ = std::filesystem::temp_directory_path() / RandomId();
+  DataFolder data_{path_, Role::kOwner};
+};
+
+struct SiteKind {
+  std::string name;
+  std::function<std::unique_ptr<Site>()> make;
+};
+void PrintTo(const SiteKind& kind, std::ostream* out) { *out << kind.name; }
+
+// What every implementation of the two interfaces must do.
+class Storage : public testing::TestWithParam<SiteKind> {
+ protected:
+  Verdict Submit(const Order& order, uint64_t most = 1000) {
+    return queue_->Submit(order, most).verdict;
+  }
+  Job Claim(Lane lane, Milliseconds lease = kLong) {
+    return other_->Claim(lane, lease).value_or(Job());
+  }
+  Job Find(const std::string& id) { return queue_->FindJob(id).value_or(Job()); }
+
+  std::unique_ptr<Site> site_ = GetParam().make();
+  std::unique_ptr<Queue> queue_ = site_->ConnectQueue();
+  std::unique_ptr<Queue> other_ = site_->ConnectQueue();
+  std::unique_ptr<Store> store_ = site_->ConnectStore();
+};
+
+INSTANTIATE_TEST_SUITE_P(Each, Storage,
+                         testing::Values(SiteKind{"local",
+                                                  [] { return std::make_unique<LocalSite>(); }}));
+
+TEST_P(Storage, FilesAreReplacedWholeAndStayReadableOnceRemoved) {
+  EXPECT_FALSE(store_->Get("f", "a"));
+  store_->Put("f", "a", std::vector{OwnText("old")});
+  const SharedBytes old = store_->Get("f", "a").value_or(SharedBytes());
+  store_->Put("f", "a", std::vector{OwnText("n"), OwnText(""), OwnText("ew")});
+  store_->Put("f2", "empty", {});
+  EXPECT_EQ(AsText(site_->ConnectStore()->Get("f", "a").value_or(old).view), "new");
+  store_->Remove("f");
+  store_->Remove("f");
+  EXPECT_FALSE(store_->Get("f", "a"));
+  EXPECT_TRUE(store_->Get("f2", "empty"));
+  EXPECT_EQ(AsText(old.view), "old");
+  std::vector<std::string> folders;
+  store_->VisitFolders([&](const std::string& folder, auto) { folders.push_back(folder); });
+  EXPECT_THAT(folders, ElementsAre("f2"));
+}
+
+TEST_P(Storage, RacingWorkersGetEachJobOnce) {
+  queue_->AddAsset({"sha256:a", "a"});
+  Submit({.id = "b", .models = std::vector<std::string>(60, "sha256:a")});
+  EXPECT_EQ(Claim(Lane::kSingle).id, "");
+  std::mutex mutex;
+  std::multiset<std::string> claimed;
+  std::vector<std::jthread> workers(4);
+  for (std::jthread& worker : workers) {
+    worker = std::jthread([&, queue = site_->ConnectQueue()] {
+      while (const std::optional<Job> job = queue->Claim(Lane::kBatch, kLong)) {
+        EXPECT_TRUE(queue->Release(*job, {}));
+        const std::lock_guard lock(mutex);
+        claimed.insert(job->id);
+      }
+    });
+  }
+  workers.clear();
+  for (size_t i = 0; i < 60; ++i) EXPECT_EQ(claimed.count(MemberId("b", i)), 1);
+  EXPECT_THAT(queue_->FindBatch("b").value_or(BatchRecord()).counts, ElementsAre(0, 0, 60, 0, 0));
+}
+
+TEST_P(Storage, ALapsedLeaseIsTakenOverAndItsHolderCanChangeNothing) {
+  Submit({.id = "first"});
+  Submit({.id = "second"});
+  const Job lost = Claim(Lane::kSingle, kLapsed);
+  EXPECT_FALSE(lost.interrupted);
+  const Job taken = Claim(Lane::kSingle, kLapsed);
+  EXPECT_EQ(taken.id, "first");
+  EXPECT_TRUE(taken.interrupted);
+  EXPECT_FALSE(queue_->Renew(lost, kLong));
+  EXPECT_FALSE(queue_->Release(lost, {JobStatus::kFailed, "{}"}));
+  EXPECT_TRUE(queue_->Renew(taken, kLong));
+  EXPECT_EQ(Claim(Lane::kSingle).id, "second");
+  EXPECT_TRUE(queue_->Release(taken, {.status = JobStatus::kQueued, .died = true}));
+  EXPECT_EQ(Claim(Lane::kSingle).deaths, 1);
+}
+
+TEST_P(Storage, ACancelIsFinal) {
+  Submit({.id = "j"});
+  const Job job = Claim(Lane::kSingle);
+  EXPECT_THAT(queue_->Forget("j"), IsEmpty());
+  EXPECT_TRUE(queue_->Cancel("j"));
+  EXPECT_FALSE(queue_->Cancel("j"));
+  EXPECT_FALSE(other_->Release(job, {}));
+  EXPECT_EQ(Find("j").status, JobStatus::kCancelled);
+  EXPECT_FALSE(queue_->OwnsFolder("j"));
+}
+
+TEST_P(Storage, ARefusedOrderLeavesNothingAndAKeyOutranksTheLimit) {
+  EXPECT_EQ(Submit({.id = "a", .assets = {"sha256:a"}, .idempotency_key = "k"}),
+            Verdict::kAssetMissing);
+  EXPECT_EQ(Submit({.id = "b", .idempotency_key = "k", .fingerprint = "1"}, 1), Verdict::kAccepted);
+  EXPECT_EQ(Submit({.id = "c"}, 1), Verdict::kQueueFull);
+  const Receipt again = other_->Submit({.id = "d", .idempotency_key = "k", .fingerprint = "1"}, 0);
+  EXPECT_EQ(again.verdict, Verdict::kRepeated);
+  EXPECT_EQ(again.id, "b");
+  EXPECT_EQ(Submit({.id = "e", .idempotency_key = "k", .fingerprint = "2"}), Verdict::kKeyReused);
+  EXPECT_EQ(queue_->List({.limit = 9}).jobs.size(), 1);
+}
+
+TEST_P(Storage, NothingThatAnOpenOrderNeedsIsForgotten) {
+  EXPECT_TRUE(queue_->AddAsset({"sha256:a", "a", 100}));
+  EXPECT_FALSE(other_->AddAsset({"sha256:a", "again", 100}));
+  Submit({.id = "b", .models = {"sha256:a#x.stl", "sha256:a"}, .bytes = 20});
+  queue_->Release(Claim(Lane::kBatch), {.bytes = 3});
+  EXPECT_THAT(other_->ForgetAsset("sha256:a"), IsEmpty());
+  EXPECT_THAT(queue_->Expire(Now() + kLong), IsEmpty());
+  for (const std::string& folder : {std::string("a"), InputFolder("b"), MemberId("b", 0)}) {
+    EXPECT_TRUE(queue_->OwnsFolder(folder)) << folder;
+  }
+  EXPECT_EQ(queue_->Totals().bytes, 123);
+
+  queue_->Cancel("b");
+  EXPECT_THAT(queue_->ForgetAsset("sha256:a"), ElementsAre("a"));
+  EXPECT_THAT(queue_->Expire(Now() - kLong), IsEmpty());
+  EXPECT_THAT(queue_->Expire(Now() + kLong), UnorderedElementsAre("b-0", "b-1", InputFolder("b")));
+  EXPECT_FALSE(queue_->FindBatch("b"));
+  EXPECT_EQ(queue_->Totals().bytes, 0);
+}
+
+TEST(Cache, DropsWhatWasUsedLongestAgo) {
+  Cache cache(2 * Cache::kLeastCost);
+  for (const char* key : {"a", "b"}) cache.Put(key, std::make_shared<int>(1), 1);
+  EXPECT_TRUE(cache.Find<int>("a"));
+  cache.Put("c", std::make_shared<int>(1), 1);
+  cache.Put("huge", std::make_shared<int>(1), 3 * Cache::kLeastCost);
+  EXPECT_TRUE(cache.Find<int>("a") && cache.Find<int>("c"));
+  EXPECT_FALSE(cache.Find<int>("b") || cache.Find<int>("huge"));
+}
+
+TEST(MemoryBudget, JobsLeaveRoomForRequestsUnlessAlone) {
+  MemoryBudget budget(100);
+  Reservation job(budget, Reservation::Use::kJob);
+  EXPECT_EQ(job.GrowUpTo(10, 500), 100);
+  job.Shrink(30);
+  Reservation second(budget, Reservation::Use::kJob);
+  EXPECT_THROW(second.Grow(10), MemoryShortage);
+  Reservation(budget, Reservation::Use::kRequest).Grow(30);
+  const std::jthread waiting([&] { second.Await(60, {}); });
+  job.KeepOnly(10);
+}
+
+TEST(Submission, IsStoredExactlyAndADamagedOneIsNamed) {
+  const Submission sent = {
+      OwnText("{}"), "", {{"1:", std::string("a\0b", 3)}}, {{"\xFF", OwnText("")}}};
+  const SharedBytes packed = Joined(sent.Pack());
+  const Submission read = Submission::Unpack(packed);
+  EXPECT_EQ(read.model, "");
+  EXPECT_EQ(read.settings.at(0).value, sent.settings[0].value);
+  EXPECT_EQ(read.Fingerprint(read.FilesFingerprint()), sent.Fingerprint(sent.FilesFingerprint()));
+  EXPECT_EQ(ErrorOf([&] { Submission::Unpack(packed.Slice(0, packed.view.size() - 1)); }).code,
+            "input_damaged");
+}
+
+TEST(ZipWriter, HoldsMoreEntriesThanAPlainZipCounts) {
+  ZipWriter zip;
+  for (int i = 0; i < 70'000; ++i) zip.Add(std::to_string(i), OwnText(std::to_string(-i)));
+  zip.Finish();
+  const Archive archive(Joined(zip.Take()));
+  EXPECT_EQ(archive.List().size(), 70'000);
+  EXPECT_EQ(AsText(archive.Open("69999").value_or(SharedBytes()).view), "-69999");
+}
+
+}  // namespace
+}  // namespace rasterd
