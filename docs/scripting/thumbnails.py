@@ -18,9 +18,10 @@ TOKEN = os.environ.get("TOKEN", "")
 def call(path: str, body: bytes | None = None) -> bytes:
     # Every try has the same key, so a repeat cannot make a second batch.
     headers = {"Authorization": f"Bearer {TOKEN}", "Idempotency-Key": str(uuid.uuid4())}
+    request = urllib.request.Request(URL + path, body, headers)
     while True:
         try:
-            with urllib.request.urlopen(urllib.request.Request(URL + path, body, headers)) as answer:
+            with urllib.request.urlopen(request) as answer:
                 return bytes(answer.read())
         except urllib.error.HTTPError as error:
             if "Retry-After" not in error.headers:

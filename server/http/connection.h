@@ -330,7 +330,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
                         (has_chunks || !response_.stream));
     if (!response_.content_type.empty()) {
       message_.set(http::field::content_type, response_.content_type);
-      if (!response_.stream) message_.content_length(response_.body.view.size());
+    }
+    if (!response_.stream && response_.status != 204 && response_.status != 304) {
+      message_.content_length(response_.body.view.size());
     }
     message_.set("X-Content-Type-Options", "nosniff");
     message_.set("X-Request-Id", id);

@@ -1,5 +1,7 @@
 #include "server/http/task_threads.h"
 
+#include <algorithm>
+
 #include "core/base/parallel.h"
 
 namespace rasterd {
@@ -52,10 +54,11 @@ void TaskThreads::RunTasks(const std::stop_token& closing, int arena_threads) {
     if (!submitted_.wait(lock, closing, [this] { return !waiting_.empty(); })) return;
     const Task task = std::move(waiting_.front());
     waiting_.pop_front();
-    ++running_;
+    // A core that another task has would give this one only the wait for a helper's turn.
+    const auto others = static_cast<int>(running_++);
     lock.unlock();
 
-    RunWithThreads(arena_threads, task.work);
+    RunWithThreads(std::max(1, arena_threads - others), task.work);
 
     lock.lock();
     --running_;

@@ -1,4 +1,4 @@
-"""The service under abuse that lasts. Each test prints what it measured."""
+"""The service under kills and long load. Each test prints what it measured."""
 import collections
 import http.client
 import itertools
@@ -67,7 +67,10 @@ class Kills(ServiceTest):
             with ThreadPoolExecutor() as pool:
                 clients = [pool.submit(self.submit_until_killed, service, f"{number} {i}", accepted)
                            for i in range(3)]
-                time.sleep(random.Random(number).uniform(0, 0.2))
+                # However slow the machine, each kill meets some work.
+                enough = len(accepted) + 3
+                wait_until(lambda: len(accepted) >= enough or all(c.done() for c in clients))
+                time.sleep(random.Random(number).uniform(0, 0.1))
                 service.process.kill()
             for client in clients:
                 client.result()
@@ -161,3 +164,4 @@ class Soak(ServiceTest):
               f"MB after each fifth: {megabytes}")
         self.assertEqual(service.logged(), "")
         self.assertLess(megabytes[-1], 1.1 * megabytes[1] + 8)
+        self.assertLess(megabytes[-1], 150)

@@ -108,7 +108,8 @@ class Jobs(JobTest):
         self.assertEqual(service.metric('rasterd_queue_depth{lane="job"}'), 1)
         batch = {"scene": SLOW, "models": [service.store(TRIANGLE_OBJ)] * 5}
         service.post("/v1/batches", batch, status=202)
-        self.assertIn("--batch-limit", service.post("/v1/batches", batch, status=429).json["detail"])
+        problem = service.post("/v1/batches", batch, status=429).json
+        self.assertIn("--batch-limit", problem["detail"])
         service.post("/v1/render", CUBE, status=200)
         service.delete(running[0])
         self.assertEqual(service.ended(waiting)["status"], "done")
@@ -120,9 +121,9 @@ class Jobs(JobTest):
             self.assertIn("--memory-limit", problem["detail"])
         hog = self.start_slow(service)
         wait_until(lambda: service.metric("rasterd_reserved_bytes") > 100 << 20)
-        service.post("/v1/render?size=2300", CUBE, status=429)
+        service.post("/v1/render?size=2600", CUBE, status=429)
         service.post("/v1/render", CUBE, status=200)
-        job = service.submit(CUBE, query="?size=2300")
+        job = service.submit(CUBE, query="?size=2600")
         self.assertIn(service.get(job + "?wait=0.3").json["status"], ("queued", "running"))
         service.delete(hog)
         self.assertEqual(service.ended(job)["status"], "done")
