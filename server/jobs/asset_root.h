@@ -19,7 +19,7 @@ struct RootLookup {
   std::string name;
   std::string stamp;  // empty if nothing was found
 
-  auto operator<=>(const RootLookup&) const = default;
+  auto operator<=>(const RootLookup&) const = default;  // NOLINT(modernize-use-nullptr): clang 14
 };
 
 // The folders of --asset-root, whose files may change at any time. Paths are relative to them, and

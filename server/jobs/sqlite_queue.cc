@@ -239,8 +239,11 @@ class SqliteQueue : public Queue {
       return work();
     } catch (const Error& error) {
       writer_.RollBack();
-      if (error.code != "store_full" || !data_.ReleaseReserve()) throw;
+      if (error.code != "store_full") throw;
     }
+    data_.ReleaseReserve();
+    // The log then starts again in the space that it has, even once the reserve is spent.
+    writer_.RunScript("PRAGMA wal_checkpoint(RESTART)");
     return work();
   }
 

@@ -143,7 +143,7 @@ void DataFolder::KeepReserve() const {
   posix_fallocate(file.Number(), 0, kReserveBytes);
 }
 
-bool DataFolder::ReleaseReserve() const { return unlink((path_ / kReserveFile).c_str()) == 0; }
+void DataFolder::ReleaseReserve() const { unlink((path_ / kReserveFile).c_str()); }
 
 Error StorageError(int number) {
   if (number == ENOSPC || number == EDQUOT || number == EFBIG) {

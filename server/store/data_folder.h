@@ -36,8 +36,7 @@ class DataFolder {
 
   // The reserve is a file that holds space for the queue, in case others fill the disk.
   void KeepReserve() const;
-  // Returns whether there was one.
-  [[nodiscard]] bool ReleaseReserve() const;
+  void ReleaseReserve() const;
 
  private:
   void Lock();
