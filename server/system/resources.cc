@@ -7,9 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
-#include <new>
 #include <vector>
 
 namespace rasterd {
@@ -95,21 +93,3 @@ std::shared_ptr<void> AllowThreads(int threads) {
 }
 
 }  // namespace rasterd
-
-// glibc's memalign leaves slivers around each block. Whatever is then cached in one keeps the whole
-// hole from being used again, and a service grew by 120 kB for each result that it kept.
-void* operator new(size_t bytes, std::align_val_t alignment) {
-  const auto step = static_cast<size_t>(alignment);
-  auto* block = static_cast<char*>(::operator new(bytes + step));
-  char* object = block + step - reinterpret_cast<uintptr_t>(block) % step;
-  std::memcpy(object - sizeof block, &block, sizeof block);
-  return object;
-}
-
-void operator delete(void* object, std::align_val_t /*alignment*/) noexcept {
-  if (object != nullptr) ::operator delete(static_cast<void**>(object)[-1]);
-}
-
-void operator delete(void* object, size_t /*bytes*/, std::align_val_t alignment) noexcept {
-  ::operator delete(object, alignment);
-}
