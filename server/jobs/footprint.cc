@@ -51,7 +51,7 @@ uint64_t MemoryToDraw(const Request& request) {
   const uint64_t per_pixel = 8 * (channels.count() + spec.outputs.size() + (is_heavy ? 1 : 0));
   // Four samples to a pixel, here and in the GPU worker.
   const uint64_t on_gpu =
-      request.DependsOnDriver() ? 192 * std::min<uint64_t>(pixels, kMostPassPixels) : 0;
+      request.DependsOnDriver() ? 256 * std::min<uint64_t>(pixels, kMostPassPixels) : 0;
   return kFixed + on_gpu + pixels * per_pixel +
          kPerView * (spec.views.list.size() + spec.views.turntable);
 }
