@@ -14,6 +14,19 @@ constexpr std::chrono::hours kOrphanAge(1);
 // An output's name may hold any text of the client's.
 std::string StoredName(const std::string& name) { return Sha256Hex(AsBytes(name)); }
 
+// Puts the content, and then its record; `record` says whether that was taken. After a failure
+// other than a full disk the record may yet stand, so the folder is left to the sweep.
+void PutAndRecord(Store& store, const std::string& folder, std::span<const SharedBytes> pieces,
+                  const std::function<bool()>& record) {
+  try {
+    store.Put(folder, kContentName, pieces);
+    if (!record()) store.Remove(folder);
+  } catch (const Error& error) {
+    if (error.code == "store_full") store.Remove(folder);
+    throw;
+  }
+}
+
 }  // namespace
 
 void Backend::Check() const {
@@ -36,8 +49,7 @@ std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
   const AssetRecord asset = {"sha256:" + hash, hash + "." + RandomId(), TotalSize(pieces)};
   if (queue_->FindAsset(asset.id)) return asset.id;
   CheckRoom(asset.bytes);
-  store_->Put(asset.folder, kContentName, pieces);
-  if (!queue_->AddAsset(asset)) store_->Remove(asset.folder);
+  PutAndRecord(*store_, asset.folder, pieces, [&] { return queue_->AddAsset(asset); });
   return asset.id;
 }
 
@@ -58,9 +70,11 @@ Receipt Backend::Submit(Order order, const Submission& input, uint64_t most_queu
   order.id = RandomId();
   order.bytes = TotalSize(pieces);
   CheckRoom(order.bytes);
-  store_->Put(InputFolder(order.id), kContentName, pieces);
-  Receipt receipt = queue_->Submit(order, most_queued);
-  if (receipt.verdict != Receipt::Verdict::kAccepted) store_->Remove(InputFolder(order.id));
+  Receipt receipt;
+  PutAndRecord(*store_, InputFolder(order.id), pieces, [&] {
+    receipt = queue_->Submit(order, most_queued);
+    return receipt.verdict == Receipt::Verdict::kAccepted;
+  });
   return receipt;
 }
 

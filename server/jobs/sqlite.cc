@@ -12,8 +12,9 @@ constexpr int kBusyMilliseconds = 30'000;
 
 void Check(int result, sqlite3* connection) {
   if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return;
-  const int reason = result == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(connection);
-  if (result == SQLITE_FULL || result == SQLITE_IOERR) throw StorageError(reason);
+  if (result == SQLITE_FULL) throw StorageError(ENOSPC);
+  // Such as a quota. sqlite3_system_errno knows nothing of a failed commit.
+  if (result == SQLITE_IOERR) throw StorageError();
   throw Error(ErrorKind::kSystem, "store_failed",
               fmt::format("The service cannot use the queue in its data folder: {}.",
                           sqlite3_errmsg(connection)));

@@ -37,7 +37,7 @@ void SyncFolder(const fs::path& folder) { Require(fsync(Open(folder, O_RDONLY).N
 
 }  // namespace
 
-DataFolder::DataFolder(fs::path path, Role role) : path_(fs::absolute(std::move(path))) {
+DataFolder::DataFolder(fs::path path, Role role) : path_(std::move(path)) {
   if (role == Role::kOwner) {
     if (fs::create_directories(path_)) fs::permissions(path_, fs::perms::owner_all);
     Lock();

@@ -163,5 +163,6 @@ class Soak(ServiceTest):
         print(f"{dict(sorted(self.statuses.items()))}; {handles} handles before and after; "
               f"MB after each fifth: {megabytes}")
         self.assertEqual(service.logged(), "")
-        self.assertLess(megabytes[-1], 1.1 * megabytes[1] + 8)
+        # The cache and the threads' heaps fill up during the first three fifths.
+        self.assertLess(megabytes[-1], megabytes[2] + 10)
         self.assertLess(megabytes[-1], 150)

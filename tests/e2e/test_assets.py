@@ -108,6 +108,16 @@ class Assets(ServiceTest):
         self.assertEqual(service.stored_folders() + os.listdir(service.data / "scratch"), [])
         self.assertEqual(service.ended(service.submit(CUBE))["status"], "done")
 
+    def test_deleting_works_when_the_queue_cannot_grow(self):
+        service = Client(self, "--log-level", "error")
+        assets = [service.store(b"%d" % number) for number in range(20)]
+        size = (service.data / "queue.sqlite-wal").stat().st_size
+        resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (size, size))
+        service.post("/v1/assets", b"more", status=507)
+        for asset in assets:
+            service.delete("/v1/assets/" + asset, status=204)
+        self.assertEqual(service.stored_folders(), [])
+
 
 class Caches(ServiceTest):
     def hits(self, service):
