@@ -120,7 +120,8 @@ ExitStatus Run(const Arguments& arguments) {
   log.secret = options.access.token;
   SetUpLog(log);
   TuneHeapForService();
-  if (arguments.Has("job")) {
+  // A stray RASTERD_JOB must not turn a service into a child.
+  if (arguments.Has("job") && arguments.values.at("job").back().origin == "--job") {
     Workshop workshop(options.workshop, Role::kChild);
     RunWithThreads(arguments.threads, [&] { ActAsChild(workshop, arguments.Text("job")); });
     return kExitDone;
