@@ -26,11 +26,12 @@ double FittingDepthScale(double farthest) {
   return std::ceil(least * divisor / multiplier) * multiplier / divisor;
 }
 
-void CheckDepthScale(const Image<float>& depth, double scale, double farthest) {
-  const double fitting = FittingDepthScale(farthest);
-  if (scale >= fitting) return;
+void CheckDepthScale(const Image<float>& depth, double scale,
+                     const std::function<double()>& farthest) {
+  const double limit = scale * (kMostSteps + 0.5);
+  if (std::ranges::none_of(depth.pixels, [&](float value) { return value >= limit; })) return;
   const float deepest = *std::ranges::max_element(depth.pixels);
-  if (deepest / scale < kMostSteps + 0.5) return;
+  const double fitting = FittingDepthScale(std::max<double>(farthest(), deepest));
   throw Error(ErrorKind::kInvalid, "depth_overflow",
               fmt::format("With a depth_scale of {}, depth.png holds depths up to {:g}, and the "
                           "picture reaches {:g}. Use a depth_scale of {} or more, or depth.npy.",

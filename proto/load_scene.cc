@@ -12,6 +12,7 @@
 #include "core/scene/framing.h"
 #include "core/scene/load_textures.h"
 #include "core/scene/normals.h"
+#include "core/scene/strays.h"
 #include "proto/assets.h"
 #include "proto/limits.h"
 #include "proto/locate.h"
@@ -35,6 +36,33 @@ Item InlineItem(const ObjectSpec& object, const std::shared_ptr<const Material>&
   return item;
 }
 
+// Throws if the model itself is to blame for an empty picture. In an animation, a moment may be.
+void CheckModelShows(const ObjectSpec& object, std::span<const Item> items, size_t index) {
+  if (object.pose.time || object.pose.animation || Determinant3(object.pose.transform) == 0) return;
+  const bool recolored = object.material.color || object.material.texture;
+  const auto shows = [&](const Item& item) {
+    return (recolored || !IsInvisible(*item.material)) && HasExtent(item);
+  };
+  if (std::ranges::any_of(items, shows)) return;
+  const auto has_own_extent = [](const Item& item) { return HasExtent({item.mesh}); };
+  const char* reason =
+      std::ranges::any_of(items, HasExtent)
+          ? "its materials are wholly transparent. Set the object's material.color to see its shape"
+      : std::ranges::any_of(items, has_own_extent)
+          ? "its nodes scale it to nothing. If an animation grows it, give the object a time"
+          : "its triangles have no area, or its vertices are not finite. Export it again";
+  throw Error(ErrorKind::kInvalid, "empty_model",
+              fmt::format("The model has nothing to draw: {}.", reason),
+              fmt::format("/objects/{}/model", index));
+}
+
+bool IsReadWithoutAnimations(const Model& model) {
+  return model.format == "fbx" || model.format == "dae";
+}
+
+constexpr const char* kAnimationsAreNotRead =
+    "Animations in FBX and DAE files are not read. Export the model as glTF to play them.";
+
 // Fills in the scene's items, and the lights, cameras and warnings that come with its models.
 void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded,
                 const std::stop_token& stop) {
@@ -50,6 +78,11 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded
     if (object.model) {
       const Model& model = *assets.models.at(*object.model);
       PosedModel posed = PoseObject(model, spec, index, stop);
+      CheckModelShows(object, posed.items, index);
+      if (object.pose.time && IsReadWithoutAnimations(model)) {
+        loaded.warnings.Add({"skipped_animation", fmt::format("/objects/{}/time has no effect. {}",
+                                                              index, kAnimationsAreNotRead)});
+      }
       if (seen.empty()) {
         loaded.cameras = std::move(posed.cameras);
         loaded.scene.upright = Upright(model.up);
@@ -94,6 +127,10 @@ void ChooseLights(const SceneSpec& spec, LoadedScene& loaded) {
 
 PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index,
                       const std::stop_token& stop) {
+  if (spec.objects[index].pose.animation && IsReadWithoutAnimations(model)) {
+    throw Error(ErrorKind::kInvalid, "unknown_animation", kAnimationsAreNotRead,
+                fmt::format("/objects/{}/animation", index));
+  }
   return Locate(fmt::format("/objects/{}", index),
                 [&] { return Pose(model, spec.objects[index].pose, stop); });
 }

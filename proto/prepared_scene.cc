@@ -7,7 +7,10 @@
 
 #include "core/output/renderer.h"
 #include "core/scene/default_lights.h"
+#include "core/scene/farthest.h"
 #include "core/scene/framing.h"
+#include "core/scene/strays.h"
+#include "proto/darkness.h"
 #include "proto/gpu_setup.h"
 #include "proto/load_scene.h"
 #include "proto/locate.h"
@@ -31,10 +34,18 @@ struct PreparedScene::State {
 
   void ResolveViews(const std::stop_token& stop) {
     const SceneSpec& spec = request.Spec();
+    const auto orbits = [](const Camera& camera) {
+      return std::holds_alternative<OrbitCamera>(camera);
+    };
+    if (spec.views.list.empty() ? orbits(spec.camera)
+                                : std::ranges::any_of(spec.views.list, orbits, &ViewSpec::camera)) {
+      framed = WithoutStrays(loaded.scene, loaded.warnings);
+    }
     std::vector<LookAtCamera> turntable;
     if (spec.views.turntable > 0) {
-      turntable = FrameTurntable(std::get<OrbitCamera>(spec.camera), loaded.scene,
-                                 1.0 * spec.size.width / spec.size.height, spec.views.turntable);
+      turntable =
+          FrameTurntable(std::get<OrbitCamera>(spec.camera), framed ? *framed : loaded.scene,
+                         1.0 * spec.size.width / spec.size.height, spec.views.turntable);
     }
     std::vector<std::string> names = spec.ViewNames();
     records.reserve(names.size());
@@ -49,10 +60,13 @@ struct PreparedScene::State {
                 fmt::format("/views/{}/camera", i));
       }
     }
+    framed.reset();
   }
 
-  void AddView(const std::string& name, const Camera& camera, ViewSize size,
-               const std::string& pointer) {
+  void AddView(const std::string& name, Camera camera, ViewSize size, const std::string& pointer) {
+    if (const auto* orbit = std::get_if<OrbitCamera>(&camera); orbit != nullptr && framed) {
+      camera = FrameOrbit(*orbit, *framed, 1.0 * size.width / size.height);
+    }
     const ResolvedCamera resolved = Locate(pointer, [&] {
       return ResolveCamera(camera, loaded.scene, loaded.cameras, size.width, size.height);
     });
@@ -75,9 +89,10 @@ struct PreparedScene::State {
   GpuLimits limits;
   LoadedScene loaded;
   Renderer renderer;
+  std::optional<Scene> framed;  // what orbits frame, if not the whole scene
   std::vector<ViewRecord> records;
   std::vector<View> views;
-  double farthest = 0;
+  double farthest = 0;  // in view or not
 };
 
 PreparedScene::PreparedScene(const Request& request, const Source& source,
@@ -115,7 +130,21 @@ std::vector<ViewRecord> PreparedScene::TakeViewRecords() {
   return std::exchange(state_->records, {});
 }
 
-double PreparedScene::Farthest() const { return state_->farthest; }
+double PreparedScene::Farthest(const std::stop_token& stop) const {
+  // Without these stages, what lies outside the view bends the depths within it.
+  const Pipeline& pipeline = state_->request.Spec().pipeline;
+  if (!pipeline.near_clip || !pipeline.perspective_correct) return state_->farthest;
+  double farthest = 0;
+  for (const View& view : state_->views) {
+    ThrowIfStopped(stop);
+    farthest = std::max(farthest, FarthestInView(state_->loaded.scene.items, view));
+  }
+  return std::min(farthest, state_->farthest);
+}
+
+std::optional<Warning> PreparedScene::WarnOfDarkness(const Frame& frame) const {
+  return DarknessWarning(state_->request.Spec(), state_->loaded.scene, frame.color);
+}
 
 const Warnings& PreparedScene::LoadWarnings() const { return state_->loaded.warnings; }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <vector>
 
@@ -31,8 +32,10 @@ class PreparedScene {
 
   // Each view's name and resolved camera, in order. Later calls get none.
   std::vector<ViewRecord> TakeViewRecords();
-  // No depth in any view is greater.
-  [[nodiscard]] double Farthest() const;
+  // No depth in any view is greater. It reads all the geometry, once for each view.
+  [[nodiscard]] double Farthest(const std::stop_token& stop = {}) const;
+  // If the scene's own lighting leaves this frame all but black.
+  [[nodiscard]] std::optional<Warning> WarnOfDarkness(const Frame& frame) const;
   [[nodiscard]] const Warnings& LoadWarnings() const;
 
  private:

@@ -64,7 +64,8 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
                        .views = scene.TakeViewRecords(),
                        .load_ms = MillisecondsSince(start)};
   if (spec.HasOutput("depth.png")) {
-    manifest.depth_scale = spec.depth_scale.value_or(FittingDepthScale(scene.Farthest()));
+    manifest.depth_scale =
+        spec.depth_scale ? *spec.depth_scale : FittingDepthScale(scene.Farthest(stop));
   }
   manifest.outputs.reserve(manifest.views.size() * spec.outputs.size());
 
@@ -73,9 +74,13 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
     const Frame& frame = scene.DrawView(index, stop);
     view.stats = frame.stats;
     if (!frame.diff.IsEmpty()) view.diff = std::make_shared<DiffCounts>(frame.diff_counts);
-    if (!frame.anything_drawn) manifest.warnings.Add(NothingInView(view));
+    const std::optional<Warning> blank =
+        frame.anything_drawn ? scene.WarnOfDarkness(frame) : NothingInView(view);
+    if (blank) manifest.warnings.Add(*blank);
     if (spec.strict) RefuseWarnings(manifest.warnings);
-    if (manifest.depth_scale) CheckDepthScale(frame.depth, *manifest.depth_scale, scene.Farthest());
+    if (manifest.depth_scale) {
+      CheckDepthScale(frame.depth, *manifest.depth_scale, [&] { return scene.Farthest(stop); });
+    }
 
     const Clock::time_point drawn = Clock::now();
     std::vector<Bytes> files = Encode(spec, view.name, frame, manifest);

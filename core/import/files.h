@@ -23,6 +23,10 @@ class FileSource {
   [[nodiscard]] virtual std::vector<std::string> ListNamed(const std::string& /*name*/) const {
     return {};
   }
+  // Whether a file that Open gives belongs with the model, and not to a wider library.
+  [[nodiscard]] virtual bool IsModelsOwn(const std::string& /*path*/) const { return true; }
+  // Whether a file is there that Open may not give. False wherever that is a secret.
+  [[nodiscard]] virtual bool IsOutOfReach(const std::string& /*path*/) const { return false; }
   // Ends the message about a missing file, such as with how to widen the bounds.
   [[nodiscard]] virtual std::string MissingHint() const { return ""; }
 };

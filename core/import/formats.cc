@@ -13,10 +13,10 @@ namespace rasterd {
 std::span<const ModelFormat> ModelFormats() {
   // Formats with a signature come first: binary STL and OBJ have none.
   static const std::vector<ModelFormat> kFormats = {
-      {"fbx", {".fbx"}, IsFbx, ReadFbx},         {"dae", {".dae"}, IsDae, ReadDae},
-      {"glb", {".glb"}, IsGlb, ReadGltf},        {"gltf", {".gltf"}, IsGltf, ReadGltf},
-      {"3mf", {".3mf"}, IsThreeMf, ReadThreeMf}, {"zip", {".zip"}, IsZip, ReadZip},
-      {"ply", {".ply"}, IsPly, ReadPly},         {"stl", {".stl"}, IsStl, ReadStl},
+      {"fbx", {".fbx"}, IsFbx, ReadFbx},          {"dae", {".dae"}, IsDae, ReadDae},
+      {"glb", {".glb", ".vrm"}, IsGlb, ReadGltf}, {"gltf", {".gltf"}, IsGltf, ReadGltf},
+      {"3mf", {".3mf"}, IsThreeMf, ReadThreeMf},  {"zip", {".zip"}, IsZip, ReadZip},
+      {"ply", {".ply"}, IsPly, ReadPly},          {"stl", {".stl"}, IsStl, ReadStl},
       {"obj", {".obj"}, IsObj, ReadObj},
   };
   return kFormats;

@@ -80,7 +80,7 @@ void CompletePointCloud(Mesh& cloud) {
   cloud.point_size = static_cast<float>(EstimatePointSize(cloud.positions));
   NormalizeOrDrop(cloud.normals);
   constexpr size_t kFewestForASurface = 200;
-  if (cloud.normals.empty() && cloud.colors.empty() && cloud.point_size > 0 &&
+  if (cloud.normals.empty() && cloud.point_size > 0 &&
       cloud.positions.size() >= kFewestForASurface) {
     cloud.normals = EstimatePointNormals(cloud.positions, 1.5 * cloud.point_size);
     NormalizeOrDrop(cloud.normals);

@@ -39,6 +39,7 @@ std::optional<SideFile> SideFiles::Find(std::string_view reference, std::string_
   const std::string wanted =
       NormalPath(reference.starts_with('/') ? reference : folder + std::string(reference));
   if (auto file = Open(wanted)) return file;
+  if (model_.files.IsOutOfReach(wanted)) out_of_reach_.emplace(reference);
 
   const std::string lower_wanted = LowerCase(wanted);
   const std::string lower_folder = LowerCase(NormalPath(folder));
@@ -49,7 +50,14 @@ std::optional<SideFile> SideFiles::Find(std::string_view reference, std::string_
   if (namesakes.empty()) return std::nullopt;
   const auto best = std::ranges::max_element(namesakes, {}, likeness);
   if (std::ranges::count(namesakes, likeness(*best), likeness) > 1) return std::nullopt;
-  return Open(*best);
+  std::optional<SideFile> file = Open(*best);
+  if (file && LowerCase(*best) != lower_wanted && !model_.files.IsModelsOwn(*best)) {
+    warnings_.Add({"borrowed_file",
+                   fmt::format("{} names \"{}\", which is not there. {} has that name and is used, "
+                               "but it lies outside the model's folder and may be another model's.",
+                               BaseNameOf(model_.path), reference, *best)});
+  }
+  return file;
 }
 
 std::shared_ptr<const EncodedImage> SideFiles::FindImage(std::string_view reference,
@@ -67,6 +75,12 @@ std::shared_ptr<const EncodedImage> SideFiles::FindImage(std::string_view refere
 }
 
 std::string SideFiles::MissingMessage(std::string_view kind, std::string_view reference) const {
+  if (out_of_reach_.contains(std::string(reference))) {
+    return fmt::format(
+        "The {} \"{}\" that {} names exists, but lies outside the folders that a model may read. "
+        "Name a folder that holds it with --asset-root.",
+        kind, reference, BaseNameOf(model_.path));
+  }
   const std::string hint = model_.files.MissingHint();
   return fmt::format("The {} \"{}\" that {} names was not found.{}{}", kind,
                      reference.substr(0, kLongestPath), BaseNameOf(model_.path),

@@ -2,6 +2,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,7 +25,8 @@ class SideFiles {
   // Both must outlive this.
   SideFiles(const ModelFile& model, Warnings& warnings) : model_(model), warnings_(warnings) {}
 
-  // `reference` is relative to the file at `referrer`, by default the model. Does not warn.
+  // `reference` is relative to the file at `referrer`, by default the model. Warns only of a file
+  // that its base name alone found, outside the model's own tree.
   std::optional<SideFile> Find(std::string_view reference, std::string_view referrer = {});
 
   // The same pointer for every use of one file. Null, with a warning, if it is missing.
@@ -43,6 +45,7 @@ class SideFiles {
   Warnings& warnings_;
   std::optional<std::map<std::string, std::vector<std::string>>> paths_by_base_name_;
   std::map<std::string, std::shared_ptr<const EncodedImage>> images_;
+  std::set<std::string> out_of_reach_;  // references
 };
 
 }  // namespace rasterd

@@ -53,18 +53,30 @@ bool FacesAgainst(const Scene& scene, Vec3 direction) {
   return along < -0.9 * total;
 }
 
-// Face on, if the scene is flat across one of its upright axes.
+bool IsTextured(const Item& item) {
+  return item.material->Map(MapKind::kBaseColor).texture != nullptr;
+}
+
+// A scene that is thin across one of its upright axes shows its broad side. Relief shows only by
+// its walls, so the view is face on only if there is none, or if the scene is a textured card.
 Angles DefaultAngles(const Scene& scene) {
-  constexpr double kFlat = 0.005;  // thickness over breadth
+  // Thickness over breadth.
+  constexpr double kFlat = 0.0002;
+  constexpr double kCard = 0.005;
+  constexpr double kThin = 0.02;
   constexpr std::array<Angles, 3> kFronts = {{{90, 0}, {0, 90}, {0, 0}}};
   constexpr std::array<Angles, 3> kBacks = {{{-90, 0}, {0, -90}, {180, 0}}};
+  constexpr std::array<Angles, 3> kObliqueFronts = {{{55, 22}, {35, 35}, kThreeQuarters}};
+  constexpr std::array<Angles, 3> kObliqueBacks = {{{-55, 22}, {35, -35}, {145, 22}}};
+  const double flat = std::ranges::any_of(scene.items, IsTextured) ? kCard : kFlat;
   const Vec3 size = TransformDirection(Transpose(scene.upright), LooseBounds(scene.items).Size());
   for (int axis = 0; axis < 3; ++axis) {
     const double breadth = std::min(std::abs(size[(axis + 1) % 3]), std::abs(size[(axis + 2) % 3]));
-    if (std::abs(size[axis]) < kFlat * breadth) {
-      const Vec3 front = {scene.upright[0][axis], scene.upright[1][axis], scene.upright[2][axis]};
-      return FacesAgainst(scene, front) ? kBacks[axis] : kFronts[axis];
-    }
+    if (!(std::abs(size[axis]) < kThin * breadth)) continue;
+    const Vec3 front = {scene.upright[0][axis], scene.upright[1][axis], scene.upright[2][axis]};
+    const bool turned = FacesAgainst(scene, front);
+    if (std::abs(size[axis]) < flat * breadth) return (turned ? kBacks : kFronts)[axis];
+    return (turned ? kObliqueBacks : kObliqueFronts)[axis];
   }
   return kThreeQuarters;
 }

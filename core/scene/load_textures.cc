@@ -119,16 +119,22 @@ MeshTraits TraitsOf(const Mesh& mesh) {
           !std::ranges::all_of(mesh.colors, [](const Color& color) { return color.a == 1; })};
 }
 
-void QueueMaps(Material& material, const MeshTraits& traits, MapsNeeded needed, Jobs& jobs) {
+void QueueMaps(Material& material, const MeshTraits& traits, MapsNeeded needed, Jobs& jobs,
+               Warnings& warnings) {
   const bool all = needed == MapsNeeded::kAll && !material.unlit;
   for (size_t index = 0; index < material.maps.size(); ++index) {
     TextureMap& map = material.maps[index];
     const auto kind = static_cast<MapKind>(index);
     if (!traits.has_uvs[map.uv_set]) map.uv_set = 0;
-    if (!traits.has_uvs[map.uv_set]) {
-      map.texture = nullptr;
-    } else if (map.image && !map.texture && (all || kind == MapKind::kBaseColor)) {
+    if (!traits.has_uvs[map.uv_set]) map.texture = nullptr;
+    if (!map.image || map.texture || !(all || kind == MapKind::kBaseColor)) continue;
+    if (traits.has_uvs[map.uv_set]) {
       jobs.Add(map, UseOf(material, kind));
+    } else {
+      warnings.Add(
+          {"no_uvs", fmt::format("The texture \"{}\" is left off a mesh that has no texture "
+                                 "coordinates. Export the model with them.",
+                                 map.image->name)});
     }
   }
 }
@@ -154,7 +160,7 @@ void LoadTextures(std::span<Item> items, MapsNeeded needed, Warnings& warnings,
     std::shared_ptr<Material>& copy = copies[{item.material, traits->second}];
     if (!copy) {
       copy = std::make_shared<Material>(*item.material);
-      QueueMaps(*copy, traits->second, needed, jobs);
+      QueueMaps(*copy, traits->second, needed, jobs, warnings);
     }
     loaded.push_back(copy);
   }

@@ -5,7 +5,9 @@ Each frame is a folder of images, with labels.json: the camera, and a box for ea
 """
 import argparse
 import json
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ WIDTH, HEIGHT = 640, 480
 K = np.array([[600, 0, (WIDTH - 1) / 2], [0, 600, (HEIGHT - 1) / 2], [0, 0, 1]])
 SHAPES = ["cube", "sphere", "torus"]
 TABLE_ID = 1
+BUILT = Path(__file__).resolve().parent / "../../build/rasterd"
 
 
 def camera_at(eye: Floats) -> Json:
@@ -77,15 +80,20 @@ def main() -> None:
     parser.add_argument("--scenes", type=int, default=10)
     parser.add_argument("--views", type=int, default=8)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--rasterd", default="build/rasterd")
+    parser.add_argument("--rasterd", help="by default, the one built here, else the one on PATH")
     arguments = parser.parse_args()
+    rasterd = shutil.which(arguments.rasterd or shutil.which(BUILT) or "rasterd")
+    if rasterd is None:
+        sys.exit("rasterd was not found. Put it on PATH, or give its path with --rasterd.")
 
     random = np.random.default_rng(arguments.seed)
     for number in range(arguments.scenes):
         scene = random_scene(random, arguments.views)
         folder = arguments.folder / f"{number:04}"
-        subprocess.run([arguments.rasterd, "render", "-", "-o", str(folder)],
-                       input=json.dumps(scene).encode(), check=True)
+        result = subprocess.run([rasterd, "render", "-", "-o", str(folder)],
+                                input=json.dumps(scene).encode())
+        if result.returncode != 0:
+            sys.exit(f"rasterd could not render {folder}.")
         for view in scene["views"]:
             frame = folder / view["name"]
             labels = {"camera": view["camera"], "objects": label(frame, scene["objects"])}

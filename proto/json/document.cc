@@ -110,6 +110,10 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
     if (before.ends_with(',') && (rest.starts_with(']') || rest.starts_with('}'))) {
       return "remove the comma before this bracket";
     }
+    if (rest.empty() && text_.find('\n') == std::string::npos &&
+        text_.find("//") != std::string::npos) {
+      return "it ends early. If a // comment lost its line break to curl's -d, use --data-binary";
+    }
     // The library's message starts with its own code and place, and may end with a long token.
     const size_t dash = message.find(" - ");
     message.remove_prefix(dash == std::string::npos ? message.find("] ") + 2 : dash + 3);

@@ -4,9 +4,19 @@
 
 #include <algorithm>
 
+#include "proto/keys/key_home.h"
 #include "proto/keys/suggest.h"
 
 namespace rasterd {
+namespace {
+
+std::string HintFor(std::string_view key, const std::string& pointer,
+                    std::span<const std::string_view> known) {
+  const std::string home = SuggestionByMeaning(key, known).empty() ? HomeOfKey(key, pointer) : "";
+  return home.empty() ? Suggestion(key, known) : fmt::format(" That key belongs at {}.", home);
+}
+
+}  // namespace
 
 Keys::Keys(const Value& object) : mode_(Mode::kRead), object_(&object) {
   if (!object.IsObject()) throw object.NotA("an object, in braces");
@@ -46,7 +56,7 @@ void Keys::Finish(std::string_view hint) const {
     throw Error(
         ErrorKind::kInvalid, "unknown_key",
         fmt::format("{} has the unknown key {}.{} It may have {}.", PlaceName(place), Excerpt(*key),
-                    hint.empty() ? Suggestion(*key, known_) : hint, Alternatives(known_)),
+                    hint.empty() ? HintFor(*key, place, known_) : hint, Alternatives(known_)),
         place + PointerStep(*key));
   }
   if (refusal_) throw Error(*refusal_);

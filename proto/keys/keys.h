@@ -52,6 +52,7 @@ class Keys {
   void Refuse(std::string_view path, std::string_view code, std::string_view problem);
 
   [[nodiscard]] bool Knows(std::string_view key) const;
+  [[nodiscard]] const std::vector<std::string_view>& Known() const { return known_; }
   [[nodiscard]] std::optional<std::string_view> FirstUnknown() const;
   // Ends reading: throws for an unknown key, with `hint` if there is one, or for a refusal.
   void Finish(std::string_view hint = "") const;

@@ -3,13 +3,62 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "core/import/text.h"
 
 namespace rasterd {
 namespace {
+
+// What other programs call things. Of several meanings, the first that is known here counts.
+constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"vertices", "positions"},
+    {"verts", "positions"},
+    {"points", "positions"},
+    {"position", "positions"},
+    {"position", "eye"},
+    {"position", "translation"},
+    {"location", "eye"},
+    {"location", "translation"},
+    {"location", "position"},
+    {"faces", "indices"},
+    {"triangles", "indices"},
+    {"texcoords", "uvs"},
+    {"color", "colors"},
+    {"look_at", "target"},
+    {"lookat", "target"},
+    {"center", "target"},
+    {"yfov", "fov"},
+    {"yaw", "azimuth"},
+    {"pitch", "elevation"},
+    {"intrinsics", "K"},
+    {"file", "model"},
+    {"path", "model"},
+    {"type", "shape"},
+    {"type", "mode"},
+    {"transform", "matrix"},
+    {"size", "scale"},
+    {"width", "size"},
+    {"height", "size"},
+    {"resolution", "size"},
+    {"view", "views"},
+    {"models", "objects"},
+    {"meshes", "objects"},
+    {"mask.png", "object_id.png"},
+    {"mask.npy", "object_id.npy"},
+    {"segmentation.png", "object_id.png"},
+    {"segmentation.npy", "object_id.npy"},
+    {"rgb.png", "color.png"},
+    {"rgba.png", "color.png"},
+    {"image.png", "color.png"},
+});
+
+std::string DidYouMean(std::string_view word) {
+  return word.empty() ? "" : fmt::format(" Did you mean \"{}\"?", word);
+}
 
 // Levenshtein's.
 size_t EditDistance(std::string_view a, std::string_view b) {
@@ -28,7 +77,15 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::string SuggestionByMeaning(std::string_view word, std::span<const std::string_view> known) {
+  for (const auto& [other, ours] : kSynonyms) {
+    if (IsKeyword(word, other) && std::ranges::count(known, ours) != 0) return DidYouMean(ours);
+  }
+  return "";
+}
+
 std::string Suggestion(std::string_view word, std::span<const std::string_view> known) {
+  if (std::string meant = SuggestionByMeaning(word, known); !meant.empty()) return meant;
   constexpr size_t kLongestCompared = 64;
   word = word.substr(0, kLongestCompared);
   std::string_view nearest;
@@ -41,7 +98,7 @@ std::string Suggestion(std::string_view word, std::span<const std::string_view> 
       nearest = candidate;
     }
   }
-  return nearest.empty() ? "" : fmt::format(" Did you mean \"{}\"?", nearest);
+  return DidYouMean(nearest);
 }
 
 std::string Alternatives(std::span<const std::string_view> words) {

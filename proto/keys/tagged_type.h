@@ -31,9 +31,12 @@ class TaggedType {
     T fields{};
     Declare(keys, tag ? ReadChoice(*tag, names_) : 0, fields);
     const std::optional<std::string_view> unknown = keys.FirstUnknown();
-    for (size_t other = 0; unknown && other < kinds_.size(); ++other) {
-      if (!Describe(other).Knows(*unknown)) continue;
-      keys.Finish(fmt::format(R"( That key goes with "type": "{}".)", names_[other]));
+    const bool stray = unknown && SuggestionByMeaning(*unknown, keys.Known()).empty();
+    for (size_t other = 0; stray && other < kinds_.size(); ++other) {
+      const Keys others = Describe(other);
+      const std::string meant = SuggestionByMeaning(*unknown, others.Known());
+      if (!others.Knows(*unknown) && meant.empty()) continue;
+      keys.Finish(fmt::format(R"({} That key goes with "type": "{}".)", meant, names_[other]));
     }
     keys.Finish();
     return fields;

@@ -138,11 +138,14 @@ Arguments ParseArguments(const Command& command, std::vector<std::string> words)
   const size_t given = arguments.operands.size();
   const size_t wanted = command.operands.size();
   if (given == wanted || arguments.Has("help") || arguments.Has("version")) return arguments;
-  throw UsageError(fmt::format(
-      "{}. Usage: {}",
+  std::string problem =
       given < wanted ? fmt::format("{} is missing", command.operands[given])
-                     : fmt::format("\"{}\" is one argument too many", arguments.operands[wanted]),
-      UsageOf(command)));
+                     : fmt::format("\"{}\" is one argument too many", arguments.operands[wanted]);
+  if (given == wanted + 1 && !arguments.Has("output") &&
+      std::ranges::count(flags, 'o', &Flag::letter) != 0) {
+    problem += ". To write there, put -o before it";
+  }
+  throw UsageError(fmt::format("{}. Usage: {}", problem, UsageOf(command)));
 }
 
 std::string HelpFor(const std::vector<Flag>& flags) {

@@ -47,6 +47,29 @@ bool IsImageExtension(const std::string& extension) {
          });
 }
 
+// An archive, or an image's extension with its letters swapped.
+bool IsMistakenExtension(const std::string& extension) {
+  constexpr std::array<std::string_view, 6> kArchives = {".7z",  ".gz",  ".npz",
+                                                         ".tar", ".tgz", ".zip"};
+  constexpr std::array<std::string_view, 5> kImages = {".jpeg", ".jpg", ".npy", ".png", ".webp"};
+  return std::ranges::count(kArchives, extension) != 0 ||
+         std::ranges::any_of(kImages, [&](std::string_view image) {
+           return image != extension && std::ranges::is_permutation(image, extension);
+         });
+}
+
+// The user names the outputs, but not this file, and its name is common.
+void CheckManifestIsOurs(const fs::path& path) {
+  if (std::error_code absent; !fs::is_regular_file(path, absent)) return;
+  const DiskFile file = ReadFile(path);
+  const std::string_view text = AsText(file.bytes.view);
+  if (text.empty() || text.find(R"("image_revision")") != std::string_view::npos) return;
+  throw UsageError(fmt::format(
+      "{} was not written by rasterd, and would be replaced. Give -o another folder, or a file's "
+      "name such as picture.png.",
+      path.string()));
+}
+
 Destination::Kind KindOf(const std::string& path, size_t output_count) {
   struct stat status = {};
   struct stat standard_output = {};
@@ -61,6 +84,11 @@ Destination::Kind KindOf(const std::string& path, size_t output_count) {
     return Destination::Kind::kStream;
   }
   if (output_count == 1 && IsImageExtension(ExtensionOf(path))) return Destination::Kind::kFile;
+  if (!exists && IsMistakenExtension(ExtensionOf(path))) {
+    throw UsageError(fmt::format(
+        "No output is a {} file. End the name in .png, .jpg, .webp or .npy, or in / for a folder.",
+        ExtensionOf(path)));
+  }
   if (!exists) return Destination::Kind::kFolder;
   throw UsageError(fmt::format(
       "{} is a file, but {}. Give -o another name.", path,
@@ -123,6 +151,9 @@ ExitStatus Run(const Arguments& arguments) {
     request = input.Parse({{"outputs", OutputForFile(outputs[0], destination.path)}});
   }
 
+  const fs::path manifest_path = fs::path(destination.path) / "manifest.json";
+  if (is_folder) CheckManifestIsOurs(manifest_path);
+
   StagedFiles staged;
   // Every input has been read by the time that the first output arrives.
   const auto stage = [&](const fs::path& path, ByteView bytes) {
@@ -148,7 +179,7 @@ ExitStatus Run(const Arguments& arguments) {
   RunWithThreads(arguments.threads,
                  [&] { manifest = Render(request, input.Files(), write, {}, GpuWorker()); });
   const auto manifest_text = [&] { return ManifestJson(manifest) + "\n"; };
-  if (is_folder) stage(fs::path(destination.path) / "manifest.json", AsBytes(manifest_text()));
+  if (is_folder) stage(manifest_path, AsBytes(manifest_text()));
   staged.Commit();
 
   PrintWarnings(manifest.warnings);

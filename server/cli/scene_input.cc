@@ -77,6 +77,7 @@ SceneInput::SceneInput(const Arguments& arguments)
                   [this](const Lookup& /*lookup*/, const std::optional<DiskFile>& answer) {
                     if (answer) files_read_.push_back(answer->status);
                   });
+  source_->TellOfFilesOutOfReach();
   if (!scene_text_) source_->Bind(path, path, std::move(file.bytes));
 }
 

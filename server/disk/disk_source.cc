@@ -37,6 +37,16 @@ class DiskSource::ModelFiles : public FileSource {
     return paths;
   }
 
+  [[nodiscard]] bool IsModelsOwn(const std::string& path) const override {
+    return IsWithin(RealPath(path), RealPath(folder_));
+  }
+
+  [[nodiscard]] bool IsOutOfReach(const std::string& path) const override {
+    if (!source_.tells_of_files_out_of_reach_) return false;
+    const std::string real_path = RealPath(path);
+    return !real_path.empty() && !source_.ReachOf(folder_).Permits(real_path);
+  }
+
   [[nodiscard]] std::string MissingHint() const override {
     return "If it is outside the model's folder, name a folder that holds it with --asset-root.";
   }

@@ -37,6 +37,9 @@ class DiskSource : public Source {
   // pipe's must be, the first Open hands them over.
   void Bind(const std::string& name, std::string path, std::optional<SharedBytes> bytes = {});
 
+  // Lets messages say that a side file exists out of reach. Only for a reader who owns the disk.
+  void TellOfFilesOutOfReach() { tells_of_files_out_of_reach_ = true; }
+
   // The result must not outlive this.
   [[nodiscard]] SourceFile Open(const std::string& name) const override;
 
@@ -57,6 +60,7 @@ class DiskSource : public Source {
   std::string scene_folder_;
   AssetRoots roots_;
   Observer observer_;
+  bool tells_of_files_out_of_reach_ = false;
   mutable std::mutex mutex_;
   mutable std::map<std::string, Binding> bindings_;
   mutable std::map<std::string, Reach> reaches_;

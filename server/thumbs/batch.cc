@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/import/import.h"
+#include "core/import/unsupported.h"
 #include "server/disk/staged_files.h"
 #include "server/disk/tree.h"
 #include "server/thumbs/library.h"
@@ -17,9 +18,6 @@ namespace rasterd {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kGalleryName = "index.html";
-constexpr const char* kReportName = "report.json";
 
 volatile std::sig_atomic_t caught_signal = 0;
 
@@ -62,6 +60,21 @@ WorkerTask TaskFor(const LibraryEntry& entry) {
   return {entry.path, kBaseMemory + model_memory, kBaseEffort + static_cast<double>(model_memory)};
 }
 
+// Only once it has been opened is a zip known to hold photographs, or STEP files.
+bool IsZipWithoutModel(const Record& record) {
+  return FormatOfName(record.model) == FormatOfName(".zip") &&
+         (record.error_code == kNoModelCode || record.error_code == kUnsupportedCode);
+}
+
+// As when the link leads to a share that is not mounted.
+bool IsBehindBrokenLink(const fs::path& model) {
+  for (fs::path folder = model.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+    std::error_code unknown;
+    if (fs::is_symlink(folder, unknown) && !fs::exists(folder, unknown)) return true;
+  }
+  return false;
+}
+
 class Batch {
  public:
   Batch(const BatchOptions& options, const fs::path& library, fs::path output)
@@ -72,13 +85,24 @@ class Batch {
         entries_(ScanLibrary(".", options.excludes)) {}
 
   BatchResult Run() {
+    if (options_.prune && entries_.empty() && !journal_.Records().empty()) {
+      throw Error(ErrorKind::kInvalid, "empty_library",
+                  fmt::format("{} has no models, so --prune would delete every thumbnail. If it is "
+                              "a share, mount it. To delete them all, remove {}.",
+                              fs::current_path().string(), output_.string()));
+    }
     BatchResult result;
     {
       const CatchSignals catching;
       Make(StaleTasks());
       result.signal = caught_signal;
     }
-    for (const LibraryEntry& entry : entries_) result.items.push_back(ItemOf(entry));
+    for (const LibraryEntry& entry : entries_) {
+      BatchItem item = ItemOf(entry);
+      const bool is_no_3d_file =
+          item.outcome == Outcome::kUnsupported && item.error && item.error->code == kNoModelCode;
+      if (!is_no_3d_file) result.items.push_back(std::move(item));
+    }
     if (options_.prune && result.signal == 0) result.pruned = Prune(result.items);
     journal_.Compact();
 
@@ -128,7 +152,7 @@ class Batch {
     WorkerCallbacks callbacks;
     callbacks.make = [&](const std::string& model) { return thumbnailer_.Make(model); };
     callbacks.done = [&](const WorkerTask& task, Record record) {
-      if (!record.error_code.empty()) {
+      if (!record.error_code.empty() && !IsZipWithoutModel(record)) {
         const bool names_model = record.error_detail.find(task.model) != std::string::npos;
         progress.Note(
             fmt::format("failed: {}{}", names_model ? "" : task.model + ": ", record.error_detail));
@@ -158,7 +182,7 @@ class Batch {
         item.triangles = record.triangles;
         item.warnings = record.warnings;
       } else {
-        item.outcome = Outcome::kFailed;
+        item.outcome = IsZipWithoutModel(record) ? Outcome::kUnsupported : Outcome::kFailed;
         item.error.emplace(ErrorKind::kInvalid, record.error_code, record.error_detail);
       }
     }
@@ -176,6 +200,8 @@ class Batch {
     }
     size_t pruned = 0;
     for (auto [model, record] : std::map(journal_.Records())) {
+      const bool is_present = outcomes_.contains(model);
+      if (!is_present && IsBehindBrokenLink(model)) continue;
       if (std::ranges::any_of(unreadable, [&name = model](const std::string& folder) {
             return name.starts_with(folder);
           })) {
@@ -186,7 +212,6 @@ class Batch {
         pruned += thumbnailer_.MayChange(file.first) && DeleteBelow(output_, file.first) ? 1 : 0;
         return true;
       });
-      const bool is_present = outcomes_.contains(model);
       if (dropped != 0 || !is_present) journal_.Forget(model);
       if (dropped != 0 && is_present) journal_.Put(std::move(record));
     }

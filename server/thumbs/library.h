@@ -9,8 +9,6 @@
 
 namespace rasterd {
 
-inline constexpr const char* kUnsupportedCode = "unsupported_format";
-
 struct LibraryEntry {
   std::string path;  // relative to the library
   uint64_t bytes = 0;

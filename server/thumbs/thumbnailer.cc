@@ -5,8 +5,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <array>
 
+#include "core/import/text.h"
 #include "proto/render.h"
 #include "server/disk/staged_files.h"
 #include "server/disk/tree.h"
@@ -38,6 +40,23 @@ uint64_t HashOf(const Recipe& recipe) {
   return hash;
 }
 
+// A folder cannot share its name with the gallery or the report. Names that already end in
+// underscores get one more, so that no two folders meet.
+std::string ClearOfReports(std::string path) {
+  const size_t end = std::min(path.find('/'), path.size());
+  const std::string name = LowerCase(path.substr(0, path.find_last_not_of('_', end - 1) + 1));
+  if (name == kGalleryName || name == kReportName) path.insert(end, "_");
+  return path;
+}
+
+void RefuseBlank(const Manifest& manifest) {
+  const std::vector<Warning>& warnings = manifest.warnings.List();
+  const std::string code = "nothing_in_view";
+  if (std::ranges::count(warnings, code, &Warning::code) < std::ssize(manifest.views)) return;
+  throw Error(ErrorKind::kInvalid, code,
+              std::ranges::find(warnings, code, &Warning::code)->message);
+}
+
 }  // namespace
 
 Thumbnailer::Thumbnailer(Recipe recipe, fs::path library, fs::path output)
@@ -52,8 +71,8 @@ Thumbnailer::Thumbnailer(Recipe recipe, fs::path library, fs::path output)
 }
 
 std::string Thumbnailer::FileOf(const std::string& model, const std::string& output) const {
-  return outputs_.size() == 1 ? model + fs::path(output).extension().string()
-                              : model + "/" + output;
+  return ClearOfReports(outputs_.size() == 1 ? model + fs::path(output).extension().string()
+                                             : model + "/" + output);
 }
 
 std::vector<std::string> Thumbnailer::FilesOf(const std::string& model) const {
@@ -77,6 +96,7 @@ Record Thumbnailer::Make(const std::string& model) const {
                                               answer ? Hash(answer->bytes.view) : 0});
                     });
   source.Bind(kModelName, model);
+  source.TellOfFilesOutOfReach();
 
   Record record = {model};
   bool repeatable = true;
@@ -97,6 +117,7 @@ Record Thumbnailer::Make(const std::string& model) const {
       record.files[file] = bytes.size();
     };
     const Manifest manifest = Render(request_, source, write);
+    RefuseBlank(manifest);
     staged.Commit();
     record.triangles = manifest.views.front().stats.triangles;
     record.warnings = manifest.warnings.List();

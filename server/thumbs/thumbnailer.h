@@ -11,6 +11,9 @@
 
 namespace rasterd {
 
+inline constexpr const char* kGalleryName = "index.html";
+inline constexpr const char* kReportName = "report.json";
+
 // Makes the thumbnails of one model at a time. The working folder must be the library when it is
 // made and used: records and messages then hold relative paths, and a library can be moved.
 class Thumbnailer {

@@ -112,6 +112,19 @@ class Manual(ProgramTest):
         self.assertEqual([label["id"] for label in labels], [2, 3, 4, 5])
         self.assertLess(np.abs(points[ids == 2].mean(0)[:2] - [-0.1, -0.1]).max(), 0.06)
 
+    def test_the_example_dataset_fails_with_a_sentence(self):
+        for program in ("no-such-program", "false"):
+            result = subprocess.run([sys.executable, ROOT / "docs/datasets/make_dataset.py",
+                                     self.folder, "--rasterd", program], capture_output=True)
+            self.assertEqual(result.returncode, 1)
+            self.assertRegex(result.stderr, rb"\Arasterd [^\n]*\n\Z")
+
+    def test_the_explained_pixel_is_as_the_page_quotes_it(self):
+        page = (ROOT / "docs/outputs.md").read_text()
+        command, quoted = re.search(r"\$ rasterd (explain .*?)\n(.*?)\.\.\.\n", page, re.S).groups()
+        printed = subprocess.check_output([RASTERD, *command.split()], cwd=ROOT, text=True)
+        self.assertEqual(printed[:len(quoted)], quoted)
+
     def test_one_command_makes_the_pictures_that_the_page_shows(self):
         subprocess.run([sys.executable, ROOT / "docs/pipeline/make-pictures", RASTERD, self.folder],
                        check=True)

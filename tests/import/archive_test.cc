@@ -56,13 +56,13 @@ TEST(Zip, LargestModelIsDrawnUnlessOneIsPicked) {
               HasSubstr("a/small.obj"));
 }
 
-TEST(Zip, BombsAndNestedArchivesAreRefused) {
+TEST(Zip, BombsAndArchivesWithoutAModelAreRefused) {
   std::string bomb = Zip({{"a.obj", std::string(1000, ' ')}});
   bomb = ReplaceAll(bomb, BytesOf(uint32_t{1000}), BytesOf(uint32_t{1} << 30));
   EXPECT_EQ(ImportError(bomb).kind, ErrorKind::kTooLarge);
   EXPECT_THAT(ImportError(Zip({{"a.obj", Zip({{"b.obj", kOneTriangle}})}})).what(),
               HasSubstr("zip within a zip"));
-  EXPECT_EQ(ImportError(Zip({{"readme.txt", "x"}})).code, "empty_model");
+  EXPECT_EQ(ImportError(Zip({{"readme.txt", "x"}})).code, "no_model");
 }
 
 TEST(Zip, SurvivesDamage) {

@@ -1,11 +1,14 @@
 #include "core/import/obj/obj.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <utility>
 
 #include "core/import/colors.h"
+#include "core/import/obj/ending.h"
 #include "core/import/obj/mtl.h"
 #include "core/import/obj/parse.h"
 #include "core/import/pieces.h"
@@ -81,7 +84,8 @@ Buffer<Color> JoinColors(std::vector<ObjPiece>& pieces) {
 class Assembler {
  public:
   Assembler(const ModelFile& file, std::vector<ObjPiece> pieces)
-      : pieces_(std::move(pieces)),
+      : text_(TextOfFile(file.bytes.view)),
+        pieces_(std::move(pieces)),
         library_(file, warnings_),
         colors_(JoinColors(pieces_)),
         placed_(Recentre(Join(pieces_, &ObjPiece::positions))),
@@ -98,6 +102,7 @@ class Assembler {
       Surface surface = JoinPrimitives(topology);
       if (!surface.mesh.indices.empty()) surfaces.push_back(std::move(surface));
     }
+    WarnIfTruncated(!surfaces.empty());
     if (surfaces.empty() && std::ranges::none_of(pieces_, &ObjPiece::has_free_forms)) {
       surfaces.push_back(CloudOfAllPositions());
     }
@@ -112,6 +117,16 @@ class Assembler {
   }
 
  private:
+  void WarnIfTruncated(bool has_faces) {
+    const bool lacks_faces = !has_faces && !uvs_.empty();
+    if (!lacks_faces && !EndsWithinStatement(text_, has_faces)) return;
+    warnings_.Add(
+        {"truncated",
+         fmt::format("The file {}, so it may be truncated. If parts are missing, export "
+                     "or download it again.",
+                     lacks_faces ? "has texture coordinates but no faces" : "ends within a line")});
+  }
+
   Surface JoinPrimitives(Topology topology) {
     const size_t kind = static_cast<size_t>(topology) - 1;
     const auto starts = StartsOf(pieces_, [&](const ObjPiece& piece) {
@@ -177,6 +192,7 @@ class Assembler {
     return cloud;
   }
 
+  std::string_view text_;
   std::vector<ObjPiece> pieces_;
   Warnings warnings_;
   MtlLibrary library_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,7 @@ namespace {
 struct Piece {
   std::vector<Vec3> corners;
   std::vector<Polygon> polygons;
+  const char* after_vertices = nullptr;
 };
 
 size_t FindEndOfLoop(std::string_view text, size_t from) {
@@ -62,6 +64,7 @@ Piece ParsePiece(std::string_view text, std::string_view piece_text) {
     const std::string_view word = scanner.ReadWord();
     if (IsKeyword(word, "vertex")) {
       loop.push_back(ReadVertex(text, scanner));
+      piece.after_vertices = scanner.Place();
     } else if (!loop.empty()) {
       if (loop.size() < 3) {
         throw BadModelAt(text, word.data(),
@@ -76,6 +79,27 @@ Piece ParsePiece(std::string_view text, std::string_view piece_text) {
     }
   }
   return piece;
+}
+
+// The format has no count of facets, so only its closing words show that a file is whole.
+Warnings CheckEnding(std::string_view text, const std::vector<Piece>& pieces) {
+  const auto last = std::find_if(pieces.rbegin(), pieces.rend(),
+                                 [](const Piece& piece) { return !piece.corners.empty(); });
+  if (last == pieces.rend()) return {};
+  std::string ending = LowerCase(text.substr(last->after_vertices - text.data()));
+  std::erase_if(ending, IsSpace);
+  const size_t end = ending.rfind("endsolid");
+  if (end != std::string::npos && ending.find("facetnormal", end) == std::string::npos) return {};
+  if (!ending.ends_with("endfacet")) {
+    throw BadModelAt(text, &text.back(),
+                     "The file is truncated: it ends within a facet, with no \"endsolid\". Export "
+                     "or download it again.");
+  }
+  Warnings warnings;
+  warnings.Add({"truncated",
+                "The file has no closing \"endsolid\", so it may be truncated. If facets are "
+                "missing, export or download it again."});
+  return warnings;
 }
 
 }  // namespace
@@ -100,6 +124,7 @@ Model ReadTextStl(const ModelFile& file) {
     pieces[i] = ParsePiece(text, texts[i]);
     file.bytes.Evict(AsBytes(texts[i]));
   });
+  Warnings warnings = CheckEnding(text, pieces);
   const auto starts = StartsOf(pieces, [](const Piece& piece) { return piece.corners.size(); });
   const Recentred placed = Recentre(Join(pieces, &Piece::corners));
   Welded<Vec3f> corners = WeldPositions(placed.positions);
@@ -109,7 +134,7 @@ Model ReadTextStl(const ModelFile& file) {
   Surface surface = {.welded = true};
   surface.mesh.positions = std::move(corners.keys);
   surface.mesh.indices = std::move(corners.ids);
-  return MakeModel(MakeParts(std::move(surface)), placed.origin, {});
+  return MakeModel(MakeParts(std::move(surface)), placed.origin, std::move(warnings));
 }
 
 }  // namespace rasterd

@@ -4,6 +4,7 @@
 #include <libdeflate.h>
 #include <zip.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/import/limits.h"
@@ -31,14 +32,14 @@ bool IsClutter(const std::string& path) {
 }
 
 // Models pack to a twentieth at best, and deflate can reach a thousandth.
-void CheckExpansion(const std::string& path, const zip_stat_t& entry) {
+void CheckExpansion(const std::string& path, uint64_t size, uint64_t packed) {
   constexpr uint64_t kHarmlessBytes = uint64_t{64} << 20;
   constexpr uint64_t kLargestRatio = 200;
-  if (entry.size <= kHarmlessBytes || entry.size / kLargestRatio <= entry.comp_size) return;
+  if (size <= kHarmlessBytes || size / kLargestRatio <= packed) return;
   throw Error(ErrorKind::kTooLarge, "model_too_large",
               fmt::format("{} expands from {} to {} bytes, and the limit is {} times. Unpack the "
                           "archive yourself if you trust it.",
-                          Quote(path), entry.comp_size, entry.size, kLargestRatio));
+                          Quote(path), packed, size, kLargestRatio));
 }
 
 bool Inflate(ByteView packed, Bytes& unpacked) {
@@ -56,16 +57,23 @@ bool IsZip(ByteView bytes) {
   return AsText(bytes).starts_with("PK\x03\x04") || AsText(bytes).starts_with("PK\x05\x06");
 }
 
-Archive::Archive(SharedBytes bytes)
-    : bytes_(std::move(bytes)), zip_(OpenZip(bytes_.view), zip_discard) {
-  const auto count = static_cast<uint64_t>(zip_get_num_entries(zip_.get(), 0));
-  CheckLimit(count, kArchiveEntries);
+Archive::Archive(SharedBytes bytes) : bytes_(std::move(bytes)) { AddEntries(bytes_.view, ""); }
+
+void Archive::AddNested(const std::string& path) {
+  // The entry keeps the unpacked bytes.
+  AddEntries(Open(path).value_or(SharedBytes()).view, path + "/");
+}
+
+void Archive::AddEntries(ByteView bytes, const std::string& folder) {
+  zip* const holder = zips_.emplace_back(OpenZip(bytes), zip_discard).get();
+  const auto count = static_cast<uint64_t>(zip_get_num_entries(holder, 0));
+  CheckLimit(entries_.size() + count, kArchiveEntries);
   for (uint64_t index = 0; index < count; ++index) {
     zip_stat_t entry;
-    if (zip_stat_index(zip_.get(), index, 0, &entry) != 0) continue;
+    if (zip_stat_index(holder, index, 0, &entry) != 0) continue;
     std::string path = NormalPath(entry.name);
     if (path.starts_with('/')) path.erase(0, 1);
-    if (!IsClutter(path)) entries_[path] = {index, entry.size};
+    if (!IsClutter(path)) entries_[folder + path] = {holder, index, entry.size};
   }
 }
 
@@ -91,19 +99,21 @@ Bytes Archive::Unpack(const std::string& path, const Entry& entry) const {
                                 Quote(path), cause));
   };
   zip_stat_t stat;
-  zip_stat_index(zip_.get(), entry.index, 0, &stat);
+  zip_stat_index(entry.holder, entry.index, 0, &stat);
   if (stat.encryption_method != ZIP_EM_NONE) throw failure("it needs a password");
-  if (stat.comp_size > bytes_.view.size()) throw failure("it is damaged");
+  // A nested zip is among what has been unpacked.
+  const bool nested = entry.holder != zips_.front().get();
+  if (stat.comp_size > (nested ? expanded_ : bytes_.view.size())) throw failure("it is damaged");
   CheckLimit(stat.size, kExpandedBytes);
-  CheckExpansion(path, stat);
+  CheckExpansion(path, stat.size, std::min<uint64_t>(stat.comp_size, bytes_.view.size()));
   CheckLimit(expanded_ += stat.size, kExpandedBytes);
   if (stat.size == 0) return {};
 
   // libdeflate inflates three times as fast as libzip.
   const bool deflated = stat.comp_method == ZIP_CM_DEFLATE;
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
-      zip_fopen_index(zip_.get(), entry.index, deflated ? ZIP_FL_COMPRESSED : 0), zip_fclose);
-  if (!file) throw failure(zip_strerror(zip_.get()));
+      zip_fopen_index(entry.holder, entry.index, deflated ? ZIP_FL_COMPRESSED : 0), zip_fclose);
+  if (!file) throw failure(zip_strerror(entry.holder));
   Bytes read(deflated ? stat.comp_size : stat.size);
   if (zip_fread(file.get(), read.data(), read.size()) != std::ssize(read)) {
     throw failure("it is damaged");

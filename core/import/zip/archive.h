@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "core/import/files.h"
 
@@ -20,6 +21,10 @@ class Archive : public FileSource {
   // Throws if the archive's directory cannot be read.
   explicit Archive(SharedBytes bytes);
 
+  // Adds the files of the zip at `path` below that path, as if it were a folder. They count
+  // towards this archive's limits. Call it before other threads use the archive.
+  void AddNested(const std::string& path);
+
   // Throws if the file is damaged or encrypted, or expands past a limit.
   [[nodiscard]] std::optional<SharedBytes> Open(const std::string& path) const override;
   [[nodiscard]] std::vector<std::string> List() const override;
@@ -30,16 +35,19 @@ class Archive : public FileSource {
 
  private:
   struct Entry {
+    zip* holder;
     uint64_t index;
     uint64_t size;
     mutable std::optional<SharedBytes> unpacked;
   };
 
+  // `bytes` must outlive this.
+  void AddEntries(ByteView bytes, const std::string& folder);
   [[nodiscard]] Bytes Unpack(const std::string& path, const Entry& entry) const;
 
   SharedBytes bytes_;
-  std::unique_ptr<zip, void (*)(zip*)> zip_;
   std::map<std::string, Entry> entries_;
+  std::vector<std::unique_ptr<zip, void (*)(zip*)>> zips_;
   mutable std::mutex mutex_;
   mutable uint64_t expanded_ = 0;
 };

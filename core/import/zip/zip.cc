@@ -6,6 +6,7 @@
 
 #include "core/import/side_files.h"
 #include "core/import/text.h"
+#include "core/import/unsupported.h"
 #include "core/import/zip/archive.h"
 
 namespace rasterd {
@@ -18,6 +19,29 @@ std::vector<std::string> ModelsIn(const Archive& archive) {
     return format == nullptr || format->read == ReadZip;
   });
   return paths;
+}
+
+// Sketchfab ships the model as source/NAME.zip, with its textures outside that.
+void AddNestedZips(Archive& archive, const std::stop_token& stop) {
+  for (const std::string& path : archive.List()) {
+    ThrowIfStopped(stop);
+    if (FormatOfName(path) == FormatOfName(".zip")) archive.AddNested(path);
+  }
+}
+
+Error NoModelIn(const Archive& archive) {
+  for (const std::string& path : archive.List()) {
+    if (const std::optional<Error> error = Unsupported(path)) {
+      return {error->kind, error->code,
+              fmt::format("The archive holds {}, and {}", Quote(path), error->what())};
+    }
+    if (FormatOfName(path) != nullptr && LowerCase(path).find(".zip/") != std::string::npos) {
+      return {ErrorKind::kInvalid, kUnsupportedCode,
+              fmt::format("{} lies two zips deep. Unpack the outer one.", Quote(path))};
+    }
+  }
+  return {ErrorKind::kInvalid, kNoModelCode,
+          "The archive holds no file with the extension of a model format."};
 }
 
 std::string Enumerate(const std::vector<std::string>& paths) {
@@ -33,12 +57,10 @@ std::string Enumerate(const std::vector<std::string>& paths) {
 }  // namespace
 
 Model ReadZip(const ModelFile& file) {
-  const Archive archive(file.bytes);
+  Archive archive(file.bytes);
+  if (ModelsIn(archive).empty()) AddNestedZips(archive, file.stop);
   const std::vector<std::string> models = ModelsIn(archive);
-  if (models.empty()) {
-    throw Error(ErrorKind::kInvalid, "empty_model",
-                "The archive holds no file with the extension of a model format.");
-  }
+  if (models.empty()) throw NoModelIn(archive);
   const std::string& largest = *std::ranges::max_element(
       models, {}, [&](const std::string& path) { return archive.SizeOf(path); });
   Warnings unused;

@@ -4,7 +4,7 @@
 namespace rasterd {
 
 // Reads the model that ModelFile::member names, or else the largest. Its side files come from the
-// archive alone.
+// archive alone. If it has no model of its own, the zips within it count as folders.
 Model ReadZip(const ModelFile& file);
 
 }  // namespace rasterd
