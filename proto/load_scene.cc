@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "core/import/recentre_items.h"
 #include "core/scene/default_lights.h"
 #include "core/scene/extent.h"
 #include "core/scene/framing.h"
@@ -148,6 +149,7 @@ LoadedScene LoadScene(const SceneSpec& spec, const Source& source, const std::st
     scene.look.environment_image = assets.environment;
     AddObjects(spec, assets, loaded, stop);
   }
+  RecentreItems(scene.items);
   if (spec.up) scene.upright = Upright(*spec.up);
   ChooseLights(spec, loaded);
   const bool shades_pbr =

@@ -92,6 +92,11 @@ class Truncation(Drawing):
         for text in (cloud, quad_obj().replace(b"usemtl", b"#").replace(b"mtllib", b"#")):
             self.assertEqual(self.draw("a.obj", text[:-1]), [])
             self.assertEqual(self.draw("a.obj", text[:-3]), ["truncated"])
+        header = b"ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\n" \
+                 b"property float z\nend_header\n0 0 0\n"
+        for cut in (cloud + b"v 1 2", header, header + b"1 2"):
+            self.write("cut.bin", cut)
+            self.refused("inspect", "cut.bin", saying="truncated")
         self.assertEqual(self.draw("a.obj", cloud + b"vt 0 0\n"), ["truncated"])
         self.assertEqual(self.draw("a.obj", TRIANGLE_OBJ + b"v 1 2 3"), ["truncated"])
 
@@ -223,8 +228,8 @@ class Gltf(Drawing):
         view = ["--set", "camera.azimuth=30"]
         self.draw("a.gltf", gltf(), *view)
         near = self.picture[..., 3].astype(int)
-        self.draw("a.gltf", gltf(offset=20000), *view)
-        self.assertLess(np.abs(self.picture[..., 3] - near).mean(), 1)
+        self.draw("a.gltf", gltf(offset=1_000_000), *view)
+        self.assertLess(np.abs(self.picture[..., 3] - near).mean(), 0.05)
 
 
 class SideFiles(Drawing):

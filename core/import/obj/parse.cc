@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/import/colors.h"
+#include "core/import/found_instead.h"
 #include "core/import/scanner.h"
 #include "core/import/surface.h"
 
@@ -60,7 +61,7 @@ class Parser {
   [[noreturn]] void Fail(std::string_view problem) {
     const char* place = scanner_.Place();
     const std::string_view word = scanner_.ReadWord();
-    const std::string found = word.empty() ? "the line ends" : "it has " + Quote(word);
+    const std::string found = FoundInstead(text_, word);
     throw BadModelAt(text_, place, fmt::format("{}, but {}.", problem, found));
   }
 

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "core/base/parallel.h"
+#include "core/import/found_instead.h"
 #include "core/import/scanner.h"
 
 namespace rasterd {
@@ -190,10 +191,10 @@ class TextRecords {
   [[noreturn]] void Fail(const PlyProperty& property) {
     const char* place = scanner_.Place();
     const std::string_view word = scanner_.ReadWord();
-    throw BadModelAt(text_, place,
-                     fmt::format("The property {} of this {} needs a number, but {}.",
-                                 Quote(property.name), Quote(element_.name),
-                                 word.empty() ? "the line ends" : "it has " + Quote(word)));
+    throw BadModelAt(
+        text_, place,
+        fmt::format("The property {} of this {} needs a number, but {}.", Quote(property.name),
+                    Quote(element_.name), FoundInstead(text_, word)));
   }
 
   std::string_view text_;
