@@ -117,7 +117,8 @@ class Framing(Drawing):
     def test_faces_without_area_are_not_framed(self):
         for copies in (1, 5000):
             body = TRIANGLE_OBJ + b"f 1 2 3\n" * copies
-            for flags in ([], ["--set", "views.turntable=1"]):
+            shadow = ["--set", "shadow=true", "--set", "camera.elevation=40"]
+            for flags in ([], ["--set", "views.turntable=1"], shadow):
                 self.draw("a.obj", body, *flags)
                 clean = self.picture
                 self.assertEqual(self.draw("a.obj", body + b"v 500 0 0\nf 4 4 4\nf 1 2 4\n",

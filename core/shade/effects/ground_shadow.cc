@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "core/scene/extent.h"
+#include "core/scene/strays.h"
 
 namespace rasterd {
 namespace {
@@ -59,8 +60,10 @@ std::optional<Ground> Ground::Under(const Scene& scene) {
   const Vec3 right = axis({1, 0, 0});
   const Vec3 up = axis({0, 1, 0});
   const Vec3 front = axis({0, 0, 1});
+  Warnings unused;
+  const std::optional<Scene> body = WithoutStrays(scene, unused);
   const std::vector<double> reach =
-      Reach(scene.items, std::array{right, -right, up, -up, front, -front});
+      Reach(body ? body->items : scene.items, std::array{right, -right, up, -up, front, -front});
   const double footprint = std::max(reach[0] + reach[1], reach[4] + reach[5]);
   if (!(footprint > 0)) return std::nullopt;
   const double size = std::max(footprint, (footprint + reach[2] + reach[3]) / 2);
