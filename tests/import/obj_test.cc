@@ -133,7 +133,7 @@ TEST(Obj, ErrorsNameTheFileAndTheLine) {
 
 TEST(Obj, BadAttributesAndShortFacesAreSkipped) {
   EXPECT_TRUE(DrawSame(Obj("f 1/1/1 2/2/2 3/3/3"), Obj("f 1 2 3")));
-  EXPECT_THAT(WarningCodes(Obj("vt 0 0\nf 1/1 2/2 3/3\nf 1 2")),
+  EXPECT_THAT(WarningCodes(Obj("vt 0 0\nf 1/1 2/2 3/3\nf 1 2\n")),
               ElementsAre("skipped_faces", "bad_index"));
 }
 
