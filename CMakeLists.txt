@@ -15,11 +15,13 @@ find_package(nlohmann_json REQUIRED)
 # What ./run builds. Each program that rasterd needs at run time adds itself.
 add_custom_target(programs)
 
-foreach(layer base math image scene import convert raster shade output)
+set(core_layers base math image scene import raster shade output)
+foreach(layer ${core_layers} convert)
   add_subdirectory(core/${layer})
 endforeach()
 add_subdirectory(proto)
 add_subdirectory(server)
+add_subdirectory(deploy)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,10 +1,13 @@
-# Declares the target static::NAME for a pkg-config package, from its static archives: each shared
-# library that is loaded adds to the time of a one-shot command.
+# Declares the target static::NAME for a pkg-config package, from its static archives where the
+# distribution has them: each shared library that is loaded adds to the time of a one-shot command.
 function(rasterd_static_package name)
   pkg_check_modules(${name} REQUIRED ${name})
   add_library(static::${name} INTERFACE IMPORTED GLOBAL)
   target_include_directories(static::${name} INTERFACE ${${name}_INCLUDE_DIRS})
   list(REMOVE_ITEM ${name}_STATIC_LIBRARIES m pthread)
-  list(TRANSFORM ${name}_STATIC_LIBRARIES REPLACE ".+" "-l:lib\\0.a")
-  target_link_libraries(static::${name} INTERFACE ${${name}_STATIC_LIBRARIES})
+  foreach(library ${${name}_STATIC_LIBRARIES})
+    find_library(RASTERD_LIBRARY_${library} NAMES lib${library}.a ${library}
+                 HINTS ${${name}_LIBRARY_DIRS} REQUIRED)
+    target_link_libraries(static::${name} INTERFACE ${RASTERD_LIBRARY_${library}})
+  endforeach()
 endfunction()

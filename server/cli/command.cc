@@ -16,18 +16,6 @@ namespace {
 // What getopt_long returns for a flag with no letter is this plus the flag's index.
 constexpr int kFirstLongCode = 256;
 
-std::string VariableOf(const Flag& flag) {
-  std::string name = fmt::format("RASTERD_{}", flag.name);
-  for (char& c : name) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
-  return name;
-}
-
-std::string UsageOf(const Command& command) {
-  std::string usage = fmt::format("rasterd {}", command.name);
-  for (const std::string_view operand : command.operands) usage += fmt::format(" {}", operand);
-  return usage + " [OPTIONS]";
-}
-
 void ReadWords(const Command& command, const std::vector<Flag>& flags,
                std::vector<std::string> words, Arguments& arguments) {
   // Operands come in their turn, and a missing value is told apart from an unknown flag.
@@ -116,9 +104,31 @@ const std::vector<Flag>& CommonFlags() {
   return kFlags;
 }
 
-Arguments ParseArguments(const Command& command, std::vector<std::string> words) {
+std::vector<Flag> FlagsOf(const Command& command) {
   std::vector<Flag> flags = command.flags;
   flags.insert(flags.end(), CommonFlags().begin(), CommonFlags().end());
+  return flags;
+}
+
+std::string VariableOf(const Flag& flag) {
+  std::string name = fmt::format("RASTERD_{}", flag.name);
+  for (char& c : name) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+  return name;
+}
+
+std::string UsageOf(const Command& command) {
+  std::string usage = fmt::format("rasterd {}", command.name);
+  for (const std::string_view operand : command.operands) usage += fmt::format(" {}", operand);
+  return usage + " [OPTIONS]";
+}
+
+std::string DescriptionOf(const Flag& flag) {
+  if (flag.fallback.empty()) return std::string(flag.help);
+  return fmt::format("{} (default: {})", flag.help, flag.fallback);
+}
+
+Arguments ParseArguments(const Command& command, std::vector<std::string> words) {
+  const std::vector<Flag> flags = FlagsOf(command);
   Arguments arguments;
   ReadWords(command, flags, std::move(words), arguments);
 
@@ -152,9 +162,8 @@ std::string HelpFor(const std::vector<Flag>& flags) {
   std::string help;
   for (const Flag& flag : flags) {
     const std::string letter = flag.letter != 0 ? fmt::format("-{},", flag.letter) : "";
-    help += fmt::format("  {:3} {:24}{}{}\n", letter, fmt::format("--{} {}", flag.name, flag.value),
-                        flag.help,
-                        flag.fallback.empty() ? "" : fmt::format(" (default: {})", flag.fallback));
+    help += fmt::format("  {:3} {:24}{}\n", letter, fmt::format("--{} {}", flag.name, flag.value),
+                        DescriptionOf(flag));
   }
   return help;
 }

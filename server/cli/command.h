@@ -62,7 +62,12 @@ Arguments ParseArguments(const Command& command, std::vector<std::string> words)
 
 // The flags that every command takes.
 const std::vector<Flag>& CommonFlags();
+// The command's own flags, and then those.
+std::vector<Flag> FlagsOf(const Command& command);
 
+std::string VariableOf(const Flag& flag);
+std::string UsageOf(const Command& command);
+std::string DescriptionOf(const Flag& flag);  // with its default
 std::string HelpFor(const Command& command);
 std::string HelpFor(const std::vector<Flag>& flags);
 

@@ -20,22 +20,13 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 
-std::vector<Command> AllCommands() {
-  return {RenderCommand(), ThumbsCommand(), InspectCommand(), ExplainCommand(), CompareCommand(),
-          CheckCommand(),  BenchCommand(),  ServeCommand(),   HealthCommand()};
-}
-
 std::string Overview() {
-  std::string help =
-      "rasterd renders 3D models and JSON scenes to images, with the same bytes on every CPU.\n\n"
-      "Usage: rasterd COMMAND [OPTIONS]\n\nCommands:\n";
+  std::string help = fmt::format("{}\n\nUsage: rasterd COMMAND [OPTIONS]\n\nCommands:\n", kAbout);
   for (const Command& command : AllCommands()) {
     help += fmt::format("  {:10}{}\n", command.name, command.summary);
   }
   return help + "\nEvery command takes:\n" + HelpFor(CommonFlags()) +
-         "\nExit status: 0 done, 1 images differ or part of a batch failed, 2 bad input or usage,\n"
-         "3 anything else. "
-         "`rasterd COMMAND --help` tells more.\n";
+         fmt::format("\nExit status: {} `rasterd COMMAND --help` tells more.\n", kExitStatuses);
 }
 
 std::string Version(bool as_json) {
@@ -109,6 +100,11 @@ ExitStatus Run(std::vector<std::string> words) {
 }
 
 }  // namespace
+
+std::vector<Command> AllCommands() {
+  return {RenderCommand(), ThumbsCommand(), InspectCommand(), ExplainCommand(), CompareCommand(),
+          CheckCommand(),  BenchCommand(),  ServeCommand(),   HealthCommand()};
+}
 
 ExitStatus RunCommandLine(std::vector<std::string> words) {
   HandleFatalSignals();

@@ -17,6 +17,13 @@ Command BenchCommand();
 Command ServeCommand();
 Command HealthCommand();
 
+std::vector<Command> AllCommands();
+
+inline constexpr std::string_view kAbout =
+    "rasterd renders 3D models and JSON scenes to images, with the same bytes on every CPU.";
+inline constexpr std::string_view kExitStatuses =
+    "0 done, 1 images differ or part of a batch failed, 2 bad input or usage,\n3 anything else.";
+
 // Runs the program on the words after its name, and reports any error.
 ExitStatus RunCommandLine(std::vector<std::string> words);
 

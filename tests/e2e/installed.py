@@ -1,0 +1,78 @@
+"""What `cmake --install` leaves works by itself, under any prefix."""
+import configparser
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+from support import CUBE, RASTERD, ProgramTest, pixels
+
+BUILD = Path(RASTERD).parent
+WALL = Path(__file__).resolve().parents[1] / "deploy/wall.fbx"
+
+
+class Installed(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.prefix = self.folder / "a prefix"
+        self.output_of("cmake", "--install", BUILD, "--prefix", self.prefix)
+
+    def output_of(self, *command):
+        path = f"{self.prefix / 'bin'}:{os.environ['PATH']}"
+        result = subprocess.run(command, cwd=self.folder, env=os.environ | {"PATH": path},
+                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self.assertEqual(result.returncode, 0, result.stdout)
+        return result.stdout
+
+    def flags_by_command(self):
+        commands = re.findall(r"^  ([a-z]+) ", self.output_of("rasterd", "--help"), re.M)
+        self.assertIn("render", commands)
+        return {command: re.findall(r"^  (?:-., |    )(--[a-z0-9-]+)",
+                                    self.output_of("rasterd", command, "--help"), re.M)
+                for command in commands}
+
+    def test_finds_its_other_programs(self):
+        self.output_of("rasterd", "render", WALL, "-o", "installed.png")
+        self.assertEqual(self.read("installed.png"), self.rasterd("render", WALL, "-o", "-").stdout)
+        if (BUILD / "rasterd-gpu").exists():
+            self.output_of("rasterd", "render", self.write("cube.json", CUBE), "-o", "out",
+                           "--outputs", "gpu.png,diff.png")
+
+    def test_the_thumbnailer_fills_a_file_of_any_name(self):
+        entry = configparser.ConfigParser(interpolation=None)
+        entry.read(self.prefix / "share/thumbnailers/rasterd.thumbnailer")
+        fields = {"%i": self.write("it's $a wall.fbx", WALL.read_bytes()),
+                  "%o": self.write(".thumbnail.X1", b""), "%s": "48"}
+        self.output_of(*(fields.get(word, word)
+                         for word in shlex.split(entry["Thumbnailer Entry"]["Exec"])))
+        self.assertEqual(pixels(self.read(".thumbnail.X1")).shape, (48, 48, 4))
+
+    def test_the_man_page_has_each_flag_under_its_command(self):
+        page = (self.prefix / "share/man/man1/rasterd.1").read_text().replace("\\-", "-")
+        sections = {section.split()[0]: section for section in page.split(".SS rasterd ")[1:]}
+        common = page.split(".SH COMMANDS")[0]
+        for command, flags in self.flags_by_command().items():
+            for flag in flags:
+                self.assertIn(f"\\fB{flag}\\fR", sections[command] + common)
+
+    def test_bash_completes_commands_and_their_flags(self):
+        script = self.prefix / "share/bash-completion/completions/rasterd"
+
+        def complete(*words):
+            return self.output_of(
+                "bash", "-c", 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
+                '_rasterd rasterd "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"',
+                script, "rasterd", *words).split()
+
+        self.assertEqual(complete("ren"), ["render"])
+        for command, flags in self.flags_by_command().items():
+            self.assertEqual(complete(command, "--"), flags)
+
+    def test_the_library_example_draws_what_the_command_does(self):
+        self.output_of("cmake", "-G", "Ninja", "-S", self.prefix / "share/rasterd/example",
+                       "-B", "example", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.output_of("cmake", "--build", "example")
+        self.output_of(self.folder / "example/example", WALL, "example.png")
+        self.rasterd("render", WALL, "-o", "wall.png")
+        self.rasterd("compare", "example.png", "wall.png")
