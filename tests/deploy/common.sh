@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Shared by the scripts here. They run as root, from the checkout, and clean up after themselves.
+
+if ((EUID != 0)); then
+  echo "$0 makes root file systems, so it must run as root." >&2
+  exit 3
+fi
+# Mounts end with the script, so the clean-up cannot follow one out of the scratch folder.
+if [[ ${RASTERD_SCRATCH:-} == "" ]]; then
+  RASTERD_SCRATCH=$(mktemp -d -p /var/tmp)
+  export RASTERD_SCRATCH
+  trap 'rm -rf --one-file-system "$RASTERD_SCRATCH"' EXIT
+  unshare --mount "$0" "$@"
+  exit
+fi
+scratch=$RASTERD_SCRATCH
+
+ccache=
+if [[ $# == 2 && $1 == --ccache ]]; then
+  ccache=$(realpath -e "$2")
+elif (($#)); then
+  echo "Usage: $0 [--ccache FOLDER]" >&2
+  exit 2
+fi
+export ccache
+
+cd "$(dirname "$(realpath "$0")")/../.." || exit
+deploy/install-packages container
+
+step() { echo "== $*"; }
+
+fail() {
+  echo "Failed: $*" >&2
+  exit 1
+}
+
+# Writes $scratch/base.tar: a minimal system of this machine's release, from its package sources.
+# The arguments go to mmdebstrap.
+make_base() {
+  local release origin
+  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  origin=$(sed -n 's/^ID=//p' /etc/os-release)
+  step "A minimal $origin $release"
+  # shellcheck disable=SC2016 # apt expands these
+  apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+    "Origin: ${origin^}" 'Created-By: Packages' | sort -u >"$scratch/sources.list"
+  [[ -s $scratch/sources.list ]] || fail "apt knows no package sources. Run apt-get update."
+  mmdebstrap --quiet --variant=minbase "$@" "$release" "$scratch/base.tar" "$scratch/sources.list"
+}
