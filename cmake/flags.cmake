@@ -9,6 +9,11 @@ endif()
 
 # A fused multiply-add rounds once and exists on some CPUs only, so it would change the output.
 add_compile_options(-ffp-contract=off -fno-math-errno)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # Highway's NEON target includes the crypto extension, and its functions cannot be inlined into
+  # code without it. We use no such instruction. A char is signed, as on x86.
+  add_compile_options(-march=armv8-a+crypto -fsigned-char -Wno-psabi)
+endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # Every shared library that is loaded adds to the time of a one-shot command.
 add_link_options(LINKER:--as-needed)

@@ -88,7 +88,7 @@ class Comparer {
             perception::SquaredDistance(a_.Color(run.x + i, run.y), b_.Color(run.x + i, run.y));
       }
       for (int i = 0; i < kRun; ++i) {
-        marks[i] -= (marks[i] == kDifferentPixel) & (distances[i] <= limit);
+        marks[i] -= int{marks[i] == kDifferentPixel} & int{distances[i] <= limit};
       }
     }
     if (!leniency_.ignore_antialiasing) return;

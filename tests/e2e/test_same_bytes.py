@@ -14,6 +14,11 @@ PIPELINES = [
     {"shading": "lambert", "wireframe": True, "perspective_correct": False, "subpixel_bits": 3},
     {"preset": "ps1", "depth_test": False, "near_clip": False},
 ]
+LIGHTS = [
+    {"type": "point", "position": [1, 1, 1], "intensity": 5},
+    {"type": "spot", "position": [0, 2, 0], "direction": [0, -1, 0], "intensity": 9},
+    {"type": "directional", "direction": [-1, -1, -1], "color": "#ffd0a0"},
+]
 
 
 def output_names(schema):
@@ -24,6 +29,12 @@ def output_names(schema):
     if not isinstance(schema, (dict, list)):
         return None
     return next(filter(None, map(output_names, children)), None)
+
+
+def portable_outputs(service):
+    names = output_names(json.loads(service.ask("/v1/schema").data))
+    # A driver's pictures depend on the machine.
+    return [name for name in names if not name.startswith(("gpu.", "diff."))]
 
 
 def busy_scene(random):
@@ -55,9 +66,7 @@ class SameBytes(ProgramTest):
         self.write("noise.png", png(self.random.integers(0, 256, (37, 53, 3), np.uint8)))
         write_terrain_stl(self.folder / "terrain.stl", 150)
         self.service = Service(self, "--threads", 3)
-        names = output_names(json.loads(self.service.ask("/v1/schema").data))
-        # A driver's pictures depend on the machine.
-        self.outputs = [name for name in names if not name.startswith(("gpu.", "diff."))]
+        self.outputs = portable_outputs(self.service)
 
     def assert_same_everywhere(self, scene):
         self.write("scene.json", scene | {"outputs": self.outputs})
@@ -88,7 +97,5 @@ class SameBytes(ProgramTest):
                                      "shadow": True, "background": "environment"})
 
     def test_punctual_lights(self):
-        self.assert_same_everywhere(busy_scene(self.random) | {"tone_map": "aces", "lights": [
-            {"type": "point", "position": [1, 1, 1], "intensity": 5},
-            {"type": "spot", "position": [0, 2, 0], "direction": [0, -1, 0], "intensity": 9},
-            {"type": "directional", "direction": [-1, -1, -1], "color": "#ffd0a0"}]})
+        lighting = {"tone_map": "aces", "lights": LIGHTS}
+        self.assert_same_everywhere(busy_scene(self.random) | lighting)
