@@ -116,12 +116,12 @@ class Framing(Drawing):
 
     def test_faces_without_area_are_not_framed(self):
         for copies in (1, 5000):
-            body = TRIANGLE_OBJ + b"f 1 2 3\n" * copies
+            body = TRIANGLE_OBJ + b"v 0 0 1\nf 2 3 4\n" + b"f 1 2 3\n" * copies
             shadow = ["--set", "shadow=true", "--set", "camera.elevation=40"]
             for flags in ([], ["--set", "views.turntable=1"], shadow):
                 self.draw("a.obj", body, *flags)
                 clean = self.picture
-                self.assertEqual(self.draw("a.obj", body + b"v 500 0 0\nf 4 4 4\nf 1 2 4\n",
+                self.assertEqual(self.draw("a.obj", body + b"v 500 0 0\nf 5 5 5\nf 1 2 5\n",
                                            *flags), [])
                 # Snapping may open the long face enough to catch a sample.
                 self.assertLessEqual((self.picture[..., 3] != clean[..., 3]).sum(), 2)
