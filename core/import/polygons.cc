@@ -10,12 +10,13 @@ size_t PlaceInFan(size_t corner) { return corner < 2 ? corner : 3 * corner - 4; 
 
 }  // namespace
 
-void RecutFans(std::span<const Polygon> polygons, size_t offset, std::span<const Vec3f> positions,
-               std::span<uint32_t> indices, std::initializer_list<std::span<uint32_t>> companions) {
+void RecutFans(std::span<const FacePolygon> polygons, size_t offset,
+               std::span<const Vec3f> positions, std::span<uint32_t> indices,
+               std::initializer_list<std::span<uint32_t>> companions) {
   std::vector<Vec3f> points;
   std::vector<uint32_t> cut;
   std::vector<uint32_t> values;
-  for (const Polygon& polygon : polygons) {
+  for (const FacePolygon& polygon : polygons) {
     const size_t first = offset + polygon.first_index;
     points.resize(polygon.corners);
     values.resize(polygon.corners);

@@ -11,7 +11,7 @@
 // note those with more than three corners.
 namespace rasterd {
 
-struct Polygon {
+struct FacePolygon {
   size_t first_index;  // of its fan
   size_t corners;
 };
@@ -32,7 +32,8 @@ void AppendFan(const Corners& corners, List& indices) {
 
 // Replaces the fans in `indices` that do not fit their polygons. Each of `companions` is empty or
 // has an entry for each index, and is rearranged alike. Places count from `offset`.
-void RecutFans(std::span<const Polygon> polygons, size_t offset, std::span<const Vec3f> positions,
-               std::span<uint32_t> indices, std::initializer_list<std::span<uint32_t>> companions);
+void RecutFans(std::span<const FacePolygon> polygons, size_t offset,
+               std::span<const Vec3f> positions, std::span<uint32_t> indices,
+               std::initializer_list<std::span<uint32_t>> companions);
 
 }  // namespace rasterd

@@ -24,7 +24,7 @@ void TakeValues(const CornerValues<T>& corners, const Buffer<IndexTriple>& keys,
 }
 
 // Makes a vertex of each combination of a position and corner values. False if there are none.
-bool ApplyCornerValues(Surface& surface) {
+bool ApplyCornerValues(RawSurface& surface) {
   Mesh& mesh = surface.mesh;
   const Buffer<uint32_t>& second = surface.uvs.ids;
   const Buffer<uint32_t>& third =
@@ -68,7 +68,7 @@ void DropFlatNormals(Mesh& mesh) {
   mesh.indices = Gather(welded.ids, mesh.indices);
 }
 
-Mesh CompleteMesh(Surface surface) {
+Mesh CompleteMesh(RawSurface surface) {
   Mesh& mesh = surface.mesh;
   // Triangles that do not touch are flat, and drawn so without normals in half the memory.
   constexpr size_t kCornersPerShared = 1000;
@@ -128,7 +128,7 @@ std::vector<Part> SplitByMaterial(const Mesh& whole, std::span<const uint32_t> m
 
 }  // namespace
 
-void Surface::SetFaceColors(std::span<const Rgba8> face_colors, Buffer<Color>& palette) {
+void RawSurface::SetFaceColors(std::span<const Rgba8> face_colors, Buffer<Color>& palette) {
   const Welded<IndexTriple> distinct =
       Weld<IndexTriple>(face_colors.size(), [&](size_t face, std::span<IndexTriple> keys) {
         for (IndexTriple& key : keys) key = {std::bit_cast<uint32_t>(face_colors[face++]), 0, 0};
@@ -140,7 +140,7 @@ void Surface::SetFaceColors(std::span<const Rgba8> face_colors, Buffer<Color>& p
             MakeBuffer(mesh.indices.size(), [&](size_t i) { return distinct.ids[i / 3]; })};
 }
 
-std::vector<Part> MakeParts(Surface surface,
+std::vector<Part> MakeParts(RawSurface surface,
                             std::span<const std::shared_ptr<const Material>> materials) {
   if (surface.mesh.indices.empty()) return {};
   CheckLimit(surface.mesh.PrimitiveCount(), kModelPrimitives);
@@ -152,7 +152,7 @@ std::vector<Part> MakeParts(Surface surface,
   return {MakePart(std::move(mesh), materials[ids.empty() ? 0 : ids[0]])};
 }
 
-std::vector<Part> MakeParts(Surface surface) {
+std::vector<Part> MakeParts(RawSurface surface) {
   const std::shared_ptr<const Material> plain;
   return MakeParts(std::move(surface), {&plain, 1});
 }

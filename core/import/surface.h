@@ -19,7 +19,7 @@ struct CornerValues {
 };
 
 // Geometry as OBJ, STL, PLY and 3MF hold it. Corner values replace the mesh's own attributes.
-struct Surface {
+struct RawSurface {
   Mesh mesh;
   bool welded = false;  // the positions are distinct, all used, and in order of first use
   CornerValues<Vec2f> uvs;
@@ -35,11 +35,11 @@ struct Surface {
 // of the primitives within each. Generates or mends normals, sizes points, and puts vertices in
 // order of first use. A null material stands for the default one, which is white under colours.
 // A base colour texture replaces colours, since exporters write both for one look.
-std::vector<Part> MakeParts(Surface surface,
+std::vector<Part> MakeParts(RawSurface surface,
                             std::span<const std::shared_ptr<const Material>> materials);
 
 // With the default material.
-std::vector<Part> MakeParts(Surface surface);
+std::vector<Part> MakeParts(RawSurface surface);
 
 // A model of one node.
 Model MakeModel(std::vector<Part> parts, Vec3 origin, Warnings warnings);

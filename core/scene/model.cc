@@ -4,7 +4,7 @@
 
 namespace rasterd {
 
-Mat4 Placement::Matrix() const {
+Mat4 NodePlacement::Matrix() const {
   const Mat4 turn = rotation == Vec4{0, 0, 0, 0} ? Mat4{} : Rotation(rotation);
   return Translation(translation) * turn * Scaling(scale);
 }

@@ -31,7 +31,7 @@ struct Part {
 };
 
 // A transform in the pieces that animations replace: scale, then rotation, then translation.
-struct Placement {
+struct NodePlacement {
   Vec3 translation = {0, 0, 0};
   Vec4 rotation = {0, 0, 0, 1};
   Vec3 scale = {1, 1, 1};
@@ -47,7 +47,7 @@ struct Node {
   int32_t parent = kRoot;  // an earlier node
   Mat4 transform;          // to the parent
   std::vector<Part> parts;
-  std::optional<Placement> placement;  // the same as `transform`
+  std::optional<NodePlacement> placement;  // the same as `transform`
   std::vector<double> morph_weights;
   std::optional<size_t> skin;
   // If there are any, the parts are drawn once at each of these, inside the node.

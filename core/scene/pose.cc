@@ -97,8 +97,8 @@ class Poser {
       weights_[channel.node] = std::move(value);
       return;
     }
-    const Placement rest = model_.nodes[channel.node].placement.value_or(Placement{});
-    Placement& placement = placements_.try_emplace(channel.node, rest).first->second;
+    const NodePlacement rest = model_.nodes[channel.node].placement.value_or(NodePlacement{});
+    NodePlacement& placement = placements_.try_emplace(channel.node, rest).first->second;
     if (channel.property == AnimatedProperty::kRotation) {
       placement.rotation = {value[0], value[1], value[2], value[3]};
     } else if (channel.property == AnimatedProperty::kScale) {
@@ -140,7 +140,7 @@ class Poser {
   const Model& model_;
   Mat4 root_;
   std::optional<size_t> variant_;
-  std::map<size_t, Placement> placements_;         // of the nodes that the animation moves
+  std::map<size_t, NodePlacement> placements_;     // of the nodes that the animation moves
   std::map<size_t, std::vector<double>> weights_;  // of those that it morphs
   std::vector<Mat4> world_;
 };

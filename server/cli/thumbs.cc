@@ -39,7 +39,7 @@ ExitStatus Run(const Arguments& arguments) {
     PrintMessage("Interrupted. The same command goes on from here.");
     std::raise(result.signal);
   }
-  return result.Count(Outcome::kFailed) == 0 ? kExitDone : kExitPartlyFailed;
+  return result.Count(ThumbOutcome::kFailed) == 0 ? kExitDone : kExitPartlyFailed;
 }
 
 }  // namespace

@@ -99,8 +99,8 @@ class Batch {
     }
     for (const LibraryEntry& entry : entries_) {
       BatchItem item = ItemOf(entry);
-      const bool is_no_3d_file =
-          item.outcome == Outcome::kUnsupported && item.error && item.error->code == kNoModelCode;
+      const bool is_no_3d_file = item.outcome == ThumbOutcome::kUnsupported && item.error &&
+                                 item.error->code == kNoModelCode;
       if (!is_no_3d_file) result.items.push_back(std::move(item));
     }
     if (options_.prune && result.signal == 0) result.pruned = Prune(result.items);
@@ -135,7 +135,7 @@ class Batch {
       if (caught_signal != 0) break;
       if (entry.obstacle) continue;
       if (IsFresh(entry.path)) {
-        outcomes_[entry.path] = Outcome::kUnchanged;
+        outcomes_[entry.path] = ThumbOutcome::kUnchanged;
       } else {
         tasks.push_back(TaskFor(entry));
       }
@@ -158,7 +158,7 @@ class Batch {
             fmt::format("failed: {}{}", names_model ? "" : task.model + ": ", record.error_detail));
       }
       journal_.Put(std::move(record));
-      outcomes_[task.model] = Outcome::kRendered;
+      outcomes_[task.model] = ThumbOutcome::kRendered;
       progress.Advance(task.effort);
     };
     callbacks.goes_on = [&] {
@@ -172,7 +172,7 @@ class Batch {
     BatchItem item = {entry.path, entry.bytes};
     if (entry.obstacle) {
       const bool unsupported = entry.obstacle->code == kUnsupportedCode;
-      item.outcome = unsupported ? Outcome::kUnsupported : Outcome::kFailed;
+      item.outcome = unsupported ? ThumbOutcome::kUnsupported : ThumbOutcome::kFailed;
       item.error = entry.obstacle;
     } else if (const auto outcome = outcomes_.find(entry.path); outcome != outcomes_.end()) {
       const Record& record = journal_.Records().at(entry.path);
@@ -182,7 +182,8 @@ class Batch {
         item.triangles = record.triangles;
         item.warnings = record.warnings;
       } else {
-        item.outcome = IsZipWithoutModel(record) ? Outcome::kUnsupported : Outcome::kFailed;
+        item.outcome =
+            IsZipWithoutModel(record) ? ThumbOutcome::kUnsupported : ThumbOutcome::kFailed;
         item.error.emplace(ErrorKind::kInvalid, record.error_code, record.error_detail);
       }
     }
@@ -224,7 +225,7 @@ class Batch {
   Journal journal_;
   std::vector<LibraryEntry> entries_;
   // The models whose record is up to date, and whether this run made it.
-  std::map<std::string, Outcome> outcomes_;
+  std::map<std::string, ThumbOutcome> outcomes_;
 };
 
 }  // namespace

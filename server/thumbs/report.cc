@@ -53,14 +53,14 @@ std::string ListOf(const std::vector<BatchItem>& items, const ToJson& to_json) {
 
 }  // namespace
 
-size_t BatchResult::Count(Outcome outcome) const {
+size_t BatchResult::Count(ThumbOutcome outcome) const {
   return std::ranges::count(items, outcome, &BatchItem::outcome);
 }
 
 std::string ReportJson(const BatchResult& result) {
   Json counts;
   for (size_t outcome = 0; outcome < kOutcomeNames.size(); ++outcome) {
-    counts[kOutcomeNames[outcome]] = result.Count(static_cast<Outcome>(outcome));
+    counts[kOutcomeNames[outcome]] = result.Count(static_cast<ThumbOutcome>(outcome));
   }
   return fmt::format("{{\"counts\":{},\"pruned\":{},\"image_revision\":{},\"models\":{}}}\n",
                      Dump(counts), result.pruned, kImageRevision, ListOf(result.items, ItemJson));
@@ -87,7 +87,7 @@ std::string Summary(const BatchResult& result) {
     if (count != 0) summary += fmt::format("{}{} {}", summary.empty() ? "" : ", ", count, what);
   };
   for (size_t outcome = 0; outcome < kOutcomeNames.size(); ++outcome) {
-    add(result.Count(static_cast<Outcome>(outcome)), kOutcomeNames[outcome]);
+    add(result.Count(static_cast<ThumbOutcome>(outcome)), kOutcomeNames[outcome]);
   }
   add(std::ranges::count_if(result.items, [](const auto& item) { return !item.warnings.empty(); }),
       "with warnings");

@@ -9,12 +9,12 @@
 
 namespace rasterd {
 
-enum class Outcome { kRendered, kUnchanged, kFailed, kUnsupported, kPending };
+enum class ThumbOutcome { kRendered, kUnchanged, kFailed, kUnsupported, kPending };
 
 struct BatchItem {
   std::string model;  // relative to the library
   uint64_t bytes = 0;
-  Outcome outcome = Outcome::kPending;
+  ThumbOutcome outcome = ThumbOutcome::kPending;
   std::vector<std::string> files;  // relative to the output folder
   uint64_t triangles = 0;
   std::vector<Warning> warnings;
@@ -26,7 +26,7 @@ struct BatchResult {
   size_t pruned = 0;
   int signal = 0;  // the one that ended the run early
 
-  [[nodiscard]] size_t Count(Outcome outcome) const;
+  [[nodiscard]] size_t Count(ThumbOutcome outcome) const;
 };
 
 // report.json, with one model to a line.

@@ -116,7 +116,7 @@ std::vector<Mat4> ReadInstances(Document& document, const Field& instancing) {
   const Buffer<Vec3f> scales = access("SCALE").Read<Vec3f>();
   std::vector<Mat4> instances(std::max({translations.size(), rotations.size(), scales.size()}));
   for (size_t i = 0; i < instances.size(); ++i) {
-    Placement placement;
+    NodePlacement placement;
     if (i < translations.size()) placement.translation = Widen(translations[i]);
     if (i < scales.size()) placement.scale = Widen(scales[i]);
     if (i < rotations.size()) {

@@ -97,9 +97,9 @@ class Assembler {
     for (const ObjPiece& piece : pieces_) {
       for (const std::string_view line : piece.libraries) library_.Load(line);
     }
-    std::vector<Surface> surfaces;
+    std::vector<RawSurface> surfaces;
     for (const Topology topology : {Topology::kTriangles, Topology::kLines, Topology::kPoints}) {
-      Surface surface = JoinPrimitives(topology);
+      RawSurface surface = JoinPrimitives(topology);
       if (!surface.mesh.indices.empty()) surfaces.push_back(std::move(surface));
     }
     WarnIfTruncated(!surfaces.empty());
@@ -107,7 +107,7 @@ class Assembler {
       surfaces.push_back(CloudOfAllPositions());
     }
     std::vector<Part> parts;
-    for (Surface& surface : surfaces) {
+    for (RawSurface& surface : surfaces) {
       const bool last = &surface == &surfaces.back();
       surface.mesh.positions = last ? std::move(placed_.positions) : placed_.positions;
       surface.mesh.colors = last ? std::move(colors_) : colors_;
@@ -127,7 +127,7 @@ class Assembler {
                      lacks_faces ? "has texture coordinates but no faces" : "ends within a line")});
   }
 
-  Surface JoinPrimitives(Topology topology) {
+  RawSurface JoinPrimitives(Topology topology) {
     const size_t kind = static_cast<size_t>(topology) - 1;
     const auto starts = StartsOf(pieces_, [&](const ObjPiece& piece) {
       return piece.primitives[kind].ids[kObjPositions].size();
@@ -136,7 +136,7 @@ class Assembler {
       const auto ids_of = [&](ObjPiece & p) -> auto& { return p.primitives[kind].ids[list]; };
       return values == 0 ? Buffer<uint32_t>() : JoinPadded(pieces_, ids_of, starts, kNoId);
     };
-    Surface surface;
+    RawSurface surface;
     surface.mesh.topology = topology;
     surface.mesh.indices = join(kObjPositions, placed_.positions.size());
     surface.uvs = {uvs_, join(kObjUvs, uvs_.size())};
@@ -183,8 +183,8 @@ class Assembler {
     return entry->second;
   }
 
-  Surface CloudOfAllPositions() {
-    Surface cloud;
+  RawSurface CloudOfAllPositions() {
+    RawSurface cloud;
     cloud.mesh.topology = Topology::kPoints;
     cloud.mesh.indices.resize(placed_.positions.size());
     std::iota(cloud.mesh.indices.begin(), cloud.mesh.indices.end(), 0);

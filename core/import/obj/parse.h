@@ -33,7 +33,7 @@ struct ObjPiece {
   std::vector<Vec2f> uvs;
   std::vector<Vec3f> normals;
   std::array<ObjPrimitives, 3> primitives;  // points, lines, triangles
-  std::vector<Polygon> polygons;
+  std::vector<FacePolygon> polygons;
   std::vector<std::string_view> libraries;
   // How long each list must be for the ids to be right; SIZE_MAX if they need an ObjContext.
   ObjCounts needed{};

@@ -67,7 +67,7 @@ std::vector<Part> MakeTriangles(const ModelFile& file, const PlyHeader& header, 
                                 std::vector<PlyPiece>& pieces, Warnings& warnings) {
   const auto starts = StartsOf(pieces, [](const PlyPiece& p) { return p.indices.size(); });
   const auto face_starts = StartsOf(pieces, [](const PlyPiece& p) { return p.indices.size() / 3; });
-  Surface surface = {.mesh = std::move(vertices)};
+  RawSurface surface = {.mesh = std::move(vertices)};
   surface.mesh.indices = Join(pieces, &PlyPiece::indices);
   Welded<Vec3f> corner_uvs = WeldPositions(JoinPadded(pieces, &PlyPiece::uvs, starts, Vec3f{}));
   const Buffer<Vec2f> uvs = MakeBuffer(corner_uvs.keys.size(), [&](size_t i) {

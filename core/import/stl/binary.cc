@@ -162,7 +162,7 @@ Model ReadBinaryStl(const ModelFile& file) {
   AttributeBits bits;
   Welded<Vec3f> corners = WeldCorners(file, facets, bits);
   Recentred placed = Recentre(std::move(corners.keys));
-  Surface surface = {.welded = true};
+  RawSurface surface = {.welded = true};
   surface.mesh.positions = std::move(placed.positions);
   surface.mesh.indices = std::move(corners.ids);
 

@@ -19,7 +19,7 @@ namespace {
 
 struct Piece {
   std::vector<Vec3> corners;
-  std::vector<Polygon> polygons;
+  std::vector<FacePolygon> polygons;
   const char* after_vertices = nullptr;
 };
 
@@ -131,7 +131,7 @@ Model ReadTextStl(const ModelFile& file) {
   ParallelFor(pieces.size(), [&](size_t i) {
     RecutFans(pieces[i].polygons, starts[i], corners.keys, corners.ids, {});
   });
-  Surface surface = {.welded = true};
+  RawSurface surface = {.welded = true};
   surface.mesh.positions = std::move(corners.keys);
   surface.mesh.indices = std::move(corners.ids);
   return MakeModel(MakeParts(std::move(surface)), placed.origin, std::move(warnings));

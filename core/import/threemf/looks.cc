@@ -11,7 +11,7 @@ using Kind = PropertyGroup::Kind;
 
 class Dresser {
  public:
-  Dresser(Surface& surface, const ObjectLooks& looks, Resources& resources)
+  Dresser(RawSurface& surface, const ObjectLooks& looks, Resources& resources)
       : surface_(surface), looks_(looks), resources_(resources) {}
 
   std::vector<Part> Run(LayerPainter& painter, Warnings& warnings) {
@@ -123,7 +123,7 @@ class Dresser {
     return ColorMaterial(ColorFromSrgb(looks_.filament_colors[filament - 1]));
   }
 
-  Surface& surface_;
+  RawSurface& surface_;
   const ObjectLooks& looks_;
   Resources& resources_;
   std::vector<std::shared_ptr<const Material>> materials_ = {
@@ -139,7 +139,7 @@ class Dresser {
 
 }  // namespace
 
-std::vector<Part> DressObject(Surface surface, const ObjectLooks& looks, Resources& resources,
+std::vector<Part> DressObject(RawSurface surface, const ObjectLooks& looks, Resources& resources,
                               LayerPainter& painter, Warnings& warnings) {
   if (looks.properties.empty() && looks.fallback.group == kNoId && looks.filaments.empty()) {
     return MakeParts(std::move(surface));

@@ -19,7 +19,7 @@ struct ObjectLooks {
 
 // Gives `surface` its materials, colours and texture coordinates, and makes its parts. Colours and
 // coordinates that layers call for are added to `resources`.
-std::vector<Part> DressObject(Surface surface, const ObjectLooks& looks, Resources& resources,
+std::vector<Part> DressObject(RawSurface surface, const ObjectLooks& looks, Resources& resources,
                               LayerPainter& painter, Warnings& warnings);
 
 }  // namespace rasterd

@@ -33,7 +33,7 @@ void KeepSolid(Buffer<T>& values, size_t stride, const Buffer<uint8_t>& filament
 void AddBeams(const MeshObject& mesh, const Buffer<Vec3f>& positions, Node& node,
               Warnings& warnings) {
   const pugi::xml_node beams = Child(Child(Child(mesh.object, "mesh"), "beamlattice"), "beams");
-  Surface lines = {.mesh = {.topology = Topology::kLines}};
+  RawSurface lines = {.mesh = {.topology = Topology::kLines}};
   for (const pugi::xml_node beam : Children(beams, "beam")) {
     lines.mesh.indices.push_back(ParseId(Attribute(beam, "v1")));
     lines.mesh.indices.push_back(ParseId(Attribute(beam, "v2")));
@@ -76,7 +76,7 @@ Node ReadMeshObject(const MeshObject& mesh, std::span<const Rgba8> filament_colo
   Node node = {.transform = Translation(placed.origin)};
   AddBeams(mesh, placed.positions, node, warnings);
 
-  Surface surface;
+  RawSurface surface;
   surface.mesh.positions = std::move(placed.positions);
   surface.mesh.indices = triangles.indices;
   CheckIndices(mesh, surface.mesh);

@@ -26,7 +26,7 @@ struct Span {
 };
 
 // With premultiplied alpha.
-void FindColors(const Background& background, const Span& span, RunColors& out) {
+void FindColors(const Backdrop& background, const Span& span, RunColors& out) {
   const Scene& scene = background.scene;
   const Color color = ShowsEnvironment(scene) ? kWhite : scene.background;
   for (int i = 0; i < span.count; i += kLanes) {
@@ -59,7 +59,7 @@ HWY_INLINE Floats DarknessAt(const Image<float>& darkness, Floats u, Floats v) {
   return Saturate(Mix(along_row(0), along_row(1), y - hn::Floor(y)));
 }
 
-void AddShadow(const Background& background, const Image<Rgba8>& image, const Span& span,
+void AddShadow(const Backdrop& background, const Image<Rgba8>& image, const Span& span,
                RunColors& colors) {
   // The shadow fades out over this share of the image, so that the frame cuts no edge into it.
   constexpr float kFade = 0.05F;
@@ -103,7 +103,7 @@ HWY_INLINE Floats AlphaOf(Ints pixels) { return CodeOf<3>(pixels) / Splat(255.0F
 
 }  // namespace
 
-void PaintRow(const Background& background, int y, Image<Rgba8>& image) {
+void PaintRow(const Backdrop& background, int y, Image<Rgba8>& image) {
   for (int x = 0; x < image.width; x += kRunLength) {
     const Span span = {x, y, std::min(kRunLength, image.width - x)};
     RunColors behind;
@@ -137,7 +137,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rasterd {
 
-void PaintBackground(const Background& background, Image<Rgba8>& image) {
+void PaintBackground(const Backdrop& background, Image<Rgba8>& image) {
   ParallelFor(image.height, [&](size_t y) {
     RASTERD_DISPATCH(PaintRow)(background, static_cast<int>(y), image);
   });

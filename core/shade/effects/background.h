@@ -7,7 +7,7 @@
 namespace rasterd {
 
 // A background that varies over the image: the scene's colour or its environment, with a shadow.
-struct Background {
+struct Backdrop {
   const Scene& scene;
   const PbrFrame& pbr;
   Vec3 eye;                    // the origin of the rays' space, in the world
@@ -19,7 +19,7 @@ inline bool ShowsEnvironment(const Scene& scene) {
 }
 
 // Puts it behind an image that was resolved over nothing.
-void PaintBackground(const Background& background, Image<Rgba8>& image);
+void PaintBackground(const Backdrop& background, Image<Rgba8>& image);
 
 // Multiplies the colours by alpha, in linear light.
 void Premultiply(Image<Rgba8>& image);
