@@ -1,6 +1,6 @@
 #include "proto/manifest.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <iterator>

@@ -100,7 +100,7 @@ Polygon Clip(const Viewport& viewport, const Mat4& to_clip, std::span<const Sour
 
   Polygon polygon;
   for (int i = 0; i < outline.size; ++i) {
-    const auto& [clip, weights] = outline.corners[i];
+    const auto& clip = outline.corners[i].clip;
     const auto w = static_cast<float>(clip[kW]);
     if (!std::isnormal(w) || w < 0 || !std::isfinite(clip[0] + clip[1] + clip[2])) return {};
     // Rounding may have left a crossing just outside.
@@ -109,7 +109,7 @@ Polygon Clip(const Viewport& viewport, const Mat4& to_clip, std::span<const Sour
     };
     polygon.corners[i] = Project(viewport, {within(0, -guard, guard), within(1, -guard, guard),
                                             within(2, nearest, farthest), w});
-    const Vec3f narrow = Narrow(weights);
+    const Vec3f narrow = Narrow(outline.corners[i].weights);
     polygon.weights[i] = {narrow.x, narrow.y, narrow.z, 0};
   }
   polygon.size = outline.size;
