@@ -24,8 +24,9 @@ struct PixelRows {
 using TurboJpeg = std::unique_ptr<void, decltype(&tjDestroy)>;
 
 [[noreturn]] void ThrowDamagedImage(std::string_view format, std::string_view cause);
-// Throws unless both sides are from 1 to kMaxImageSide.
-ImageSize CheckedImageSize(int64_t width, int64_t height);
+// Throws unless both sides are from 1 to kMaxImageSide, and there are at most `most_pixels`: all
+// that a file of its length can hold.
+ImageSize CheckedImageSize(int64_t width, int64_t height, size_t most_pixels);
 
 ImageSize MeasurePng(ByteView bytes);
 void DecodePng(ByteView bytes, const PixelRows& rows);

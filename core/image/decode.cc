@@ -6,6 +6,7 @@
 #include <array>
 #include <new>
 #include <string_view>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/image/codecs.h"
@@ -28,7 +29,14 @@ class JpegReader {
                               &header_.height, &header_.subsampling, &header_.color_space));
   }
 
-  [[nodiscard]] ImageSize Size() const { return CheckedImageSize(header_.width, header_.height); }
+  [[nodiscard]] ImageSize Size() const {
+    // The library would fill in what is missing, for seconds. A block takes at least one bit, but
+    // for the rare arithmetic coding, which the slack allows for.
+    constexpr size_t kMostPixelsPerByte = 512;
+    constexpr size_t kSlack = 1 << 22;
+    return CheckedImageSize(header_.width, header_.height,
+                            bytes_.size() * kMostPixelsPerByte + kSlack);
+  }
 
   void Decode(const PixelRows& rows) const {
     const bool inks = header_.color_space == TJCS_CMYK || header_.color_space == TJCS_YCCK;
@@ -75,7 +83,8 @@ ImageSize MeasureWebp(ByteView bytes) {
   if (WebPGetInfo(bytes.data(), bytes.size(), &size.width, &size.height) == 0) {
     ThrowDamagedImage("WebP", "bad header");
   }
-  return CheckedImageSize(size.width, size.height);
+  // One colour takes a few bytes at any size.
+  return CheckedImageSize(size.width, size.height, SIZE_MAX);
 }
 
 void DecodeWebp(ByteView bytes, const PixelRows& rows) {
@@ -128,13 +137,14 @@ void ThrowDamagedImage(std::string_view format, std::string_view cause) {
               fmt::format("The {} data is damaged ({}): save the image again.", format, cause));
 }
 
-ImageSize CheckedImageSize(int64_t width, int64_t height) {
+ImageSize CheckedImageSize(int64_t width, int64_t height, size_t most_pixels) {
   if (width < 1 || height < 1) ThrowDamagedImage("image", "it has no pixels");
   if (width > kMaxImageSide || height > kMaxImageSide) {
     throw Error(ErrorKind::kTooLarge, "image_too_large",
                 fmt::format("The image is {}x{} pixels: scale it down to at most {} on each side.",
                             width, height, kMaxImageSide));
   }
+  if (std::cmp_greater(width * height, most_pixels)) ThrowDamagedImage("image", "it is cut short");
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 

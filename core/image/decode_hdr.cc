@@ -28,10 +28,8 @@ class HdrReader {
     if (!(line >> y_axis >> height >> x_axis >> width) || y_axis != "-Y" || x_axis != "+X") {
       ThrowDamagedImage(kFormat, "its size is not given as -Y height +X width");
     }
-    const ImageSize size = CheckedImageSize(width, height);
     constexpr size_t kMostPixelsPerByte = 16;  // a run of 127 in each of four channels
-    if (static_cast<size_t>(width * height) > rest_.size() * kMostPixelsPerByte) ThrowCutShort();
-    return size;
+    return CheckedImageSize(width, height, rest_.size() * kMostPixelsPerByte);
   }
 
   // Four bytes for each pixel.
@@ -55,10 +53,8 @@ class HdrReader {
   }
 
  private:
-  [[noreturn]] static void ThrowCutShort() { ThrowDamagedImage(kFormat, "it is cut short"); }
-
   ByteView Take(size_t count) {
-    if (count > rest_.size()) ThrowCutShort();
+    if (count > rest_.size()) ThrowDamagedImage(kFormat, "it is cut short");
     const ByteView taken = rest_.first(count);
     rest_ = rest_.subspan(count);
     return taken;

@@ -203,7 +203,9 @@ void DecodeRows(const Bytes& filtered, const Palette& palette, const PixelRows& 
 
 ImageSize MeasurePng(ByteView bytes) {
   const ByteView header = FindChunks(bytes).header;
-  return CheckedImageSize(BigEndian32(header.data()), BigEndian32(&header[4]));
+  constexpr size_t kMostPixelsPerByte = size_t{8} * 1032;  // one bit each, at deflate's best
+  return CheckedImageSize(BigEndian32(header.data()), BigEndian32(&header[4]),
+                          bytes.size() * kMostPixelsPerByte);
 }
 
 void DecodePng(ByteView bytes, const PixelRows& rows) {

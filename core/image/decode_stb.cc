@@ -6,6 +6,13 @@
 #include "core/base/error.h"
 #include "core/image/codecs.h"
 
+namespace {
+
+// stb grows a block for as long as a PNG's data inflates, whatever the size of the image.
+thread_local size_t largest_block = 0;
+
+}  // namespace
+
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_STATIC
 #define STBI_NO_STDIO
@@ -16,7 +23,7 @@
 #define STBI_ASSERT(condition)
 // Zeroed, as a damaged file can leave pixels unwritten.
 #define STBI_MALLOC(size) std::calloc(1, size)
-#define STBI_REALLOC(memory, size) std::realloc(memory, size)
+#define STBI_REALLOC(memory, size) ((size) > largest_block ? nullptr : std::realloc(memory, size))
 #define STBI_FREE(memory) std::free(memory)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #ifdef __clang_analyzer__
@@ -55,6 +62,8 @@ constexpr stbi_io_callbacks kStreamCallbacks = {
 
 template <class Load>
 SharedBytes LoadRgba(Load load, ByteView bytes, ImageSize expected) {
+  // Blocks double, and hold the file or up to eight bytes for each pixel.
+  largest_block = 4 * (bytes.size() + size_t{8} * expected.width * expected.height) + (1 << 16);
   Stream stream{bytes};
   ImageSize size;
   auto* const pixels = load(&kStreamCallbacks, &stream, &size.width, &size.height, nullptr, 4);
@@ -78,13 +87,10 @@ ImageSize MeasureWithStb(ByteView bytes) {
     throw Error(ErrorKind::kInvalid, "unsupported_image",
                 "The file is not a PNG, JPEG, BMP, TGA or WebP image: save it as one of those.");
   }
-  // A BMP that is stored from the top has a negative height.
-  size = CheckedImageSize(size.width, std::abs(int64_t{size.height}));
   constexpr size_t kMostPixelsPerByte = 64;  // a run in a TGA
-  if (size_t{1} * size.width * size.height > bytes.size() * kMostPixelsPerByte) {
-    ThrowDamagedImage("image", "it is cut short");
-  }
-  return size;
+  // A BMP that is stored from the top has a negative height.
+  return CheckedImageSize(size.width, std::abs(int64_t{size.height}),
+                          bytes.size() * kMostPixelsPerByte);
 }
 
 void DecodeWithStb(ByteView bytes, const PixelRows& rows) {

@@ -23,5 +23,8 @@ inline constexpr ImportLimit kExpandedBytes = {uint64_t{4} << 30, "bytes once un
 
 // Throws an Error of kind kTooLarge if `count` is past the limit.
 void CheckLimit(uint64_t count, const ImportLimit& limit);
+// Likewise if `bytes` is past kExpandedBytes, or past both 64 MiB and `most_times` what it comes
+// from: so a small file cannot take much memory.
+void CheckExpansion(uint64_t bytes, uint64_t packed_bytes, uint64_t most_times);
 
 }  // namespace rasterd

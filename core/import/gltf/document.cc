@@ -78,7 +78,11 @@ Document::Document(const ModelFile& file, Warnings& warnings)
   json_ = ParseDocument(TextOfFile(text->view));
 }
 
-void Document::Spend(uint64_t bytes) { CheckLimit(spent_bytes_ += bytes, kExpandedBytes); }
+void Document::Spend(uint64_t bytes) {
+  // Hundreds of sparse morph targets, or of skinned instances, stay below this.
+  constexpr uint64_t kMostTimes = 2000;
+  CheckExpansion(spent_bytes_ += bytes, loaded_bytes_, kMostTimes);
+}
 
 std::string Document::FileNameOf(std::string_view uri) {
   const std::string decoded = PercentDecode(uri);
@@ -122,8 +126,9 @@ const SharedBytes& Document::View(const Field& index) {
       packed = view.Extension("KHR_meshopt_compression");
     }
     if (!packed) return Range(view);
+    const SharedBytes stream = Range(packed);
     Spend(packed["count"].Count() * packed["byteStride"].IndexBelow(kMaxStride + 1));
-    return SharedBytes::Own(DecodeMeshopt(packed, Range(packed).view));
+    return SharedBytes::Own(DecodeMeshopt(packed, stream.view));
   });
 }
 

@@ -4,6 +4,9 @@
 #include <draco/attributes/attribute_octahedron_transform.h>
 #include <draco/attributes/attribute_quantization_transform.h>
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 #include <array>
 #include <cmath>
@@ -11,6 +14,33 @@
 #include "core/import/gltf/octahedron.h"
 
 namespace rasterd::gltf {
+
+DracoCounts MeasureDraco(const Field& extension, ByteView packed) {
+  const auto require = [&](bool sound) {
+    if (!sound) extension.Fail("holds damaged Draco data");
+  };
+  draco::DecoderBuffer buffer;
+  buffer.Init(AsText(packed).data(), packed.size());
+  draco::DracoHeader header{};
+  require(draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok());
+  if (header.version_major != 2 || header.version_minor < 2) {
+    extension.Fail("holds Draco data of another version than the extension's 2.2");
+  }
+  draco::GeometryMetadata metadata;
+  require((header.flags & METADATA_FLAG_MASK) == 0 ||
+          draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata));
+  DracoCounts counts;
+  const auto read = [&](uint32_t& count) { return draco::DecodeVarint(&count, &buffer); };
+  if (header.encoder_type == draco::POINT_CLOUD) {
+    require(buffer.Decode(&counts.points));
+  } else if (header.encoder_method == draco::MESH_SEQUENTIAL_ENCODING) {
+    require(read(counts.faces) && read(counts.points));
+  } else {
+    uint8_t traversal = 0;
+    require(buffer.Decode(&traversal) && read(counts.points) && read(counts.faces));
+  }
+  return counts;
+}
 
 DracoGeometry::DracoGeometry(const Field& extension, ByteView packed) {
   draco::DecoderBuffer buffer;

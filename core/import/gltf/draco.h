@@ -10,6 +10,14 @@ class PointCloud;
 
 namespace rasterd::gltf {
 
+struct DracoCounts {
+  uint32_t faces = 0;
+  uint32_t points = 0;
+};
+
+// What the data's header claims. The decoder allocates for that before it checks anything.
+DracoCounts MeasureDraco(const Field& extension, ByteView packed);
+
 // A primitive's KHR_draco_mesh_compression data, decoded.
 class DracoGeometry {
  public:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -33,6 +34,12 @@ void CheckNesting(std::string_view text) {
     if (c == '\\') ++i;
     if (c == '"') in_string = !in_string;
     if (in_string) continue;
+    // A quote or a bracket in a comment counts for nothing.
+    if (c == '/' && text.substr(i, 2) == "/*") {
+      i = std::min(text.find("*/", i + 2), text.size()) + 1;
+    } else if (c == '/') {
+      i = std::min(text.find_first_of(std::string_view("\n\r\0", 3), i), text.size());
+    }
     if (c == '[' || c == '{') CheckLimit(++depth, kModelNesting);
     if ((c == ']' || c == '}') && depth > 0) --depth;
   }

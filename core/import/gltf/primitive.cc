@@ -123,9 +123,12 @@ Primitive::Primitive(Document& document, const Field& primitive)
   CheckLimit(vertices, kModelVertices);
   if (draco_) {
     draco_bytes_ = document.View(draco_["bufferView"]);
-  } else {
-    indices_ = document.Access(primitive["indices"]);
+    const DracoCounts counts = MeasureDraco(draco_, draco_bytes_.view);
+    constexpr uint64_t kBytesPerFace = 48;  // in the decoder's tables and in ours
+    document.Spend(counts.points * floats * sizeof(float) + counts.faces * kBytesPerFace);
+    return;
   }
+  indices_ = document.Access(primitive["indices"]);
   const size_t indices = indices_.count > 0 ? indices_.count : vertices;
   document.Spend(std::min(indices, vertices) * floats * sizeof(float) + indices * sizeof(uint32_t));
 }

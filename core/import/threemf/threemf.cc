@@ -35,6 +35,13 @@ struct Assembly {
   uint64_t depth = 0;
 };
 
+// Each instance of a mesh has one part for each of its materials.
+uint64_t CountParts(const Assembly& assembly) {
+  uint64_t parts = assembly.leaf.parts.size();
+  for (const Assembly::Component& child : assembly.components) parts += CountParts(*child.assembly);
+  return parts;
+}
+
 class Reader {
  public:
   explicit Reader(const ModelFile& file)
@@ -58,6 +65,7 @@ class Reader {
       if (assembly.mesh)
         assembly.leaf = ReadMeshObject(*assembly.mesh, colors, painter, model_.warnings);
     }
+    CheckLimit(CountParts(build), kModelInstances);
     for (const Assembly::Component& item : build.components) Place(item, Node::kRoot);
     model_.up = {0, 0, 1};
     model_.unit = root_->unit;

@@ -31,17 +31,6 @@ bool IsClutter(const std::string& path) {
   return path.ends_with('/') || path.starts_with("__MACOSX/") || BaseNameOf(path).starts_with("._");
 }
 
-// Models pack to a twentieth at best, and deflate can reach a thousandth.
-void CheckExpansion(const std::string& path, uint64_t size, uint64_t packed) {
-  constexpr uint64_t kHarmlessBytes = uint64_t{64} << 20;
-  constexpr uint64_t kLargestRatio = 200;
-  if (size <= kHarmlessBytes || size / kLargestRatio <= packed) return;
-  throw Error(ErrorKind::kTooLarge, "model_too_large",
-              fmt::format("{} expands from {} to {} bytes, and the limit is {} times. Unpack the "
-                          "archive yourself if you trust it.",
-                          Quote(path), packed, size, kLargestRatio));
-}
-
 bool Inflate(ByteView packed, Bytes& unpacked) {
   const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
@@ -104,9 +93,10 @@ Bytes Archive::Unpack(const std::string& path, const Entry& entry) const {
   // A nested zip is among what has been unpacked.
   const bool nested = entry.holder != zips_.front().get();
   if (stat.comp_size > (nested ? expanded_ : bytes_.view.size())) throw failure("it is damaged");
-  CheckLimit(stat.size, kExpandedBytes);
-  CheckExpansion(path, stat.size, std::min<uint64_t>(stat.comp_size, bytes_.view.size()));
-  CheckLimit(expanded_ += stat.size, kExpandedBytes);
+  // Models pack to a twentieth at best, and deflate can reach a thousandth.
+  constexpr uint64_t kMostTimes = 200;
+  CheckExpansion(stat.size, stat.comp_size, kMostTimes);
+  CheckExpansion(expanded_ += stat.size, bytes_.view.size(), kMostTimes);
   if (stat.size == 0) return {};
 
   // libdeflate inflates three times as fast as libzip.
