@@ -25,5 +25,9 @@
 #define RASTERD_KERNELS(f) &N_EMU128::f
 #endif
 
+#if defined(HWY_COMPILE_ONLY_STATIC)
+#define RASTERD_DISPATCH(function) HWY_STATIC_DISPATCH(function)
+#else
 #define RASTERD_DISPATCH(function) \
   std::array{RASTERD_KERNELS(function)}[static_cast<size_t>(CurrentIsa())]
+#endif

@@ -30,11 +30,17 @@ SharedBytes Convert(const ModelFile& file, const std::string& format) {
 }
 
 Model ReadConverted(const ModelFile& file, const std::string& format) {
-  const ModelFile converted{file.path, Convert(file, format), file.files, file.stop};
-  Model model = ReadGltf(converted);
-  const gltf::Document document(converted, model.warnings);
-  const gltf::Field extras = document.Root()["extras"];
+  Model model = ReadAssimpReply({file.path, Convert(file, format), file.files, file.stop});
   model.format = format;
+  return model;
+}
+
+}  // namespace
+
+Model ReadAssimpReply(const ModelFile& reply) {
+  Model model = ReadGltf(reply);
+  const gltf::Document document(reply, model.warnings);
+  const gltf::Field extras = document.Root()["extras"];
   model.unit = extras["unit"].Text();
   if (const Vec3 up = Normalize(extras["up"].Vector(model.up)); Length(up) > 0) model.up = up;
   for (const gltf::Field& warning : extras["warnings"].Items()) {
@@ -43,8 +49,6 @@ Model ReadConverted(const ModelFile& file, const std::string& format) {
   }
   return model;
 }
-
-}  // namespace
 
 bool IsFbx(ByteView bytes) {
   return StartOf(bytes).starts_with("Kaydara FBX Binary") ||

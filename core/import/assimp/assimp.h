@@ -12,4 +12,7 @@ bool IsDae(ByteView bytes);
 Model ReadFbx(const ModelFile& file);
 Model ReadDae(const ModelFile& file);
 
+// Reads the child's answer: a GLB with the unit, the up axis and warnings in its `extras`.
+Model ReadAssimpReply(const ModelFile& reply);
+
 }  // namespace rasterd

@@ -1,0 +1,30 @@
+add_executable(rasterd-fuzz bundle.cc drawing.cc targets.cc)
+target_link_libraries(rasterd-fuzz PRIVATE rasterd_server)
+rasterd_expose_folder(rasterd-fuzz)
+
+if(NOT RASTERD_FUZZ)
+  target_sources(rasterd-fuzz PRIVATE replay.cc)
+  target_compile_options(rasterd-fuzz PRIVATE -O0)
+  rasterd_e2e_test(test_replay)
+  set_property(TEST e2e.test_replay APPEND PROPERTY ENVIRONMENT RASTERD_FUZZ=$<TARGET_FILE:rasterd-fuzz>)
+  rasterd_e2e_test(test_limits memory)
+  rasterd_e2e_test(test_same_picture)
+  set_property(TEST e2e.test_limits e2e.test_same_picture
+               APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/e2e)
+  return()
+endif()
+
+target_sources(rasterd-fuzz PRIVATE libfuzzer.cc)
+target_link_options(rasterd-fuzz PRIVATE -fsanitize=fuzzer)
+foreach(layer image scene import proto server)
+  target_compile_options(rasterd_${layer} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
+# Tracing each comparison of each pixel would take most of the time, and guide nothing.
+foreach(layer raster shade output)
+  target_compile_options(rasterd_${layer} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+endforeach()
+# Sanitized kernels are slow to compile, so they are built for one instruction set.
+target_compile_definitions(rasterd_base PUBLIC HWY_COMPILE_ONLY_STATIC)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(rasterd_base PUBLIC -march=haswell)
+endif()
