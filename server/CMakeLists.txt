@@ -25,6 +25,8 @@ endfunction()
 file(GLOB web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js ../proto/openapi.json)
 rasterd_embed(rasterd_server ${web_files})
 
+include(web/playground.cmake)
+
 add_executable(rasterd main.cc)
 target_link_libraries(rasterd PRIVATE rasterd_server)
 set_target_properties(rasterd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -12,6 +12,7 @@
 #include "server/http/compare_route.h"
 #include "server/http/explain_route.h"
 #include "server/http/job_routes.h"
+#include "server/http/playground_route.h"
 #include "server/http/problem.h"
 #include "server/http/render_route.h"
 #include "server/http/service.h"
@@ -53,6 +54,8 @@ constexpr std::array kRoutes = {
     Route{"GET", "/readyz", Route::Thread::kStorage, HandleReady, Route::Access::kOpen},
     Route{"GET", "/v1/schema", Route::Thread::kIo, HandleSchema},
     Route{"GET", "/healthz", Route::Thread::kIo, HandleHealth, Route::Access::kOpen},
+    Route{"GET", "/", Route::Thread::kIo, HandlePlayground, Route::Access::kOpen},
+    Route{"GET", "/playground/{name}", Route::Thread::kIo, HandlePlayground, Route::Access::kOpen},
 };
 
 bool Matches(std::string_view pattern, std::string_view path,

@@ -71,7 +71,7 @@ function setBadge(id, status) {
 
 /** The frame under this column of the window, or else the first. */
 function frameBox(x = 0) {
-  const boxes = [...stage.querySelectorAll("figure")].map((frame) => frame.getBoundingClientRect());
+  const boxes = [...stage.querySelectorAll("figure")].map((pane) => pane.getBoundingClientRect());
   const visible = boxes.filter((box) => box.width > 0);
   return visible.find((box) => x <= box.right) ?? visible[0] ?? new DOMRect();
 }

@@ -1,0 +1,12 @@
+#pragma once
+#include <stop_token>
+
+#include "server/http/message.h"
+
+namespace rasterd {
+
+// The playground's page, or the file of it that the route's parameter names. They are the same for
+// everyone, so they need no token.
+HttpResponse HandlePlayground(const HttpRequest& request, const std::stop_token& stop);
+
+}  // namespace rasterd
