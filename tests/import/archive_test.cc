@@ -56,6 +56,13 @@ TEST(Zip, LargestModelIsDrawnUnlessOneIsPicked) {
               HasSubstr("a/small.obj"));
 }
 
+TEST(Zip, IsNotMistakenForAFormatWhoseMarkItHolds) {
+  // A member's name is never compressed.
+  for (const char* mark : {"<COLLADA", "FBXHeaderExtension:"}) {
+    EXPECT_EQ(ImportText(Zip({{mark, "x"}, {"a.obj", kOneTriangle}})).format, "obj") << mark;
+  }
+}
+
 TEST(Zip, BombsAndArchivesWithoutAModelAreRefused) {
   std::string bomb = Zip({{"a.obj", std::string(1000, ' ')}});
   bomb = ReplaceAll(bomb, BytesOf(uint32_t{1000}), BytesOf(uint32_t{1} << 30));
