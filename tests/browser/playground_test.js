@@ -140,6 +140,13 @@ describe("the playground", () => {
     assert.match(await tab.text("#diff-note"), /^\d+ pixels/);
   });
 
+  inTab("keeps in the first panel what a comparison leaves out", async (tab) => {
+    const mesh = { mode: "points", positions: [[0, 0, 0]], colors: ["#0f0"] };
+    await tab.type({ size: 1, camera: { type: "look_at", eye: [0, 0, 1] }, objects: [{ mesh }] });
+    assert.equal(strongestOf(await tab.middle("#cpu")), "green");
+    assert.match(await tab.text("#warnings"), /^Comparison: .*points/);
+  });
+
   inTab("shows a preset's stages as off, and overrides them", async (tab, page) => {
     // The filter's menu keeps the first example's mode.
     await tab.type({ ...SMALL_CUBE, pipeline: { preset: "PS1" } });
@@ -212,6 +219,8 @@ describe("the playground", () => {
       await page.click("#fault-place");
       assert.equal(await page.$eval("#scene", (area) => area.selectionStart), text.indexOf(marked));
     }
+    await tab.drop(write("long.json", `/*${" ".repeat(40_000)}*/\n{"objects": [{"shape": "cone"}]}`));
+    assert.deepEqual([await tab.text("#fault-place"), await tab.text("mark")], ["Line 2", '"shape": "cone"']);
     await tab.type({ ...SMALL_CUBE, views: { turntable: 1000 } });
     assert.deepEqual([await tab.text("#fault"), await tab.text("mark")], [null, null]);
     assert.equal(await tab.text("#cpu-note"), "color, 64 × 48");

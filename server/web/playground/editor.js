@@ -4,22 +4,25 @@ import { COMMENT, STRING } from "./scene_text.js";
 
 /** @typedef {import("./scene_text.js").Span} Span */
 
-// Past this, colouring would make each key press and each step of a drag slow.
+// A longer text is slow to lay out, so it gets no colours, and follows a drag only at its pauses.
 const MOST_COLOURED_CHARACTERS = 30_000;
+const PAUSE_MS = 300;
 const TOKENS = new RegExp(
-  `(?<key>${STRING}(?=:))|(?<string>${STRING})|(?<comment>${COMMENT})|(?<word>[-+.\\w]+)|[^"/\\w-]+|[^]`,
-  "g");
+  `(?<string>${STRING})|(?<comment>${COMMENT})|(?<word>[-+.\\w]+)|[^"/\\w-]+|[^]`, "g");
 
 const area = byId("scene", HTMLTextAreaElement);
 const underlay = byId("underlay");
 /** @type {Span | undefined} */
 let fault;
+/** @type {{text: string, timer: number} | undefined} */
+let waiting;
 
 /** @param {string} text */
 function coloured(text) {
   if (area.value.length > MOST_COLOURED_CHARACTERS) return [text];
   return [...text.matchAll(TOKENS)].flatMap((token) => {
-    const className = Object.entries(token.groups ?? {}).find(([, found]) => found)?.[0];
+    const kind = Object.entries(token.groups ?? {}).find(([, found]) => found)?.[0];
+    const className = kind === "string" && text[token.index + token[0].length] === ":" ? "key" : kind;
     return token[0].split(/(\n)/).filter(Boolean).flatMap((piece) => {
       if (piece === "\n") return [piece, make("i")];
       return className ? make("span", { className }, piece) : piece;
@@ -37,11 +40,19 @@ function paint() {
   underlay.replaceChildren(make("i"), ...pieces);
 }
 
+function catchUp() {
+  if (waiting && area.value !== waiting.text) area.value = waiting.text;
+  clearTimeout(waiting?.timer);
+  waiting = undefined;
+  paint();
+}
+
 /** @param {string} text */
 export function showText(text) {
-  if (area.value !== text) area.value = text;
   fault = undefined;
-  paint();
+  clearTimeout(waiting?.timer);
+  waiting = { text, timer: setTimeout(catchUp, PAUSE_MS) };
+  if (text.length <= MOST_COLOURED_CHARACTERS || text === area.value) catchUp();
 }
 
 export function clearFault() {
@@ -55,7 +66,7 @@ export function clearFault() {
  */
 export function showFault(place, message) {
   fault = place;
-  paint();
+  catchUp();
   byId("fault-place").textContent = `Line ${area.value.slice(0, place.start).split("\n").length}`;
   byId("fault-text").textContent = message;
   byId("fault").hidden = false;

@@ -5,7 +5,7 @@ import { SceneText } from "./scene_text.js";
 
 /** @typedef {{file: File, path: string}} Chosen */
 
-const MODEL = /\.(gltf|glb|obj|stl|ply|3mf|fbx|dae|zip)$/i;
+const MODEL = /\.(gltf|glb|vrm|obj|stl|ply|3mf|fbx|dae|zip)$/i;
 
 /** @type {Map<string, string>} */
 const namesOfAssets = new Map();
@@ -92,7 +92,7 @@ async function withAssets(scene, files) {
  * @returns {Promise<{name: string, scene: SceneText}>}
  */
 export async function sceneOfFiles(files) {
-  for (const chosen of files.filter(({ path }) => /\.json$/i.test(path))) {
+  for (const chosen of files.filter(({ path }) => /\.jsonc?$/i.test(path))) {
     // The editor has only one kind of line end.
     const scene = new SceneText((await chosen.file.text()).replace(/\r\n?/g, "\n"));
     const others = files.filter((other) => other !== chosen);

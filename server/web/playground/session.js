@@ -79,12 +79,12 @@ const comparison = new Lane(async (signal) => {
   const sent = drawn;
   if (!sent || !isComparing()) return;
   const settings = { ...firstViewOnly(sent.scene), ...gpuPins(sent.scene) };
-  const frame = await render(sent.scene.text, ["color", "gpu", "diff"], settings, signal);
+  const frame = await render(sent.scene.text, ["gpu", "diff"], settings, signal);
   showComparison(frame);
   if (sent !== drawn || sent.scene !== scene || !isComparing()) return;
-  // A comparison can change our side too, as its warnings say.
-  if (chosenBuffer() === "color") showImages({ cpu: frame.images.color });
-  showWarnings(frame.warnings);
+  // The first panel keeps the true picture, although a comparison leaves some things out of ours.
+  const own = frame.warnings.filter((message) => !sent.frame.warnings.includes(message));
+  showWarnings([...sent.frame.warnings, ...own.map((message) => `Comparison: ${message}`)]);
   byId("panels").classList.remove("behind");
 }, (error) => {
   showComparison();
