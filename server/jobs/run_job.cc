@@ -4,6 +4,7 @@
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
@@ -35,6 +36,12 @@ uint64_t RenderAndStore(Workshop& workshop, const Job& job, const Submission& in
   const Manifest manifest = Work(workshop, input, reservation).Render(sink, stop);
   put(Backend::kManifestName, OwnText(ManifestJson(manifest)));
   return stored;
+}
+
+// Names one run of a job under one service. A child whose service died before it could ask to die
+// with it has another parent, and so finds that its ticket is not valid.
+std::string ChildTicket(const Job& job, pid_t parent) {
+  return fmt::format("{}:{}", TicketOf(job), parent);
 }
 
 // Returns the wait status.
@@ -94,7 +101,7 @@ Ending RunJob(Workshop& workshop, const Job& job, const std::stop_token& stop) {
 std::optional<Ending> RunJobInChild(Workshop& workshop, std::vector<std::string> arguments,
                                     const Job& job, const std::stop_token& stop) {
   arguments.insert(arguments.begin(), "rasterd");
-  arguments.insert(arguments.end(), {"--job", TicketOf(job)});
+  arguments.insert(arguments.end(), {"--job", ChildTicket(job, getpid())});
   const int status = RunToEnd(std::move(arguments), stop);
   if (status == 0) return std::nullopt;
   if (stop.stop_requested()) return Ending{JobStatus::kQueued};
@@ -123,7 +130,7 @@ void ActAsChild(Workshop& workshop, const std::string& ticket) {
   try {
     const std::optional<Job> job =
         workshop.backend.Records().FindJob(ticket.substr(0, ticket.find(':')));
-    if (job && job->status == JobStatus::kRunning && TicketOf(*job) == ticket) {
+    if (job && job->status == JobStatus::kRunning && ChildTicket(*job, getppid()) == ticket) {
       workshop.backend.Release(*job, RunJob(workshop, *job, {}));
     }
   } catch (const Error&) {

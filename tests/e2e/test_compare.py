@@ -218,7 +218,7 @@ class Route(CompareTest):
         self.assertTrue(json.loads(service.ask("/v1/compare?max_pixels=64", *form(a, b)).data)[
             "match"])
 
-        huge = ("b", "b.png", raw_png(noise((1, 1)), size=(16000, 16000)))
+        huge = ("b", "b.png", raw_png(noise((1, 1)), size=(16000, 16000)) + bytes(40_000))
         for query, request, status in (
                 ("", (a[2],), 400), ("", form(a), 400), ("", form(a, a, b), 400),
                 ("?tolerence=1", form(a, b), 400), ("", form(a, ("b", "b", b"?")), 422),

@@ -1,3 +1,4 @@
+import contextlib
 import io
 import json
 import os
@@ -175,10 +176,18 @@ class Restarts(JobTest):
     def test_a_job_fails_only_when_its_own_process_dies_three_times(self):
         service = Client(self)
         job = self.start_slow(service)
+
+        def is_running(child):
+            with contextlib.suppress(OSError):
+                return Path(f"/proc/{child}/cmdline").read_bytes() != b""
+
+        orphans = []
         for _ in range(4):
             service.process.kill()
+            wait_until(lambda: not any(map(is_running, orphans)))
             service = Client(self, data=service.data)
             wait_until(lambda: children_of(service.process))
+            orphans = children_of(service.process)
         killed = set()
         for _ in range(3):
             self.assertIn(service.get(job).json["status"], ("queued", "running"))
