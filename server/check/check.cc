@@ -68,16 +68,22 @@ class Checker {
       result.nothing_found = WhyNoScenes(options_);
     }
     for (size_t i = 0; i < cases.size(); ++i) {
-      if (results[i]) {
-        result.scenes.push_back(std::move(*results[i]));
-      } else if (!cases[i].file.empty()) {
-        result.other_files.push_back(cases[i].file);
-      } else {
+      const std::string& file = cases[i].file;
+      if (!results[i] && !file.empty()) {
+        result.other_files[file] =
+            IsSetAside(file) ? "only .json scenes are checked" : "not a scene";
+        continue;
+      }
+      SceneResult scene = std::move(results[i]).value_or(SceneResult{cases[i].name});
+      if (file.empty()) {
         // Where every scene seems gone, the command is more likely wrong than the goldens.
         const bool update = options_.update && result.nothing_found.empty();
-        SceneResult& orphan = result.scenes.emplace_back(SceneResult{cases[i].name});
-        Goldens(root_, cases[i], update, nullptr, orphan).Finish();
+        Goldens(root_, cases[i], update, nullptr, scene).Finish();
       }
+      for (const std::string& foreign : scene.foreign_files) {
+        result.other_files[foreign] = "not a golden that rasterd wrote";
+      }
+      if (!file.empty() || !scene.findings.empty()) result.scenes.push_back(std::move(scene));
     }
     result.seconds = SecondsSince(start);
     if (report_) report_->Finish(result);
@@ -106,6 +112,7 @@ class Checker {
   [[nodiscard]] std::optional<Request> RequestOf(const Case& entry) const {
     if (entry.obstacle) throw Error(*entry.obstacle);
     if (template_) return template_;
+    if (IsSetAside(entry.file)) return std::nullopt;
     const SharedBytes file = ReadFile(root_ / entry.file).bytes;
     try {
       return Request::FromScene(AsText(file.view));

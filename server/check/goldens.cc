@@ -95,7 +95,22 @@ void Goldens::CheckRecord(const Manifest& manifest) {
   to_write_[kRecordName] = SharedBytes::Own(Bytes(actual.begin(), actual.end()));
 }
 
+void Goldens::SetForeignFilesAside() {
+  if (left_over_.empty()) return;
+  std::set<std::string> ours;
+  try {
+    ours = WrittenWith(AsText(ReadFile(root_ / folder_ / kRecordName).bytes.view), left_over_);
+  } catch (const Error&) {
+    ours.clear();  // without a record, nothing shows who wrote them
+  }
+  for (const std::string& name : left_over_) {
+    if (!ours.contains(name)) result_.foreign_files.push_back(folder_ + "/" + name);
+  }
+  left_over_ = std::move(ours);
+}
+
 void Goldens::Finish() {
+  SetForeignFilesAside();
   for (const std::string& name : left_over_) {
     result_.findings.push_back({FindingKind::kLeftOver, name,
                                 result_.file.empty() ? "the golden is left over: its scene is gone"

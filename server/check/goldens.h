@@ -28,6 +28,8 @@ class Goldens {
  private:
   // Nothing, after a finding, if it cannot be read.
   std::optional<SharedBytes> Read(const std::string& name);
+  // Moves what rasterd did not write from `left_over_` to the result's foreign files.
+  void SetForeignFilesAside();
   // Returns whether the two match.
   bool ComparePixels(const std::string& name, const SharedBytes& golden, const SharedBytes& actual);
 

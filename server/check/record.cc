@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/import/paths.h"
 #include "core/output/outputs.h"
 
 namespace rasterd {
@@ -16,6 +17,15 @@ using Tree = nlohmann::json;
 const Tree& MemberOf(const Tree& tree, const std::string& key) {
   static const Tree kAbsent;
   return tree.contains(key) ? tree[key] : kAbsent;
+}
+
+Tree ParseGolden(std::string_view text) { return Tree::parse(text, nullptr, false, true); }
+
+// 0 if it is no record.
+int64_t RevisionOf(const Tree& record) {
+  const Tree& revision = MemberOf(record, "image_revision");
+  return revision.is_number() && revision >= 1 && revision <= INT32_MAX ? revision.get<int64_t>()
+                                                                        : 0;
 }
 
 std::string Show(const Tree& value, int levels = 2) {
@@ -78,18 +88,36 @@ std::string RecordText(const Manifest& manifest) {
   return record.dump(2) + "\n";
 }
 
+std::set<std::string> WrittenWith(std::string_view record, std::set<std::string> files) {
+  const Tree tree = ParseGolden(record);
+  if (RevisionOf(tree) == 0) return {};
+  const Tree& views = MemberOf(tree, "views");
+  std::erase_if(files, [&](const std::string& file) {
+    if (file == kRecordName) return false;
+    const size_t slash = file.rfind('/');
+    const bool is_of_view =
+        slash == std::string::npos ? views.empty() : views.contains(file.substr(0, slash));
+    return !is_of_view || !IsOutputName(file);
+  });
+  return files;
+}
+
+bool IsOutputName(const std::string& path) {
+  return std::ranges::count(AllOutputs(), BaseNameOf(path), &Output::name) != 0;
+}
+
 RecordChanges CompareRecords(std::string_view golden_text, std::string_view actual_text) {
   if (golden_text == actual_text) return {kImageRevision};
-  const Tree golden = Tree::parse(golden_text, nullptr, false, true);
+  const Tree golden = ParseGolden(golden_text);
   const Tree actual = Tree::parse(actual_text);
-  const Tree& revision = MemberOf(golden, "image_revision");
-  if (!revision.is_number() || revision < 1 || revision > INT32_MAX) {
+  const int64_t revision = RevisionOf(golden);
+  if (revision == 0) {
     return {0,
             {{FindingKind::kUnreadable, kRecordName,
               "the golden is not UTF-8 JSON with an image_revision; look for a merge conflict"}}};
   }
 
-  RecordChanges changes = {revision.get<int64_t>()};
+  RecordChanges changes = {revision};
   std::vector<Finding>& findings = changes.findings;
   FindWarnings(actual["warnings"], MemberOf(golden, "warnings"), "a new warning", findings);
   FindWarnings(MemberOf(golden, "warnings"), actual["warnings"], "a warning is gone", findings);

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,13 @@ namespace rasterd {
 inline constexpr const char* kRecordName = "manifest.json";
 
 std::string RecordText(const Manifest& manifest);
+
+// Whether the path ends in the name of an output.
+bool IsOutputName(const std::string& path);
+
+// Those of a folder's `files` that the render behind its `record` can have written: outputs of the
+// views that it names, and itself. None if the text is no record.
+std::set<std::string> WrittenWith(std::string_view record, std::set<std::string> files);
 
 struct RecordChanges {
   int64_t revision = 0;  // the golden's; 0 if it cannot be read

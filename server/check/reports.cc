@@ -68,8 +68,8 @@ std::string UpdateLines(const SceneResult& scene) {
 
 std::string ResultText(const CheckResult& result) {
   std::string text = Indented(RevisionNotice(result), "");
-  for (const std::string& file : result.other_files) {
-    text += fmt::format("skipped {}: not a scene\n", Printable(file));
+  for (const auto& [file, reason] : result.other_files) {
+    text += fmt::format("skipped {}: {}\n", Printable(file), reason);
   }
   for (const SceneResult& scene : result.scenes) {
     if (scene.verdict == Verdict::kPassed) continue;
@@ -102,7 +102,7 @@ std::string ResultJson(const CheckResult& result, const Address& address) {
   std::vector<std::string> scenes;
   for (const SceneResult& scene : result.scenes) scenes.push_back(SceneJson(scene, address));
   std::vector<std::string> others;
-  for (const std::string& file : result.other_files) others.push_back(JsonString(file));
+  for (const auto& [file, reason] : result.other_files) others.push_back(JsonString(file));
   return JsonObject()
              .Add("notices", JsonList(notices))
              .Add("ok", result.Passed() ? "true" : "false")

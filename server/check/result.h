@@ -44,13 +44,14 @@ struct SceneResult {
   Warnings warnings;
   int64_t revision = 0;  // of its goldens; 0 if that is not known
   double seconds = 0;
+  std::vector<std::string> foreign_files;  // among its goldens, but not written by rasterd
 };
 
 struct CheckResult {
-  std::string folder;               // as the user named it
-  std::vector<SceneResult> scenes;  // sorted by name
-  std::vector<std::string> other_files;
-  std::string nothing_found;  // why there were no scenes, if so
+  std::string folder;                              // as the user named it
+  std::vector<SceneResult> scenes;                 // sorted by name
+  std::map<std::string, std::string> other_files;  // each with why it is left alone
+  std::string nothing_found;                       // why there were no scenes, if so
   double seconds = 0;
 
   [[nodiscard]] size_t Count(Verdict verdict) const {

@@ -10,7 +10,6 @@
 #include "core/import/import.h"
 #include "core/import/paths.h"
 #include "core/import/text.h"
-#include "core/output/outputs.h"
 #include "server/check/folders.h"
 #include "server/check/record.h"
 #include "server/disk/globs.h"
@@ -24,6 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kSceneExtension = ".json";
+constexpr std::string_view kSetAsideExtension = ".jsonc";
 
 // Where the path enters a folder of goldens, or npos.
 size_t FindGoldens(const std::string& path) {
@@ -55,7 +55,9 @@ class Scan {
     std::vector<Case> cases;
     for (auto& [name, entry] : cases_) {
       entry.name = name;
-      if (!entry.file.empty() || (AreOurs(entry.goldens) && !IsOwned(name))) {
+      // Other tools call their folders "goldens" too.
+      if (!entry.file.empty() ||
+          (std::ranges::any_of(entry.goldens, IsOutputName) && !IsOwned(name))) {
         cases.push_back(std::move(entry));
       }
     }
@@ -74,13 +76,6 @@ class Scan {
     return owned_.contains(identity(name));
   }
 
-  // Other tools call their folders "goldens" too.
-  static bool AreOurs(const std::set<std::string>& goldens) {
-    return std::ranges::any_of(goldens, [](const std::string& file) {
-      return std::ranges::count(AllOutputs(), BaseNameOf(file), &Output::name) != 0;
-    });
-  }
-
   // Returns whether the path lies in a folder of goldens.
   bool AddGolden(const std::string& path) {
     const size_t at = FindGoldens(path);
@@ -93,10 +88,13 @@ class Scan {
 
   void AddSource(const std::string& path) {
     const bool is_json = LowerCase(path).ends_with(kSceneExtension);
-    if (!is_json && FormatOfName(path) == nullptr) return;
+    const bool is_set_aside = IsSetAside(path);
+    if (!is_json && !is_set_aside && FormatOfName(path) == nullptr) return;
     const std::string name = path.substr(0, path.size() - (is_json ? kSceneExtension.size() : 0));
-    owners_.push_back(name);
-    if (is_json == wants_models_ || excluded_.Match(path) || excluded_.Match(name)) return;
+    owners_.push_back(name.substr(0, name.size() - (is_set_aside ? kSetAsideExtension.size() : 0)));
+    if ((is_json || is_set_aside) == wants_models_ || excluded_.Match(path) ||
+        excluded_.Match(name))
+      return;
     Case& entry = cases_[name];
     if (!entry.file.empty()) {
       entry.obstacle.emplace(
@@ -140,6 +138,8 @@ std::vector<Case> Filtered(std::vector<Case> cases, const std::vector<std::strin
 std::string Case::Folder() const {
   return fmt::format("{}{}/{}", FolderOf(name), kGoldensFolder, BaseNameOf(name));
 }
+
+bool IsSetAside(const std::string& file) { return LowerCase(file).ends_with(kSetAsideExtension); }
 
 std::vector<Case> FindCases(const fs::path& root, const Selection& selection) {
   std::vector<Case> cases = Scan(root, selection).TakeCases();

@@ -23,6 +23,9 @@ struct Case {
   [[nodiscard]] std::string Folder() const;
 };
 
+// A .jsonc file is listed and keeps its goldens, but is not rendered.
+bool IsSetAside(const std::string& file);
+
 struct Selection {
   bool models = false;  // in place of JSON files
   std::vector<std::string> filters;

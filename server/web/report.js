@@ -235,7 +235,7 @@ for (const notice of result.notices) {
   find("#notices").append(Object.assign(document.createElement("p"), { textContent: notice }));
 }
 find("#others").hidden = result.other_files.length === 0;
-find("#others summary").textContent = `Other JSON files (${result.other_files.length})`;
+find("#others summary").textContent = `Files left alone (${result.other_files.length})`;
 find("#others pre").textContent = result.other_files.join("\n");
 result.scenes.sort((a, b) => STATUS_ORDER.indexOf(a.status) - STATUS_ORDER.indexOf(b.status));
 listScenes();

@@ -149,6 +149,29 @@ class Selection(CheckTest):
         self.assertEqual(self.result["other_files"], sorted(others))
         self.assertLessEqual(set(foreign), set(self.tree()))
 
+    def test_an_update_deletes_only_what_rasterd_wrote(self):
+        self.accept({"a.json": {**CUBE, "views": {"turntable": 2}}, "gone.json": CUBE})
+        (self.folder / "s/gone.json").unlink()
+        foreign = {f"goldens/{name}": png(RED) for name in (
+            "ui/button.png", "ui/color.png", "web/color.png", "a/sketch.png", "a/old/color.png",
+            "gone/photo.jpg")} | {"goldens/web/manifest.json": {"name": "x"}}
+        for name, content in {"a.json": CUBE, **foreign}.items():
+            self.write(f"s/{name}", content)
+        self.check("--update")
+        self.assertEqual(self.result["other_files"], sorted(foreign))
+        self.assertEqual(self.check(), {})
+        self.assertEqual(set(self.tree()) - set(foreign),
+                         {"a.json", "goldens/a/color.png", "goldens/a/manifest.json"})
+        self.assertLessEqual(set(foreign), set(self.tree()))
+
+    def test_a_scene_renamed_to_jsonc_is_listed_and_keeps_its_goldens(self):
+        self.accept({"a.json": CUBE, "x/b.json": CUBE})
+        (self.folder / "s/x/b.json").rename(self.folder / "s/x/b.jsonc")
+        before = self.tree()
+        self.assertEqual(self.check("--update"), {})
+        self.assertEqual((self.result["other_files"], self.tree()), (["x/b.jsonc"], before))
+        self.assertIn(b"x/b.jsonc: only .json scenes", self.rasterd("check", "s").stdout)
+
     def test_a_faulty_scene_fails_and_keeps_its_goldens(self):
         self.accept({"was.json": CUBE})
         before = self.tree()["goldens/was/color.png"]
