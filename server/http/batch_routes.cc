@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <deque>
-#include <nlohmann/json.hpp>
 
 #include "proto/json/document.h"
 #include "proto/json/text.h"
+#include "proto/manifest.h"
 #include "server/http/orders.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
@@ -62,13 +62,6 @@ HttpResponse Describe(const std::string& id, const BatchRecord& batch) {
                           .Text());
 }
 
-std::deque<std::string> OutputsIn(const SharedBytes& manifest) {
-  const nlohmann::json json = nlohmann::json::parse(AsText(manifest.view));
-  std::deque<std::string> names;
-  for (const nlohmann::json& output : json.at("outputs")) names.push_back(output.at("name"));
-  return names;
-}
-
 // Makes the archive one file at a time.
 class BatchArchive {
  public:
@@ -89,7 +82,9 @@ class BatchArchive {
  private:
   void Advance() {
     if (!names_.empty()) {
-      Add(names_.front(), Result(names_.front()));
+      const std::optional<SharedBytes> bytes = backend_.GetResult(job_, names_.front());
+      if (!bytes) return AddLoss();
+      Add(names_.front(), *bytes);
       names_.pop_front();
     } else if (next_job_++ == size_) {
       // Else some jobs may have been passed over because the whole batch was being removed.
@@ -97,8 +92,11 @@ class BatchArchive {
       zip_.Finish();
     } else {
       job_ = backend_.Records().FindJob(MemberId(id_, next_job_ - 1)).value_or(Job());
-      if (job_.status == JobStatus::kDone) names_ = OutputsIn(Result(Backend::kManifestName));
-      if (job_.status == JobStatus::kFailed) Add("error.json", OwnText(job_.error + "\n"));
+      if (job_.status == JobStatus::kFailed) AddError(job_.error);
+      if (job_.status != JobStatus::kDone) return;
+      const std::optional<std::vector<std::string>> names = OutputsOf(backend_, job_);
+      if (!names) return AddLoss();
+      names_.assign(names->begin(), names->end());
     }
   }
 
@@ -106,10 +104,12 @@ class BatchArchive {
     zip_.Add(fmt::format("{}/{}", next_job_ - 1, name), bytes);
   }
 
-  [[nodiscard]] SharedBytes Result(const std::string& name) const {
-    std::optional<SharedBytes> bytes = backend_.GetResult(job_, name);
-    if (!bytes) throw NoSuchOrder("job", job_.id);
-    return std::move(*bytes);
+  void AddError(const std::string& json) { Add("error.json", OwnText(json + "\n")); }
+
+  // The status line has gone out, and the other jobs' results are still worth having.
+  void AddLoss() {
+    names_.clear();
+    AddError(ErrorJson(ResultsLost(job_)));
   }
 
   const Backend& backend_;
@@ -176,11 +176,9 @@ HttpResponse HandleGetBatchOutputs(const HttpRequest& request, const std::stop_t
   const std::string& id = request.parameters[0];
   const BatchRecord batch = RequireBatch(request, id);
   if (!HaveEnded(batch.counts)) {
-    HttpResponse refusal = ProblemResponse(Refuse(
-        Refusal::kNotDone, fmt::format("{} of the batch's jobs have not ended. Add ?wait=SECONDS.",
-                                       batch.counts[0] + batch.counts[1])));
-    refusal.wait = wait;
-    return refusal;
+    return NotEnded(
+        fmt::format("{} of the batch's jobs have not ended.", batch.counts[0] + batch.counts[1]),
+        wait);
   }
   return {.content_type = "application/zip",
           .stream = BatchArchive(request.service->workshop.backend, id, batch.size)};

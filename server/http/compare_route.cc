@@ -16,6 +16,8 @@ namespace {
 
 // For each image. A small PNG can unpack to gigabytes; this admits 8192x8192 at 8 bits.
 constexpr uint64_t kMostMemory = uint64_t{512} << 20;
+// The marks, their PNG, and its copies in base64.
+constexpr uint64_t kDiffBytesPerPixel = 8;
 constexpr const char* kExample = "as curl -F a=@before.png -F b=@after.png does";
 
 void ReserveMemory(const ImageFile& image, Reservation& reservation) {
@@ -51,12 +53,13 @@ HttpResponse HandleCompare(const HttpRequest& request, const std::stop_token& st
     }
     options.emplace_back(part.name, AsText(part.content.view));
   }
-  Reservation reservation(request.service->workshop.memory, Reservation::Use::kRequest);
+  const auto reservation =
+      std::make_shared<Reservation>(request.service->workshop.memory, Reservation::Use::kRequest);
   for (const char* name : {"a", "b"}) {
     if (!images.contains(name)) {
       throw BadRequest(fmt::format("The form has no part {}. Send both, {}.", name, kExample));
     }
-    ReserveMemory(images[name], reservation);
+    ReserveMemory(images[name], *reservation);
   }
 
   Rules rules;
@@ -68,13 +71,17 @@ HttpResponse HandleCompare(const HttpRequest& request, const std::stop_token& st
       rules.Set(name, value);
     }
   }
+  const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
+  if (wants_picture) reservation->Grow(kDiffBytesPerPixel * pair[0].width * pair[0].height);
   const Comparison comparison =
-      CompareImages(ReadPair(images["a"], images["b"]), rules,
-                    wants_picture ? DiffPicture::kAlways : DiffPicture::kNever, stop);
+      CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever, stop);
   JsonObject json;
   comparison.AddTo(json);
   if (!comparison.picture.empty()) json.AddString("diff", Base64(comparison.picture));
-  return JsonResponse(json.Text());
+  HttpResponse response = JsonResponse(json.Text());
+  reservation->KeepOnly(response.body.view.size());
+  response.held = reservation;
+  return response;
 }
 
 }  // namespace rasterd

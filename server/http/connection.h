@@ -71,7 +71,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     parser_.emplace();
     parser_->header_limit(kMostHeaderBytes);
     parser_->body_limit(service_.options.body_limit);
-    Allow(0);
+    AllowToRead(0);
     http::async_read_header(stream_, buffer_, *parser_, Then(&Connection::OnHeaders));
   }
 
@@ -110,6 +110,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   static constexpr double kLeastBytesPerSecond = 1024;
   static constexpr Seconds kLinger{5};
   static constexpr Seconds kLookAgain{1};
+  static constexpr Seconds kCancelAgain{0.01};
   // For each piece of a transfer once the service is closing.
   static constexpr Seconds kLastWords{2};
 
@@ -130,12 +131,36 @@ class Connection : public std::enable_shared_from_this<Connection> {
     since_ = Clock::now();
   }
 
-  // Sets the time for the next step. A transfer earns time by its bytes, so a trickle runs out.
-  void Allow(uint64_t bytes_so_far) {
+  // For the next step. A transfer earns time by its bytes, so a trickle runs out.
+  [[nodiscard]] Clock::duration TimeAllowed(uint64_t bytes_so_far) const {
     const Seconds idle = service_.options.idle_timeout;
     const Seconds earned(static_cast<double>(bytes_so_far) / kLeastBytesPerSecond);
     const Seconds time = std::min(idle, idle + earned - Seconds(Clock::now() - since_));
-    stream_.expires_after(Ticks(service_.closing ? std::min(time, kLastWords) : time));
+    return Ticks(service_.closing ? std::min(time, kLastWords) : time);
+  }
+
+  void AllowToWrite(uint64_t bytes_so_far) { stream_.expires_after(TimeAllowed(bytes_so_far)); }
+
+  // The stream's own timeout closes the socket, which would leave no way to answer.
+  void AllowToRead(uint64_t bytes_so_far) {
+    stream_.expires_never();
+    is_reading_ = true;
+    timer_.expires_after(TimeAllowed(bytes_so_far));
+    timer_.async_wait(Then(&Connection::OnStalled));
+  }
+
+  void EndRead() {
+    is_reading_ = false;
+    timer_.cancel();
+  }
+
+  void OnStalled(const beast::error_code& error) {
+    if (error || !is_reading_ || timer_.expiry() > Clock::now()) return;
+    beast::error_code ignored;
+    stream_.socket().cancel(ignored);
+    // A read that is between two of its steps does not notice.
+    timer_.expires_after(Ticks(kCancelAgain));
+    timer_.async_wait(Then(&Connection::OnStalled));
   }
 
   // Runs `work` on another thread, and then `next` on this one.
@@ -151,6 +176,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Reading a request.
 
   void OnHeaders(const beast::error_code& error) {
+    EndRead();
     Enter(State::kTransferring);
     started_ = since_;
     const auto text = [](beast::string_view view) { return std::string(view.data(), view.size()); };
@@ -171,6 +197,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     piece_.resize(kReadBytes);
     if (LowerCase(request_.Header("expect")) != "100-continue") return ReadBody({});
     static constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
+    AllowToWrite(0);
     asio::async_write(stream_, asio::buffer(kContinue.data(), kContinue.size()),
                       Then(&Connection::ReadBody));
   }
@@ -178,11 +205,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void ReadBody(const beast::error_code& error) {
     if (error) return;
     parser_->get().body() = {piece_.data(), piece_.size()};
-    Allow(body_bytes_);
+    AllowToRead(body_bytes_);
     http::async_read_some(stream_, buffer_, *parser_, Then(&Connection::OnBody));
   }
 
   void OnBody(const beast::error_code& error) {
+    EndRead();
     if (error) return OnReadError(error);
     const ByteView piece = ByteView(piece_).first(piece_.size() - parser_->get().body().size);
     body_bytes_ += piece.size();
@@ -201,7 +229,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void OnReadError(const beast::error_code& error) {
-    if (error == http::error::body_limit) {
+    if (error == asio::error::operation_aborted) {
+      // Between requests there is nothing to answer.
+      if (stream_.socket().is_open() && parser_->got_some()) Fail(TooSlow());
+    } else if (error == http::error::body_limit) {
       Fail(Error(ErrorKind::kTooLarge, "body_too_large",
                  fmt::format("The body is larger than {} MiB, the service's --body-limit.",
                              service_.options.body_limit >> 20)));
@@ -214,6 +245,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
                error != http::error::end_of_stream) {
       Fail(BadRequest(fmt::format("This is not a valid HTTP/1.1 request: {}.", error.message())));
     }
+  }
+
+  [[nodiscard]] Error TooSlow() const {
+    if (service_.closing) return ShuttingDown();
+    const std::string limit =
+        fmt::format("{} s, the service's --idle-timeout", service_.options.idle_timeout.count());
+    return Refuse(Refusal::kTooSlow,
+                  parser_->is_header_done()
+                      ? fmt::format("The body paused for {}, or came at under {} bytes a second. "
+                                    "Check its Content-Length, and send it again.",
+                                    limit, kLeastBytesPerSecond)
+                      : fmt::format("The headers did not end within {}. Send them again.", limit));
   }
 
   // Running it.
@@ -286,6 +329,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     Unwatch();
     if (stop_reason_ && response_.status >= 400) return Fail(*stop_reason_);
     const Seconds left = response_.wait - Seconds(Clock::now() - started_);
+    // A refusal that more waiting might have lifted.
+    if (left > Seconds(0) && service_.closing && response_.error) return Fail(ShuttingDown());
     if (left <= Seconds(0) || service_.closing) return Respond(std::move(response_));
     if (woken_) return Dispatch();
     Enter(State::kWaiting);
@@ -363,7 +408,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void Write() {
-    Allow(sent_bytes_);
+    AllowToWrite(sent_bytes_);
     http::async_write_some(stream_, *serializer_, WriteStep{shared_from_this()});
   }
 
@@ -420,6 +465,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Clock::time_point started_;
 
   std::optional<http::request_parser<http::buffer_body>> parser_;
+  bool is_reading_ = false;
   Bytes piece_;
   Spool spool_;
   uint64_t body_bytes_ = 0;  // this connection's share of all

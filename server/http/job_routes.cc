@@ -45,6 +45,11 @@ Job RequireJob(const HttpRequest& request, const std::string& id) {
   return std::move(*job);
 }
 
+// For a result that is not in the store, which is no loss if the job was just removed.
+Error Lost(const HttpRequest& request, const Job& job) {
+  return ResultsLost(RequireJob(request, job.id));
+}
+
 JobFilter FilterOf(const HttpRequest& request) {
   JobFilter filter = {.batch = request.Query("batch").value_or(""),
                       .cursor = request.Query("cursor").value_or("")};
@@ -61,6 +66,10 @@ JobFilter FilterOf(const HttpRequest& request) {
           "status takes queued, running, done, failed or cancelled, not {}.", Excerpt(*status)));
     }
     filter.status = static_cast<JobStatus>(name - kStatusNames.begin());
+  }
+  if (!filter.batch.empty() &&
+      !request.service->workshop.backend.Records().FindBatch(filter.batch)) {
+    throw NoSuchOrder("batch", filter.batch);
   }
   return filter;
 }
@@ -91,7 +100,7 @@ HttpResponse HandleGetJob(const HttpRequest& request, const std::stop_token& /*s
   JsonObject json = Summary(job);
   if (job.status == JobStatus::kDone) {
     const auto manifest = request.service->workshop.backend.GetResult(job, Backend::kManifestName);
-    if (!manifest) throw NoSuchOrder("job", job.id);
+    if (!manifest) throw Lost(request, job);
     json.Add("manifest", AsText(manifest->view));
   }
   HttpResponse response = JsonResponse(json.Text());
@@ -111,16 +120,18 @@ HttpResponse HandleGetOutput(const HttpRequest& request, const std::stop_token& 
   const Seconds wait = WaitOf(request);
   const Job job = RequireJob(request, request.parameters[0]);
   const std::string& name = request.parameters[1];
-  if (job.status != JobStatus::kDone) {
-    HttpResponse refusal = ProblemResponse(Refuse(
-        Refusal::kNotDone,
-        fmt::format("The job has no outputs: its status is {}. {}", NameOf(job.status),
-                    HasEnded(job.status) ? "GET /v1/jobs/ID tells more." : "Add ?wait=SECONDS.")));
-    if (!HasEnded(job.status)) refusal.wait = wait;
-    return refusal;
+  if (!HasEnded(job.status)) {
+    return NotEnded(fmt::format("The job is still {}.", NameOf(job.status)), wait);
   }
-  std::optional<SharedBytes> bytes = request.service->workshop.backend.GetResult(job, name);
+  if (job.status == JobStatus::kFailed) throw JobFailed(job);
+  if (job.status == JobStatus::kCancelled) {
+    throw Refuse(Refusal::kNotDone, "The job was cancelled, so it has no outputs. Send it again.");
+  }
+  const Backend& backend = request.service->workshop.backend;
+  std::optional<SharedBytes> bytes = backend.GetResult(job, name);
   if (!bytes) {
+    const std::optional<std::vector<std::string>> names = OutputsOf(backend, job);
+    if (!names || std::ranges::count(*names, name) != 0) throw Lost(request, job);
     throw Refuse(Refusal::kNotFound,
                  fmt::format("The job has no output {}. Its manifest lists them.", Excerpt(name)));
   }

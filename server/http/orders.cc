@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 #include "proto/json/value.h"
 #include "server/http/problem.h"
@@ -73,6 +74,41 @@ Seconds WaitOf(const HttpRequest& request) {
   if (!text.empty() && *end == '\0' && seconds >= 0)
     return Seconds(std::min(seconds, kLongestWait));
   throw BadRequest(fmt::format("wait takes a number of seconds, not {}.", Excerpt(text)));
+}
+
+HttpResponse NotEnded(const std::string& state, Seconds wait) {
+  const std::string remedy = wait > Seconds(0)
+                                 ? fmt::format("The wait of {} s ran out. Ask again.", wait.count())
+                                 : "Add ?wait=SECONDS.";
+  HttpResponse refusal = ProblemResponse(Refuse(Refusal::kNotDone, state + " " + remedy));
+  refusal.wait = wait;
+  return refusal;
+}
+
+std::optional<std::vector<std::string>> OutputsOf(const Backend& backend, const Job& job) {
+  const std::optional<SharedBytes> manifest = backend.GetResult(job, Backend::kManifestName);
+  if (!manifest) return std::nullopt;
+  const nlohmann::json json = nlohmann::json::parse(AsText(manifest->view), nullptr, false);
+  if (!json.contains("outputs")) return std::nullopt;
+  std::vector<std::string> names;
+  for (const nlohmann::json& output : json["outputs"]) names.push_back(output.at("name"));
+  return names;
+}
+
+Error ResultsLost(const Job& job) {
+  return Refuse(Refusal::kResultsLost,
+                fmt::format("The job {} was done, but its results are no longer in the store. Send "
+                            "it again, without its Idempotency-Key.",
+                            job.id));
+}
+
+Error JobFailed(const Job& job) {
+  const nlohmann::json cause = nlohmann::json::parse(job.error);
+  Error error =
+      Refuse(Refusal::kJobFailed, fmt::format("The job failed with {}, so it has no outputs. {}",
+                                              cause.value("code", ""), cause.value("detail", "")));
+  error.pointer = cause.value("pointer", "");
+  return error;
 }
 
 Error NoSuchOrder(std::string_view kind, const std::string& id) {

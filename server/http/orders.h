@@ -1,8 +1,10 @@
 #pragma once
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "server/http/message.h"
-#include "server/jobs/queue.h"
+#include "server/jobs/backend.h"
 #include "server/jobs/submission.h"
 
 // What the routes of jobs and of batches share. Functions throw Error.
@@ -15,6 +17,16 @@ std::string PlaceOrder(const HttpRequest& request, const Submission& input,
 
 // The query's `wait`.
 Seconds WaitOf(const HttpRequest& request);
+
+// The provisional answer for outputs that are still to come. `state` is a sentence.
+HttpResponse NotEnded(const std::string& state, Seconds wait);
+
+// The names in the manifest of a job that is done; nothing if the store has lost it.
+std::optional<std::vector<std::string>> OutputsOf(const Backend& backend, const Job& job);
+
+Error ResultsLost(const Job& job);
+// For a job that has failed: with its cause.
+Error JobFailed(const Job& job);
 
 // `kind` is "job" or "batch".
 Error NoSuchOrder(std::string_view kind, const std::string& id);

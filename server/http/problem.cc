@@ -21,14 +21,17 @@ struct RefusalRow {
   Status status;
 };
 
-constexpr std::array<RefusalRow, 11> kRefusals = {{
+constexpr std::array<RefusalRow, 14> kRefusals = {{
     {Refusal::kUnauthorized, "unauthorized", {401, "Unauthorized"}},
     {Refusal::kForeignHost, "foreign_host", {403, "Forbidden"}},
     {Refusal::kForeignOrigin, "foreign_origin", {403, "Forbidden"}},
     {Refusal::kNotFound, "not_found", {404, "Not Found"}},
     {Refusal::kWrongMethod, "method_not_allowed", {405, "Method Not Allowed"}},
+    {Refusal::kTooSlow, "request_timeout", {408, "Request Timeout"}},
     {Refusal::kAssetInUse, "asset_in_use", {409, "Conflict"}},
     {Refusal::kNotDone, "not_done", {409, "Conflict"}},
+    {Refusal::kJobFailed, "job_failed", {409, "Conflict"}},
+    {Refusal::kResultsLost, "results_lost", {410, "Gone"}},
     {Refusal::kEncodedBody, "unsupported_encoding", {415, "Unsupported Media Type"}},
     {Refusal::kBusy, "queue_full", {429, "Too Many Requests"}},
     {Refusal::kHeadersTooLarge, "headers_too_large", {431, "Request Header Fields Too Large"}},

@@ -4,18 +4,27 @@
 
 #include "proto/sha256.h"
 #include "server/store/digest.h"
+#include "server/system/log.h"
 
 namespace rasterd {
 namespace {
 
 constexpr const char* kContentName = "content";
 constexpr std::chrono::hours kOrphanAge(1);
+constexpr size_t kHashDigits = 64;
+
+std::string AssetId(const std::string& hash) { return "sha256:" + hash; }
+
+// An asset's folder starts with its hash, so the store alone tells what assets there are.
+bool IsAssetFolder(const std::string& folder) {
+  return folder.find_first_not_of("0123456789abcdef") == kHashDigits && folder[kHashDigits] == '.';
+}
 
 // An output's name may hold any text of the client's.
 std::string StoredName(const std::string& name) { return Sha256Hex(AsBytes(name)); }
 
 // Puts the content, and then its record; `record` says whether that was taken. After a failure
-// other than a full disk the record may yet stand, so the folder is left to the sweep.
+// other than a full disk the record may yet stand, so the folder stays.
 void PutAndRecord(Store& store, const std::string& folder, std::span<const SharedBytes> pieces,
                   const std::function<bool()>& record) {
   try {
@@ -46,8 +55,11 @@ std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
   Digest digest;
   for (const SharedBytes& piece : pieces) digest.Add(piece);
   const std::string hash = digest.Hex();
-  const AssetRecord asset = {"sha256:" + hash, hash + "." + RandomId(), TotalSize(pieces)};
-  if (queue_->FindAsset(asset.id)) return asset.id;
+  const AssetRecord asset = {AssetId(hash), hash + "." + RandomId(), TotalSize(pieces)};
+  if (const std::optional<AssetRecord> known = queue_->FindAsset(asset.id)) {
+    Mend(*known, pieces);
+    return asset.id;
+  }
   CheckRoom(asset.bytes);
   PutAndRecord(*store_, asset.folder, pieces, [&] { return queue_->AddAsset(asset); });
   return asset.id;
@@ -56,6 +68,42 @@ std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
 std::optional<SharedBytes> Backend::GetAsset(const std::string& id) const {
   const std::optional<AssetRecord> asset = queue_->FindAsset(id);
   return asset ? store_->Get(asset->folder, kContentName) : std::nullopt;
+}
+
+void Backend::Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces) const {
+  const std::optional<SharedBytes> stored = store_->Get(asset.folder, kContentName);
+  if (stored && AssetId(Digest().Add(*stored).Hex()) == asset.id) return;
+  store_->Put(asset.folder, kContentName, pieces);
+  RemoveUnowned(asset.folder);  // if it was deleted meanwhile
+}
+
+bool Backend::Adopt(const std::string& folder) const {
+  const std::optional<SharedBytes> content = store_->Get(folder, kContentName);
+  if (!content) return false;
+  const std::string id = AssetId(folder.substr(0, kHashDigits));
+  const std::optional<AssetRecord> known = queue_->FindAsset(id);
+  if (!known) return queue_->AddAsset({id, folder, content->view.size()});
+  // A second copy, or the only one if the record is out of date.
+  Mend(*known, {&*content, 1});
+  store_->Remove(folder);
+  return false;
+}
+
+void Backend::AdoptAssets() const {
+  double adopted = 0;
+  try {
+    store_->VisitFolders(
+        [&](const std::string& folder, std::chrono::system_clock::time_point /*changed*/) {
+          if (IsAssetFolder(folder) && !queue_->OwnsFolder(folder) && Adopt(folder)) ++adopted;
+        });
+  } catch (const Error& error) {
+    // The service must start on a full disk, so that room can be made.
+    if (error.code != "store_full") throw;
+    LogCurrentError("Some stored assets have no record until the next start");
+  }
+  if (adopted == 0) return;
+  Log(LogLevel::kWarning, "Took back stored assets that the queue did not know",
+      {{"assets", adopted}});
 }
 
 Receipt Backend::Submit(Order order, const Submission& input, uint64_t most_queued) const {
@@ -123,7 +171,7 @@ void Backend::Sweep(const std::stop_token& stop) const {
   const auto old = std::chrono::system_clock::now() - kOrphanAge;
   store_->VisitFolders([&](const std::string& folder, std::chrono::system_clock::time_point time) {
     ThrowIfStopped(stop);
-    if (time < old) RemoveUnowned(folder);
+    if (time < old && !IsAssetFolder(folder)) RemoveUnowned(folder);
   });
 }
 

@@ -25,9 +25,12 @@ class Backend {
   // Throws "store_full" unless this much more may be stored.
   void CheckRoom(uint64_t bytes) const;
 
-  // Returns the id of the pieces, joined.
+  // Returns the id of the pieces, joined. Replaces a stored copy that is missing or damaged.
   [[nodiscard]] std::string PutAsset(std::span<const SharedBytes> pieces) const;
   [[nodiscard]] std::optional<SharedBytes> GetAsset(const std::string& id) const;
+  // Records each stored asset that the queue does not know, as after the loss of its file. Nobody
+  // else may add or delete assets meanwhile.
+  void AdoptAssets() const;
 
   // Fills in the order's id and bytes.
   [[nodiscard]] Receipt Submit(Order order, const Submission& input, uint64_t most_queued) const;
@@ -45,10 +48,14 @@ class Backend {
   // Returns whether there were any.
   bool Remove(const Queue::Folders& folders) const;  // NOLINT(modernize-use-nodiscard)
   // Removes the folders that a crash or a cancel left without a record, if they are older than any
-  // upload that may still be on its way to one.
+  // upload that may still be on its way to one. Never an asset's: it may be the only copy.
   void Sweep(const std::stop_token& stop) const;
 
  private:
+  // Puts the content back, unless the asset's folder holds it intact.
+  void Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces) const;
+  // Returns whether the queue lacked the folder's asset.
+  [[nodiscard]] bool Adopt(const std::string& folder) const;
   void RemoveUnowned(const std::string& folder) const;
 
   std::unique_ptr<Queue> queue_;

@@ -15,9 +15,14 @@ void Check(int result, sqlite3* connection) {
   if (result == SQLITE_FULL) throw StorageError(ENOSPC);
   // Such as a quota. sqlite3_system_errno knows nothing of a failed commit.
   if (result == SQLITE_IOERR) throw StorageError();
+  const char* remedy =
+      result == SQLITE_CORRUPT || result == SQLITE_NOTADB
+          ? " Stop the service, move queue.sqlite and its -wal and -shm files out of the --data "
+            "folder, and start it again. That keeps the assets, and loses the jobs and batches."
+          : "";
   throw Error(ErrorKind::kSystem, "store_failed",
-              fmt::format("The service cannot use the queue in its data folder: {}.",
-                          sqlite3_errmsg(connection)));
+              fmt::format("The service cannot use the queue in its data folder: {}.{}",
+                          sqlite3_errmsg(connection), remedy));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "server/jobs/sqlite_queue.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <charconv>
 #include <mutex>
 #include <type_traits>
 
@@ -47,6 +47,14 @@ StatusCounts Sums(Database& database, const std::string& scope) {
     counts.at(row.Number(0)) = row.Number(1);
   }
   return counts;
+}
+
+int64_t PositionOf(const std::string& cursor) {
+  int64_t position = 0;
+  const char* end = cursor.data() + cursor.size();
+  if (std::from_chars(cursor.data(), end, position).ptr == end && position > 0) return position;
+  throw Error(ErrorKind::kUnreadable, "bad_request",
+              R"(The cursor is not one that the service gave. Pass the last page's "next".)");
 }
 
 class SqliteQueue : public Queue {
@@ -112,8 +120,7 @@ class SqliteQueue : public Queue {
   }
 
   JobPage List(const JobFilter& filter) override {
-    const int64_t before =
-        filter.cursor.empty() ? INT64_MAX : std::strtoll(filter.cursor.c_str(), nullptr, 10);
+    const int64_t before = filter.cursor.empty() ? INT64_MAX : PositionOf(filter.cursor);
     const std::lock_guard lock(reader_mutex_);
     auto row = reader_.Query(Select(filter.batch.empty() ? "WHERE ?1 = ''" : "WHERE owner = ?1") +
                                  " AND position < ?2 AND ?3 IN (-1, status) ORDER BY position DESC",

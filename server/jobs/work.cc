@@ -11,6 +11,7 @@
 #include "core/import/text.h"
 #include "server/gpu/client.h"
 #include "server/jobs/footprint.h"
+#include "server/jobs/zipped_scene.h"
 #include "server/system/resources.h"
 
 namespace rasterd {
@@ -190,6 +191,9 @@ std::shared_ptr<const Work::LoadedModel> Work::Import(const std::string& name,
 
   LoadedModel loaded = {ImportModel({file.path, file.bytes, *file.files, stop, reference.member}),
                         files->Lookups()};
+  if (submission_.scene.view.empty() && !IsAssetName(name)) {
+    WarnOfZippedScene(file.bytes, loaded.model.warnings);
+  }
   loaded.bytes = MemoryOf(loaded.model);
   reservation_.Shrink(taken);
   reservation_.Grow(loaded.bytes);
@@ -209,7 +213,10 @@ std::shared_ptr<const Model> Work::LoadModel(const std::string& name,
   if (is_asset && !workshop_.backend.Records().FindAsset(AssetOf(name))) {
     throw AssetNotFound(AssetOf(name));
   }
-  const std::string key = is_asset ? name : fmt::format("model {} {}", files_fingerprint_, name);
+  // An upload's warnings depend on whether a scene came with it.
+  const std::string key = is_asset ? name
+                                   : fmt::format("model {} {} {}", files_fingerprint_,
+                                                 submission_.scene.view.empty(), name);
   auto loaded = workshop_.cache.Find<LoadedModel>(key);
   const bool hit = loaded && StillHold(loaded->lookups, workshop_.root);
   workshop_.CountLookup("model", hit);

@@ -21,6 +21,7 @@ Workshop::Workshop(const WorkshopOptions& options, Role role)
       backend(OpenSqliteQueue(data, role), OpenDiskStore(data), options.store_limit),
       memory(options.memory_limit),
       cache(options.cache_size) {
+  if (role == Role::kOwner) backend.AdoptAssets();
   for (const std::string_view kind : {"model", "texture", "result"}) {
     metrics.Record(kHits, Label("cache", kind), 0);
     metrics.Record(kMisses, Label("cache", kind), 0);

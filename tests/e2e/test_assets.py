@@ -3,6 +3,7 @@ import io
 import os
 import re
 import resource
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -117,6 +118,79 @@ class Assets(ServiceTest):
         for asset in assets:
             service.delete("/v1/assets/" + asset, status=204)
         self.assertEqual(service.stored_folders(), [])
+
+
+class Damage(ServiceTest):
+    def test_assets_outlive_the_queue(self):
+        def remove(data, pattern):
+            for path in data.glob(pattern):
+                path.unlink()
+
+        for lose in (lambda data: remove(data, "queue.sqlite"),
+                     lambda data: (data / "queue.sqlite").write_bytes(b""),
+                     lambda data: remove(data, "queue.sqlite-*")):
+            service = Client(self)
+            asset = service.store(TRIANGLE_OBJ)
+            owned = service.stored_folders()
+            service.process.kill()
+            service.process.wait()
+            lose(service.data)
+            (service.data / "store/orphan").mkdir()
+            for folder in (service.data / "store").iterdir():
+                os.utime(folder, (0, 0))
+            service = Client(self, data=service.data)
+            wait_until(lambda: service.stored_folders() == owned)
+            self.assertEqual(service.get("/v1/assets/" + asset).data, TRIANGLE_OBJ)
+            self.assertEqual(service.metric("rasterd_store_bytes"), len(TRIANGLE_OBJ))
+
+    def test_a_copy_without_a_record_mends_a_record_without_a_file(self):
+        service = Client(self)
+        asset = service.store(TRIANGLE_OBJ)
+        service.process.kill()
+        (folder,) = (service.data / "store").iterdir()
+        folder.rename(folder.with_suffix("." + "0" * 32))
+        service = Client(self, data=service.data)
+        self.assertEqual(service.get("/v1/assets/" + asset).data, TRIANGLE_OBJ)
+        self.assertEqual(service.stored_folders(), [folder.name])
+
+    def test_a_corrupt_queue_is_refused_with_a_remedy_that_works(self):
+        service = Client(self)
+        asset = service.store(TRIANGLE_OBJ)
+        service.process.terminate()
+        service.process.wait()
+        for path in service.data.glob("queue.sqlite-*"):
+            path.unlink()
+        (service.data / "queue.sqlite").write_bytes(b"no database" * 999)
+        self.refused("serve", "--port", 0, "--data", service.data, status=3,
+                     saying="move queue.sqlite")
+        (service.data / "queue.sqlite").unlink()
+        self.assertEqual(Client(self, data=service.data).get("/v1/assets/" + asset).data,
+                         TRIANGLE_OBJ)
+
+    def test_an_upload_replaces_a_missing_or_damaged_file(self):
+        service = Client(self)
+        asset = service.store(TRIANGLE_OBJ)
+        (folder,) = (service.data / "store").iterdir()
+        for damage in (lambda: shutil.rmtree(folder),
+                       lambda: (folder / "content").write_bytes(TRIANGLE_OBJ[::-1])):
+            damage()
+            self.assertEqual(service.store(TRIANGLE_OBJ), asset)
+            self.assertEqual(service.get("/v1/assets/" + asset).data, TRIANGLE_OBJ)
+        self.assertEqual(service.metric("rasterd_store_bytes"), len(TRIANGLE_OBJ))
+
+    def test_lost_results_are_named_and_spare_the_rest_of_a_batch(self):
+        service = Client(self)
+        models = [service.store(TRIANGLE_OBJ)] * 3
+        batch = service.post("/v1/batches?size=8", {"models": models}).json["id"]
+        service.ended("/v1/batches/" + batch)
+        shutil.rmtree(service.data / f"store/{batch}-0")
+        (service.data / f"store/{batch}-1" / hashlib.sha256(b"color.png").hexdigest()).unlink()
+        archive = zipfile.ZipFile(io.BytesIO(service.get(f"/v1/batches/{batch}/outputs.zip").data))
+        self.assertEqual(archive.namelist(), ["0/error.json", "1/error.json", "2/color.png"])
+        self.assertIn(b"results_lost", archive.read("0/error.json"))
+        for path in ("0", "0/outputs/color.png", "1/outputs/color.png"):
+            service.get(f"/v1/jobs/{batch}-{path}", status=410)
+        service.get(f"/v1/jobs/{batch}-1/outputs/depth.png", status=404)
 
 
 class Caches(ServiceTest):

@@ -206,6 +206,17 @@ class Folders(CompareTest):
 
 
 class Route(CompareTest):
+    def test_images_and_their_diff_count_against_the_memory_limit(self):
+        def ask(service, side, query=""):
+            image = png(np.zeros((side, side, 4), np.uint8))
+            return service.ask("/v1/compare" + query, *form(("a", "a", image), ("b", "b", image)))
+
+        service = Service(self, "--memory-limit", 20)
+        self.assertEqual(ask(service, 1000).status, 200)
+        for refused in (ask(service, 1000, "?diff=true"), ask(service, 2000)):
+            self.assertEqual(refused.status, 413)
+            self.assertIn(b"--memory-limit", refused.data)
+
     def test_answers_as_the_command_does(self):
         service = Service(self)
         a, b = ("a", "a.png", png(noise((8, 8)))), ("b", "b.npy", npy(noise((8, 8), seed=2)))

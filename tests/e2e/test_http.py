@@ -161,6 +161,30 @@ class Requests(HttpTest):
         self.assertEqual(stream.recv(1), b"")
 
 
+class ZippedScene(HttpTest):
+    def test_a_scene_in_a_zip_is_not_dropped_silently(self):
+        service = Service(self)
+        scene = json.dumps({"size": 8, "objects": [{"model": "kit.zip"}]})
+
+        def zipped(name, text):
+            stream = io.BytesIO()
+            with zipfile.ZipFile(stream, "w") as archive:
+                archive.writestr("a.obj", TRIANGLE_OBJ)
+                archive.writestr(name, text)
+            return stream.getvalue()
+
+        def warnings(*request):
+            header = service.ask("/v1/render?size=8", *request).headers["Rasterd-Warnings"]
+            return [warning["code"] for warning in json.loads(header)]
+
+        for name in ("scene.json", "x/Shot.JSON"):
+            self.assertEqual(warnings(zipped(name, scene)), ["scene_ignored"])
+        self.assertEqual(warnings(zipped("licence.json", '{"author": "x"}')), [])
+        kit = ("file", "kit.zip", zipped("scene.json", scene))
+        self.assertEqual(warnings(*form(kit)), ["scene_ignored"])
+        self.assertEqual(warnings(*form(kit, ("scene", None, scene.encode()))), [])
+
+
 class Limits(HttpTest):
     def occupy(self, service):
         """Starts a render that will not end, and returns once it holds the only place."""
@@ -180,11 +204,18 @@ class Limits(HttpTest):
         self.assert_problem(service.ask("/v1/render", iter([bytes(1 << 19)] * 3)), 413)
         self.assert_problem(service.ask("/healthz", None, {"Filler": "x" * 100_000}), 431, "32768")
 
-    def test_silent_clients_are_dropped(self):
-        service = Service(self, "--idle-timeout", 0.1)
-        for start in (b"", b"POST /v1/render HTTP/1.1\r\nContent-Length: 9\r\n\r\nv"):
-            stream = service.socket()
-            stream.sendall(start)
+    def test_silent_clients_are_dropped_and_stalled_ones_told_why(self):
+        service = Service(self, "--idle-timeout", 1)
+        silent = service.socket()
+        stalled = {}
+        for part, start in (("headers", b"POST /v1/ren"),
+                            ("body", b"POST /v1/render HTTP/1.1\r\nContent-Length: 9\r\n\r\nv")):
+            stalled[part] = service.socket()
+            stalled[part].sendall(start)
+        self.assertEqual(silent.recv(1), b"")
+        for part, stream in stalled.items():
+            problem = self.assert_problem(read_response(stream), 408, "--idle-timeout")
+            self.assertIn(part, problem["detail"])
             self.assertEqual(stream.recv(1), b"")
 
     def test_a_full_queue_is_429_until_the_client_that_fills_it_leaves(self):

@@ -50,8 +50,25 @@ class Jobs(JobTest):
         self.assertEqual(service.post("/v1/jobs?sise=1", CUBE, status=422).json["pointer"], "/sise")
         job = service.submit(b"\x01\x02 no model")
         self.assertIn("format", service.ended(job)["error"]["detail"])
-        service.get(job + "/outputs/color.png", status=409)
+        problem = service.get(job + "/outputs/color.png", status=409).json
+        self.assertEqual(problem["code"], "job_failed")
+        self.assertIn(service.ended(job)["error"]["detail"], problem["detail"])
         service.get(job + "?wait=soon", status=400)
+
+    def test_a_wait_for_outputs_says_why_it_ended(self):
+        service = Client(self)
+        job = self.start_slow(service)
+        models = [service.store(TRIANGLE_OBJ)]
+        batch = service.post("/v1/batches", {"scene": SLOW, "models": models})
+        paths = (job + "/outputs/color.png", batch.headers["Location"] + "/outputs.zip")
+        for path in paths:
+            self.assertIn("Add ?wait", service.get(path, status=409).json["detail"])
+            self.assertIn("0.05 s ran out",
+                          service.get(path + "?wait=0.05", status=409).json["detail"])
+        waiting = [service.send(path + "?wait=1000") for path in paths]
+        service.get(job)  # by its answer, the two before it have been read
+        service.process.terminate()
+        self.assertEqual([answer_on(connection).status for connection in waiting], [503, 503])
 
     def test_a_cancel_stops_the_work_and_answers_those_who_wait(self):
         service = Client(self)
@@ -85,8 +102,9 @@ class Jobs(JobTest):
             service.submit(CUBE)
         self.assertEqual(listed, ids[::-1])
         self.assertEqual(service.get("/v1/jobs?status=failed").json["jobs"], [])
-        for query in ("limit=0", "limit=3x", "status=lost"):
+        for query in ("limit=0", "limit=3x", "status=lost", "cursor=zz", "cursor=3x", "cursor=-1"):
             service.get("/v1/jobs?" + query, status=400)
+        service.get("/v1/jobs?batch=zz", status=404)
 
     def test_results_expire_and_assets_do_not(self):
         service = Client(self, "--retention", 0.2)
