@@ -26,8 +26,8 @@ void Limit(int resource, rlim_t most) {
 std::string Convert(const std::string& format, rlim_t memory) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   Limit(RLIMIT_CORE, 0);
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // they need both
   Limit(RLIMIT_NOFILE, 0);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // they reserve terabytes
   Limit(RLIMIT_AS, memory);
 #else
   static_cast<void>(memory);

@@ -65,9 +65,14 @@ Model ReadZip(const ModelFile& file) {
       models, {}, [&](const std::string& path) { return archive.SizeOf(path); });
   Warnings unused;
   const ModelFile root = {.files = archive};
-  const std::optional<SideFile> member =
-      file.member.empty() ? SideFile{largest, archive.Open(largest).value_or(SharedBytes())}
-                          : SideFiles(root, unused).Find(file.member);
+  std::optional<SideFile> member;
+  if (file.member.empty()) {
+    // Not within the braces: if it threw there, GCC 12 would destroy the name twice.
+    const SharedBytes bytes = archive.Open(largest).value_or(SharedBytes());
+    member = {largest, bytes};
+  } else {
+    member = SideFiles(root, unused).Find(file.member);
+  }
   if (!member) {
     throw Error(ErrorKind::kInvalid, "missing_file",
                 fmt::format("{} names no one file of the archive. Its models are {}.",
