@@ -14,6 +14,37 @@
 namespace rasterd {
 namespace {
 
+// Whether the library met the start of a value where only a comma or a closing bracket can stand.
+bool IsValueAfterValue(std::string_view message) {
+  if (!message.ends_with("; expected '}'") && !message.ends_with("; expected ']'")) return false;
+  message = message.substr(0, message.rfind(';'));
+  return message.ends_with(" literal") || message.ends_with("unexpected '{'") ||
+         message.ends_with("unexpected '['");
+}
+
+// The text up to the end of its last token but one. The library tells only where the last ends.
+std::string_view WithoutLastToken(std::string_view text) {
+  size_t previous_end = 0;
+  size_t last_end = 0;
+  for (size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) != std::string::npos;) {
+    if (text[at] == '/') {
+      const std::string_view close = text.substr(at).starts_with("//") ? "\n" : "*/";
+      at = std::min(text.find(close, at + 2), text.size()) + close.size();
+      continue;
+    }
+    if (text[at] == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) {
+        if (text[at] == '\\') ++at;
+      }
+      ++at;
+    } else {
+      at = std::max(text.find_first_of(" \t\r\n/\"{}[],:", at), at + 1);
+    }
+    previous_end = std::exchange(last_end, at);
+  }
+  return text.substr(0, previous_end);
+}
+
 // Builds the tree as nlohmann's own parser does, and also bounds its depth, refuses a repeated key
 // and words the errors for people.
 class TreeBuilder final : public nlohmann::json_sax<Json> {
@@ -59,12 +90,21 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
 
   bool parse_error(size_t position, const std::string& /*token*/,
                    const Json::exception& error) override {
-    const std::string_view read = text_.substr(0, position > 0 ? position - 1 : 0);
+    std::string_view read = text_.substr(0, position > 0 ? position - 1 : 0);
+    std::string cause = Cause(error.what(), read);
+    if (IsValueAfterValue(error.what())) {
+      const std::string_view before = WithoutLastToken(text_.substr(0, position));
+      // The library also reads one bad word, such as 007, as several values.
+      if (!before.empty() && std::string_view("[,:").find(before.back()) == std::string::npos) {
+        read = before.substr(0, before.size() - 1);
+        cause = "add a comma after this value";
+      }
+    }
     const size_t line = std::ranges::count(read, '\n') + 1;
     const size_t column = read.size() - (read.rfind('\n') + 1) + 1;
-    throw Error(ErrorKind::kUnreadable, "invalid_json",
-                fmt::format("The scene is not valid JSON at line {}, column {}: {}.", line, column,
-                            Cause(error.what(), read)));
+    throw Error(
+        ErrorKind::kUnreadable, "invalid_json",
+        fmt::format("The scene is not valid JSON at line {}, column {}: {}.", line, column, cause));
   }
 
  private:
