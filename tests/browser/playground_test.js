@@ -1,6 +1,6 @@
 // The playground as its users meet it.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
@@ -126,6 +126,7 @@ describe("the playground", () => {
     await untick("perspective_correct", "interpolation");
     await untick("filter", "filtering");
     await untick("antialias", "coverage");
+    assert.match(await tab.text("#about-fill_rule"), /example “Shared edges”/);
     await tab.choose("#example", "shared_edges");
     assert.equal(await tab.text("#diff-note"), "identical");
     await untick("fill_rule", "coverage");
@@ -224,6 +225,109 @@ describe("the playground", () => {
     await tab.type({ ...SMALL_CUBE, views: { turntable: 1000 } });
     assert.deepEqual([await tab.text("#fault"), await tab.text("mark")], [null, null]);
     assert.equal(await tab.text("#cpu-note"), "color, 64 × 48");
+  });
+
+  inTab("marks a missing comma where it belongs", async (tab, page) => {
+    for (const [head, tail] of [
+      ['{\n"size": 32', ' // "a", b\n/* c */ "obj\\"ects": []}'],
+      ['{\n"objects": [{"model": "größe//"}', "\n{}]}"],
+      ['{\n"size": [32', " 24]}"],
+    ]) {
+      await tab.type(head + tail);
+      assert.match(await tab.text("#fault-text"), /line 2, .*add a comma after this value/);
+      await page.click("#fault-place");
+      assert.equal(await page.$eval("#scene", (area) => area.selectionEnd), head.length);
+    }
+    for (const text of ['{"size": 007}', '{"size" 7}', '{"size": [7}', '{"size": 7']) {
+      await tab.type(text);
+      assert.doesNotMatch(await tab.text("#fault-text"), /comma/, text);
+    }
+  });
+
+  inTab("keeps a long error inside a small window", async (tab, page) => {
+    await tab.type({ ...SMALL_CUBE, ["long ".repeat(40)]: 1 });
+    for (const [height, compares] of [[760, true], [760, false], [640, false]]) {
+      await page.setViewportSize({ width: 1200, height });
+      await page.setChecked("#compare", compares);
+      await page.evaluate(() => scrollTo(0, 0));
+      // What the box has no room for scrolls inside it.
+      await page.$eval("#fault", (fault) => fault.scrollTo(0, fault.scrollHeight));
+      for (const selector of ["#fault", "#fault-text"]) {
+        const box = await page.locator(selector).boundingBox();
+        assert.ok(box.height > 100 && box.y + box.height <= height, JSON.stringify([height, box]));
+      }
+    }
+  });
+
+  inTab("undoes and redoes typing, controls and drags, a step at a time", async (tab, page) => {
+    const texts = [await tab.text("#scene")];
+    for (const act of [
+      () => tab.type(SMALL_CUBE),
+      () => page.press("#cpu", "ArrowLeft"),
+      () => page.uncheck("#stage-depth_test"),
+      async () => {
+        await page.hover("#cpu");
+        await page.mouse.down();
+        await page.mouse.move(500, 250, { steps: 3 });
+        await page.mouse.up();
+      },
+      () => tab.choose("#example", "triangle"),
+      () => page.locator("#scene").pressSequentially("// ab"),
+    ]) {
+      await act();
+      texts.push(await tab.text("#scene"));
+    }
+    assert.equal(new Set(texts).size, texts.length);
+    for (const [key, expected] of [["Control+z", [...texts.toReversed().slice(1), texts[0]]],
+                                   ["Control+Shift+z", texts.slice(1)]]) {
+      for (const text of expected) {
+        await page.press("#scene", key);
+        assert.equal(await tab.text("#scene"), text, key);
+      }
+    }
+  });
+
+  inTab("names an edited scene, and keeps it through another example and a reload", async (tab, page) => {
+    const shown = async () => [await page.textContent("#example :checked"), await tab.text("#scene")];
+    const reload = () => page.reload().then(() => tab.settle());
+    await tab.type(SMALL_CUBE);
+    const edited = await shown();
+    assert.equal(edited[0], "Edited: Every stage at work");
+    await reload();
+    assert.deepEqual(await shown(), edited);
+    await tab.choose("#example", "triangle");
+    assert.match(await tab.text("#status"), /brings back your edits/);
+    await reload();
+    assert.equal((await shown())[0], "One triangle");
+    await tab.press("Control+z");
+    assert.deepEqual(await shown(), edited);
+    assert.equal(await tab.text("#cpu-note"), "color, 64 × 48");
+  });
+
+  inTab("takes a drop without a pause, and is never left covered", async (tab, page) => {
+    const send = await tab.drag(write("quick.obj", SQUARE));
+    await send("dragEnter");
+    await send("dragOver");
+    await send("drop", 900);
+    await page.waitForSelector("#own:has-text('quick.obj')", { state: "attached" });
+    assert.equal(await tab.text("#drop"), null);
+    for (const end of [() => tab.press("Escape"), () => page.click("#zoom-in")]) {
+      await send("dragEnter");
+      await page.waitForSelector("#drop");
+      await end();
+      assert.equal(await tab.text("#drop"), null);
+    }
+  });
+
+  inTab("copies a command that prints the service's error, and keeps the earlier picture", async (tab) => {
+    await tab.type({ objects: [{ shape: "cube", scael: 2 }] });
+    const earlier = write("refused/color.png", "earlier");
+    const { status, stderr } = spawnSync("sh", ["-c", await tab.copied("#copy-curl")],
+      { cwd: join(folder, "refused"), env: { PATH: process.env.PATH }, encoding: "utf8" });
+    assert.equal(status, 1);
+    assert.match(stderr, /scael/);
+    assert.equal(readFileSync(earlier, "utf8"), "earlier");
+    assert.ok(!existsSync(`${earlier}.part`));
   });
 
   inTab("works by keyboard alone", async (tab, page) => {

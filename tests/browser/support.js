@@ -140,11 +140,16 @@ export class Playground {
     await this.settle();
   }
 
-  /** Drops files and folders on the page, as from a file manager. */
-  async drop(...paths) {
+  /** Gives a function that sends one event of a drag from a file manager. */
+  async drag(...paths) {
     const session = await this.page.context().newCDPSession(this.page);
     const data = { items: [], files: paths, dragOperationsMask: 1 };
-    const send = (type) => session.send("Input.dispatchDragEvent", { type, x: 500, y: 300, data });
+    return (type, x = 500) => session.send("Input.dispatchDragEvent", { type, x, y: 300, data });
+  }
+
+  /** Drops files and folders on the page. */
+  async drop(...paths) {
+    const send = await this.drag(...paths);
     await send("dragEnter");
     await send("dragOver");
     await this.page.waitForSelector("#drop");

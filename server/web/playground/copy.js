@@ -10,7 +10,7 @@ const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 /**
  * A POSIX shell command that makes the scene's own outputs. It names the token's variable, never
  * the token. The scene is a quoted here-document, which has no limit of length and expands nothing;
- * no line of strict JSON can end it.
+ * no line of strict JSON can end it. An error is printed, and never saved over an earlier picture.
  * @param {import("./scene_text.js").SceneText} scene
  */
 export function curlCommand(scene) {
@@ -19,12 +19,17 @@ export function curlCommand(scene) {
   const compares = outputs.some((name) => GPU_OUTPUT.test(name));
   const url = addressOf("render", compares ? gpuPins(scene) : {});
   url.username = url.password = "";
+  const file = isOneFile ? outputs[0] : "outputs.zip";
   const lines = [
-    `curl -fsS ${quoted(url.href)}`,
+    `if curl -sS --fail-with-body ${quoted(url.href)}`,
     ...(currentToken() ? ['-H "Authorization: Bearer $RASTERD_TOKEN"'] : []),
-    `-o ${isOneFile ? outputs[0] : "outputs.zip"} --data-binary @- <<'SCENE'`,
+    `--data-binary @- >${file}.part <<'SCENE'`,
   ];
-  return `${lines.join(" \\\n  ")}\n${scene.toStrictJson()}SCENE\n`;
+  return `${lines.join(" \\\n  ")}\n${scene.toStrictJson()}SCENE
+then mv ${file}.part ${file}
+else cat ${file}.part >&2; rm ${file}.part; false
+fi
+`;
 }
 
 /**

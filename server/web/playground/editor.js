@@ -17,6 +17,8 @@ let fault;
 /** @type {{text: string, timer: number} | undefined} */
 let waiting;
 
+const hasFocus = () => document.activeElement === area;
+
 /** @param {string} text */
 function coloured(text) {
   if (area.value.length > MOST_COLOURED_CHARACTERS) return [text];
@@ -40,8 +42,22 @@ function paint() {
   underlay.replaceChildren(make("i"), ...pieces);
 }
 
+/**
+ * Leaves the caret at the end of what changed.
+ * @param {string} text
+ */
+function replaceText(text) {
+  const old = area.value;
+  let [start, tail] = [0, 0];
+  const shorter = Math.min(old.length, text.length);
+  while (start < shorter && old[start] === text[start]) ++start;
+  while (start + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) ++tail;
+  area.value = text;
+  if (hasFocus()) area.setSelectionRange(text.length - tail, text.length - tail);
+}
+
 function catchUp() {
-  if (waiting && area.value !== waiting.text) area.value = waiting.text;
+  if (waiting && area.value !== waiting.text) replaceText(waiting.text);
   clearTimeout(waiting?.timer);
   waiting = undefined;
   paint();
@@ -52,7 +68,7 @@ export function showText(text) {
   fault = undefined;
   clearTimeout(waiting?.timer);
   waiting = { text, timer: setTimeout(catchUp, PAUSE_MS) };
-  if (text.length <= MOST_COLOURED_CHARACTERS || text === area.value) catchUp();
+  if (text.length <= MOST_COLOURED_CHARACTERS || hasFocus() || text === area.value) catchUp();
 }
 
 export function clearFault() {
@@ -71,7 +87,7 @@ export function showFault(place, message) {
   byId("fault-text").textContent = message;
   byId("fault").hidden = false;
   area.ariaInvalid = "true";
-  if (document.activeElement !== area) scrollToFault();
+  if (!hasFocus()) scrollToFault();
 }
 
 function scrollToFault() {
@@ -79,9 +95,20 @@ function scrollToFault() {
   if (mark) editor.scrollTo(mark.offsetLeft - editor.clientWidth / 2, mark.offsetTop - editor.clientHeight / 2);
 }
 
-/** @param {(text: string) => void} listener */
+/**
+ * @param {(text: string, run: object) => void} listener  `run` stays the same while the user types
+ *     on, or deletes on, in one place
+ */
 export function onTyping(listener) {
-  area.addEventListener("input", () => listener(area.value));
+  let run = { inputType: "", caret: -1 };
+  area.addEventListener("beforeinput", ({ inputType }) => {
+    const staysPut = area.selectionStart === run.caret && area.selectionEnd === run.caret;
+    if (!staysPut || inputType !== run.inputType) run = { inputType, caret: -1 };
+  });
+  area.addEventListener("input", () => {
+    run.caret = area.selectionEnd;
+    listener(area.value, run);
+  });
 }
 
 byId("fault-place").addEventListener("click", () => {

@@ -120,16 +120,21 @@ export function onFiles(open) {
   });
 
   const overlay = byId("drop");
-  /** @type {(type: "dragover" | "drop", listener: (transfer: DataTransfer) => void) => void} */
+  /** @type {(type: "dragenter" | "dragover" | "drop", listener: (transfer: DataTransfer) => void) => void} */
   const on = (type, listener) => document.addEventListener(type, (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     listener(event.dataTransfer);
   });
-  on("dragover", () => { overlay.hidden = false; });
+  const [show, hide] = [false, true].map((hidden) => () => { overlay.hidden = hidden; });
+  // An element takes a drop only if the last of these two that it got was accepted.
+  on("dragenter", show);
+  on("dragover", show);
   on("drop", (transfer) => {
-    overlay.hidden = true;
+    hide();
     open(droppedFiles(transfer));
   });
-  overlay.addEventListener("dragleave", () => { overlay.hidden = true; });
+  document.addEventListener("dragleave", ({ relatedTarget }) => relatedTarget ?? hide());
+  // A drag sends neither of these, so they show that it has ended.
+  for (const type of ["keydown", "pointermove"]) document.addEventListener(type, hide);
 }

@@ -6,6 +6,7 @@ import { announce, byId } from "./dom.js";
 import { onTyping } from "./editor.js";
 import { onFiles, sceneOfFiles } from "./files.js";
 import { onGestures } from "./gestures.js";
+import { currentStep, onUndoAndRedo, record } from "./history.js";
 import { whileBusy } from "./lane.js";
 import { showError } from "./messages.js";
 import { orbited } from "./orbit.js";
@@ -18,19 +19,48 @@ import { zoomToFit } from "./viewer.js";
 const examples = byId("example", HTMLSelectElement);
 const theme = byId("theme", HTMLSelectElement);
 
-/** @typedef {() => Promise<{name?: string, scene: SceneText}>} Load  `name` is that of the user's file */
+/** @typedef {() => Promise<{name: string, example?: string, scene: SceneText}>} Load */
 
 /** @type {Load | undefined} The last that was asked for. */
 let opening;
+
+/** The menu names an example only while the text is that example's, so it can be chosen afresh. */
+function showName() {
+  const step = currentStep();
+  if (!step) return;
+  byId("own").textContent = step.isEdited ? `Edited: ${step.name}` : step.name;
+  examples.value = step.isEdited ? "" : step.example ?? "";
+}
+
+/** @param {import("./history.js").Step} step */
+function restore({ text }) {
+  setScene(new SceneText(text));
+  showName();
+  announce("");
+}
+
+/**
+ * @param {SceneText} scene
+ * @param {object} [run]  see `record`
+ * @param {boolean} [isTyped]
+ */
+function change(scene, run, isTyped) {
+  if (scene.text !== currentScene().text) {
+    record({ name: currentStep()?.name ?? "a new scene", text: scene.text, isEdited: true }, run);
+    showName();
+  }
+  setScene(scene, isTyped);
+}
 
 /** @param {Load} load */
 function open(load) {
   opening = load;
   whileBusy(async () => {
     try {
-      const { name, scene } = await load();
+      const { name, example, scene } = await load().finally(() => announce(""));
       if (opening !== load) return;
-      if (name) Object.assign(byId("own"), { textContent: name, selected: true });
+      if (currentStep()?.isEdited) announce("Ctrl+Z or ⌘Z brings back your edits.");
+      record({ name, example, text: scene.text });
       forgetModes();
       pick(undefined);
       zoomToFit();
@@ -39,21 +69,22 @@ function open(load) {
     } catch (error) {
       if (opening === load) showError(error, () => open(load));
     } finally {
-      announce("");
+      if (opening === load) showName();
     }
   });
 }
 
 function openExample() {
-  open(async () => ({ scene: new SceneText(await fetchExample(examples.value)) }));
+  const { text: name, value: example } = examples.selectedOptions[0];
+  open(async () => ({ name, example, scene: new SceneText(await fetchExample(example)) }));
 }
 
 function startOrbit() {
-  const [start, up] = [currentScene(), resolvedUp()];
+  const [start, up, run] = [currentScene(), resolvedUp(), {}];
   return (/** @type {number} */ around, /** @type {number} */ upward) => {
     const turned = orbited(start, up, around, upward);
     announce(turned ? "" : "Only an orbit or look_at camera can be turned.");
-    if (turned) setScene(turned);
+    if (turned) change(turned, run);
   };
 }
 
@@ -66,8 +97,9 @@ theme.value = localStorage.getItem("rasterd-theme") ?? theme.value;
 theme.addEventListener("change", applyTheme);
 examples.addEventListener("change", openExample);
 onFiles((files) => open(async () => sceneOfFiles(await files)));
-onTyping((text) => setScene(new SceneText(text), true));
-onSwitch((edit) => setScene(edit(currentScene())));
+onTyping((text, run) => change(new SceneText(text), run, true));
+onSwitch((edit) => change(edit(currentScene())));
+onUndoAndRedo(restore);
 onComparing(redraw);
 onGestures({ startOrbit, picked: pickedPixel, pick });
 onPixelTyped(pick);
@@ -77,4 +109,6 @@ byId("copy-json").addEventListener("click", () => copy(currentScene().toStrictJs
 byId("copy-curl").addEventListener("click", () => copy(curlCommand(currentScene()), "the command"));
 
 applyTheme();
-openExample();
+const kept = currentStep();
+if (kept) restore(kept);
+else openExample();

@@ -24,7 +24,7 @@ const STAGES = [
   { key: "subpixel_bits", title: "Subpixel bits", modes: [8, 7, 6, 5, 4, 3, 2, 1], off: 0,
     about: "Places vertices within a pixel" },
   { key: "fill_rule", title: "Fill rule", modes: ["top_left", "bottom_left"], off: "inclusive",
-    about: "Gives a shared edge to one side" },
+    about: "Gives a shared edge to one side. The example “Shared edges” shows it" },
   { key: "depth_test", title: "Depth test", modes: [true], off: false,
     about: "Lets the nearest surface win" },
   { key: "perspective_correct", title: "Perspective correction", modes: [true], off: false,
