@@ -50,9 +50,34 @@ HWY_INLINE Ints ShiftDown(Ints values) {
   return hn::BitCast(kI, hn::ShiftRight<kBits>(hn::BitCast(kU, values)));
 }
 
+// A bit for each lane.
+HWY_INLINE uint32_t BitsOfMask(IntMask mask) {
+  std::array<uint8_t, 8> bytes{};
+  hn::StoreMaskBits(kI, mask, bytes.data());
+  return bytes[0] | bytes[1] << 8;
+}
+
+// For each set of eight lanes, their numbers in rising order.
+inline constexpr auto kChosenLanes = [] {
+  std::array<std::array<uint8_t, 8>, 256> table{};
+  for (int bits = 0; bits < 256; ++bits) {
+    for (int lane = 0, count = 0; lane < 8; ++lane) {
+      if ((bits >> lane & 1) != 0) table[bits][count++] = lane;
+    }
+  }
+  return table;
+}();
+
 // Writes the chosen lanes side by side, and anything at all up to a whole vector after them.
 HWY_INLINE void StoreChosen(Ints values, IntMask chosen, int32_t* to) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_EMU128
   Store(hn::Compress(values, chosen), to);
+#else
+  // Here GCC would copy the table of Highway's Compress to the stack at each call.
+  const hn::Rebind<uint8_t, hn::ScalableTag<int32_t>> bytes;
+  const Ints lanes = hn::PromoteTo(kI, hn::LoadU(bytes, kChosenLanes[BitsOfMask(chosen)].data()));
+  Store(hn::TableLookupLanes(values, hn::IndicesFromVec(kI, lanes)), to);
+#endif
 }
 
 // Only AVX-512 has a masked store that is fast on every CPU.

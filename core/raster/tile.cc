@@ -67,9 +67,7 @@ class ListSink {
   HWY_INLINE void Take(int primitive, size_t sample, IntMask covered, Floats depth) const {
     const auto lane = static_cast<int>(sample % kBlockSamples);
     CoveredBlock& block = list_->blocks[list_->count];
-    std::array<uint8_t, 8> bits{};
-    hn::StoreMaskBits(kI, covered, bits.data());
-    block.samples = (lane == 0 ? 0 : block.samples) | (bits[0] | bits[1] << 8) << lane;
+    block.samples = (lane == 0 ? 0 : block.samples) | BitsOfMask(covered) << lane;
     Store(depth, &block.depths[lane]);
     if (lane + kLanes < kBlockSamples || block.samples == 0) return;
     block.primitive = primitive;

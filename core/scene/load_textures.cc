@@ -111,6 +111,7 @@ struct MeshTraits {
   std::array<bool, 2> has_uvs;
   bool has_alpha;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees a 0 in the generated body
   auto operator<=>(const MeshTraits&) const = default;
 };
 

@@ -13,12 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE uint32_t BitsOfMask(FloatMask mask) {
-  std::array<uint8_t, 8> bytes{};
-  hn::StoreMaskBits(kF, mask, bytes.data());
-  return bytes[0] | bytes[1] << 8;
-}
-
 HWY_INLINE FloatMask MaskOfBits(uint32_t bits) {
   const std::array<uint8_t, 8> bytes = {static_cast<uint8_t>(bits),
                                         static_cast<uint8_t>(bits >> 8)};
@@ -34,8 +28,8 @@ uint32_t KeepInFront(const Tile& tile, const BlockSamples<float>& depths, uint32
   uint32_t equal = 0;
   for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
     const Floats stored = Load(&tile.depths[first + lane]);
-    nearer |= BitsOfMask(Load(&depths[lane]) < stored) << lane;
-    equal |= BitsOfMask(Load(&depths[lane]) == stored) << lane;
+    nearer |= BitsOfMask(ForInts(Load(&depths[lane]) < stored)) << lane;
+    equal |= BitsOfMask(ForInts(Load(&depths[lane]) == stored)) << lane;
   }
   // Where the drawing order decides.
   const uint32_t unsure = samples & (tile.viewport->pipeline.depth_test ? equal : ~0U);

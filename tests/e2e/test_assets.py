@@ -78,6 +78,9 @@ class Assets(ServiceTest):
         before = peak_kibibytes()
         asset = service.store(*form_of([("big.bin", content)]))
         self.assertTrue(service.get("/v1/assets/" + asset).data == content)
+        with open(f"/proc/{service.process.pid}/maps") as maps:
+            if "libtsan" in maps.read():
+                self.skipTest("ThreadSanitizer keeps shadow memory for every mapped page")
         self.assertLess(peak_kibibytes() - before, 100 << 10)
 
     def test_an_asset_stays_while_a_job_needs_it(self):
