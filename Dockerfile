@@ -7,6 +7,7 @@ COPY deploy/install-packages /src/deploy/
 COPY deploy/packages /src/deploy/packages
 # Further packages for this stage, such as ccache.
 ARG TOOLS=""
+ENV LANG=C.UTF-8
 RUN /src/deploy/install-packages build gpu deb && apt-get install -y $TOOLS
 COPY . /src
 RUN /src/deploy/make-debs

@@ -45,5 +45,14 @@ make_base() {
   apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' \
     "Origin: ${origin^}" 'Created-By: Packages' | sort -u >"$scratch/sources.list"
   [[ -s $scratch/sources.list ]] || fail "apt knows no package sources. Run apt-get update."
-  mmdebstrap --quiet --variant=minbase "$@" "$release" "$scratch/base.tar" "$scratch/sources.list"
+  if [[ $ccache ]]; then
+    # This machine's cache fits only this machine's C headers.
+    # shellcheck disable=SC2016 # dpkg-query expands this
+    dpkg-query -W -f 'Package: src:glibc\nPin: version ${Version}\nPin-Priority: 1001\n' libc6-dev \
+      >"$scratch/pin"
+    set -- "$@" --setup-hook="upload $scratch/pin /etc/apt/preferences"
+  fi
+  # Without the hook, usrmerge comes in with 49 MB of Perl, which Debian's images do not have.
+  mmdebstrap --quiet --variant=minbase --hook-dir=/usr/share/mmdebstrap/hooks/merged-usr "$@" \
+    "$release" "$scratch/base.tar" "$scratch/sources.list"
 }
