@@ -147,8 +147,8 @@ class Writer {
     }
     // SketchUp repeats textured faces in a plain colour, and the first drawn wins a tie in depth.
     std::vector<unsigned> meshes(node.mMeshes, node.mMeshes + node.mNumMeshes);
-    std::ranges::stable_partition(meshes,
-                                  [&](unsigned mesh) { return IsTextured(*scene_.mMeshes[mesh]); });
+    std::stable_partition(meshes.begin(), meshes.end(),
+                          [&](unsigned mesh) { return IsTextured(*scene_.mMeshes[mesh]); });
     for (const unsigned mesh : meshes) {
       item["children"].push_back(Add("nodes", {{"mesh", mesh}}));
     }

@@ -52,7 +52,8 @@ HWY_INLINE Floats Radiance(const Floats3& direction, Floats roughness) {
 
 // Over pi.
 HWY_INLINE Floats Irradiance(const Floats3& normal) {
-  Floats sum = Splat((kCeiling + kFloor) / 2) + normal.y * Splat((kCeiling - kFloor) / 2) - normal.x * Splat(kSideways * 2 / 3);
+  Floats sum = Splat((kCeiling + kFloor) / 2) + normal.y * Splat((kCeiling - kFloor) / 2) -
+               normal.x * Splat(kSideways * 2 / 3);
 #pragma GCC unroll 4
   for (const SoftBox& box : kSoftBoxes) {
     // A parabola joins the cosine to zero while the box sinks behind the horizon.
