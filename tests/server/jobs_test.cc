@@ -65,17 +65,17 @@ void PrintTo(const SiteKind& kind, std::ostream* out) { *out << kind.name; }
 class Storage : public testing::TestWithParam<SiteKind> {
  protected:
   Verdict Submit(const Order& order, uint64_t most = 1000) {
-    return queue_->Submit(order, most).verdict;
+    return queue->Submit(order, most).verdict;
   }
   Job Claim(Lane lane, Milliseconds lease = kLong) {
-    return other_->Claim(lane, lease).value_or(Job());
+    return other->Claim(lane, lease).value_or(Job());
   }
-  Job Find(const std::string& id) { return queue_->FindJob(id).value_or(Job()); }
+  Job Find(const std::string& id) { return queue->FindJob(id).value_or(Job()); }
 
-  std::unique_ptr<Site> site_ = GetParam().make();
-  std::unique_ptr<Queue> queue_ = site_->ConnectQueue();
-  std::unique_ptr<Queue> other_ = site_->ConnectQueue();
-  std::unique_ptr<Store> store_ = site_->ConnectStore();
+  std::unique_ptr<Site> site = GetParam().make();
+  std::unique_ptr<Queue> queue = site->ConnectQueue();
+  std::unique_ptr<Queue> other = site->ConnectQueue();
+  std::unique_ptr<Store> store = site->ConnectStore();
 };
 
 INSTANTIATE_TEST_SUITE_P(Each, Storage,
@@ -83,31 +83,31 @@ INSTANTIATE_TEST_SUITE_P(Each, Storage,
                                                   [] { return std::make_unique<LocalSite>(); }}));
 
 TEST_P(Storage, FilesAreReplacedWholeAndStayReadableOnceRemoved) {
-  EXPECT_FALSE(store_->Get("f", "a"));
-  store_->Put("f", "a", std::vector{OwnText("old")});
-  const SharedBytes old = store_->Get("f", "a").value_or(SharedBytes());
-  store_->Put("f", "a", std::vector{OwnText("n"), OwnText(""), OwnText("ew")});
-  store_->Put("f2", "empty", {});
-  EXPECT_EQ(AsText(site_->ConnectStore()->Get("f", "a").value_or(old).view), "new");
-  store_->Remove("f");
-  store_->Remove("f");
-  EXPECT_FALSE(store_->Get("f", "a"));
-  EXPECT_TRUE(store_->Get("f2", "empty"));
+  EXPECT_FALSE(store->Get("f", "a"));
+  store->Put("f", "a", std::vector{OwnText("old")});
+  const SharedBytes old = store->Get("f", "a").value_or(SharedBytes());
+  store->Put("f", "a", std::vector{OwnText("n"), OwnText(""), OwnText("ew")});
+  store->Put("f2", "empty", {});
+  EXPECT_EQ(AsText(site->ConnectStore()->Get("f", "a").value_or(old).view), "new");
+  store->Remove("f");
+  store->Remove("f");
+  EXPECT_FALSE(store->Get("f", "a"));
+  EXPECT_TRUE(store->Get("f2", "empty"));
   EXPECT_EQ(AsText(old.view), "old");
   std::vector<std::string> folders;
-  store_->VisitFolders([&](const std::string& folder, auto) { folders.push_back(folder); });
+  store->VisitFolders([&](const std::string& folder, auto) { folders.push_back(folder); });
   EXPECT_THAT(folders, ElementsAre("f2"));
 }
 
 TEST_P(Storage, RacingWorkersGetEachJobOnce) {
-  queue_->AddAsset({"sha256:a", "a"});
+  queue->AddAsset({"sha256:a", "a"});
   Submit({.id = "b", .models = std::vector<std::string>(60, "sha256:a")});
   EXPECT_EQ(Claim(Lane::kSingle).id, "");
   std::mutex mutex;
   std::multiset<std::string> claimed;
   std::vector<std::jthread> workers(4);
   for (std::jthread& worker : workers) {
-    worker = std::jthread([&, queue = site_->ConnectQueue()] {
+    worker = std::jthread([&, queue = site->ConnectQueue()] {
       while (const std::optional<Job> job = queue->Claim(Lane::kBatch, kLong)) {
         EXPECT_TRUE(queue->Release(*job, {}));
         const std::lock_guard lock(mutex);
@@ -117,7 +117,7 @@ TEST_P(Storage, RacingWorkersGetEachJobOnce) {
   }
   workers.clear();
   for (size_t i = 0; i < 60; ++i) EXPECT_EQ(claimed.count(MemberId("b", i)), 1);
-  EXPECT_THAT(queue_->FindBatch("b").value_or(BatchRecord()).counts, ElementsAre(0, 0, 60, 0, 0));
+  EXPECT_THAT(queue->FindBatch("b").value_or(BatchRecord()).counts, ElementsAre(0, 0, 60, 0, 0));
 }
 
 TEST_P(Storage, ALapsedLeaseIsTakenOverAndItsHolderCanChangeNothing) {
@@ -128,23 +128,23 @@ TEST_P(Storage, ALapsedLeaseIsTakenOverAndItsHolderCanChangeNothing) {
   const Job taken = Claim(Lane::kSingle, kLapsed);
   EXPECT_EQ(taken.id, "first");
   EXPECT_TRUE(taken.interrupted);
-  EXPECT_FALSE(queue_->Renew(lost, kLong));
-  EXPECT_FALSE(queue_->Release(lost, {JobStatus::kFailed, "{}"}));
-  EXPECT_TRUE(queue_->Renew(taken, kLong));
+  EXPECT_FALSE(queue->Renew(lost, kLong));
+  EXPECT_FALSE(queue->Release(lost, {JobStatus::kFailed, "{}"}));
+  EXPECT_TRUE(queue->Renew(taken, kLong));
   EXPECT_EQ(Claim(Lane::kSingle).id, "second");
-  EXPECT_TRUE(queue_->Release(taken, {.status = JobStatus::kQueued, .died = true}));
+  EXPECT_TRUE(queue->Release(taken, {.status = JobStatus::kQueued, .died = true}));
   EXPECT_EQ(Claim(Lane::kSingle).deaths, 1);
 }
 
 TEST_P(Storage, ACancelIsFinal) {
   Submit({.id = "j"});
   const Job job = Claim(Lane::kSingle);
-  EXPECT_THAT(queue_->Forget("j"), IsEmpty());
-  EXPECT_TRUE(queue_->Cancel("j"));
-  EXPECT_FALSE(queue_->Cancel("j"));
-  EXPECT_FALSE(other_->Release(job, {}));
+  EXPECT_THAT(queue->Forget("j"), IsEmpty());
+  EXPECT_TRUE(queue->Cancel("j"));
+  EXPECT_FALSE(queue->Cancel("j"));
+  EXPECT_FALSE(other->Release(job, {}));
   EXPECT_EQ(Find("j").status, JobStatus::kCancelled);
-  EXPECT_FALSE(queue_->OwnsFolder("j"));
+  EXPECT_FALSE(queue->OwnsFolder("j"));
 }
 
 TEST_P(Storage, ARefusedOrderLeavesNothingAndAKeyOutranksTheLimit) {
@@ -152,31 +152,31 @@ TEST_P(Storage, ARefusedOrderLeavesNothingAndAKeyOutranksTheLimit) {
             Verdict::kAssetMissing);
   EXPECT_EQ(Submit({.id = "b", .idempotency_key = "k", .fingerprint = "1"}, 1), Verdict::kAccepted);
   EXPECT_EQ(Submit({.id = "c"}, 1), Verdict::kQueueFull);
-  const Receipt again = other_->Submit({.id = "d", .idempotency_key = "k", .fingerprint = "1"}, 0);
+  const Receipt again = other->Submit({.id = "d", .idempotency_key = "k", .fingerprint = "1"}, 0);
   EXPECT_EQ(again.verdict, Verdict::kRepeated);
   EXPECT_EQ(again.id, "b");
   EXPECT_EQ(Submit({.id = "e", .idempotency_key = "k", .fingerprint = "2"}), Verdict::kKeyReused);
-  EXPECT_EQ(queue_->List({.limit = 9}).jobs.size(), 1);
+  EXPECT_EQ(queue->List({.limit = 9}).jobs.size(), 1);
 }
 
 TEST_P(Storage, NothingThatAnOpenOrderNeedsIsForgotten) {
-  EXPECT_TRUE(queue_->AddAsset({"sha256:a", "a", 100}));
-  EXPECT_FALSE(other_->AddAsset({"sha256:a", "again", 100}));
+  EXPECT_TRUE(queue->AddAsset({"sha256:a", "a", 100}));
+  EXPECT_FALSE(other->AddAsset({"sha256:a", "again", 100}));
   Submit({.id = "b", .models = {"sha256:a#x.stl", "sha256:a"}, .bytes = 20});
-  queue_->Release(Claim(Lane::kBatch), {.bytes = 3});
-  EXPECT_THAT(other_->ForgetAsset("sha256:a"), IsEmpty());
-  EXPECT_THAT(queue_->Expire(Now() + kLong), IsEmpty());
+  queue->Release(Claim(Lane::kBatch), {.bytes = 3});
+  EXPECT_THAT(other->ForgetAsset("sha256:a"), IsEmpty());
+  EXPECT_THAT(queue->Expire(Now() + kLong), IsEmpty());
   for (const std::string& folder : {std::string("a"), InputFolder("b"), MemberId("b", 0)}) {
-    EXPECT_TRUE(queue_->OwnsFolder(folder)) << folder;
+    EXPECT_TRUE(queue->OwnsFolder(folder)) << folder;
   }
-  EXPECT_EQ(queue_->Totals().bytes, 123);
+  EXPECT_EQ(queue->Totals().bytes, 123);
 
-  queue_->Cancel("b");
-  EXPECT_THAT(queue_->ForgetAsset("sha256:a"), ElementsAre("a"));
-  EXPECT_THAT(queue_->Expire(Now() - kLong), IsEmpty());
-  EXPECT_THAT(queue_->Expire(Now() + kLong), UnorderedElementsAre("b-0", "b-1", InputFolder("b")));
-  EXPECT_FALSE(queue_->FindBatch("b"));
-  EXPECT_EQ(queue_->Totals().bytes, 0);
+  queue->Cancel("b");
+  EXPECT_THAT(queue->ForgetAsset("sha256:a"), ElementsAre("a"));
+  EXPECT_THAT(queue->Expire(Now() - kLong), IsEmpty());
+  EXPECT_THAT(queue->Expire(Now() + kLong), UnorderedElementsAre("b-0", "b-1", InputFolder("b")));
+  EXPECT_FALSE(queue->FindBatch("b"));
+  EXPECT_EQ(queue->Totals().bytes, 0);
 }
 
 TEST(Cache, DropsWhatWasUsedLongestAgo) {
