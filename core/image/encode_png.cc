@@ -64,12 +64,17 @@ void AppendChunk(Bytes& png, std::string_view type, ByteView body) {
   AppendBigEndian(png, libdeflate_crc32(0, &png[start], png.size() - start));
 }
 
+// Outside the template, so that the global is written once.
+void UseUpFilter() {
+  constexpr int kUpFilter = 2;
+  [[maybe_unused]] static const int kSetOnce = stbi_write_force_png_filter = kUpFilter;
+}
+
 // stb writes only 8-bit samples, so 16-bit grey goes in as two channels and gets another header.
 // So do the indices into a palette, which go in as grey.
 template <class Pixel>
 Bytes Encode(const Image<Pixel>& image, std::span<const PngText> texts, ByteView palette = {}) {
-  constexpr int kUpFilter = 2;
-  [[maybe_unused]] static const int kSetOnce = stbi_write_force_png_filter = kUpFilter;
+  UseUpFilter();
   int size = 0;
   const std::unique_ptr<uint8_t, decltype(&FreeBuffer)> file(
       stbi_write_png_to_mem(reinterpret_cast<const uint8_t*>(image.pixels.data()), 0, image.width,

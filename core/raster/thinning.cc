@@ -1,7 +1,5 @@
 #include "core/raster/thinning.h"
 
-#include <atomic>
-#include <memory>
 #include <vector>
 
 #include "core/base/error.h"
@@ -11,31 +9,40 @@
 namespace rasterd {
 namespace {
 
-void MarkSeen(Tile& tile) {
-  tile.slots.fill(kEmptySlot);
-  DrawOpaque(tile);
-  for (const Slot slot : tile.slots) {
-    if (slot == kEmptySlot) continue;
-    std::atomic_ref(tile.primitives[slot]->tags.seen).store(true, std::memory_order_relaxed);
+struct Finder {
+  void FindSeen() {
+    tile.slots.fill(kEmptySlot);
+    DrawOpaque(tile);
+    std::vector<bool> listed(tile.primitives.size());
+    for (const Slot slot : tile.slots) {
+      if (slot != kEmptySlot && !listed[slot]) seen.push_back(tile.primitives[slot]);
+      listed[slot] = true;
+    }
   }
-}
+
+  Tile tile;
+  std::vector<const Primitive*> seen;
+};
 
 }  // namespace
 
 void DropHiddenPrimitives(const Viewport& viewport, bool pixel_centres, Bins& bins,
                           const std::stop_token& stop) {
   bins.SortIntoTiles(viewport.TileCount());
-  std::vector<std::unique_ptr<Tile>> tiles(WorkerCount());
+  std::vector<Finder> finders(WorkerCount());
   ParallelForWorkers(viewport.TileCount(), [&](size_t index, size_t worker) {
     ThrowIfStopped(stop);
-    if (!tiles[worker]) tiles[worker] = std::make_unique<Tile>();
-    Tile& tile = *tiles[worker];
-    tile.Load(viewport, bins, static_cast<int>(index));
-    MarkSeen(tile);
-    if (!pixel_centres || tile.layout->count == 1) return;
-    tile.layout = &LayoutOf(Antialias::kNone);
-    MarkSeen(tile);
+    Finder& finder = finders[worker];
+    finder.tile.Load(viewport, bins, static_cast<int>(index));
+    finder.FindSeen();
+    if (!pixel_centres || finder.tile.layout->count == 1) return;
+    finder.tile.layout = &LayoutOf(Antialias::kNone);
+    finder.FindSeen();
   });
+  // Only now, when no other tile reads them.
+  for (const Finder& finder : finders) {
+    for (const Primitive* primitive : finder.seen) primitive->tags.seen = true;
+  }
   bins.KeepSeen();
 }
 
