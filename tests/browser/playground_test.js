@@ -278,7 +278,7 @@ describe("the playground", () => {
       texts.push(await tab.text("#scene"));
     }
     assert.equal(new Set(texts).size, texts.length);
-    for (const [key, expected] of [["Control+z", [...texts.toReversed().slice(1), texts[0]]],
+    for (const [key, expected] of [["Control+z", [...[...texts].reverse().slice(1), texts[0]]],
                                    ["Control+Shift+z", texts.slice(1)]]) {
       for (const text of expected) {
         await page.press("#scene", key);
