@@ -103,12 +103,15 @@ Polygon Clip(const Viewport& viewport, const Mat4& to_clip, std::span<const Sour
     const auto& clip = outline.corners[i].clip;
     const auto w = static_cast<float>(clip[kW]);
     if (!std::isnormal(w) || w < 0 || !std::isfinite(clip[0] + clip[1] + clip[2])) return {};
+    // The guard band of a huge w lies past the largest float. A power of two changes no ratio.
+    const float scale = w > 0x1p100F ? 0x1p-32F : 1;
     // Rounding may have left a crossing just outside.
     const auto within = [&](int axis, double low, double high) {
-      return static_cast<float>(std::clamp(clip[axis], low * w, high * w));
+      return static_cast<float>(std::clamp(clip[axis], low * w, high * w) * scale);
     };
     polygon.corners[i] = Project(viewport, {within(0, -guard, guard), within(1, -guard, guard),
-                                            within(2, nearest, farthest), w});
+                                            within(2, nearest, farthest), w * scale});
+    polygon.corners[i].inverse_w *= scale;
     const Vec3f narrow = Narrow(outline.corners[i].weights);
     polygon.weights[i] = {narrow.x, narrow.y, narrow.z, 0};
   }

@@ -300,6 +300,14 @@ TEST(Rasterizer, TriangleAsLargeAsAFloatCoversTheImage) {
   }
 }
 
+TEST(Rasterizer, TriangleAsFarAsAFloatReachesCoversTheImage) {
+  Scene scene;
+  scene.items = {
+      ItemOf(SoupOf({{-3e38F, -3e38F, -1e38F}, {3e38F, -1e38F, -1e38F}, {0, 3e38F, -1e38F}}))};
+  uint64_t cut = 0;
+  EXPECT_EQ(CountSamplesNotCoveredOnce(scene, PerspectiveView(40, 40, 1, 1e37, 1e39), {}, cut), 0);
+}
+
 TEST(Rasterizer, InstancesBeyondOneBatchKeepTheirIds) {
   Mesh mesh = SoupOf({{0, 0, -1}, {0, 1.5F, -1}, {1.5F, 0, -1}});
   mesh.positions.resize(5000, {0, 0, 0});
