@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -96,6 +97,40 @@ class alignas(64) Share {
   std::atomic<Range> left_;
 };
 
+// An arena on loan. oneTBB frees one only after a worker has looked into it, so while the workers
+// were busy, a new arena for each piece of work would pile up, at 7 kB each, and slow all others.
+class BorrowedArena {
+ public:
+  explicit BorrowedArena(int threads) {
+    const std::lock_guard lock(Idle().mutex);
+    auto& arenas = Idle().by_threads;
+    const auto idle = arenas.find(threads);
+    loan_ = arenas.extract(idle != arenas.end() ? idle : arenas.emplace(threads, threads));
+  }
+  BorrowedArena(const BorrowedArena&) = delete;
+  BorrowedArena& operator=(const BorrowedArena&) = delete;
+  ~BorrowedArena() {
+    const std::lock_guard lock(Idle().mutex);
+    Idle().by_threads.insert(std::move(loan_));
+  }
+
+  void Run(const std::function<void()>& work) { loan_.mapped().execute(work); }
+
+ private:
+  using Arenas = std::multimap<int, tbb::task_arena>;
+  struct Pool {
+    std::mutex mutex;
+    Arenas by_threads;
+  };
+
+  static Pool& Idle() {
+    static Pool pool;
+    return pool;
+  }
+
+  Arenas::node_type loan_;
+};
+
 }  // namespace
 
 void ParallelForWorkers(size_t count, const std::function<void(size_t, size_t)>& body) {
@@ -140,7 +175,7 @@ void ParallelRanges(size_t count, size_t grain, const std::function<void(size_t,
 size_t WorkerCount() { return tbb::this_task_arena::max_concurrency(); }
 
 void RunWithThreads(int threads, const std::function<void()>& work) {
-  tbb::task_arena(threads).execute(work);
+  BorrowedArena(threads).Run(work);
 }
 
 }  // namespace rasterd

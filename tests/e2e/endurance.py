@@ -88,6 +88,7 @@ class Kills(ServiceTest):
 class Soak(ServiceTest):
     REQUESTS = 50_000
     CONNECTIONS = 64
+    CACHE_MIB = 64  # full within the first thousand requests
     KIT = form(("f", "quad.obj", quad_obj()), ("f", "quad.mtl", quad_mtl("d.png")),
                ("f", "d.png", png(GREEN)))
 
@@ -148,7 +149,8 @@ class Soak(ServiceTest):
                 running.result(10 * PATIENCE)
 
     def test_memory_and_file_handles_stay_flat(self):
-        service = Client(self, "--log-level", "warning")
+        service = Client(self, "--log-level", "warning", "--cache-size", self.CACHE_MIB,
+                         "--threads", 2)
         process = Path(f"/proc/{service.process.pid}")
         self.asset = service.store(TRIANGLE_OBJ)
         self.statuses, self.lock = collections.Counter(), threading.Lock()
@@ -157,12 +159,14 @@ class Soak(ServiceTest):
         megabytes = []
         for fifth in range(1, 6):
             self.run_until(service, self.REQUESTS * fifth // 5)
+            cached = re.search(rb"^rasterd_cache_bytes (\d+)", service.ask("/metrics").data, re.M)
+            self.assertGreater(int(cached[1]), (self.CACHE_MIB - 1) << 20, "the cache is not full")
             wait_until(lambda: len(os.listdir(process / "fd")) <= handles)
-            resident = re.search(r"VmRSS:\s*(\d+)", (process / "status").read_text())
-            megabytes.append(round(int(resident[1]) * 1024 / 1e6))
+            # Without the program's own pages, which the kernel loads and drops as it likes.
+            resident = re.search(r"RssAnon:\s*(\d+)", (process / "status").read_text())
+            megabytes.append(round(int(resident[1]) * 1024 / 1e6, 1))
         print(f"{dict(sorted(self.statuses.items()))}; {handles} handles before and after; "
               f"MB after each fifth: {megabytes}")
         self.assertEqual(service.logged(), "")
-        # The cache and the threads' heaps fill up during the first three fifths.
-        self.assertLess(megabytes[-1], megabytes[2] + 10)
-        self.assertLess(megabytes[-1], 150)
+        # The threads' heaps settle by about 1 MB. A leak of 64 bytes a request breaks the bound.
+        self.assertLess(max(megabytes), megabytes[0] + 2.5)

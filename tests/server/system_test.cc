@@ -4,6 +4,8 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <latch>
+#include <thread>
 
 #include "core/base/parallel.h"
 #include "server/system/resources.h"
@@ -104,6 +106,29 @@ TEST(Workers, AHangEndsAtTheTimeout) {
 TEST(Workers, ATaskPastTheBudgetRunsAloneWithEveryThread) {
   EXPECT_THAT(RunTasks({{"a", 1}, {"huge", 5000}, {"y", 1}, {"z", 1}}),
               ElementsAre(Pair("a", "1"), Pair("huge", "2"), Pair("y", "1"), Pair("z", "1")));
+}
+
+TEST(Threads, WorkThatNoBusyHelperReachesLeavesNothingBehind) {
+  const auto peak_kilobytes = [] {
+    rusage usage = {};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+  };
+  const auto in_two = [](const std::function<void(size_t)>& body) {
+    RunWithThreads(2, [&] { ParallelFor(2, body); });
+  };
+  const auto allowance = AllowThreads(2);
+  std::latch both_busy(2);
+  std::latch done(1);
+  const std::jthread long_work(in_two, [&](size_t /*index*/) {
+    both_busy.count_down();
+    done.wait();
+  });
+  both_busy.wait();
+  const auto before = peak_kilobytes();
+  for (int i = 0; i < 5000; ++i) in_two([](size_t /*index*/) {});
+  EXPECT_LT(peak_kilobytes() - before, 10'000);
+  done.count_down();
 }
 
 }  // namespace
