@@ -1,25 +1,21 @@
-#include <cstdint>
 #include <cstdlib>
 #include <new>
 #include <string>
 #include <vector>
 
+#include "core/base/aligned_memory.h"
 #include "server/cli/commands.h"
 
-// Over-aligned objects avoid glibc's memalign, for the reason given at AllocateBuffer: beside each
-// result that outlived its render, a tile's scratch memory would stay behind as a hole.
+// With glibc's own, a tile's scratch memory would stay behind as a hole beside each result that
+// outlived its render.
 void* operator new(size_t size, std::align_val_t alignment) {
-  const auto step = static_cast<size_t>(alignment);
-  auto* block = static_cast<char*>(operator new(size + step));
-  void* object = block + step - reinterpret_cast<uintptr_t>(block) % step;
-  static_cast<void**>(object)[-1] = block;
-  return object;
+  return rasterd::AllocateAligned(size, static_cast<size_t>(alignment));
 }
 void operator delete(void* object, std::align_val_t /*alignment*/) noexcept {
-  if (object != nullptr) operator delete(static_cast<void**>(object)[-1]);
+  rasterd::FreeAligned(object);
 }
-void operator delete(void* object, size_t /*size*/, std::align_val_t alignment) noexcept {
-  operator delete(object, alignment);
+void operator delete(void* object, size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+  rasterd::FreeAligned(object);
 }
 
 int main(int argc, char** argv) {
