@@ -53,13 +53,6 @@ Model Read(const ModelFile& file) {
   return model;
 }
 
-// A request's body has no file name, and curl's -d takes the line breaks out of it.
-bool LostItsLineBreaks(const ModelFile& file) {
-  const std::string_view text = AsText(file.bytes.view);
-  return !text.empty() && file.path.find('.') == std::string::npos &&
-         text.find('\n') == std::string_view::npos && text.find('\r') == std::string_view::npos;
-}
-
 }  // namespace
 
 const ModelFormat* FormatOfName(std::string_view path) {
@@ -95,11 +88,7 @@ Model ImportModel(const ModelFile& file) {
   try {
     return Read(file);
   } catch (const Error& error) {
-    const char* hint = error.kind == ErrorKind::kInvalid && LostItsLineBreaks(file)
-                           ? " It has no line breaks: curl's -d takes them out, so send it with "
-                             "--data-binary."
-                           : "";
-    throw Error(error.kind, error.code, fmt::format("{}: {}{}", file.path, error.what(), hint),
+    throw Error(error.kind, error.code, fmt::format("{}: {}", file.path, error.what()),
                 error.pointer);
   }
 }

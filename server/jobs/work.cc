@@ -13,6 +13,7 @@
 #include "server/jobs/footprint.h"
 #include "server/jobs/zipped_scene.h"
 #include "server/system/resources.h"
+#include "server/system/text.h"
 
 namespace rasterd {
 namespace {
@@ -37,6 +38,28 @@ Request ParseWithin(const Submission& submission, Reservation& reservation) {
   // Its inline meshes are no larger than their text.
   reservation.Shrink(taken - std::min<uint64_t>(taken, submission.scene.view.size()));
   return request;
+}
+
+// A request's body has no file name, and curl's -d takes the line breaks and zero bytes out of it.
+// JSON and XML lose nothing by that.
+bool MayHaveLostLineBreaks(const ModelFile& file) {
+  const std::string_view text = TrimSpaces(AsText(file.bytes.view));
+  return file.path.find('.') == std::string::npos && !text.empty() && !text.starts_with('{') &&
+         !text.starts_with('<') &&
+         text.find_first_of(std::string_view("\n\r\0", 3)) == std::string_view::npos;
+}
+
+Model ImportUpload(const ModelFile& file) {
+  try {
+    return ImportModel(file);
+  } catch (const Error& error) {
+    if (error.kind != ErrorKind::kInvalid || !MayHaveLostLineBreaks(file)) throw;
+    throw Error(error.kind, error.code,
+                fmt::format("{} It has no line breaks: if curl's -d took them out, send it with "
+                            "--data-binary.",
+                            error.what()),
+                error.pointer);
+  }
 }
 
 }  // namespace
@@ -189,7 +212,7 @@ std::shared_ptr<const Work::LoadedModel> Work::Import(const std::string& name,
       std::max(2 * unpacked,
                MemoryToLoad(format != nullptr ? format->name : "obj", file.bytes.view.size())));
 
-  LoadedModel loaded = {ImportModel({file.path, file.bytes, *file.files, stop, reference.member}),
+  LoadedModel loaded = {ImportUpload({file.path, file.bytes, *file.files, stop, reference.member}),
                         files->Lookups()};
   if (submission_.scene.view.empty() && !IsAssetName(name)) {
     WarnOfZippedScene(file.bytes, loaded.model.warnings);

@@ -8,7 +8,7 @@ import zipfile
 import numpy as np
 
 from support import (BLUE, CUBE, RED, TRIANGLE_OBJ, UNLIT, ProgramTest, Service, centre, files_in,
-                     pixels, png, quad_mtl, quad_obj)
+                     form, pixels, png, quad_mtl, quad_obj)
 
 FACET = b"facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1.25 0\n" \
         b"endloop\nendfacet\n"
@@ -340,3 +340,12 @@ class Mistakes(ProgramTest):
         for body in (TRIANGLE_OBJ, b'{// a cube\n"objects": [{"shape": "cube"}]}'):
             answer = service.ask("/v1/render", body.replace(b"\n", b""))
             self.assertIn(b"--data-binary", answer.data)
+
+    def test_a_file_that_was_only_cut_short_is_not_blamed_on_curl(self):
+        service = Service(self)
+        for body in (b"glTF\2\0\0\0\xff\0\0\0", b'{"asset": {"version": "2.0"}, "meshes": [',
+                     b'<?xml version="1.0"?><COLLADA'):
+            answer = service.ask("/v1/render", *form(("file", "part", body)))
+            self.assertEqual(answer.status, 422)
+            self.assertNotIn(b"curl", answer.data)
+        self.assertNotIn("curl", self.rasterd("render", "-", input=b"v 0 0", status=2).stderr)
