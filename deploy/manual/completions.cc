@@ -1,16 +1,42 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
 
 #include "manual.h"
+#include "scene_keys.h"
 #include "server/cli/commands.h"
 
 namespace rasterd {
 namespace {
 
-// Picks among a shell's three ways to complete the value of a flag, by the value's name.
-std::string_view ForValue(std::string_view name, std::string_view folders, std::string_view files,
-                          std::string_view nothing) {
-  if (name == "FOLDER") return folders;
-  return name == "FILE" || name == "PATH" ? files : nothing;
+// How one shell completes each kind of value. {} stands for words with spaces between them.
+struct Ways {
+  std::string_view folders, files, one_of, list_of, setting, nothing;
+};
+
+// Each key as KEY=, and as KEY=VALUE for each value that has a name.
+std::vector<std::string> Settings() {
+  std::vector<std::string> settings;
+  for (const SceneKey& key : SceneKeys()) {
+    settings.push_back(key.path + "=");
+    for (const std::string& name : key.names) settings.push_back(key.path + "=" + name);
+  }
+  return settings;
+}
+
+std::string ForValue(const Flag& flag, const Ways& ways) {
+  const auto offer = [](std::string_view way, const auto& words) {
+    return fmt::format(fmt::runtime(way), fmt::join(words, " "));
+  };
+  const std::string_view name = flag.name;
+  if (name == "set") return offer(ways.setting, Settings());
+  if (name == "outputs") {
+    return offer(ways.list_of, std::ranges::find(SceneKeys(), name, &SceneKey::path)->names);
+  }
+  if (!flag.choices.empty()) return offer(ways.one_of, std::array{flag.choices});
+  if (flag.value == "FOLDER") return std::string(ways.folders);
+  return std::string(flag.value == "FILE" || flag.value == "PATH" ? ways.files : ways.nothing);
 }
 
 // In single quotes, as zsh and fish read them, with a backslash before each of `special`.
@@ -30,30 +56,40 @@ std::vector<std::string> Spellings(const Flag& flag) {
 }
 
 std::string BashCase(const Command& command) {
+  constexpr Ways kWays = {.folders = "paths=dirnames",
+                          .files = "paths=default",
+                          .one_of = "words='{}'",
+                          .list_of = "words='{}' earlier=${{word%\"${{word##*,}}\"}}",
+                          .setting = "words='{}'",
+                          .nothing = "paths="};
   std::string flags;
   std::string values;
   for (const Flag& flag : FlagsOf(command)) {
     flags += fmt::format(" --{}", flag.name);
     if (flag.value.empty()) continue;
-    for (const std::string& spelling : Spellings(flag)) {
-      values += fmt::format("        {}) paths={} ;;\n", spelling,
-                            ForValue(flag.value, "dirnames", "default", ""));
-    }
+    values += fmt::format("        {}) {} ;;\n", fmt::join(Spellings(flag), " | "),
+                          ForValue(flag, kWays));
   }
   return fmt::format(
-      "    {})\n      flags='{}' paths={}\n      case $3 in\n{}      esac\n      ;;\n",
+      "    {})\n      flags='{}' paths={}\n      case $flag in\n{}      esac\n      ;;\n",
       command.name, flags, command.operands.empty() ? "" : "default", values);
 }
 
 std::string ZshCase(const Command& command) {
+  constexpr Ways kWays = {.folders = "_files -/",
+                          .files = "_files",
+                          .one_of = "({})",
+                          .list_of = "_sequence compadd - {}",
+                          .setting = "{{compadd -S \"\" - {}}}",
+                          .nothing = " "};
   std::string words;
   for (const Flag& flag : FlagsOf(command)) {
     const std::string value =
-        flag.value.empty()
-            ? ""
-            : fmt::format(":{}:{}", flag.value, ForValue(flag.value, "_files -/", "_files", " "));
+        flag.value.empty() ? "" : fmt::format(":{}:{}", flag.value, ForValue(flag, kWays));
     for (const std::string& spelling : Spellings(flag)) {
-      words += fmt::format(" \\\n    '*{}['{}']{}'", spelling, Quote(flag.help, "[]"), value);
+      const bool may_join = !value.empty() && spelling.starts_with("--");
+      words += fmt::format(" \\\n    '*{}{}['{}']{}'", spelling, may_join ? "=" : "",
+                           Quote(flag.help, "[]"), value);
     }
   }
   for (const std::string_view operand : command.operands) {
@@ -72,16 +108,29 @@ std::string BashCompletion() {
     cases += BashCase(command);
   }
   return fmt::format(R"(_rasterd() {{
-  local flags='--help --version' paths=
+  local flags='--help --version' paths= words= earlier= unwanted=
+  # COMP_WORDS is also split at each =, and $2 is only what follows the last.
+  local line=${{COMP_LINE:0:COMP_POINT}} before
+  local word=${{line##* }}
+  read -ra before <<<"${{line%"$word"}}"
+  local flag=${{before[-1]}}
+  if [[ $word == --*=* ]]; then flag=${{word%%=*}} word=${{word#*=}}; fi
   case ${{COMP_WORDS[1]}} in
 {}  esac
-  if [[ $2 == -* ]]; then
-    mapfile -t COMPREPLY < <(compgen -W "$flags" -- "$2")
+  if [[ $word == -* ]]; then
+    words=$flags
   elif ((COMP_CWORD == 1)); then
-    mapfile -t COMPREPLY < <(compgen -W '{}' -- "$2")
-  elif [[ $paths ]]; then
+    words='{}'
+  elif [[ $flag == --set && $word != *=* ]]; then
+    unwanted='*=?*'
+    compopt -o nospace
+  elif [[ $flag == --set ]]; then
+    unwanted='*='
+  elif [[ ! $words && $paths ]]; then
     compopt -o "$paths"
   fi
+  mapfile -t COMPREPLY < <(compgen -W "$words" -X "$unwanted" -P "$earlier" -- "${{word#"$earlier"}}")
+  COMPREPLY=("${{COMPREPLY[@]#"${{word%"$2"}}"}}")
 }}
 complete -F _rasterd rasterd
 )",
@@ -111,6 +160,12 @@ case $words[1] in
 }
 
 std::string FishCompletion() {
+  constexpr Ways kWays = {.folders = " -x -a '(__fish_complete_directories)'",
+                          .files = " -r",
+                          .one_of = " -x -a '{}'",
+                          .list_of = " -x -a '(__fish_append , {})'",
+                          .setting = " -x -a '{}'",
+                          .nothing = " -x"};
   std::string script;
   for (const Command& command : AllCommands()) {
     script += fmt::format("complete -c rasterd -n __fish_use_subcommand -f -a {} -d {}\n",
@@ -119,10 +174,7 @@ std::string FishCompletion() {
       script += fmt::format(
           "complete -c rasterd -n '__fish_seen_subcommand_from {}' -l {}{}{} -d {}\n", command.name,
           flag.name, flag.letter != 0 ? fmt::format(" -s {}", flag.letter) : "",
-          flag.value.empty()
-              ? ""
-              : ForValue(flag.value, " -x -a '(__fish_complete_directories)'", " -r", " -x"),
-          Quote(flag.help));
+          flag.value.empty() ? "" : ForValue(flag, kWays), Quote(flag.help));
     }
   }
   return script;

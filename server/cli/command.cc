@@ -96,7 +96,8 @@ Error UsageError(const std::string& detail) { return {ErrorKind::kUnreadable, "u
 const std::vector<Flag>& CommonFlags() {
   static const std::vector<Flag> kFlags = {
       {"threads", "N", "Threads to use (default: the CPUs that the process may use)"},
-      {"isa", "NAME", "baseline, sse4, avx2, avx512 or neon (default: the best here)"},
+      {"isa", "NAME", "baseline, sse4, avx2, avx512 or neon (default: the best here)", "", 0,
+       "baseline sse4 avx2 avx512 neon"},
       {"json", "", "Print the result, or the error, as one JSON object"},
       {"help", "", "Print this help", "", 'h'},
       {"version", "", "Print the version"},

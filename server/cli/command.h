@@ -18,6 +18,7 @@ struct Flag {
   std::string_view help;
   std::string_view fallback;  // the value when it is not given, if there is one
   char letter = 0;
+  std::string_view choices;  // for shells to offer, with spaces between them
 };
 
 // A command's arguments, as parsed. Functions that take a flag's name throw a usage Error if its

@@ -175,8 +175,9 @@ Command ServeCommand() {
        {"retention", "SECONDS", "How long a job or batch is kept once it has ended", "86400"},
        // Shorter than the ten seconds after which container runtimes kill a process.
        {"grace", "SECONDS", "How long work may go on after SIGTERM", "7"},
-       {"log-format", "NAME", "text, json, or auto: text on a terminal", "auto"},
-       {"log-level", "NAME", "info, warning or error", "info"},
+       {"log-format", "NAME", "text, json, or auto: text on a terminal", "auto", 0,
+        "auto text json"},
+       {"log-level", "NAME", "info, warning or error", "info", 0, "info warning error"},
        {"job", "TICKET", "Run one job and exit; the service does this itself after a crash"}},
       Run,
       /*is_service=*/true};

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from support import CUBE, RASTERD, ProgramTest, pixels
+from support import CUBE, RASTERD, ProgramTest, isas, pixels
 
 BUILD = Path(RASTERD).parent
 WALL = Path(__file__).resolve().parents[1] / "deploy/wall.fbx"
@@ -56,18 +56,38 @@ class Installed(ProgramTest):
             for flag in flags:
                 self.assertIn(f"\\fB{flag}\\fR", sections[command] + common)
 
+    def test_the_man_page_has_the_scene_keys(self):
+        page = (self.prefix / "share/man/man1/rasterd.1").read_text()
+        for key in ("size", "camera.azimuth", "objects.0.material.color", "pipeline.cull"):
+            self.assertRegex(page, rf"\\fB{key}\\fR\n[A-Z]")
+
+    def complete(self, typed):
+        """What bash offers in place of the text after the last space or =."""
+        words = re.findall(r"=|[^ =]+|(?<= )$", "rasterd " + typed)
+        return self.output_of(
+            "bash", "-c", 'source "$0"; compopt() { :; }; COMP_LINE=$1 COMP_POINT=${#1}; '
+            'COMP_WORDS=("${@:3}") COMP_CWORD=$(($# - 3)); '
+            '_rasterd rasterd "$2"; echo "${COMPREPLY[@]}"',
+            self.prefix / "share/bash-completion/completions/rasterd", "rasterd " + typed,
+            re.split("[ =]", typed)[-1], *words).split()
+
     def test_bash_completes_commands_and_their_flags(self):
-        script = self.prefix / "share/bash-completion/completions/rasterd"
-
-        def complete(*words):
-            return self.output_of(
-                "bash", "-c", 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
-                '_rasterd rasterd "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"',
-                script, "rasterd", *words).split()
-
-        self.assertEqual(complete("ren"), ["render"])
+        self.assertEqual(self.complete("ren"), ["render"])
         for command, flags in self.flags_by_command().items():
-            self.assertEqual(complete(command, "--"), flags)
+            self.assertEqual(self.complete(command + " --"), flags)
+
+    def test_bash_completes_values(self):
+        for typed, offered in {
+                "serve --log-level ": ["info", "warning", "error"],
+                "serve --log-format=j": ["json"],
+                "serve --port ": [],
+                "render a.obj --outputs color.png,depth.n": ["color.png,depth.npy"],
+                "render a.obj --set camera.azi": ["camera.azimuth="],
+                "render a.obj --set pipeline.cul": ["pipeline.cull="],
+                "render a.obj --set shadow=": ["false", "true"],
+                "render a.obj --set=objects.0.shape=t": ["torus"]}.items():
+            self.assertEqual(self.complete(typed), offered, typed)
+        self.assertLessEqual(set(isas()), set(self.complete("render --isa ")))
 
     def test_the_library_example_draws_what_the_command_does(self):
         self.output_of("cmake", "-G", "Ninja", "-S", self.prefix / "share/rasterd/example",
