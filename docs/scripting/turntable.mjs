@@ -20,7 +20,7 @@ const model = process.argv[2];
 const scene = { size: 256, objects: [{ model }], views: { turntable: 4 } };
 const form = new FormData();
 form.append("scene", JSON.stringify(scene));
-form.append("file", new Blob([await readFile(model)]), model);
+form.append("file", new Blob([new Uint8Array(await readFile(model))]), model);
 
 let job = await (await call("/v1/jobs", form)).json();
 do {
