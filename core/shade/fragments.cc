@@ -1,13 +1,16 @@
 #include "core/shade/fragments.h"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
+#include <type_traits>
 
 #include "core/base/dispatch.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/shade/fragments.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/shade/fragments-inl.h"
 #include "core/shade/run-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,14 +21,6 @@ constexpr int32_t kSampleWeight = kFullWeight / 4;
 
 HWY_INLINE Ints WeightIf(IntMask same) { return hn::IfThenElseZero(same, Splat(kSampleWeight)); }
 
-HWY_INLINE void Append(FragmentList& list, int& count, IntMask chosen, Ints slots, Ints places,
-                       Ints weights) {
-  chosen = hn::And(chosen, slots != Splat(kEmptySlot));
-  StoreChosen(slots, chosen, &list.slots[count]);
-  StoreChosen(places | hn::ShiftLeft<tag::kValueShift>(weights), chosen, &list.tags[count]);
-  count += Count(chosen);
-}
-
 }  // namespace
 
 void FindFragments(const Tile& HWY_RESTRICT tile, TileFragments& HWY_RESTRICT out) {
@@ -35,9 +30,7 @@ void FindFragments(const Tile& HWY_RESTRICT tile, TileFragments& HWY_RESTRICT ou
   const bool each_sample = ShadesEachSample(tile);
   int count = 0;
   ForEachPixelVector(tile, [&](int pixel) HWY_ATTR {
-    const auto sample = [&](int s) HWY_ATTR {
-      return LoadQuads(kI, [&](int block) { return &tile.slots[4 * (pixel + 4 * block + s)]; });
-    };
+    const auto sample = [&](int s) HWY_ATTR { return LoadSample(tile.slots.data(), pixel, s); };
     const Ints s0 = sample(0);
     const Ints s1 = sample(1);
     const Ints s2 = sample(2);
@@ -103,6 +96,30 @@ int FindSeenSlots(const Tile& tile, const TileFragments& fragments, uint8_t* HWY
   return count;
 }
 
+// A counting sort. `ends` must be zero, and gets the end of each surface's fragments.
+void SortBySurface(const Planes& planes, const FragmentList& HWY_RESTRICT list, std::span<int> ends,
+                   FragmentList& HWY_RESTRICT sorted) {
+  // A whole vector of one primitive goes at once.
+  const auto for_each_piece = [&](const auto& visit) HWY_ATTR {
+    for (int i = 0; i < list.count; i += kLanes) {
+      const int end = std::min(i + kLanes, list.count);
+      if (end == i + kLanes && All(Load(&list.slots[i]) == Splat(list.slots[i]))) {
+        visit(i, std::integral_constant<int, kLanes>());
+        continue;
+      }
+      for (int one = i; one < end; ++one) visit(one, std::integral_constant<int, 1>());
+    }
+  };
+  for_each_piece([&](int i, int count)
+                     HWY_ATTR { ends[planes.SurfaceOf(list.slots[i])] += count; });
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0);
+  for_each_piece([&](int i, auto count) HWY_ATTR {
+    const int place = (ends[planes.SurfaceOf(list.slots[i])] += count) - count;
+    std::memcpy(&sorted.slots[place], &list.slots[i], count * sizeof(Slot));
+    std::memcpy(&sorted.tags[place], &list.tags[i], count * sizeof(int32_t));
+  });
+}
+
 void MakeRun(const Tile& tile, const Slot* slots, const int32_t* tags, int count,
              Run& HWY_RESTRICT run) {
   const bool each_sample = ShadesEachSample(tile);
@@ -162,13 +179,7 @@ void RunMaker::ForEachRun(const Tile& tile, const Planes& planes, const Fragment
     ends_.assign(surfaces.size(), list.count);
   } else {
     ends_.assign(surfaces.size(), 0);
-    for (int i = 0; i < list.count; ++i) ++ends_[planes.SurfaceOf(list.slots[i])];
-    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0);
-    for (int i = 0; i < list.count; ++i) {
-      const int place = ends_[planes.SurfaceOf(list.slots[i])]++;
-      sorted_.slots[place] = list.slots[i];
-      sorted_.tags[place] = list.tags[i];
-    }
+    RASTERD_DISPATCH(SortBySurface)(planes, list, ends_, sorted_);
     in_order = &sorted_;
   }
   Run run;

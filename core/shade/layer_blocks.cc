@@ -7,23 +7,25 @@
 #define HWY_TARGET_INCLUDE "core/shade/layer_blocks.cc"
 #include <hwy/foreach_target.h>
 
-#include "core/base/simd-inl.h"
+#include "core/shade/layers-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE FloatMask MaskOfBits(uint32_t bits) {
-  const std::array<uint8_t, 8> bytes = {static_cast<uint8_t>(bits),
-                                        static_cast<uint8_t>(bits >> 8)};
-  return hn::LoadMaskBits(kF, bytes.data());
+constexpr uint32_t kAllSamples = (1 << kBlockSamples) - 1;
+
+// Of the vector at `lane`, from a bit for each sample of a block.
+HWY_INLINE FloatMask MaskOfBits(uint32_t bits, int lane) {
+  alignas(64) static constexpr std::array<int32_t, kBlockSamples> kBits = {
+      1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+  return ForFloats(hn::TestBit(Splat(static_cast<int32_t>(bits)), Load(&kBits[lane])));
 }
 
-}  // namespace
-
-uint32_t KeepInFront(const Tile& tile, const BlockSamples<float>& depths, uint32_t samples,
-                     LayerBlock& layer) {
-  const int first = layer.block * kBlockSamples;
+// Those of `samples` that pass IsInFront.
+HWY_INLINE uint32_t FindInFront(const Tile& tile, Slot slot, int block, const float* depths,
+                                uint32_t samples) {
+  const int first = block * kBlockSamples;
   uint32_t nearer = 0;
   uint32_t equal = 0;
   for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
@@ -36,64 +38,148 @@ uint32_t KeepInFront(const Tile& tile, const BlockSamples<float>& depths, uint32
   samples &= nearer & ~unsure;
   for (uint32_t rest = unsure; rest != 0; rest &= rest - 1) {
     const int lane = std::countr_zero(rest);
-    if (IsInFront(tile, layer.slot, depths[lane], first + lane)) samples |= 1U << lane;
+    if (IsInFront(tile, slot, depths[lane], first + lane)) samples |= 1U << lane;
   }
-  Floats nearest = Splat(LayerBlock::kAbsent);
-  for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
-    const Floats depth = hn::IfThenElse(MaskOfBits(samples >> lane), Load(&depths[lane]),
-                                        Splat(LayerBlock::kAbsent));
-    Store(depth, &layer.depths[lane]);
-    nearest = hn::Min(nearest, depth);
-  }
-  layer.nearest = hn::GetLane(hn::MinOfLanes(kF, nearest));
   return samples;
 }
 
-void DrawMask(LayerBlock& layer, Tile& tile) {
-  const uint32_t in_front = HWY_NAMESPACE::KeepInFront(tile, layer.depths, 0xFFFF, layer);
+// Over all that is covered, hidden or not: so equal surfaces get equal ranges, and keep their
+// order.
+HWY_INLINE void MeasureDepths(const CoveredBlock& block, LayerBlock& layer) {
+  Floats nearest = Splat(kFarDepth);
+  Floats farthest = Splat(-1.0F);
+  for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+    const FloatMask covered = MaskOfBits(block.samples, lane);
+    nearest = hn::Min(hn::IfThenElse(covered, Load(&block.depths[lane]), nearest), nearest);
+    farthest = hn::Max(hn::IfThenElse(covered, Load(&block.depths[lane]), farthest), farthest);
+  }
+  layer.nearest = hn::GetLane(hn::MinOfLanes(kF, nearest));
+  layer.farthest = hn::GetLane(hn::MaxOfLanes(kF, farthest));
+}
+
+// How a surface's alpha is found and used.
+struct AlphaRule {
+  AlphaRule(const Surface& surface, Blending blending)
+      : varies(surface.for_base_color != 0), constant(surface.material->base_color.a) {
+    const bool masked = surface.material->alpha_mode == AlphaMode::kMask;
+    is_mask = masked || blending == Blending::kAsMask;
+    cutoff = masked ? surface.material->alpha_cutoff : kBlendedCutoff;
+  }
+
+  [[nodiscard]] bool HidesAll() const { return is_mask && !varies && constant < cutoff; }
+
+  bool varies;
+  float constant;
+  bool is_mask;
+  float cutoff;
+};
+
+HWY_INLINE Floats LoadAlphas(const LayerBlock& layer, bool shares, int lane) {
+  return shares ? hn::LoadDup128(kF, layer.amounts.data()) : Load(&layer.amounts[lane]);
+}
+
+HWY_INLINE void DrawMask(const LayerBlock& layer, bool shares, Tile& tile) {
+  const uint32_t in_front =
+      FindInFront(tile, layer.slot, layer.block, layer.depths.data(), kAllSamples);
   for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
     const int sample = layer.block * kBlockSamples + lane;
     const FloatMask drawn =
-        hn::And(MaskOfBits(in_front >> lane), Load(&layer.alphas[lane]) > Splat(0.0F));
+        hn::And(MaskOfBits(in_front, lane), LoadAlphas(layer, shares, lane) >= Splat(layer.cutoff));
     Store(hn::IfThenElse(drawn, Load(&layer.depths[lane]), Load(&tile.depths[sample])),
           &tile.depths[sample]);
     StoreWhere(Splat(layer.slot), ForInts(drawn), &tile.slots[sample]);
   }
 }
 
-// Each sweep takes, at each sample, the layers that nothing else still covers. One is enough
-// unless surfaces cross.
-void Composite(std::span<LayerBlock* const> layers, int32_t sample_weight,
-               BlockSamples<int32_t>& left) {
-  const Floats absent = Splat(LayerBlock::kAbsent);
-  for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
-    for (LayerBlock* layer : layers) Store(Splat(0), &layer->weights[lane]);
-    Ints rest = Splat(sample_weight);
-    for (bool more = true; more;) {
-      // A layer is marked by its weight's sign where a later one is nearer.
-      Floats nearest = absent;
-      for (size_t i = layers.size(); i-- > 0;) {
-        const Floats depth = Load(&layers[i]->depths[lane]);
-        const Ints weight = Load(&layers[i]->weights[lane]);
-        const FloatMask waits = hn::And(nearest < depth, depth < absent);
-        Store(hn::IfThenElse(ForInts(waits), Splat(-1), weight), &layers[i]->weights[lane]);
-        nearest = hn::Min(nearest, depth);
+// Leaves each sample either absent with no alpha, or present with some.
+HWY_INLINE void StoreShown(FloatMask shown, Floats depths, Floats alphas, int lane,
+                           LayerBlock& layer) {
+  Store(hn::IfThenElse(shown, depths, Splat(LayerBlock::kAbsent)), &layer.depths[lane]);
+  Store(hn::IfThenElseZero(shown, alphas), &layer.amounts[lane]);
+}
+
+// Returns whether it shows at all.
+HWY_INLINE bool ReadyToBlend(LayerBlock& layer, bool shares, bool depth_test) {
+  // Without the depth test, all are equally near, and so the later is on top.
+  if (!depth_test) layer.nearest = layer.farthest = -1;
+  bool shows = false;
+  // Downwards, since the first samples hold the alphas that the others share.
+  for (int lane = kBlockSamples - kLanes; lane >= 0; lane -= kLanes) {
+    const Floats alphas = Clamp(LoadAlphas(layer, shares, lane), 0, 1);
+    const Floats depths = Load(&layer.depths[lane]);
+    const FloatMask shown = hn::And(depths<Splat(LayerBlock::kAbsent), alphas> Splat(0.0F));
+    StoreShown(shown, depth_test ? depths : Splat(-1.0F), alphas, lane, layer);
+    shows |= !None(ForInts(shown));
+  }
+  return shows;
+}
+
+}  // namespace
+
+size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& HWY_RESTRICT tile,
+                  std::span<const CoveredBlock> blocks, LayerBlock* HWY_RESTRICT layers,
+                  FragmentList& HWY_RESTRICT wanted) {
+  const bool shares = SharesShading(tile);
+  const BlockLister lister(tile);
+  int32_t count = 0;
+  int listed = 0;
+  for (auto block = blocks.begin(); block != blocks.end();) {
+    const int32_t primitive = block->primitive;
+    const Slot slot = tile.first_layered + primitive;
+    const SurfaceTable& table = frame.surfaces;
+    const AlphaRule rule(table.surfaces[table.of_item[tile.primitives[slot]->item]], blending);
+    for (; block != blocks.end() && block->primitive == primitive; ++block) {
+      if (rule.HidesAll()) continue;
+      uint32_t samples =
+          FindInFront(tile, slot, block->block, block->depths.data(), block->samples);
+      if (samples == 0) continue;
+      LayerBlock& layer = layers[count];
+      layer.slot = slot;
+      layer.block = block->block;
+      layer.cutoff = rule.cutoff;
+      layer.is_mask = rule.is_mask;
+      if (!rule.is_mask) MeasureDepths(*block, layer);
+      for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+        Store(hn::IfThenElse(MaskOfBits(samples, lane), Load(&block->depths[lane]),
+                             Splat(LayerBlock::kAbsent)),
+              &layer.depths[lane]);
+        Store(Splat(rule.constant), &layer.amounts[lane]);
       }
-      Floats waiting = absent;
-      for (LayerBlock* layer : layers) {
-        const Floats depth = Load(&layer->depths[lane]);
-        const Ints weight = Load(&layer->weights[lane]);
-        const FloatMask on_top = hn::And(ForFloats(NotNegative(weight)), depth < waiting);
-        const Ints taken = hn::IfThenElseZero(
-            ForInts(on_top), RoundToInts(Clamp(Load(&layer->alphas[lane]), 0, 1) * ToFloats(rest)));
-        rest = rest - taken;
-        Store(hn::Max(weight, Splat(0)) + taken, &layer->weights[lane]);
-        Store(hn::IfThenElse(on_top, absent, depth), &layer->depths[lane]);
-        waiting = hn::IfThenElse(on_top, waiting, hn::Min(waiting, depth));
+      if (shares) samples |= samples >> 4 | samples >> 8 | samples >> 12;
+      for (int lane = 0; rule.varies && lane < lister.ShadedLanes(); lane += kLanes) {
+        lister.Add(layer, lane, ForInts(MaskOfBits(samples, lane)), Splat(count), wanted, listed);
       }
-      more = !None(hn::And(ForInts(waiting < absent), rest > Splat(0)));
+      ++count;
     }
-    Store(rest, &left[lane]);
+  }
+  wanted.count = listed;
+  return count;
+}
+
+size_t DrawMasks(std::span<LayerBlock> layers, Tile& HWY_RESTRICT tile, bool& drew_mask) {
+  const bool shares = SharesShading(tile);
+  const bool depth_test = tile.viewport->pipeline.depth_test;
+  size_t kept = 0;
+  for (LayerBlock& layer : layers) {
+    if (layer.is_mask) {
+      DrawMask(layer, shares, tile);
+      drew_mask = true;
+    } else if (ReadyToBlend(layer, shares, depth_test)) {
+      if (&layers[kept] != &layer) layers[kept] = layer;
+      ++kept;
+    }
+  }
+  return kept;
+}
+
+void HideBehindMasks(const Tile& tile, std::span<LayerBlock> layers) {
+  for (LayerBlock& layer : layers) {
+    const uint32_t in_front =
+        FindInFront(tile, layer.slot, layer.block, layer.depths.data(), kAllSamples);
+    for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+      StoreShown(MaskOfBits(in_front, lane), Load(&layer.depths[lane]), Load(&layer.amounts[lane]),
+                 lane, layer);
+    }
   }
 }
 
@@ -111,16 +197,17 @@ bool IsInFront(const Tile& tile, Slot slot, float depth, int sample) {
   return depth < tile.depths[sample] || (depth == tile.depths[sample] && is_earlier());
 }
 
-uint32_t KeepInFront(const Tile& tile, const BlockSamples<float>& depths, uint32_t samples,
-                     LayerBlock& layer) {
-  return RASTERD_DISPATCH(KeepInFront)(tile, depths, samples, layer);
+size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& tile,
+                  std::span<const CoveredBlock> blocks, LayerBlock* layers, FragmentList& wanted) {
+  return RASTERD_DISPATCH(FindLayers)(frame, blending, tile, blocks, layers, wanted);
 }
 
-void DrawMask(LayerBlock& layer, Tile& tile) { RASTERD_DISPATCH(DrawMask)(layer, tile); }
+size_t DrawMasks(std::span<LayerBlock> layers, Tile& tile, bool& drew_mask) {
+  return RASTERD_DISPATCH(DrawMasks)(layers, tile, drew_mask);
+}
 
-void Composite(std::span<LayerBlock* const> layers, int32_t sample_weight,
-               BlockSamples<int32_t>& left) {
-  RASTERD_DISPATCH(Composite)(layers, sample_weight, left);
+void HideBehindMasks(const Tile& tile, std::span<LayerBlock> layers) {
+  RASTERD_DISPATCH(HideBehindMasks)(tile, layers);
 }
 
 }  // namespace rasterd

@@ -4,41 +4,49 @@
 #include <span>
 
 #include "core/raster/tile.h"
+#include "core/shade/fragments.h"
+#include "core/shade/shade_frame.h"
 
-// The per-sample arithmetic of masked and blended surfaces, a block at a time.
+// The per-sample tests of masked and blended surfaces, a block at a time.
 namespace rasterd {
 
-template <class T>
-using BlockSamples = std::array<T, kBlockSamples>;
+// In a buffer that cannot blend, a blended surface counts where its alpha is at least this.
+inline constexpr float kBlendedCutoff = 0.5F;
+
+enum class Blending { kKeep, kAsMask };
+
+// With multisampling, the four samples of a pixel are shaded together, as its first.
+inline bool SharesShading(const Tile& tile) {
+  return tile.layout->count > 1 && !ShadesEachSample(tile);
+}
 
 // What one masked or blended primitive covers of one block.
 struct alignas(64) LayerBlock {
   static constexpr float kAbsent = 1;  // the depth of a sample that it does not show at
 
-  BlockSamples<float> depths;
-  BlockSamples<float> alphas;
-  BlockSamples<int32_t> weights;  // set by Composite
+  std::array<float, kBlockSamples> depths;
+  std::array<float, kBlockSamples> amounts;  // its alphas, until Composite makes them weights
   Slot slot;
   int32_t block;
-  float nearest;  // of the depths
+  float nearest, farthest;  // no depth lies outside these; the first is negative
+  float cutoff;             // of a mask
   bool is_mask;
 };
 
 // The depth test against one of the tile's samples, for a primitive out of drawing order.
 bool IsInFront(const Tile& tile, Slot slot, float depth, int sample);
 
-// Gives the layer `depths` at those of `samples`, a bit for each, that pass that test, and makes it
-// absent elsewhere. Returns the samples that passed.
-uint32_t KeepInFront(const Tile& tile, const BlockSamples<float>& depths, uint32_t samples,
-                     LayerBlock& layer);
+// Writes a layer for each block that passes that test anywhere, and returns how many they are.
+// Where the alpha is not the material's own, it is left to the caller: `wanted` gets those
+// fragments, each with its layer's number as its value.
+size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& tile,
+                  std::span<const CoveredBlock> blocks, LayerBlock* layers, FragmentList& wanted);
 
-// Writes the layer to the tile's samples where it is in front and its alpha is not zero.
-void DrawMask(LayerBlock& layer, Tile& tile);
+// Once the alphas are known: draws the masks into the tile, and moves the blended layers that show
+// at all to the front. Returns how many those are. Sets `drew_mask` if there was a mask.
+size_t DrawMasks(std::span<LayerBlock> layers, Tile& tile, bool& drew_mask);
 
-// Shares out `sample_weight` at each sample among the layers of one block, from the front, and
-// leaves the rest in `left`. It is quickest if they come in that order, and of equal depths the
-// first is on top. It uses up their depths.
-void Composite(std::span<LayerBlock* const> layers, int32_t sample_weight,
-               BlockSamples<int32_t>& left);
+// Takes from blended layers the samples that masks have hidden since.
+void HideBehindMasks(const Tile& tile, std::span<LayerBlock> layers);
 
 }  // namespace rasterd

@@ -2,12 +2,12 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <vector>
 
 #include "core/base/buffer.h"
 #include "core/raster/tile.h"
 #include "core/shade/fragments.h"
 #include "core/shade/layer_blocks.h"
+#include "core/shade/layer_weights.h"
 #include "core/shade/planes.h"
 #include "core/shade/shade_frame.h"
 
@@ -22,18 +22,13 @@ struct ShadeScratch {
   TileFragments fragments;
 };
 
-// In a buffer that cannot blend, a blended surface counts where its alpha is at least this.
-inline constexpr float kBlendedCutoff = 0.5F;
-
-enum class Blending { kKeep, kAsMask };
-
 class Layers {
  public:
   // Draws the tile's masked primitives into its samples, and keeps the blended fragments that are
   // in front. It overwrites the planes and the fragments.
   void Draw(const ShadeFrame& frame, Blending blending, Tile& tile, ShadeScratch& scratch);
 
-  [[nodiscard]] bool HasBlended() const { return !blended_.empty(); }
+  [[nodiscard]] bool HasBlended() const { return blended_ > 0; }
 
   // Composites each sample front to back, by depth and then with the later primitive on top. That
   // gives every fragment, opaque ones too, its share of the pixel, and then the order of shading
@@ -42,14 +37,12 @@ class Layers {
                              const std::function<void()>& flush);
 
  private:
-  void TestAlpha(const ShadeFrame& frame, Blending blending, Tile& tile, ShadeScratch& scratch);
-  void SortByBlock();
+  void SortEachBlock();
 
-  Buffer<LayerBlock> candidates_;  // waiting for their alpha
-  Buffer<LayerBlock> blended_;
-  bool drew_mask_ = false;  // which may hide what was kept before it
-  Buffer<LayerBlock*> by_block_;
-  std::vector<uint32_t> block_ends_;
+  Buffer<LayerBlock> layers_;  // the blended ones, and then room for those that await their alpha
+  size_t blended_ = 0;
+  Buffer<LayerKey> keys_;
+  std::array<uint32_t, kTileBlocks> block_ends_;
 };
 
 }  // namespace rasterd

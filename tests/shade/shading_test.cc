@@ -246,6 +246,20 @@ TEST(Layers, ManyCrossingSurfacesCompositeAsEachSampleSortedAlone) {
   });
 }
 
+TEST(Layers, LaterOfTwoEqualSurfacesIsOnTopBesideAnOpaqueEdge) {
+  Mesh slanted = RectangleOf(0, 0, 8, 8, -2);
+  slanted.positions[2].z = slanted.positions[3].z = -3;
+  Scene scene{.background = {0, 0, 0, 1}};
+  // The mask hides the nearest samples of some blocks, and is drawn between the two.
+  scene.items = {Blended(slanted, {1, 0, 0, 0.5F}),
+                 ItemOf(RectangleOf(0, 0, 3, 8, -1), {.alpha_mode = AlphaMode::kMask}),
+                 Blended(slanted, {0, 1, 0, 0.5F})};
+  ForEachIsa([&](const std::string& isa) {
+    const Image<Rgba8> image = Draw(scene, PixelView(8, 8), kUnlit);
+    for (int x = 3; x < 8; ++x) EXPECT_EQ(image.At(x, 4), (Rgba8{137, 188, 0, 255})) << isa << x;
+  });
+}
+
 TEST(Layers, MaskShowsWhatIsBehindItsHolesInColorAndInData) {
   Image<Rgba8> holes(2, 1, {255, 0, 0, 130});
   holes.At(1, 0).a = 120;

@@ -1,0 +1,32 @@
+#if defined(RASTERD_FRAGMENTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RASTERD_FRAGMENTS_INL_H
+#undef RASTERD_FRAGMENTS_INL_H
+#else
+#define RASTERD_FRAGMENTS_INL_H
+#endif
+
+#include "core/base/simd-inl.h"
+#include "core/shade/fragments.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace rasterd::HWY_NAMESPACE {
+
+// Lists the chosen lanes that are not empty. `count` stands in for the list's own, so that it can
+// stay in a register. `places` are tags without their values.
+HWY_INLINE void Append(FragmentList& list, int& count, IntMask chosen, Ints slots, Ints places,
+                       Ints values) {
+  chosen = hn::And(chosen, slots != Splat(kEmptySlot));
+  StoreChosen(slots, chosen, &list.slots[count]);
+  StoreChosen(places | hn::ShiftLeft<tag::kValueShift>(values), chosen, &list.tags[count]);
+  count += Count(chosen);
+}
+
+// One of the four samples of each pixel in the vector from `pixel` on.
+HWY_INLINE Ints LoadSample(const int32_t* samples, int pixel, int sample) {
+  return LoadQuads(kI, [&](int block) { return &samples[4 * (pixel + 4 * block + sample)]; });
+}
+
+}  // namespace rasterd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
