@@ -29,7 +29,7 @@ struct KeyBits {
   }
   bool operator==(KeyBits other) const { return ((low ^ other.low) | (high ^ other.high)) == 0; }
 
-  [[nodiscard]] size_t Hash(int bits) const {
+  [[nodiscard]] uint32_t Hash(int bits) const {
     const uint64_t mixed = low * 0x9E3779B97F4A7C15;
     return ((mixed ^ (mixed >> 32) ^ high) * 0xD6E8FEB86659FD93) >> (64 - bits);
   }
@@ -53,7 +53,8 @@ size_t DropRecentRepeats(std::span<Key> keys, uint32_t* ids) {
   return kept;
 }
 
-// Numbers keys in the order in which they come, with linear probing.
+// Numbers keys in the order in which they come, with linear probing. The bits of a slot that its
+// number does not need hold more of the hash, so that few probes have to fetch a key.
 template <class Key>
 class KeyTable {
  public:
@@ -64,44 +65,47 @@ class KeyTable {
     if (needed <= slots_.size()) return;
     slots_ = Buffer<uint32_t>();
     slots_.assign(std::bit_ceil(needed), kFree);
-    bits_ = std::countr_zero(slots_.size());
-    ForEachSlot(keys_, [](size_t i, uint32_t& slot) { slot = static_cast<uint32_t>(i); });
+    ForEachKey(keys_, [](size_t i, uint32_t /*number*/) { return static_cast<uint32_t>(i); });
   }
 
   void Add(std::span<const Key> keys, uint32_t* ids) {
-    ForEachSlot(keys, [&](size_t i, uint32_t& slot) {
-      if (slot == kFree) {
-        slot = static_cast<uint32_t>(keys_.size());
-        keys_.push_back(keys[i]);
-      }
-      ids[i] = slot;
+    ForEachKey(keys, [&](size_t i, uint32_t number) {
+      if (number != kFree) return ids[i] = number;
+      keys_.push_back(keys[i]);
+      return ids[i] = static_cast<uint32_t>(keys_.size() - 1);
     });
   }
 
  private:
   static constexpr uint32_t kFree = UINT32_MAX;
 
-  // Visits the slot that holds each key, or the free one where it belongs.
+  // Calls visit(i, number) with each key's number, or kFree, and keeps the one that it returns.
   template <class Visit>
-  void ForEachSlot(std::span<const Key> keys, const Visit& visit) {
-    constexpr size_t kLookAhead = 16;
-    const size_t mask = slots_.size() - 1;
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (i + kLookAhead < keys.size()) {
-        __builtin_prefetch(&slots_[KeyBits(keys[i + kLookAhead]).Hash(bits_)]);
+  void ForEachKey(std::span<const Key> keys, const Visit& visit) {
+    constexpr size_t kBatch = 64;
+    const auto mask = static_cast<uint32_t>(slots_.size() - 1);
+    std::array<uint32_t, kBatch> hashes;
+    for (size_t first = 0; first < keys.size(); first += kBatch) {
+      const size_t count = std::min(kBatch, keys.size() - first);
+      for (size_t i = 0; i < count; ++i) {
+        hashes[i] = KeyBits(keys[first + i]).Hash(32);
+        __builtin_prefetch(&slots_[hashes[i] & mask]);
       }
-      const KeyBits bits(keys[i]);
-      size_t place = bits.Hash(bits_);
-      while (slots_[place] != kFree && !(KeyBits(keys_[slots_[place]]) == bits)) {
-        place = (place + 1) & mask;
+      for (size_t i = 0; i < count; ++i) {
+        const uint32_t mark = hashes[i] & ~mask;
+        const auto holds_key = [&](uint32_t slot) {
+          return (slot & ~mask) == mark && KeyBits(keys_[slot & mask]) == KeyBits(keys[first + i]);
+        };
+        uint32_t place = hashes[i] & mask;
+        while (slots_[place] != kFree && !holds_key(slots_[place])) place = (place + 1) & mask;
+        const uint32_t slot = slots_[place];
+        slots_[place] = mark | visit(first + i, slot == kFree ? kFree : slot & mask);
       }
-      visit(i, slots_[place]);
     }
   }
 
   Buffer<Key>& keys_;
   Buffer<uint32_t> slots_;
-  int bits_ = 0;
 };
 
 template <class Key>
@@ -120,6 +124,7 @@ Welded<Key> Weld(size_t count, const KeySource<Key>& source) {
   KeyTable<Key> table(welded.keys);
   std::vector<Buffer<Key>> scratch(WorkerCount());
   std::vector<Chunk<Key>> chunks;
+  size_t expected = 0;  // new keys, if they go on coming as in the last wave
   for (size_t start = 0; start < count; start += kWaveChunks * kChunkKeys) {
     chunks.resize(std::min(kWaveChunks, (count - start + kChunkKeys - 1) / kChunkKeys));
     ParallelForWorkers(chunks.size(), [&](size_t index, size_t worker) {
@@ -135,8 +140,11 @@ Welded<Key> Weld(size_t count, const KeySource<Key>& source) {
     size_t kept = 0;
     for (const Chunk<Key>& chunk : chunks) kept += chunk.kept.size();
     if (start == 0) welded.keys.reserve(kept * (count / (kWaveChunks * kChunkKeys) + 1));
-    table.MakeRoomFor(kept);
+    const size_t known = welded.keys.size();
+    table.MakeRoomFor(std::max(kept, expected));
     for (Chunk<Key>& chunk : chunks) table.Add(chunk.kept, chunk.kept_ids.data());
+    const size_t rest = count - std::min(count, start + kWaveChunks * kChunkKeys);
+    expected = (welded.keys.size() - known) * rest / (kWaveChunks * kChunkKeys);
     ParallelFor(chunks.size(), [&](size_t index) {
       const uint32_t* kept_ids = chunks[index].kept_ids.data();
       for (uint32_t& id : chunks[index].ids) id = kept_ids[id];
