@@ -15,7 +15,7 @@ inline constexpr ImportLimit kModelFileBytes = {uint64_t{4} << 30, "bytes"};
 inline constexpr ImportLimit kModelPrimitives = {200'000'000, "triangles, lines and points"};
 inline constexpr ImportLimit kModelVertices = {600'000'000, "vertices"};
 // Nodes, once every shared subtree is written out.
-inline constexpr ImportLimit kModelInstances = {1'000'000, "instances"};
+inline constexpr ImportLimit kModelInstances = {2'000'000, "instances"};
 inline constexpr ImportLimit kModelNesting = {1'000, "levels of nesting"};
 inline constexpr ImportLimit kArchiveEntries = {200'000, "files in its archive"};
 // All that is read from one archive, or from compressed buffers.
