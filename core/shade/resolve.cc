@@ -7,9 +7,9 @@
 #define HWY_TARGET_INCLUDE "core/shade/resolve.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/math/srgb-inl.h"
 #include "core/shade/run-inl.h"
 #include "core/shade/shader.h"
-#include "core/shade/srgb-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {

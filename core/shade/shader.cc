@@ -5,10 +5,10 @@
 #define HWY_TARGET_INCLUDE "core/shade/shader.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/math/srgb-inl.h"
 #include "core/shade/interpolate.h"
 #include "core/shade/lights-inl.h"
 #include "core/shade/pbr/lighting.h"
-#include "core/shade/srgb-inl.h"
 #include "core/shade/texture_filter.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -1,15 +1,14 @@
 #include "core/shade/texture_filter.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/base/dispatch.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/shade/texture_filter.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/math/srgb-inl.h"
 #include "core/shade/run-inl.h"
-#include "core/shade/srgb-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
@@ -48,11 +47,19 @@ HWY_INLINE Ints LookUp16(const int32_t* table, Ints index) {
   }
 }
 
-// The four texels around each point, and the point's place between them.
+// Where the four texels around each point are, and the point's place between them.
 struct Quads {
   Lanes<int32_t> top_index, bottom_index;
   Lanes<int32_t> across, down;  // in the low byte
-  Lanes<uint64_t> top, bottom;  // pairs of texels
+};
+
+struct TexelPairs {
+  Ints left, right;
+};
+
+// The four texels themselves, for a vector of points.
+struct Texels {
+  TexelPairs top, bottom;
 };
 
 // One axis of a mip level in each lane.
@@ -125,16 +132,32 @@ HWY_INLINE void LocateQuads(const TextureMap& map, const Footprints& footprints,
   }
 }
 
-// Calls use(quads, i) for each vector of fragments, with its texels from the level `levels_down`
-// below the footprint's.
+// Plain loads: gathers are slow on AMD, and on Intel since the Downfall mitigation.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> LoadTexelPairs(Tag tag, const Rgba8* texels, const int32_t* indices) {
+  if constexpr (hn::MaxLanes(Tag()) == 2) {
+    return hn::LoadU(tag,
+                     reinterpret_cast<const int32_t*>(texels + static_cast<uint32_t>(*indices)));
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, LoadTexelPairs(half, texels, indices + hn::MaxLanes(half) / 2),
+                       LoadTexelPairs(half, texels, indices));
+  }
+}
+
+HWY_INLINE TexelPairs FetchPairs(const Rgba8* texels, const int32_t* indices) {
+  const Ints low = LoadTexelPairs(kI, texels, indices);
+  const Ints high = LoadTexelPairs(kI, texels, indices + kLanes / 2);
+  return {hn::ConcatEven(kI, high, low), hn::ConcatOdd(kI, high, low)};
+}
+
+// Calls use(quads, texels, i) for each vector of fragments, with its texels from the level
+// `levels_down` below the footprint's.
 template <class Use>
 HWY_INLINE void ForEachQuadVector(const TextureMap& map, const Footprints& footprints,
                                   int levels_down, int count, const Use& use) {
   Quads quads;
   LocateQuads(map, footprints, levels_down, count, quads);
-  // Plain loads: gathers are slow on AMD, and on Intel since the Downfall mitigation. They run
-  // ahead of the arithmetic in one loop, so that the scalar and the vector units work at once.
-  constexpr int kAhead = 16;
   const Rgba8* texels = map.texture->texels.data();
   // A large texture is never in cache, and prefetches overlap more misses than loads do.
   constexpr size_t kLargeTexture = size_t{1} << 21;
@@ -145,15 +168,10 @@ HWY_INLINE void ForEachQuadVector(const TextureMap& map, const Footprints& footp
       __builtin_prefetch(texels + static_cast<uint32_t>(quads.bottom_index[i + 1]));
     }
   }
-  for (int i = 0; i < count + kAhead; i += kLanes) {
-    if (i < count) {
-#pragma GCC unroll 16
-      for (int k = i; k < i + kLanes; ++k) {
-        std::memcpy(&quads.top[k], texels + static_cast<uint32_t>(quads.top_index[k]), 8);
-        std::memcpy(&quads.bottom[k], texels + static_cast<uint32_t>(quads.bottom_index[k]), 8);
-      }
-    }
-    if (i >= kAhead) use(quads, i - kAhead);
+  for (int i = 0; i < count; i += kLanes) {
+    use(quads,
+        Texels{FetchPairs(texels, &quads.top_index[i]), FetchPairs(texels, &quads.bottom_index[i])},
+        i);
   }
 }
 
@@ -184,28 +202,17 @@ HWY_INLINE Halves InBothHalves(Ints values) {
                                                       hn::LoadDup128(bytes, kBytes.data())));
 }
 
-struct TexelPairs {
-  Ints left, right;
-};
-
-HWY_INLINE TexelPairs SplitPairs(const uint64_t* pairs) {
-  const Ints low = Load(reinterpret_cast<const int32_t*>(pairs));
-  const Ints high = Load(reinterpret_cast<const int32_t*>(pairs) + kLanes);
-  return {hn::ConcatEven(kI, high, low), hn::ConcatOdd(kI, high, low)};
-}
-
-HWY_INLINE Ints Bilinear(const Quads& quads, int i) {
+HWY_INLINE Ints Bilinear(const Quads& quads, const Texels& texels, int i) {
   const Halves across = InBothHalves(Load(&quads.across[i]));
   const Halves down = InBothHalves(Load(&quads.down[i]));
   const Halves both = hn::ShiftRight<8>(across * down + Rounding());
   TexelSum sum(Rounding());
-  const auto add_pairs = [&](const uint64_t* pairs, Halves left, Halves right) HWY_ATTR {
-    const TexelPairs texels = SplitPairs(pairs);
-    sum.Add(texels.left, left);
-    sum.Add(texels.right, right);
+  const auto add_pairs = [&](const TexelPairs& pairs, Halves left, Halves right) HWY_ATTR {
+    sum.Add(pairs.left, left);
+    sum.Add(pairs.right, right);
   };
-  add_pairs(&quads.top[i], hn::Set(kHalves, kWhole) - across - down + both, across - both);
-  add_pairs(&quads.bottom[i], down - both, both);
+  add_pairs(texels.top, hn::Set(kHalves, kWhole) - across - down + both, across - both);
+  add_pairs(texels.bottom, down - both, both);
   return sum.Texels();
 }
 
@@ -283,19 +290,20 @@ void FindFootprints(const TextureMap& map, const Sampler& sampler, const RunUvs&
   FindFootprintsAt(*map.texture, sampler, moved, count, out);
 }
 
-void FilterTexels(const TextureMap& map, const Footprints& footprints, int count,
-                  Lanes<int32_t>& HWY_RESTRICT out) {
-  ForEachQuadVector(map, footprints, 0, count, [&](const Quads& quads, int i) HWY_ATTR {
-    Store(Bilinear(quads, i), &out[i]);
-  });
+HWY_FLATTEN void FilterTexels(const TextureMap& map, const Footprints& footprints, int count,
+                              Lanes<int32_t>& HWY_RESTRICT out) {
+  ForEachQuadVector(map, footprints, 0, count,
+                    [&](const Quads& quads, const Texels& texels, int i)
+                        HWY_ATTR { Store(Bilinear(quads, texels, i), &out[i]); });
   if (!footprints.between_levels) return;
-  ForEachQuadVector(map, footprints, 1, count, [&](const Quads& quads, int i) HWY_ATTR {
-    const Halves fraction = InBothHalves(Load(&footprints.level[i]));
-    TexelSum sum(Rounding());
-    sum.Add(Load(&out[i]), hn::Set(kHalves, kWhole) - fraction);
-    sum.Add(Bilinear(quads, i), fraction);
-    Store(sum.Texels(), &out[i]);
-  });
+  ForEachQuadVector(map, footprints, 1, count,
+                    [&](const Quads& quads, const Texels& texels, int i) HWY_ATTR {
+                      const Halves fraction = InBothHalves(Load(&footprints.level[i]));
+                      TexelSum sum(Rounding());
+                      sum.Add(Load(&out[i]), hn::Set(kHalves, kWhole) - fraction);
+                      sum.Add(Bilinear(quads, texels, i), fraction);
+                      Store(sum.Texels(), &out[i]);
+                    });
 }
 
 void RefilterMagnified(const TextureMap& map, const Footprints& footprints, Vec3f factor, int count,
@@ -304,18 +312,19 @@ void RefilterMagnified(const TextureMap& map, const Footprints& footprints, Vec3
   bool any = false;
   for (int i = 0; i < count; i += kLanes) any |= !None(magnified(i));
   if (!any) return;
-  ForEachQuadVector(map, footprints, 0, count, [&](const Quads& quads, int i) HWY_ATTR {
-    if (None(magnified(i))) return;
-    const auto mix = [](const Floats3& a, const Floats3& b, const int32_t* fraction) HWY_ATTR {
-      return a + (b - a) * (ToFloats(Load(fraction) & Splat(kWhole - 1)) * Splat(1.0F / kWhole));
-    };
-    const auto row = [&](const uint64_t* pairs) HWY_ATTR {
-      const auto [left, right] = SplitPairs(pairs);
-      return mix(DecodeSrgb(left), DecodeSrgb(right), &quads.across[i]);
-    };
-    const Floats3 color = mix(row(&quads.top[i]), row(&quads.bottom[i]), &quads.down[i]);
-    Store(Select(ForFloats(magnified(i)), color * Splat(factor), Load(colors, i)), colors, i);
-  });
+  ForEachQuadVector(
+      map, footprints, 0, count, [&](const Quads& quads, const Texels& texels, int i) HWY_ATTR {
+        if (None(magnified(i))) return;
+        const auto mix = [](const Floats3& a, const Floats3& b, const int32_t* fraction) HWY_ATTR {
+          return a +
+                 (b - a) * (ToFloats(Load(fraction) & Splat(kWhole - 1)) * Splat(1.0F / kWhole));
+        };
+        const auto row = [&](const TexelPairs& pairs) HWY_ATTR {
+          return mix(DecodeSrgb(pairs.left), DecodeSrgb(pairs.right), &quads.across[i]);
+        };
+        const Floats3 color = mix(row(texels.top), row(texels.bottom), &quads.down[i]);
+        Store(Select(ForFloats(magnified(i)), color * Splat(factor), Load(colors, i)), colors, i);
+      });
 }
 
 }  // namespace rasterd::HWY_NAMESPACE

@@ -8,8 +8,8 @@
 #define HWY_TARGET_INCLUDE "core/shade/pbr/material_values.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/math/srgb-inl.h"
 #include "core/shade/pbr/math-inl.h"
-#include "core/shade/srgb-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {

@@ -11,8 +11,8 @@
 #define HWY_TARGET_INCLUDE "core/shade/pbr/transmission.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/math/srgb-inl.h"
 #include "core/shade/pbr/tone_map-inl.h"
-#include "core/shade/srgb-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
