@@ -4,7 +4,7 @@ pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 find_package(SQLite3 REQUIRED)
 
 rasterd_layer(server PUBLIC rasterd_proto
-              PRIVATE Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog PkgConfig::nettle
+              PRIVATE Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog_header_only PkgConfig::nettle
                       static::libdeflate -l:libsqlite3.a)
 get_target_property(sources rasterd_server SOURCES)
 list(FILTER sources EXCLUDE REGEX "/main\\.cc$|/gpu/worker/")

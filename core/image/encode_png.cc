@@ -5,21 +5,18 @@
 #include <memory>
 #include <new>
 
+#include "core/image/deflate.h"
 #include "core/image/encode.h"
 
 namespace rasterd {
 namespace {
 
-// At its fastest level libdeflate still beats stb's own compressor on size.
+// In memory that stb frees.
 uint8_t* Deflate(const uint8_t* bytes, int size, int* compressed_size, int /*level*/) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
-      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
-  if (!deflater) return nullptr;
-  const size_t bound = libdeflate_zlib_compress_bound(deflater.get(), size);
-  auto* compressed = static_cast<uint8_t*>(AllocateBuffer(bound));
-  *compressed_size =
-      static_cast<int>(libdeflate_zlib_compress(deflater.get(), bytes, size, compressed, bound));
-  return compressed;
+  const Bytes stream = DeflateRows({bytes, static_cast<size_t>(size)});
+  *compressed_size = static_cast<int>(stream.size());
+  return static_cast<uint8_t*>(
+      std::memcpy(AllocateBuffer(stream.size()), stream.data(), stream.size()));
 }
 
 }  // namespace

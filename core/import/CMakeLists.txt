@@ -1,6 +1,14 @@
 rasterd_static_package(pugixml)
+rasterd_layer(import PUBLIC rasterd_scene PRIVATE static::libdeflate static::pugixml ${CMAKE_DL_LIBS})
+
+# libzip is loaded on first use, by the name that its file has here: libzip.so.4.0 gives 4.
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET GLOBAL libzip)
-rasterd_layer(import PUBLIC rasterd_scene PRIVATE PkgConfig::zip static::libdeflate static::pugixml)
+list(GET zip_LINK_LIBRARIES 0 libzip)
+file(REAL_PATH ${libzip} libzip)
+string(REGEX REPLACE ".*\\.so\\.([0-9]+).*" "\\1" abi ${libzip})
+set(RASTERD_LIBZIP_ABI ${abi} CACHE INTERNAL "")
+set_source_files_properties(zip/archive.cc PROPERTIES INCLUDE_DIRECTORIES "${zip_INCLUDE_DIRS}"
+                            COMPILE_DEFINITIONS RASTERD_LIBZIP="libzip.so.${abi}")
 
 rasterd_static_package(draco)
 find_package(meshoptimizer REQUIRED)

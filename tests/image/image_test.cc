@@ -3,11 +3,13 @@
 #include <array>
 #include <string>
 
+#include "core/base/parallel.h"
 #include "core/image/decode.h"
 #include "core/image/encode.h"
 #include "core/scene/load_textures.h"
 #include "tests/support/errors.h"
 #include "tests/support/random.h"
+#include "tests/support/scenes.h"
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
@@ -40,6 +42,18 @@ TEST(Png, RoundTripsWithItsText) {
   const Bytes png = EncodePng(image, std::array{PngText{"Scale", "0.5"}});
   EXPECT_EQ(DecodeImage(png), image);
   EXPECT_THAT(std::string(AsText(png)), HasSubstr(std::string("tEXtScale") + '\0' + "0.5"));
+}
+
+TEST(Png, AnObjectOnAWideBackgroundRoundTripsAtAnyThreadCount) {
+  // The second has exactly one strip of filtered bytes.
+  for (const auto& [width, height] : {std::pair{301, 290}, {31, 520}}) {
+    Image<Rgba8> image(width, height, {9, 8, 7, 255});
+    const Image<Rgba8> object = Noise(width, 70);
+    std::copy(object.pixels.begin(), object.pixels.end(), image.Row(100));
+    const Bytes png = EncodePng(image);
+    EXPECT_EQ(DecodeImage(png), image);
+    RunWithThreads(1, [&] { EXPECT_EQ(EncodePng(image), png); });
+  }
 }
 
 TEST(Png, SixteenBitGreyIsBigEndian) {
@@ -134,6 +148,30 @@ TEST(Mips, OddSizesCountEveryTexelAlikeAndKeepEveryCode) {
     const Rgba8 color = {static_cast<uint8_t>(code), 0, 0, 255};
     EXPECT_EQ(Smallest(MakeTexture(Image<Rgba8>(3, 7, color), ColorSpace::kSrgb)), color);
   }
+}
+
+TEST(Mips, EachTexelIsTheAverageOfItsAreaByCoverage) {
+  ForEachIsa([](const std::string& isa) {
+    for (const int width : {70, 75}) {
+      const Image<Rgba8> image = Noise(width, 2);
+      const Texture texture = MakeTexture(image, ColorSpace::kSrgb);
+      const int half = width / 2;
+      // Cutting each texel into `half` parts gives each new texel `width` whole ones.
+      for (int x = 0; x < half; ++x) {
+        double light = 0;
+        double alpha = 0;
+        for (int part = 2 * x * width; part < 2 * (x + 1) * width; ++part) {
+          const Rgba8 texel = image.At(part / 2 / half, part % 2);
+          light += LinearOfSrgb8()[texel.g] * static_cast<float>(texel.a);
+          alpha += texel.a;
+        }
+        const Rgba8 texel = texture.texels[texture.level_start[1] + x];
+        EXPECT_NEAR(texel.a, alpha / (2 * width), 0.51) << isa;
+        EXPECT_GT(light / alpha, LinearOfSrgb8()[std::max(texel.g - 1, 0)]) << isa;
+        EXPECT_LT(light / alpha, LinearOfSrgb8()[std::min(texel.g + 1, 255)]) << isa;
+      }
+    }
+  });
 }
 
 TEST(LoadTextures, SharesDecodedImagesAndWarnsOfBrokenOnes) {

@@ -1,10 +1,12 @@
 #include "core/import/zip/archive.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <libdeflate.h>
 #include <zip.h>
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "core/import/limits.h"
@@ -14,15 +16,25 @@
 namespace rasterd {
 namespace {
 
+// libzip brings OpenSSL with it, and linking both would add 0.7 ms to every command.
+void* FindInLibzip(const char* name) {
+  static void* const kLibrary = dlopen(RASTERD_LIBZIP, RTLD_LAZY);
+  void* function = kLibrary == nullptr ? nullptr : dlsym(kLibrary, name);
+  if (function == nullptr) throw std::runtime_error("Reading an archive needs " RASTERD_LIBZIP ".");
+  return function;
+}
+#define LIBZIP(function) reinterpret_cast<decltype(&(function))>(FindInLibzip(#function))
+
 zip* OpenZip(ByteView bytes) {
   zip_error_t error;
-  zip_error_init(&error);
-  zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, &error);
-  zip* opened = source == nullptr ? nullptr : zip_open_from_source(source, ZIP_RDONLY, &error);
+  LIBZIP(zip_error_init)(&error);
+  zip_source_t* source = LIBZIP(zip_source_buffer_create)(bytes.data(), bytes.size(), 0, &error);
+  zip* opened =
+      source == nullptr ? nullptr : LIBZIP(zip_open_from_source)(source, ZIP_RDONLY, &error);
   if (opened != nullptr) return opened;
-  zip_source_free(source);
-  const std::string cause = zip_error_strerror(&error);
-  zip_error_fini(&error);
+  LIBZIP(zip_source_free)(source);
+  const std::string cause = LIBZIP(zip_error_strerror)(&error);
+  LIBZIP(zip_error_fini)(&error);
   throw BadModel(
       fmt::format("The archive is damaged or truncated ({}). Save or download it again.", cause));
 }
@@ -54,12 +66,12 @@ void Archive::AddNested(const std::string& path) {
 }
 
 void Archive::AddEntries(ByteView bytes, const std::string& folder) {
-  zip* const holder = zips_.emplace_back(OpenZip(bytes), zip_discard).get();
-  const auto count = static_cast<uint64_t>(zip_get_num_entries(holder, 0));
+  zip* const holder = zips_.emplace_back(OpenZip(bytes), LIBZIP(zip_discard)).get();
+  const auto count = static_cast<uint64_t>(LIBZIP(zip_get_num_entries)(holder, 0));
   CheckLimit(entries_.size() + count, kArchiveEntries);
   for (uint64_t index = 0; index < count; ++index) {
     zip_stat_t entry;
-    if (zip_stat_index(holder, index, 0, &entry) != 0) continue;
+    if (LIBZIP(zip_stat_index)(holder, index, 0, &entry) != 0) continue;
     std::string path = NormalPath(entry.name);
     if (path.starts_with('/')) path.erase(0, 1);
     if (!IsClutter(path)) entries_[folder + path] = {holder, index, entry.size};
@@ -88,7 +100,7 @@ Bytes Archive::Unpack(const std::string& path, const Entry& entry) const {
                                 Quote(path), cause));
   };
   zip_stat_t stat;
-  zip_stat_index(entry.holder, entry.index, 0, &stat);
+  LIBZIP(zip_stat_index)(entry.holder, entry.index, 0, &stat);
   if (stat.encryption_method != ZIP_EM_NONE) throw failure("it needs a password");
   // A nested zip is among what has been unpacked.
   const bool nested = entry.holder != zips_.front().get();
@@ -102,10 +114,11 @@ Bytes Archive::Unpack(const std::string& path, const Entry& entry) const {
   // libdeflate inflates three times as fast as libzip.
   const bool deflated = stat.comp_method == ZIP_CM_DEFLATE;
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
-      zip_fopen_index(entry.holder, entry.index, deflated ? ZIP_FL_COMPRESSED : 0), zip_fclose);
-  if (!file) throw failure(zip_strerror(entry.holder));
+      LIBZIP(zip_fopen_index)(entry.holder, entry.index, deflated ? ZIP_FL_COMPRESSED : 0),
+      LIBZIP(zip_fclose));
+  if (!file) throw failure(LIBZIP(zip_strerror)(entry.holder));
   Bytes read(deflated ? stat.comp_size : stat.size);
-  if (zip_fread(file.get(), read.data(), read.size()) != std::ssize(read)) {
+  if (LIBZIP(zip_fread)(file.get(), read.data(), read.size()) != std::ssize(read)) {
     throw failure("it is damaged");
   }
   if (deflated) {
