@@ -98,27 +98,58 @@ Buffer<uint32_t> FindCorners(const Facets facets, const PositionRange range,
   return found;
 }
 
-Splits SplitBends(const Facets facets, Creases creases, const PositionRange range,
-                  const std::atomic<uint8_t>* bent, Vec3f* normals) {
+// Returns the splits in pieces, by rising position.
+std::vector<Splits> SplitBends(const Facets facets, Creases creases, const PositionRange range,
+                               const std::atomic<uint8_t>* bent, Vec3f* normals) {
   // A counting sort of the corners by position.
   Buffer<uint32_t> found = FindCorners(facets, range, bent);
-  Buffer<uint32_t> ends(range.count + 1, 0);
-  for (const uint32_t corner : found) ++ends[facets.indices[corner] - range.first + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  Buffer<uint32_t> starts(range.count + 2, 0);
+  for (const uint32_t corner : found) ++starts[facets.indices[corner] - range.first + 2];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
   Buffer<uint32_t> corners(found.size());
-  for (const uint32_t corner : found)
-    corners[ends[facets.indices[corner] - range.first]++] = corner;
+  for (const uint32_t corner : found) {
+    corners[starts[facets.indices[corner] - range.first + 1]++] = corner;
+  }
   found = Buffer<uint32_t>();
 
-  Splits splits;
-  Fan fan(facets, creases);
-  for (size_t begin = 0; begin < corners.size();) {
-    const uint32_t position = facets.indices[corners[begin]];
-    const size_t end = ends[position - range.first];
-    normals[position] = fan.Split(std::span(corners).subspan(begin, end - begin), splits);
-    begin = end;
-  }
+  // Creases crowd together, so a thread that has few helps the others.
+  constexpr size_t kPositions = 2048;
+  std::vector<Splits> splits(range.count / kPositions + 1);
+  ParallelRanges(range.count, kPositions, [&](size_t first, size_t last) {
+    Fan fan(facets, creases);
+    Splits piece;
+    for (size_t begin = starts[first]; begin < starts[last];) {
+      const uint32_t position = facets.indices[corners[begin]];
+      const size_t end = starts[position - range.first + 1];
+      normals[position] = fan.Split(std::span(corners).subspan(begin, end - begin), piece);
+      begin = end;
+    }
+    splits[first / kPositions] = std::move(piece);
+  });
   return splits;
+}
+
+Splits Join(std::span<std::vector<Splits>> ranges) {
+  size_t normals = 0;
+  size_t moves = 0;
+  for (const std::vector<Splits>& pieces : ranges) {
+    for (const Splits& piece : pieces) {
+      normals += piece.normals.size();
+      moves += piece.moves.size();
+    }
+  }
+  Splits all;
+  all.normals.reserve(normals);
+  all.moves.reserve(moves);
+  for (std::vector<Splits>& pieces : ranges) {
+    for (Splits& piece : pieces) {
+      const auto first = static_cast<uint32_t>(all.normals.size());
+      for (const auto [corner, normal] : piece.moves) all.moves.push_back({corner, first + normal});
+      all.normals.insert(all.normals.end(), piece.normals.begin(), piece.normals.end());
+      piece = Splits();
+    }
+  }
+  return all;
 }
 
 }  // namespace
@@ -142,18 +173,12 @@ Smoothing SmoothTriangles(const Buffer<Vec3f>& positions, std::span<const uint32
   ParallelRanges(facets.count, kGrain, [&](size_t begin, size_t end) {
     FindBends(facets, begin, end, normals, bent.data());
   });
-  std::vector<Splits> splits(ranges);
+  std::vector<std::vector<Splits>> splits(ranges);
   ParallelFor(ranges, [&](size_t range) {
     splits[range] =
         SplitBends(facets, creases, {positions.size(), range, ranges}, bent.data(), normals);
   });
-  Splits& all = smoothing.splits = std::move(splits[0]);
-  for (Splits& more : std::span(splits).subspan(1)) {
-    for (Splits::Move& move : more.moves) move.normal += static_cast<uint32_t>(all.normals.size());
-    all.moves.insert(all.moves.end(), more.moves.begin(), more.moves.end());
-    all.normals.insert(all.normals.end(), more.normals.begin(), more.normals.end());
-    more = Splits();
-  }
+  smoothing.splits = Join(splits);
   return smoothing;
 }
 

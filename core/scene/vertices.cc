@@ -45,7 +45,7 @@ Bounds Measure(std::span<const Vector3<T>> points) {
 
 template <class T>
 Bounds MeasureInParallel(std::span<const Vector3<T>> points) {
-  constexpr size_t kGrain = 1 << 17;
+  constexpr size_t kGrain = 1 << 15;
   std::vector<Bounds> parts(points.size() / kGrain + 1);
   ParallelRanges(points.size(), kGrain, [&](size_t begin, size_t end) {
     parts[begin / kGrain] = Measure(points.subspan(begin, end - begin));
