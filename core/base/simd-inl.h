@@ -140,6 +140,51 @@ HWY_INLINE void StoreQuads(hn::Vec<Tag> values, Tag tag, const Address& address,
   }
 }
 
+// The two vectors that LoadQuads makes of the first and the second four of eight values.
+template <class Tag>
+struct QuadPair {
+  hn::Vec<Tag> first, second;
+};
+
+// Between the eights of even and odd addresses and their QuadPair, in either direction.
+template <class Tag>
+HWY_INLINE QuadPair<Tag> TradeQuads(Tag /*tag*/, hn::Vec<Tag> a, hn::Vec<Tag> b) {
+  return {hn::OddEvenBlocks(hn::SwapAdjacentBlocks(b), a),
+          hn::OddEvenBlocks(b, hn::SwapAdjacentBlocks(a))};
+}
+
+// The widest vectors are short of loads and stores, so they move eight values at a time.
+template <class Tag, class Address>
+HWY_INLINE QuadPair<Tag> LoadQuadPair(Tag tag, const Address& address) {
+  if constexpr (hn::MaxLanes(Tag()) == 16) {
+    const hn::Half<Tag> half;
+    return TradeQuads(tag,
+                      hn::Combine(tag, hn::LoadU(half, address(2)), hn::LoadU(half, address(0))),
+                      hn::Combine(tag, hn::LoadU(half, address(3)), hn::LoadU(half, address(1))));
+  } else {
+    return {LoadQuads(tag, address),
+            LoadQuads(
+                tag, [&](int quad) __attribute__((always_inline)) { return address(quad) + 4; })};
+  }
+}
+
+template <class Tag, class Address>
+HWY_INLINE void StoreQuadPair(const QuadPair<Tag>& pair, Tag tag, const Address& address) {
+  if constexpr (hn::MaxLanes(Tag()) == 16) {
+    const hn::Half<Tag> half;
+    const QuadPair<Tag> eights = TradeQuads(tag, pair.first, pair.second);
+    hn::StoreU(hn::LowerHalf(half, eights.first), half, address(0));
+    hn::StoreU(hn::LowerHalf(half, eights.second), half, address(1));
+    hn::StoreU(hn::UpperHalf(half, eights.first), half, address(2));
+    hn::StoreU(hn::UpperHalf(half, eights.second), half, address(3));
+  } else {
+    StoreQuads(pair.first, tag, address);
+    StoreQuads(
+        pair.second,
+        tag, [&](int quad) __attribute__((always_inline)) { return address(quad) + 4; });
+  }
+}
+
 struct Floats3 {
   Floats x, y, z;
 };
@@ -186,6 +231,44 @@ HWY_INLINE void StoreRows(const Floats4& values, const Address& address) {
   quads(rows.y, 1);
   quads(rows.z, 2);
   quads(rows.w, 3);
+}
+
+struct Floats8 {
+  Floats4 first, second;
+};
+
+// As LoadRows, with 32 bytes for each lane.
+template <class Address>
+HWY_INLINE Floats8 LoadLongRows(const Address& address) {
+  const auto pair = [&](int lane) HWY_ATTR __attribute__((always_inline)) {
+    return LoadQuadPair(
+        kF, [&](int quad) __attribute__((always_inline)) {
+          return reinterpret_cast<const float*>(address(4 * quad + lane));
+        });
+  };
+  const auto x = pair(0);
+  const auto y = pair(1);
+  const auto z = pair(2);
+  const auto w = pair(3);
+  return {Transpose({x.first, y.first, z.first, w.first}),
+          Transpose({x.second, y.second, z.second, w.second})};
+}
+
+template <class Address>
+HWY_INLINE void StoreLongRows(const Floats8& values, const Address& address) {
+  const auto pair = [&](Floats first, Floats second, int lane) HWY_ATTR
+      __attribute__((always_inline)) {
+    StoreQuadPair(
+        {first, second}, kF, [&](int quad) __attribute__((always_inline)) {
+          return reinterpret_cast<float*>(address(4 * quad + lane));
+        });
+  };
+  const Floats4 first = Transpose(values.first);
+  const Floats4 second = Transpose(values.second);
+  pair(first.x, second.x, 0);
+  pair(first.y, second.y, 1);
+  pair(first.z, second.z, 2);
+  pair(first.w, second.w, 3);
 }
 
 HWY_INLINE Floats3 Xyz(const Floats4& v) { return {v.x, v.y, v.z}; }

@@ -128,7 +128,7 @@ class Assembler {
         primitive.area = std::bit_cast<float>(areas[i]);
         primitive.tags = {3, false, Fate::kKept, false};
       };
-      chunk_.Reserve(survivors.count);
+      chunk_.Reserve(survivors.count, survivors.count * (range_.end - first) / kCullBatch);
       const size_t added =
           chunk_.AddPlaced(list_, viewport_.tile_columns,
                            {&survivors.placements[next], survivors.count - next}, fill);

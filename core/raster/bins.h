@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -39,9 +40,12 @@ class alignas(64) Chunk {
   // `room` counts down the entries that large triangles may still add to the frame.
   void Clear(std::atomic<int64_t>& room);
 
-  // Makes room for `count` more primitives, so that Add need not.
-  void Reserve(size_t count) {
-    if (size_ + count + kPrefetched > primitives_.size()) Grow(count + kPrefetched);
+  // Makes room for `count` more primitives, so that Add need not. If that takes new memory, it
+  // takes enough for `expected` more.
+  void Reserve(size_t count, size_t expected = 0) {
+    if (size_ + count + kPrefetched > primitives_.size()) {
+      Grow(std::max(count, expected) + kPrefetched);
+    }
   }
   Primitive& Add() { return primitives_[size_++]; }
   // Lists the primitive that was added last.

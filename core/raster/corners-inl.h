@@ -20,9 +20,7 @@ struct Corner {
   Floats depth, inverse_w;
 };
 
-template <class Address>
-HWY_INLINE Corner LoadCorner(const Address& address) {
-  const Floats4 rows = LoadRows(address);
+HWY_INLINE Corner CornerOf(const Floats4& rows) {
   return {BitsOf(rows.x), hn::ShiftRight<ScreenVertex::kFlagBits>(BitsOf(rows.x)), BitsOf(rows.y),
           rows.z, rows.w};
 }
@@ -36,10 +34,10 @@ struct Primitives {
 
 template <class Address>
 HWY_INLINE Primitives LoadPrimitives(const Address& address) {
-  const Floats4 rest = LoadRows([&](int lane) { return &address(lane)->id; });
-  return {LoadCorner([&](int lane) { return &address(lane)->corners[0]; }),
-          LoadCorner([&](int lane) { return &address(lane)->corners[1]; }),
-          LoadCorner([&](int lane) { return &address(lane)->corners[2]; }), rest.z, BitsOf(rest.w)};
+  const Floats8 front = LoadLongRows([&](int lane) { return &address(lane)->corners[0]; });
+  const Floats8 back = LoadLongRows([&](int lane) { return &address(lane)->corners[2]; });
+  return {CornerOf(front.first), CornerOf(front.second), CornerOf(back.first), back.second.z,
+          BitsOf(back.second.w)};
 }
 
 // One axis of a Box in each lane.

@@ -200,12 +200,6 @@ class Rasterizer {
     for (int i = 0; i < count; ++i) ++counts[blocks[i] % kTileBlocks];
   }
 
-  HWY_INLINE static Floats DepthIn(const SampleLayout& layout, const Plane& plane, size_t block,
-                                   int lane) {
-    return ValueAt(plane, Load(&layout.x_pixels[block % kTileBlockSide][lane]),
-                   Load(&layout.y_pixels[block / kTileBlockSide][lane]));
-  }
-
   HWY_NOINLINE void TestPairs(int first, int count) {
     if (counts_ != nullptr) CountListed(counts_->tested, pairs_.data(), count);
     const Sink sink = sink_;

@@ -72,9 +72,9 @@ void CullTriangles(const CullRules& rules, const ScreenVertex* HWY_RESTRICT vert
       std::copy_n(index, 3 * (count - first), last_indices.begin());
       index = last_indices.data();
     }
-    const Corner a = LoadCorner([&](int lane) { return vertices + index[3 * lane]; });
-    const Corner b = LoadCorner([&](int lane) { return vertices + index[3 * lane + 1]; });
-    const Corner c = LoadCorner([&](int lane) { return vertices + index[3 * lane + 2]; });
+    const Corner a = CornerOf(LoadRows([&](int lane) { return vertices + index[3 * lane]; }));
+    const Corner b = CornerOf(LoadRows([&](int lane) { return vertices + index[3 * lane + 1]; }));
+    const Corner c = CornerOf(LoadRows([&](int lane) { return vertices + index[3 * lane + 2]; }));
     const Ints any = a.flags | b.flags | c.flags;
     const Ints all = a.flags & b.flags & c.flags;
     const Span x = SpanOf(a.x, b.x, c.x);

@@ -23,6 +23,13 @@ struct DepthPlane {
   }
 };
 
+// At the samples of a block, from number `lane` on.
+HWY_INLINE Floats DepthIn(const SampleLayout& layout, const Plane& plane, size_t block,
+                          size_t lane) {
+  return ValueAt(plane, Load(&layout.x_pixels[block % kTileBlockSide][lane]),
+                 Load(&layout.y_pixels[block / kTileBlockSide][lane]));
+}
+
 // Small triangles, set up across lanes. Their edge functions are a * x + b * y + c, with x and y
 // in subpixels from the tile's origin, and c lowered by one if the edge does not own its samples.
 struct SmallTriangles {

@@ -8,6 +8,7 @@
 #include <hwy/foreach_target.h>
 
 #include "core/raster/coverage-inl.h"
+#include "core/raster/whole_tile-inl.h"
 
 // What is done with covered samples: the three sinks of coverage-inl.h.
 HWY_BEFORE_NAMESPACE();
@@ -79,17 +80,33 @@ class ListSink {
   CoveredBlocks* list_;
 };
 
-void Clear(Tile& tile) {
-  // Shading reads whole groups of four blocks.
+// Calls visit(sample) with the first of each vector. Shading reads whole groups of four blocks.
+template <class Visit>
+HWY_INLINE void ForEachSampleVector(const Tile& tile, const Visit& visit) {
   const Box blocks = tile.Blocks();
-  const int row_samples = ((blocks.right | 3) + 1) * kBlockSamples;
+  const size_t row_samples = size_t{kBlockSamples} * ((blocks.right | 3) + 1);
   for (int row = 0; row <= blocks.bottom; ++row) {
-    const int first = row * kTileBlockSide * kBlockSamples;
-    for (int i = first; i < first + row_samples; i += kLanes) {
-      Store(Splat(kFarDepth), &tile.depths[i]);
-      Store(Splat(kEmptySlot), &tile.slots[i]);
-    }
+    const size_t first = size_t{kTileBlockSide} * kBlockSamples * row;
+    for (size_t sample = first; sample < first + row_samples; sample += kLanes) visit(sample);
   }
+}
+
+void Clear(Tile& tile) {
+  ForEachSampleVector(tile, [&](size_t sample) HWY_ATTR {
+    Store(Splat(kFarDepth), &tile.depths[sample]);
+    Store(Splat(kEmptySlot), &tile.slots[sample]);
+  });
+}
+
+void Fill(Tile& tile, const WholeTileTriangle& triangle) {
+  const SampleLayout& layout = *tile.layout;
+  const Plane plane = triangle.depth.InLanes();
+  const Ints slot = Splat(triangle.slot);
+  ForEachSampleVector(tile, [&](size_t sample) HWY_ATTR {
+    Store(DepthIn(layout, plane, sample / kBlockSamples, sample % kBlockSamples),
+          &tile.depths[sample]);
+    Store(slot, &tile.slots[sample]);
+  });
 }
 
 }  // namespace
@@ -98,6 +115,13 @@ void DrawOpaque(Tile& tile, BlockCounts* counts) {
   for (const Primitive* primitive :
        tile.Opaque().first(std::min<size_t>(tile.Opaque().size(), SmallTriangles::kSize))) {
     __builtin_prefetch(primitive);
+  }
+  const WholeTileTriangle whole =
+      counts == nullptr ? FindWholeTileTriangle(tile) : WholeTileTriangle();
+  tile.only_opaque = whole.slot;
+  if (whole.slot != kEmptySlot) {
+    Fill(tile, whole);
+    return;
   }
   Clear(tile);
   Rasterizer rasterizer(tile, DepthSink(tile), counts);
@@ -128,6 +152,7 @@ void Tile::Load(const Viewport& frame_viewport, const Bins& bins, int tile_index
   index = tile_index;
   pixels = viewport->PixelsOfTile(index);
   layout = viewport->layout;
+  only_opaque = kEmptySlot;
   primitives.clear();
   primitives.push_back(nullptr);
   bins.Collect(List::kOpaque, index, primitives);

@@ -33,6 +33,8 @@ struct Tile {
   void Load(const Viewport& frame_viewport, const Bins& bins, int tile_index);
 
   [[nodiscard]] bool IsEmpty() const { return primitives.size() == 1; }
+  // The slot that all the samples hold, where that is known without looking at them.
+  [[nodiscard]] Slot OnlySlot() const { return Layered().empty() ? only_opaque : kEmptySlot; }
   [[nodiscard]] std::span<const Primitive* const> Opaque() const {
     return {primitives.data() + 1, static_cast<size_t>(first_layered - 1)};
   }
@@ -55,6 +57,8 @@ struct Tile {
 
   // The samples being drawn: the viewport's, or the pixel centres for a second pass.
   const SampleLayout* layout = nullptr;
+  // If not empty, DrawOpaque gave all the samples to this one.
+  Slot only_opaque = kEmptySlot;
   alignas(64) std::array<float, kTileSamples> depths;
   alignas(64) std::array<Slot, kTileSamples> slots;
 };

@@ -21,9 +21,14 @@ HWY_INLINE void Append(FragmentList& list, int& count, IntMask chosen, Ints slot
   count += Count(chosen);
 }
 
-// One of the four samples of each pixel in the vector from `pixel` on.
-HWY_INLINE Ints LoadSample(const int32_t* samples, int pixel, int sample) {
-  return LoadQuads(kI, [&](int block) { return &samples[4 * (pixel + 4 * block + sample)]; });
+// The four samples of each pixel in the vector from `pixel` on.
+HWY_INLINE std::array<Ints, 4> LoadSamples(const int32_t* samples, int pixel) {
+  const auto pair_from = [&](int sample) HWY_ATTR {
+    return LoadQuadPair(kI, [&](int block) { return &samples[4 * (pixel + 4 * block + sample)]; });
+  };
+  const auto front = pair_from(0);
+  const auto back = pair_from(2);
+  return {front.first, front.second, back.first, back.second};
 }
 
 }  // namespace rasterd::HWY_NAMESPACE

@@ -28,13 +28,16 @@ void FindFragments(const Tile& HWY_RESTRICT tile, TileFragments& HWY_RESTRICT ou
   out.first_slots = tile.layout->count == 1 ? tile.slots.data() : out.gathered_slots.data();
   if (tile.layout->count == 1) return;
   const bool each_sample = ShadesEachSample(tile);
+  if (const Slot only = tile.OnlySlot(); only != kEmptySlot && !each_sample) {
+    ForEachPixelVector(tile, [&](int pixel) HWY_ATTR {
+      Store(Splat(only), &out.gathered_slots[pixel]);
+      Store(Splat(kFullWeight), &out.first_weights[pixel]);
+    });
+    return;
+  }
   int count = 0;
   ForEachPixelVector(tile, [&](int pixel) HWY_ATTR {
-    const auto sample = [&](int s) HWY_ATTR { return LoadSample(tile.slots.data(), pixel, s); };
-    const Ints s0 = sample(0);
-    const Ints s1 = sample(1);
-    const Ints s2 = sample(2);
-    const Ints s3 = sample(3);
+    const auto [s0, s1, s2, s3] = LoadSamples(tile.slots.data(), pixel);
     const Ints pixels = hn::Iota(kI, 0) + Splat(pixel);
     const Ints one = Splat(kSampleWeight);
     Store(s0, &out.gathered_slots[pixel]);
@@ -156,6 +159,7 @@ void ListFirstFragments(const Tile& tile, TileFragments& fragments) {
 
 std::span<const Slot> SeenSlots::Find(const Tile& tile, const TileFragments& fragments) {
   constexpr size_t kFew = 32;
+  if (tile.OnlySlot() != kEmptySlot) return {&tile.only_opaque, 1};
   if (tile.primitives.size() <= kFew) return From(tile, kEmptySlot + 1);
   const size_t room = tile.primitives.size() + 16;
   if (marks_.size() < room) marks_.assign(2 * room, 0);

@@ -36,8 +36,8 @@ HWY_INLINE Sampled Sample(const VaryingPlanes* planes, const Run& run, int i) {
     return Evaluate(Splat4(shared.dx), Splat4(shared.dy), Splat4(shared.at_origin), x, y);
   }
   const auto of = [&](int lane) { return planes + static_cast<uint32_t>(slots[lane]); };
-  return Evaluate(LoadRows([&](int lane) { return &of(lane)->dx; }),
-                  LoadRows([&](int lane) { return &of(lane)->dy; }),
+  const Floats8 slopes = LoadLongRows([&](int lane) { return &of(lane)->dx; });
+  return Evaluate(slopes.first, slopes.second,
                   LoadRows([&](int lane) { return &of(lane)->at_origin; }), x, y);
 }
 

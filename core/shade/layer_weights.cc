@@ -105,11 +105,9 @@ void ListOpaque(const Tile& tile, const SampleWeights& weights, FragmentList& HW
       add(0, Load(&tile.slots[pixel]), Load(&weights[pixel]));
       return;
     }
-    std::array<Ints, 4> slots;
-    std::array<Ints, 4> joined;
+    const std::array<Ints, 4> slots = LoadSamples(tile.slots.data(), pixel);
+    std::array<Ints, 4> joined = LoadSamples(weights.data(), pixel);
     for (int sample = 0; sample < 4; ++sample) {
-      slots[sample] = LoadSample(tile.slots.data(), pixel, sample);
-      joined[sample] = LoadSample(weights.data(), pixel, sample);
       // The samples that show one primitive give their weights to the first of them.
       for (int first = 0; shares && first < sample; ++first) {
         const Ints moved = hn::IfThenElseZero(slots[first] == slots[sample], joined[sample]);

@@ -44,8 +44,8 @@ class PlaneWriter {
     const Plane y = fit_.Through(a.y * qa, b.y * qb, c.y * qc);
     const Plane z = fit_.Through(a.z * qa, b.z * qb, c.z * qc);
     const Plane w = fit_.Through(qa, qb, qc);
-    StoreRows({x.dx, y.dx, z.dx, w.dx}, [&](int lane) { return &table[slots_[lane]].dx; });
-    StoreRows({x.dy, y.dy, z.dy, w.dy}, [&](int lane) { return &table[slots_[lane]].dy; });
+    StoreLongRows({{x.dx, y.dx, z.dx, w.dx}, {x.dy, y.dy, z.dy, w.dy}},
+                  [&](int lane) { return &table[slots_[lane]].dx; });
     StoreRows({x.at_origin, y.at_origin, z.at_origin, w.at_origin},
               [&](int lane) { return &table[slots_[lane]].at_origin; });
   }
@@ -72,8 +72,8 @@ class PlaneWriter {
 
 // The slots are all of one item.
 void SetUpItem(const ShadeFrame& frame, const Tile& tile, std::span<const Slot> slots,
-               Varyings varyings, Planes::Tables& tables) {
-  const VertexValues values(frame, tile.primitives[slots[0]]->item);
+               const MeshSpace& space, Varyings varyings, Planes::Tables& tables) {
+  const VertexValues values(frame, tile.primitives[slots[0]]->item, space);
   constexpr int kBatch = 128;
   std::array<Slot, kBatch> batch;
   std::array<const Primitive*, kBatch> primitives;
@@ -125,8 +125,9 @@ void Planes::SetUp(const ShadeFrame& frame, const Tile& tile, std::span<const Sl
       table[kEmptySlot] = {};
     }
     if (varyings != 0) {
+      space_.Set(frame.from_world, frame.list.items[item].transform);
       RASTERD_DISPATCH(SetUpItem)
-      (frame, tile, slots.subspan(first, end - first), varyings, tables_);
+      (frame, tile, slots.subspan(first, end - first), space_, varyings, tables_);
     }
     first = end;
   }

@@ -1,6 +1,8 @@
 #pragma once
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,6 +23,24 @@ struct VaryingPlanes {
 struct VaryingChoice {
   Varyings Surface::*of_surface;
   Varyings extra;
+};
+
+// From a mesh to the shading space. Kept, since the next tile mostly needs the same.
+class MeshSpace {
+ public:
+  void Set(const Mat4& from_world, const Mat4& transform) {
+    const auto made_from = std::bit_cast<Bits>(std::array{from_world, transform});
+    if (made_from_ == made_from) return;
+    made_from_ = made_from;
+    points = from_world * transform;
+    normals = NormalMatrix(points);
+  }
+
+  Mat4 points, normals;
+
+ private:
+  using Bits = std::array<uint64_t, 32>;  // which tell 0 from -0, as the outputs do
+  std::optional<Bits> made_from_;
 };
 
 // One thread's planes for its current tile.
@@ -44,6 +64,7 @@ class Planes {
  private:
   int32_t PlaceOf(const SurfaceTable& table, uint32_t surface);
 
+  MeshSpace space_;
   Tables tables_;
   std::vector<const Surface*> surfaces_;
   std::vector<int32_t> place_of_surface_;  // true only where surfaces_ agrees

@@ -10,7 +10,7 @@
 #include "core/shade/lights-inl.h"
 #include "core/shade/pbr/features.h"
 #include "core/shade/pbr/tangents-inl.h"
-#include "core/shade/shade_frame.h"
+#include "core/shade/planes.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
@@ -52,9 +52,16 @@ HWY_INLINE Floats3 ScaledToAboutOne(const Floats3& v) {
 
 class VertexValues {
  public:
-  VertexValues(const ShadeFrame& frame, uint32_t item)
-      : VertexValues(frame, frame.list.items[item], frame.list.draws[item],
-                     frame.from_world * frame.list.items[item].transform) {}
+  VertexValues(const ShadeFrame& frame, uint32_t item, const MeshSpace& space)
+      : frame_(frame),
+        mesh_(*frame.list.items[item].mesh),
+        material_(*frame.list.items[item].material),
+        indices_(mesh_.indices.data()),
+        vertex_count_(static_cast<size_t>(mesh_.topology)),
+        first_id_(frame.list.draws[item].first_primitive + 1),
+        front_sign_(frame.list.draws[item].front_sign),
+        to_space_(space.points),
+        normals_to_space_(space.normals) {}
 
   [[nodiscard]] HWY_INLINE VertexIndices IndicesOf(const Primitive& primitive) const {
     const uint32_t* first = indices_ + size_t{primitive.id - first_id_} * vertex_count_;
@@ -92,17 +99,6 @@ class VertexValues {
   }
 
  private:
-  VertexValues(const ShadeFrame& frame, const Item& item, const Draw& draw, const Mat4& from_mesh)
-      : frame_(frame),
-        mesh_(*item.mesh),
-        material_(*item.material),
-        indices_(mesh_.indices.data()),
-        vertex_count_(static_cast<size_t>(mesh_.topology)),
-        first_id_(draw.first_primitive + 1),
-        front_sign_(draw.front_sign),
-        to_space_(from_mesh),
-        normals_to_space_(NormalMatrix(from_mesh)) {}
-
   // Reads 16 bytes at each vertex, which a Buffer's padding allows.
   HWY_NOINLINE static CornerValues Gather(const void* values, size_t stride,
                                           const VertexIndices* vertices) {

@@ -118,6 +118,25 @@ TEST(Rasterizer, EqualsTheOracleOnRandomTriangles) {
   });
 }
 
+TEST(Rasterizer, TilesThatOneTriangleFillsEqualTheOracle) {
+  ForEachIsa([](const std::string& isa) {
+    for (int seed = 0; seed < 12; ++seed) {
+      Random random(seed);
+      const View view = PixelView(150, 97);
+      const auto corner = [&](float x, float y) {
+        return Vec3f{x, y, static_cast<float>(-random.Between(1, 9))};
+      };
+      Scene scene;
+      scene.items = {ItemOf(RandomTriangles(random, 9, view)),
+                     ItemOf(SoupOf({corner(-9, -9), corner(230, -9), corner(-9, 150),
+                                    corner(400, 99), corner(-90, 99), corner(160, -200)}))};
+      const Pipeline pipeline = {.cull = Cull::kNone,
+                                 .antialias = static_cast<Antialias>(seed % 3)};
+      EXPECT_EQ(CountDifferences(scene, view, pipeline), 0) << isa << ", seed " << seed;
+    }
+  });
+}
+
 TEST(Rasterizer, CornerToCornerTrianglesOfTheLargestImageEqualTheOracle) {
   constexpr float kSide = kMaxImageSide;
   Scene scene;
