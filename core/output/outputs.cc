@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <type_traits>
 #include <vector>
 
 #include "core/base/error.h"
 #include "core/image/encode.h"
 #include "core/output/map_pixels.h"
 #include "core/output/pictures/sheet.h"
+#include "core/output/stages/stages.h"
 
 namespace rasterd {
 namespace {
@@ -19,75 +22,39 @@ constexpr uint32_t kLargestGrey = 65535;
 
 PngText Revision() { return {"rasterd:image_revision", std::to_string(kImageRevision)}; }
 
-// T is one or more 32-bit values, or one byte.
+using Options = const EncodeOptions&;
+
+Bytes Png(const Image<Rgba8>& image) { return EncodePng(image, std::array{Revision()}); }
+
 template <class T>
-Bytes Npy(const Image<T>& image, std::string_view dtype) {
+Bytes Npy(const Image<T>& image) {
+  constexpr bool kFloats =
+      std::is_same_v<T, float> || std::is_same_v<T, Vec2f> || std::is_same_v<T, Vec3f>;
   const ByteView bytes(reinterpret_cast<const uint8_t*>(image.pixels.data()),
                        image.pixels.size() * sizeof(T));
-  return EncodeNpy(bytes, dtype, image.width, image.height, (sizeof(T) + 3) / 4);
+  return EncodeNpy(bytes,
+                   sizeof(T) == 1 ? "|u1"
+                   : kFloats      ? "<f4"
+                                  : "<u4",
+                   image.width, image.height, (sizeof(T) + 3) / 4);
 }
 
 template <auto kImage>
-Bytes Floats(const Frame& frame, const EncodeOptions& /*options*/) {
-  return Npy(frame.*kImage, "<f4");
+Bytes PngOf(const Frame& frame, Options /*options*/) {
+  return Png(frame.*kImage);
 }
 
 template <auto kImage>
-Bytes Counts(const Frame& frame, const EncodeOptions& /*options*/) {
-  return Npy(frame.*kImage, "<u4");
-}
-
-// Of an image with one value for each square of pixels.
-template <auto kImage, auto kCellBits>
-Bytes CellCounts(const Frame& frame, const EncodeOptions& /*options*/) {
-  const int bits = frame.*kCellBits;
-  const auto of_cell = [&](int x, int y) { return (frame.*kImage).At(x >> bits, y >> bits); };
-  return Npy(MakeImage(frame.width, frame.height, of_cell), "<u4");
-}
-
-template <auto kImage>
-Bytes Flags(const Frame& frame, const EncodeOptions& /*options*/) {
-  const auto without_outlines = [](uint8_t bits) -> uint8_t { return bits & fate_bit::kAll; };
-  return Npy(MapPixels(frame.*kImage, without_outlines), "|u1");
-}
-
-Bytes WindowDepths(const Frame& frame, const EncodeOptions& /*options*/) {
-  return Npy(MapPixels(frame.zbuffer, [](float depth) { return depth + 1; }), "<f4");
+Bytes NpyOf(const Frame& frame, Options /*options*/) {
+  return Npy(frame.*kImage);
 }
 
 template <auto kPaint>
-Bytes Painted(const Frame& frame, const EncodeOptions& /*options*/) {
-  return EncodePng(kPaint(frame).image, std::array{Revision()});
+Bytes Painted(const Frame& frame, Options /*options*/) {
+  return Png(kPaint(frame).image);
 }
 
-Bytes Sheet(const Frame& frame, const EncodeOptions& /*options*/) {
-  constexpr std::array<Panel, 16> kInPipelineOrder = {{
-      {"vertices", PaintVertices},
-      {"clip", PaintClip},
-      {"cull", PaintCull},
-      {"wireframe", PaintWireframe},
-      {"bins", PaintBins},
-      {"blocks", PaintBlocks},
-      {"overdraw", PaintOverdraw},
-      {"zbuffer", PaintZbuffer},
-      {"triangle_id", PaintTriangleId},
-      {"barycentric", PaintBarycentric},
-      {"depth", PaintDepth},
-      {"normal", PaintNormal},
-      {"uv", PaintUv},
-      {"mip", PaintMip},
-      {"albedo", PaintAlbedo},
-      {"color", PaintColor},
-  }};
-  return EncodePng(DrawSheet(frame, kInPipelineOrder), std::array{Revision()});
-}
-
-template <auto kImage>
-Bytes ColorPng(const Frame& frame, const EncodeOptions& /*options*/) {
-  return EncodePng(frame.*kImage, std::array{Revision()});
-}
-
-Bytes DepthPng(const Frame& frame, const EncodeOptions& options) {
+Bytes DepthPng(const Frame& frame, Options options) {
   const auto steps = [&](float depth) {
     const double rounded = std::floor(depth / options.depth_scale + 0.5);
     return static_cast<uint16_t>(depth == 0 ? 0 : std::clamp<double>(rounded, 1, kLargestGrey));
@@ -96,7 +63,7 @@ Bytes DepthPng(const Frame& frame, const EncodeOptions& options) {
   return EncodePng(MapPixels(frame.depth, steps), std::array{Revision(), scale});
 }
 
-Bytes ObjectIdPng(const Frame& frame, const EncodeOptions& /*options*/) {
+Bytes ObjectIdPng(const Frame& frame, Options /*options*/) {
   const auto grey = [](uint32_t id) {
     if (id <= kLargestGrey) return static_cast<uint16_t>(id);
     throw Error(ErrorKind::kInvalid, "id_too_large",
@@ -107,70 +74,85 @@ Bytes ObjectIdPng(const Frame& frame, const EncodeOptions& /*options*/) {
   return EncodePng(MapPixels(frame.object_id, grey), std::array{Revision()});
 }
 
+// With one value for each pixel, whatever the stage's cell.
+template <class T>
+Bytes StageNpy(const Stage<T>& stage, const Frame& frame) {
+  const Image<T>& image = frame[stage];
+  if (stage.cell == Cell::kPixel && stage.to_npy == nullptr) return Npy(image);
+  const int bits = CellBits(stage.cell, frame);
+  return Npy(MakeImage(frame.width, frame.height, [&](int x, int y) {
+    const T stored = image.At(x >> bits, y >> bits);
+    return stage.to_npy != nullptr ? stage.to_npy(stored) : stored;
+  }));
+}
+
+template <class T>
+void AddOutputsOf(const Stage<T>& stage, std::vector<Output>& outputs) {
+  const std::string name(stage.name);
+  outputs.push_back(
+      {name + ".png", Only(stage) | stage.paint_needs, [&stage](const Frame& frame, Options) {
+         return Png(stage.paint(frame, frame[stage]).image);
+       }});
+  outputs.push_back({name + ".npy", Only(stage),
+                     [&stage](const Frame& frame, Options) { return StageNpy(stage, frame); }});
+}
+
+Bytes SheetPng(const Frame& frame, Options /*options*/) {
+  std::multimap<int, Panel> by_place = {{9, {"triangle_id", PaintTriangleId}},
+                                        {11, {"depth", PaintDepth}},
+                                        {12, {"normal", PaintNormal}},
+                                        {16, {"color", PaintColor}}};
+  ForEachStage([&](const auto& stage) {
+    const auto paint = [&stage](const Frame& drawn) { return stage.paint(drawn, drawn[stage]); };
+    if (stage.panel != 0) by_place.emplace(stage.panel, Panel{stage.name, paint});
+  });
+  std::vector<Panel> panels;
+  for (const auto& [place, panel] : by_place) panels.push_back(panel);
+  return Png(DrawSheet(frame, panels));
+}
+
+std::vector<Output> ListOutputs() {
+  using enum Channel;
+  std::vector<Output> outputs = {
+      {"color.png", Only(kColor), PngOf<&Frame::color>},
+      {"color.jpg", Only(kColor),
+       [](const Frame& frame, Options) { return EncodeJpeg(frame.color); }},
+      {"color.webp", Only(kColor),
+       [](const Frame& frame, Options) { return EncodeWebp(frame.color); }},
+      {"depth.png", Only(kDepth), DepthPng},
+      {"depth.npy", Only(kDepth), NpyOf<&Frame::depth>},
+      {"normal.png", Only(kNormal), Painted<PaintNormal>},
+      {"normal.npy", Only(kNormal), NpyOf<&Frame::normal>},
+      {"object_id.png", Only(kObjectId), ObjectIdPng},
+      {"object_id.npy", Only(kObjectId), NpyOf<&Frame::object_id>},
+      {"triangle_id.png", Only(kTriangleId), Painted<PaintTriangleId>},
+      {"triangle_id.npy", Only(kTriangleId), NpyOf<&Frame::triangle_id>},
+  };
+  Channels on_sheet = Only(kColor) | Only(kDepth) | Only(kNormal) | Only(kTriangleId);
+  ForEachStage([&](const auto& stage) {
+    AddOutputsOf(stage, outputs);
+    if (stage.panel != 0) on_sheet |= Only(stage) | stage.paint_needs;
+  });
+  outputs.push_back({"stages.png", on_sheet, SheetPng});
+  outputs.push_back({"gpu.png", Only(kColor) | Only(kGpu), PngOf<&Frame::gpu>});
+  outputs.push_back({"diff.png", Only(kColor) | Only(kGpu), PngOf<&Frame::diff>});
+  return outputs;
+}
+
 }  // namespace
 
 std::span<const Output> AllOutputs() {
-  using enum Channel;
-  using Options = const EncodeOptions&;
-  // A picture of a surface's values must know where there is a surface.
-  const auto where_seen = [](Channel channel) { return Only(channel) | Only(kTriangleId); };
-  static const std::vector<Output> outputs = {
-      {"color.png", "8-bit sRGB with straight alpha", Only(kColor), ColorPng<&Frame::color>},
-      {"color.jpg", "the colour, flattened onto white", Only(kColor),
-       [](const Frame& frame, Options) { return EncodeJpeg(frame.color); }},
-      {"color.webp", "the colour, with alpha", Only(kColor),
-       [](const Frame& frame, Options) { return EncodeWebp(frame.color); }},
-      {"depth.png", "16-bit steps of depth_scale along the camera's axis", Only(kDepth), DepthPng},
-      {"depth.npy", "float32 distance along the camera's axis", Only(kDepth),
-       Floats<&Frame::depth>},
-      {"normal.png", "normals as (n + 1) / 2", Only(kNormal), Painted<PaintNormal>},
-      {"normal.npy", "float32 unit normals in the camera's axes", Only(kNormal),
-       Floats<&Frame::normal>},
-      {"object_id.png", "16-bit object ids", Only(kObjectId), ObjectIdPng},
-      {"object_id.npy", "uint32 object ids", Only(kObjectId), Counts<&Frame::object_id>},
-      {"triangle_id.png", "a colour for each triangle", Only(kTriangleId),
-       Painted<PaintTriangleId>},
-      {"triangle_id.npy", "uint32 position in drawing order", Only(kTriangleId),
-       Counts<&Frame::triangle_id>},
-      {"vertices.png", "where each vertex lands", Only(kVertices), Painted<PaintVertices>},
-      {"vertices.npy", "uint32 vertices that land in the pixel", Only(kVertices),
-       Counts<&Frame::vertices>},
-      {"clip.png", "triangles kept whole, cut or dropped", Only(kClip), Painted<PaintClip>},
-      {"clip.npy", "uint8 bits: 1 whole, 2 cut, 4 dropped", Only(kClip), Flags<&Frame::clip>},
-      {"cull.png", "triangles kept, facing away or with no sample", Only(kCull),
-       Painted<PaintCull>},
-      {"cull.npy", "uint8 bits: 1 kept, 2 faced away, 4 no sample", Only(kCull),
-       Flags<&Frame::cull>},
-      {"wireframe.png", "every kept triangle's edges", Only(kWireframe), Painted<PaintWireframe>},
-      {"wireframe.npy", "uint8, 1 on an edge", Only(kWireframe), Flags<&Frame::wireframe>},
-      {"bins.png", "triangles per tile, with the tile grid", Only(kBins), Painted<PaintBins>},
-      {"bins.npy", "uint32 triangles in the pixel's tile", Only(kBins),
-       CellCounts<&Frame::bins, &Frame::tile_bits>},
-      {"blocks.png", "blocks accepted, tested or rejected", Only(kBlocks), Painted<PaintBlocks>},
-      {"blocks.npy", "uint32 counts: accepted, tested, rejected by an edge, rejected by depth",
-       Only(kBlocks), CellCounts<&Frame::blocks, &Frame::block_bits>},
-      {"overdraw.png", "triangles that cover the pixel", Only(kOverdraw), Painted<PaintOverdraw>},
-      {"overdraw.npy", "uint32 triangles that cover the pixel", Only(kOverdraw),
-       Counts<&Frame::overdraw>},
-      {"zbuffer.png", "the depth buffer, nearest brightest", Only(kZbuffer), Painted<PaintZbuffer>},
-      {"zbuffer.npy", "float32, 0 at the near plane and 1 at the far one", Only(kZbuffer),
-       WindowDepths},
-      {"barycentric.png", "interpolation weights", Only(kBarycentric), Painted<PaintBarycentric>},
-      {"barycentric.npy", "float32 weights of the triangle's vertices", Only(kBarycentric),
-       Floats<&Frame::barycentric>},
-      {"uv.png", "texture coordinates", where_seen(kUv), Painted<PaintUv>},
-      {"uv.npy", "float32 texture coordinates", Only(kUv), Floats<&Frame::uv>},
-      {"mip.png", "the mip level that is read", where_seen(kMip), Painted<PaintMip>},
-      {"mip.npy", "float32 mip level, -1 with no texture", Only(kMip), Floats<&Frame::mip>},
-      {"albedo.png", "sRGB base colour before lighting", where_seen(kAlbedo), Painted<PaintAlbedo>},
-      {"albedo.npy", "float32 linear base colour", Only(kAlbedo), Floats<&Frame::albedo>},
-      {"stages.png", "a labelled sheet of all stages", ~(Only(kObjectId) | Only(kGpu)), Sheet},
-      {"gpu.png", "the colour, as an EGL driver rasterizes it", Only(kColor) | Only(kGpu),
-       ColorPng<&Frame::gpu>},
-      {"diff.png", "where gpu.png differs from the colour, by cause", Only(kColor) | Only(kGpu),
-       ColorPng<&Frame::diff>},
-  };
+  static const std::vector<Output> outputs = ListOutputs();
   return outputs;
+}
+
+bool HasVectorImage(Channels channels) {
+  bool any = Has(channels, Channel::kNormal);
+  ForEachStage([&](const auto& stage) {
+    any |=
+        stage.cell == Cell::kPixel && sizeof(stage.empty) >= sizeof(Vec3f) && Has(channels, stage);
+  });
+  return any;
 }
 
 }  // namespace rasterd

@@ -1,7 +1,7 @@
 #pragma once
+#include <functional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "core/base/buffer.h"
 #include "core/output/frame.h"
@@ -17,13 +17,15 @@ struct EncodeOptions {
 
 // A file that a scene can ask for.
 struct Output {
-  std::string_view name;  // "color.png"
-  std::string_view description;
+  std::string name;   // "color.png"
   Channels channels;  // what the frame must hold
-  Bytes (*encode)(const Frame& frame, const EncodeOptions& options);
+  std::function<Bytes(const Frame& frame, const EncodeOptions& options)> encode;
 };
 
-// The one table of outputs.
+// Those of the main pass, two for each stage, the sheet and the GPU comparison.
 std::span<const Output> AllOutputs();
+
+// Whether one of these images has three or more numbers in each pixel.
+bool HasVectorImage(Channels channels);
 
 }  // namespace rasterd

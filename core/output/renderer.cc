@@ -1,8 +1,9 @@
 #include "core/output/renderer.h"
 
 #include <atomic>
-#include <chrono>
+#include <utility>
 
+#include "core/base/stopwatch.h"
 #include "core/output/color_pass.h"
 #include "core/output/data_buffers.h"
 #include "core/output/dither.h"
@@ -17,22 +18,6 @@
 
 namespace rasterd {
 namespace {
-
-class StageTimer {
- public:
-  explicit StageTimer(std::vector<StageTime>& times) : times_(times) { times_.clear(); }
-
-  void End(std::string_view stage) {
-    const Clock::time_point now = Clock::now();
-    times_.push_back({stage, std::chrono::duration<double, std::milli>(now - start_).count()});
-    start_ = now;
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  std::vector<StageTime>& times_;
-  Clock::time_point start_ = Clock::now();
-};
 
 // The shading space of the data buffers.
 Mat4 ToCameraAxes(const View& view) {
@@ -74,7 +59,10 @@ Renderer::~Renderer() = default;
 const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop_token& stop) {
   State& state = *state_;
   Frame& frame = state.frame;
-  StageTimer timer(frame.times);
+  frame.times.clear();
+  auto end_stage = [&frame, watch = Stopwatch()](std::string_view stage) mutable {
+    frame.times.push_back({stage, std::exchange(watch, {}).Milliseconds()});
+  };
   const bool wants_color = Has(channels, Channel::kColor);
   const bool wants_edges = wants_color && state.pipeline.wireframe;
   if (wants_edges) channels |= VisibleEdgeChannels();
@@ -87,13 +75,13 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
   const Viewport viewport(view, state.pipeline);
   ShadeFrame color_pass = state.MakePass(viewport, Translation(-EyeOf(view)), stop);
   if (wants_color) state.look.Prepare(view, color_pass, frame.color);
-  if (color_pass.pbr != nullptr) timer.End("effects");
+  if (color_pass.pbr != nullptr) end_stage("effects");
 
   GeometryOptions options = PrepareStages(channels, viewport, frame);
   options.pixel_centres |= wants_data;
   const Bins& bins = state.geometry.Run(state.drawables.list, viewport, options, stop);
   frame.stats = bins.Stats();
-  timer.End("geometry");
+  end_stage("geometry");
 
   const ShadeFrame data_pass = state.MakePass(viewport, ToCameraAxes(view), stop);
   const Color background = state.look.ResolveBackground();
@@ -121,7 +109,7 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
   const bool compares = state.gpu.driver != nullptr && Has(channels, Channel::kGpu);
   const bool uses_gpu = compares || (wants_color && state.gpu.rasterizer == GpuRasterizer::kShader);
   if (wants_color && !uses_gpu) finish_color();
-  timer.End("tiles");
+  end_stage("tiles");
   if (!uses_gpu) return frame;
 
   const Image<Cause> causes =
@@ -133,7 +121,7 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
     std::swap(frame.color, frame.gpu);
     frame.diff = PaintDiff(frame.color, frame.gpu, causes, frame.diff_counts);
   }
-  timer.End("gpu");
+  end_stage("gpu");
   return frame;
 }
 

@@ -105,7 +105,7 @@ void DeclareLighting(Keys& keys, SceneSpec& scene) {
 }
 
 void DeclareOutputs(Keys& keys, SceneSpec& scene) {
-  scene.outputs = {&*std::ranges::find(AllOutputs(), "color.png", &Output::name)};
+  scene.outputs = {&ColorOutput()};
   keys.Add("outputs", scene.outputs, OutputsType{}, "The files to make, as BUFFER.EXTENSION.");
   keys.Add("depth_scale", scene.depth_scale, kPositive,
            "Scene units per step of depth.png. By default, one that fits every view.");

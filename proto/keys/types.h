@@ -47,7 +47,6 @@ struct NumberType {
 
 inline constexpr NumberType kAnyNumber = {};
 inline constexpr NumberType kPositive = {.low = 0, .above_low = true};
-inline constexpr NumberType kNotNegative = {.low = 0};
 inline constexpr NumberType kFraction = {.low = 0, .high = 1};
 
 constexpr NumberType WholeNumber(double low, double high) {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
+#include "core/base/parsing.h"
 #include "core/import/text.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/types.h"
@@ -14,11 +14,7 @@ namespace {
 constexpr NumberType kSide = WholeNumber(1, kMaxImageSide);
 
 std::optional<int> ParseSide(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  text = text.substr(0, text.find_last_not_of(' ') + 1);
-  int side = 0;
-  const bool whole = std::from_chars(text.begin(), text.end(), side).ptr == text.end();
-  return whole && side >= 1 && side <= kMaxImageSide ? std::optional(side) : std::nullopt;
+  return ParseNumber(TrimSpaces(text), 1, kMaxImageSide);
 }
 
 // A view's name becomes a folder's, in a zip that may be unpacked on any system.

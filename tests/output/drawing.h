@@ -5,6 +5,8 @@
 #include <string>
 
 #include "core/output/renderer.h"
+#include "core/output/stages/stages.h"
+#include "core/output/stages/surface_values.h"
 #include "core/scene/shapes.h"
 #include "tests/support/random.h"
 #include "tests/support/scenes.h"

@@ -21,21 +21,7 @@ struct Picture {
   bool is_dots = false;             // which must not fade when the picture is scaled down
 };
 
-// Of the stages before shading.
-Picture PaintVertices(const Frame& frame);
-Picture PaintClip(const Frame& frame);
-Picture PaintCull(const Frame& frame);
-Picture PaintWireframe(const Frame& frame);
-Picture PaintBins(const Frame& frame);
-Picture PaintBlocks(const Frame& frame);
-Picture PaintOverdraw(const Frame& frame);
-Picture PaintZbuffer(const Frame& frame);
-
-// Of the visible surface. The first three need Frame::triangle_id too.
-Picture PaintUv(const Frame& frame);
-Picture PaintMip(const Frame& frame);
-Picture PaintAlbedo(const Frame& frame);
-Picture PaintBarycentric(const Frame& frame);
+// Of the images of the main pass. Each Stage has a function of its own.
 Picture PaintTriangleId(const Frame& frame);
 Picture PaintNormal(const Frame& frame);
 Picture PaintDepth(const Frame& frame);

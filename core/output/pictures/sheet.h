@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -8,7 +9,7 @@ namespace rasterd {
 
 struct Panel {
   std::string_view name;
-  Picture (*paint)(const Frame& frame);
+  std::function<Picture(const Frame& frame)> paint;
 };
 
 // The panels in rows of four, each with its name, counts and legend. They are scaled by a whole

@@ -6,6 +6,7 @@
 
 #include "core/output/map_pixels.h"
 #include "core/output/stages/outline_bits.h"
+#include "core/output/stages/stages.h"
 
 namespace rasterd {
 namespace {
@@ -46,9 +47,9 @@ bool IsSeenAround(const Frame& frame, uint32_t id, const Box& around) {
 // The edges of slivers, which may cover no pixel's centre, pass by this. A line is up to a pixel
 // from its edge, so the surface's slope is allowed for: the gentler one of each axis, because the
 // steeper may be a step to another surface.
-bool PassesDepthTest(const Frame& frame, const Line::Pixel& pixel, const Box& around) {
-  const float stored = frame.zbuffer.At(pixel.x, pixel.y);
-  const auto step = [&](int x, int y) { return std::abs(frame.zbuffer.At(x, y) - stored); };
+bool PassesDepthTest(const Image<float>& zbuffer, const Line::Pixel& pixel, const Box& around) {
+  const float stored = zbuffer.At(pixel.x, pixel.y);
+  const auto step = [&](int x, int y) { return std::abs(zbuffer.At(x, y) - stored); };
   const float slope = std::min(step(around.left, pixel.y), step(around.right, pixel.y)) +
                       std::min(step(pixel.x, around.top), step(pixel.x, around.bottom));
   constexpr float kRounding = 0x1p-20F;
@@ -94,17 +95,18 @@ void MarkEdges(const Tile& tile, Image<uint8_t>& marks) {
   });
 }
 
-Channels VisibleEdgeChannels() { return Only(Channel::kTriangleId) | Only(Channel::kZbuffer); }
+Channels VisibleEdgeChannels() { return Only(Channel::kTriangleId) | Only(stage::kZbuffer); }
 
 void DrawVisibleEdges(const ShadeFrame& pass, const Bins& bins, TilePass& tiles, Frame& frame) {
   const Viewport& viewport = pass.viewport;
+  const Image<float>& zbuffer = frame[stage::kZbuffer];
   const auto around_pixel = [&](int x, int y) {
     return Grown({x, y, x, y}, 1).Within(viewport.Pixels());
   };
   const auto is_visible = [&](const Primitive& primitive, const Line::Pixel& pixel) {
     if (pixel.depth >= kFarDepth) return false;
     const Box around = around_pixel(pixel.x, pixel.y);
-    return (viewport.pipeline.depth_test && PassesDepthTest(frame, pixel, around)) ||
+    return (viewport.pipeline.depth_test && PassesDepthTest(zbuffer, pixel, around)) ||
            IsSeenAround(frame, primitive.id, around);
   };
   Image<uint8_t> marks(frame.width, frame.height, 0);

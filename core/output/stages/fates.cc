@@ -8,7 +8,9 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/output/pictures/painting.h"
 #include "core/output/stages/edges.h"
+#include "core/output/stages/stages.h"
 #include "core/raster/tile_pixels.h"
 
 namespace rasterd {
@@ -36,22 +38,16 @@ uint64_t SpreadToBytes(uint32_t bits) {
   return (own_bit + 0x7F * kOnes) >> 7 & kOnes;
 }
 
+template <uint8_t (*kBitOf)(Primitive::Tags)>
 class FateRecorder {
  public:
   FateRecorder(const Viewport& viewport, const Bins& bins) : viewport_(viewport), bins_(bins) {}
 
-  void Record(int tile_index, Frame& frame) {
+  void Record(int tile_index, Image<uint8_t>& image) {
     tile_.Load(viewport_, bins_, tile_index);
     bins_.Collect(List::kDropped, tile_index, tile_.primitives);
     if (tile_.primitives.size() == 1) return;
     tile_.layout = &LayoutOf(Antialias::kNone);
-    if (!frame.clip.IsEmpty()) RecordStage<ClipBit>(frame.clip);
-    if (!frame.cull.IsEmpty()) RecordStage<CullBit>(frame.cull);
-  }
-
- private:
-  template <uint8_t (*kBitOf)(Primitive::Tags)>
-  void RecordStage(Image<uint8_t>& image) {
     pixels_.fill(0);
     covering_.clear();
     const auto mark = [&](int x, int y, uint8_t bits) {
@@ -89,12 +85,68 @@ class FateRecorder {
     CopyToImage(tile_, pixels_.data(), image);
   }
 
+ private:
   Tile tile_;
   TilePixels<uint8_t> pixels_;
   Buffer<const Primitive*> covering_;
   const Viewport& viewport_;
   const Bins& bins_;
 };
+
+// Not a TilePass, which skips the tiles that hold only dropped triangles.
+template <uint8_t (*kBitOf)(Primitive::Tags)>
+void Record(const ShadeFrame& pass, const Bins& bins, Image<uint8_t>& image) {
+  const Viewport& viewport = pass.viewport;
+  std::vector<std::unique_ptr<FateRecorder<kBitOf>>> recorders(WorkerCount());
+  ParallelForWorkers(viewport.tile_rows, [&](size_t row, size_t worker) {
+    if (!recorders[worker])
+      recorders[worker] = std::make_unique<FateRecorder<kBitOf>>(viewport, bins);
+    for (int column = 0; column < viewport.tile_columns; ++column) {
+      ThrowIfStopped(pass.stop);
+      recorders[worker]->Record(static_cast<int>(row) * viewport.tile_columns + column, image);
+    }
+  });
+}
+
+// Outlines are bright and areas dim. Where two fates overlap, the later one stripes the earlier.
+Rgba8 ColorOfFates(uint8_t bits, const std::array<Rgba8, 3>& colors, int x, int y) {
+  const auto first = [&](unsigned fates) { return colors[std::countr_zero(fates)]; };
+  const auto last = [&](unsigned fates) { return colors[std::bit_width(fates) - 1]; };
+  const unsigned outlines = bits >> fate_bit::kOutlineShift;
+  const unsigned areas = bits & fate_bit::kAll;
+  if (outlines != 0) return first(outlines);
+  if (areas == 0) return kClear;
+  if (!std::has_single_bit(areas) && (x + y) % 10 < 3) return Mix(last(areas), kInk, 70);
+  return Mix(first(areas), kInk, 130);
+}
+
+Picture PaintClip(const Frame& frame, const Image<uint8_t>& fates) {
+  const auto paint = [&](int x, int y) {
+    return ColorOfFates(fates.At(x, y), {kSkyBlue, kYellow, kVermilion}, x, y);
+  };
+  const GeometryStats& stats = frame.stats;
+  const uint64_t dropped = stats.clipped + stats.non_finite;
+  return {MakeImage(frame.width, frame.height, paint),
+          WithCommas(stats.triangles) + " triangles come in",
+          {CountedKey(kSkyBlue, "whole", stats.triangles - dropped - stats.cut),
+           CountedKey(kYellow, "cut", stats.cut), CountedKey(kVermilion, "dropped", dropped)}};
+}
+
+Picture PaintCull(const Frame& frame, const Image<uint8_t>& fates) {
+  const auto paint = [&](int x, int y) {
+    const uint8_t bits = fates.At(x, y);
+    if ((bits & fate_bit::kNoSample) != 0) return kYellow;
+    return ColorOfFates(bits, {kSkyBlue, kVermilion, kYellow}, x, y);
+  };
+  const GeometryStats& stats = frame.stats;
+  return {
+      MakeImage(frame.width, frame.height, paint),
+      "striped where both kinds overlap",
+      {CountedKey(kSkyBlue, "kept", stats.kept), CountedKey(kVermilion, "faced away", stats.culled),
+       CountedKey(kYellow, "no sample", stats.no_sample)}};
+}
+
+uint8_t WithoutOutlines(uint8_t bits) { return bits & fate_bit::kAll; }
 
 }  // namespace
 
@@ -109,17 +161,16 @@ Box PixelOfSpeck(const Viewport& viewport, const Primitive& triangle) {
   return {x, y, x, y};
 }
 
-// Not a TilePass, which skips the tiles that hold only dropped triangles.
-void RecordFates(const ShadeFrame& pass, const Bins& bins, Frame& frame) {
-  const Viewport& viewport = pass.viewport;
-  std::vector<std::unique_ptr<FateRecorder>> recorders(WorkerCount());
-  ParallelForWorkers(viewport.tile_rows, [&](size_t row, size_t worker) {
-    if (!recorders[worker]) recorders[worker] = std::make_unique<FateRecorder>(viewport, bins);
-    for (int column = 0; column < viewport.tile_columns; ++column) {
-      ThrowIfStopped(pass.stop);
-      recorders[worker]->Record(static_cast<int>(row) * viewport.tile_columns + column, frame);
-    }
-  });
-}
+constexpr Stage<uint8_t> stage::kClip = {.name = "clip",
+                                         .panel = 2,
+                                         .record_dropped = Record<ClipBit>,
+                                         .paint = PaintClip,
+                                         .to_npy = WithoutOutlines};
+
+constexpr Stage<uint8_t> stage::kCull = {.name = "cull",
+                                         .panel = 3,
+                                         .record_dropped = Record<CullBit>,
+                                         .paint = PaintCull,
+                                         .to_npy = WithoutOutlines};
 
 }  // namespace rasterd

@@ -2,55 +2,26 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <atomic>
+#include <functional>
+#include <map>
+#include <vector>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/output/data_buffers.h"
-#include "core/output/stages/edges.h"
-#include "core/output/stages/fates.h"
-#include "core/output/stages/surface_values.h"
+#include "core/output/stages/stages.h"
 #include "core/raster/tile_pixels.h"
 
 namespace rasterd {
 namespace {
 
-// How a stage image is filled.
-enum class Fill {
-  kByMarks,  // cleared first, since a mark may fall on any pixel
-  kByTile,
-};
-
-struct Storage {
-  Channel channel;
-  Fill fill;
-  int cell_bits = 0;  // a value stands for a square of 1 << cell_bits pixels
-};
-
-// Calls visit(storage, image, the value of an empty pixel).
-template <class Visit>
-void ForEachStageImage(Frame& frame, const Visit& visit) {
-  visit({Channel::kVertices, Fill::kByMarks}, frame.vertices, 0U);
-  visit({Channel::kClip, Fill::kByMarks}, frame.clip, uint8_t{0});
-  visit({Channel::kCull, Fill::kByMarks}, frame.cull, uint8_t{0});
-  visit({Channel::kWireframe, Fill::kByMarks}, frame.wireframe, uint8_t{0});
-  visit({Channel::kBins, Fill::kByTile, frame.tile_bits}, frame.bins, 0U);
-  visit({Channel::kBlocks, Fill::kByTile, frame.block_bits}, frame.blocks, BlockTally{});
-  visit({Channel::kOverdraw, Fill::kByTile}, frame.overdraw, 0U);
-  visit({Channel::kZbuffer, Fill::kByTile}, frame.zbuffer, kFarDepth);
-  visit({Channel::kBarycentric, Fill::kByTile}, frame.barycentric, Vec3f{});
-  visit({Channel::kUv, Fill::kByTile}, frame.uv, Vec2f{});
-  visit({Channel::kMip, Fill::kByTile}, frame.mip, kNoMipLevel);
-  visit({Channel::kAlbedo, Fill::kByTile}, frame.albedo, Vec3f{});
-}
-
-void CheckMemory(Channels channels, Frame& frame) {
+void CheckMemory(Channels channels, const Frame& frame) {
   constexpr uint64_t kMostMebibytes = 4096;
   uint64_t bytes = 0;
-  ForEachStageImage(frame, [&](const Storage& storage, auto& /*image*/, auto empty) {
-    if (!Has(channels, storage.channel)) return;
-    bytes += sizeof(empty) * frame.width * frame.height >> 2 * storage.cell_bits;
+  ForEachStage([&](const auto& stage) {
+    if (!Has(channels, stage)) return;
+    bytes += sizeof(stage.empty) * frame.width * frame.height >> 2 * CellBits(stage.cell, frame);
   });
   if (bytes >> 20 <= kMostMebibytes) return;
   throw Error(ErrorKind::kTooLarge, "outputs_too_large",
@@ -59,49 +30,78 @@ void CheckMemory(Channels channels, Frame& frame) {
                           frame.width, frame.height, bytes >> 20, kMostMebibytes));
 }
 
-void CountVertices(std::span<const ScreenVertex> vertices, Image<uint32_t>& counts) {
-  const Box pixels = {0, 0, counts.width - 1, counts.height - 1};
-  for (const ScreenVertex& vertex : vertices) {
-    const int x = vertex.X() >> kSubpixelBits;
-    const int y = vertex.y >> kSubpixelBits;
-    if (vertex.Has(ScreenVertex::kNeedsClip) || !pixels.Contains(x, y)) continue;
-    std::atomic_ref(counts.At(x, y)).fetch_add(1, std::memory_order_relaxed);
-  }
+// Otherwise any cell may be left as it is, so the image is cleared first.
+template <class T>
+bool FillsWholeTiles(const Stage<T>& stage) {
+  return stage.record_tile != nullptr && !stage.marks_only;
 }
 
-// At the samples of the colour image.
-void RecordBlocks(Tile& tile, Image<BlockTally>& image) {
-  BlockCounts counts{};
-  DrawOpaque(tile, &counts);
-  const Box blocks = tile.pixels.Shifted(tile.layout->block_bits);
-  for (int y = blocks.top; y <= blocks.bottom; ++y) {
-    BlockTally* row = image.Row(y);
-    for (int x = blocks.left, i = (y - blocks.top) * kTileBlockSide; x <= blocks.right; ++x, ++i) {
-      row[x] = std::bit_cast<BlockTally>(
-          std::array{counts.accepted[i], counts.tested[i], counts.rejected[i], counts.hidden[i]});
+template <class T>
+void Prepare(const Stage<T>& stage, const Viewport& viewport, Frame& frame,
+             GeometryOptions& options) {
+  if (!frame.stages.contains(stage.name)) frame.stages[stage.name] = Image<T>();
+  Image<T>& image = frame[stage];
+  const Box cells = viewport.Pixels().Shifted(CellBits(stage.cell, frame));
+  image.Resize(cells.right + 1, cells.bottom + 1);
+  if (!FillsWholeTiles(stage)) {
+    ParallelRanges(image.height, 128, [&](size_t top, size_t end) {
+      FillBox({0, static_cast<int>(top), cells.right, static_cast<int>(end) - 1}, stage.empty,
+              image);
+    });
+  }
+  // For every stage alike, so that none depends on which others are asked for.
+  options.pixel_centres = true;
+  options.keep_hidden = true;
+  options.keep_dropped |= stage.record_dropped != nullptr;
+  if (stage.record_vertices == nullptr) return;
+  options.on_vertices = [&stage, &image, others = options.on_vertices](auto vertices) {
+    if (others) others(vertices);
+    stage.record_vertices(vertices, image);
+  };
+}
+
+// What a frame's stages do with each tile.
+class TileRecorder {
+ public:
+  explicit TileRecorder(const ShadeFrame& pass) : pass_(pass) {}
+
+  template <class T>
+  void Add(const Stage<T>& stage, int cell_bits, Image<T>& image) {
+    records_[stage.moment].emplace_back(
+        [this, &stage, &image](TileWorker& worker) { stage.record_tile(pass_, worker, image); });
+    varyings_.extra |= stage.varyings;
+    if (!FillsWholeTiles(stage)) return;
+    clears_.emplace_back([&stage, &image, cell_bits](const Box& pixels) {
+      FillBox(pixels.Shifted(cell_bits), stage.empty, image);
+    });
+  }
+
+  void Record(TileWorker& worker) const {
+    Moment reached = Moment::kBinned;
+    for (const auto& [moment, records] : records_) {
+      if (reached < Moment::kDrawn && moment >= Moment::kDrawn) DrawCentres(pass_, false, worker);
+      if (moment == Moment::kSetUp) SetUp(worker.tile, worker.scratch);
+      reached = moment;
+      for (const auto& record : records) record(worker);
     }
   }
-}
 
-void RecordOverdraw(Tile& tile, Image<uint32_t>& image) {
-  tile.layout = &LayoutOf(Antialias::kNone);
-  TilePixels<int32_t> counts;
-  std::fill_n(counts.begin(), (tile.Blocks().bottom + 1) * kTileBlockSide * kBlockSamples, 0);
-  CountCoverage(tile, std::span(tile.primitives).subspan(1), counts);
-  CopyToImage(tile, reinterpret_cast<const uint32_t*>(counts.data()), image);
-}
+  void Clear(const Box& pixels) const {
+    for (const auto& clear : clears_) clear(pixels);
+  }
 
-void RecordTile(const ShadeFrame& pass, TileWorker& worker, Frame& frame) {
-  Tile& tile = worker.tile;
-  if (!frame.wireframe.IsEmpty()) MarkEdges(tile, frame.wireframe);
-  if (!frame.bins.IsEmpty()) frame.bins.pixels[tile.index] = tile.primitives.size() - 1;
-  if (!frame.blocks.IsEmpty()) RecordBlocks(tile, frame.blocks);
-  if (!frame.overdraw.IsEmpty()) RecordOverdraw(tile, frame.overdraw);
-  if (frame.zbuffer.IsEmpty() && !WantsSurfaceValues(frame)) return;
-  DrawCentres(pass, false, worker);
-  if (!frame.zbuffer.IsEmpty()) CopyToImage(tile, tile.depths.data(), frame.zbuffer);
-  if (WantsSurfaceValues(frame)) RecordSurfaceValues(pass, worker, frame);
-}
+ private:
+  void SetUp(const Tile& tile, ShadeScratch& scratch) const {
+    FindFragments(tile, scratch.fragments);
+    scratch.planes.SetUp(pass_, tile, scratch.seen.Find(tile, scratch.fragments), varyings_);
+    ListFirstFragments(tile, scratch.fragments);
+  }
+
+  const ShadeFrame& pass_;
+  std::map<Moment, std::vector<std::function<void(TileWorker&)>>> records_;
+  std::vector<std::function<void(const Box&)>> clears_;
+  VaryingChoice varyings_ = {&Surface::for_base_color, 0};
+};
 
 }  // namespace
 
@@ -110,49 +110,32 @@ GeometryOptions PrepareStages(Channels channels, const Viewport& viewport, Frame
   frame.block_bits = viewport.layout->block_bits;
   CheckMemory(channels, frame);
   GeometryOptions options;
-  ForEachStageImage(frame, [&](const Storage& storage, auto& image, auto empty) {
-    if (!Has(channels, storage.channel)) {
-      image = {};
-      return;
+  ForEachStage([&](const auto& stage) {
+    if (Has(channels, stage)) {
+      Prepare(stage, viewport, frame, options);
+    } else {
+      frame.stages.erase(stage.name);
     }
-    // For every stage alike, so that none depends on which others are asked for.
-    options.pixel_centres = true;
-    options.keep_hidden = true;
-    const Box cells = viewport.Pixels().Shifted(storage.cell_bits);
-    image.Resize(cells.right + 1, cells.bottom + 1);
-    if (storage.fill != Fill::kByMarks) return;
-    ParallelRanges(image.height, 128, [&](size_t top, size_t end) {
-      FillBox({0, static_cast<int>(top), cells.right, static_cast<int>(end) - 1}, empty, image);
-    });
   });
-  options.keep_dropped = Has(channels, Channel::kClip) || Has(channels, Channel::kCull);
-  if (Has(channels, Channel::kVertices)) {
-    options.on_vertices = [&frame](std::span<const ScreenVertex> vertices) {
-      CountVertices(vertices, frame.vertices);
-    };
-  }
   return options;
 }
 
 bool RecordStages(const ShadeFrame& pass, const Bins& bins, TilePass& tiles, Frame& frame) {
-  bool wanted = false;
-  ForEachStageImage(frame, [&](const Storage& /*storage*/, auto& image, auto /*empty*/) {
-    wanted |= !image.IsEmpty();
+  if (frame.stages.empty()) return false;
+  TileRecorder recorder(pass);
+  ForEachStage([&](const auto& stage) {
+    if (!frame.stages.contains(stage.name)) return;
+    if (stage.record_dropped != nullptr) stage.record_dropped(pass, bins, frame[stage]);
+    if (stage.record_tile != nullptr)
+      recorder.Add(stage, CellBits(stage.cell, frame), frame[stage]);
   });
-  if (!wanted) return false;
-  if (!frame.clip.IsEmpty() || !frame.cull.IsEmpty()) RecordFates(pass, bins, frame);
-
   std::atomic<bool> any = false;
   const auto draw = [&](TileWorker& worker) {
     if (!any) any = true;
-    RecordTile(pass, worker, frame);
+    recorder.Record(worker);
   };
-  tiles.Run(pass.viewport, bins, pass.stop, draw, [&](const Box& pixels) {
-    ForEachStageImage(frame, [&](const Storage& storage, auto& image, auto empty) {
-      if (storage.fill != Fill::kByTile || image.IsEmpty()) return;
-      FillBox(pixels.Shifted(storage.cell_bits), empty, image);
-    });
-  });
+  tiles.Run(pass.viewport, bins, pass.stop, draw,
+            [&](const Box& pixels) { recorder.Clear(pixels); });
   return any;
 }
 

@@ -12,7 +12,7 @@ namespace rasterd {
 // keep for them. Throws if they would take too much memory.
 GeometryOptions PrepareStages(Channels channels, const Viewport& viewport, Frame& frame);
 
-// Fills the stage images that are not empty. Returns whether it met a tile with a primitive.
+// Fills the frame's stage images. Returns whether it met a tile with a primitive.
 bool RecordStages(const ShadeFrame& pass, const Bins& bins, TilePass& tiles, Frame& frame);
 
 }  // namespace rasterd

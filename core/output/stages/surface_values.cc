@@ -1,10 +1,13 @@
 #include "core/output/stages/surface_values.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <bit>
 #include <cfloat>
 #include <cmath>
 
+#include "core/output/pictures/painting.h"
+#include "core/output/stages/stages.h"
 #include "core/raster/tile_pixels.h"
 #include "core/shade/interpolate.h"
 #include "core/shade/texture_filter.h"
@@ -62,48 +65,107 @@ constexpr auto kAlbedos = [](const ShadeInputs& in, const auto& put) {
   PutVectors(colors.rgb, in.run.count, put);
 };
 
-// The worker's fragments must be listed, and their planes set up.
-template <class T, class Find>
-void Record(const ShadeFrame& pass, TileWorker& worker, const Find& find, T empty,
-            Image<T>& image) {
-  if (image.IsEmpty()) return;
+template <const auto& kStage, const auto& kFind, class T>
+void Record(const ShadeFrame& pass, TileWorker& worker, Image<T>& image) {
   const Tile& tile = worker.tile;
   ShadeScratch& scratch = worker.scratch;
   TilePixels<T> values;
   const Box blocks = tile.Blocks();
   for (int row = 0; row <= blocks.bottom; ++row) {
     std::fill_n(&values[row * kTileBlockSide * kBlockSamples], (blocks.right + 1) * kBlockSamples,
-                empty);
+                kStage.empty);
   }
   const auto visit = [&](const Surface& surface, const Run& run, const int32_t* tags) {
-    find({pass, tile, scratch.planes, surface, run},
-         [&](int i, T value) { values[tag::Pixel(tags[i])] = value; });
+    kFind({pass, tile, scratch.planes, surface, run},
+          [&](int i, T value) { values[tag::Pixel(tags[i])] = value; });
   };
   scratch.runs.ForEachRun(tile, scratch.planes, scratch.fragments.others, std::cref(visit));
   CopyToImage(tile, values.data(), image);
 }
 
+Rgba8 ColorOfWeights(Vec3f weights) {
+  if (weights == Vec3f{}) return kClear;
+  const auto blend = [&](uint8_t Rgba8::*channel) {
+    const Vec3f corners =
+        Narrow({1.0 * (kBlue.*channel), 1.0 * (kYellow.*channel), 1.0 * (kVermilion.*channel)});
+    return ToCode(Dot(weights, corners) / 255);
+  };
+  return {blend(&Rgba8::r), blend(&Rgba8::g), blend(&Rgba8::b), 255};
+}
+
+Picture PaintBarycentric(const Frame& /*frame*/, const Image<Vec3f>& weights) {
+  return {MapPixels(weights, ColorOfWeights),
+          "the weight of each vertex",
+          {{kBlue, "first"}, {kYellow, "second"}, {kVermilion, "third"}}};
+}
+
+// Towards orange along u and towards blue along v, so that no axis is red against green.
+Rgba8 ColorOfUv(Vec2f uv) {
+  const auto wrapped = [](float t) { return t == 1 ? t : t - std::floor(t); };
+  const float u = wrapped(uv.x);
+  const float v = wrapped(uv.y);
+  return {ToCode(0.2F + 0.8F * u), ToCode(0.2F + 0.4F * (u + v)), ToCode(0.2F + 0.8F * v), 255};
+}
+
+Picture PaintUv(const Frame& frame, const Image<Vec2f>& uvs) {
+  return {PaintWhereSeen(frame, uvs, ColorOfUv),
+          "texture coordinates, wrapped",
+          {{ColorOfUv({0, 0}), "0, 0"},
+           {ColorOfUv({1, 0}), "1, 0"},
+           {ColorOfUv({0, 1}), "0, 1"},
+           {ColorOfUv({1, 1}), "1, 1"}}};
+}
+
+Picture PaintMip(const Frame& frame, const Image<float>& levels) {
+  constexpr int kTopLevel = 6;  // fixed, so that two pictures can be compared
+  const auto paint = [](float level) {
+    return level == kNoMipLevel ? kSlate : Ramp(level / kTopLevel);
+  };
+  const float highest = std::ranges::max(levels.pixels);
+  return {PaintWhereSeen(frame, levels, paint),
+          highest == kNoMipLevel ? "no texture is read"
+                                 : fmt::format("texture levels up to {:.1f}", highest),
+          {{kSlate, "no texture"}},
+          "0",
+          fmt::format("{}+", kTopLevel)};
+}
+
+Picture PaintAlbedo(const Frame& frame, const Image<Vec3f>& colors) {
+  return {PaintWhereSeen(frame, colors, ToSrgb8), "base colour, before lighting"};
+}
+
 }  // namespace
 
-bool WantsSurfaceValues(const Frame& frame) {
-  return !frame.barycentric.IsEmpty() || !frame.uv.IsEmpty() || !frame.mip.IsEmpty() ||
-         !frame.albedo.IsEmpty();
-}
+constexpr Stage<Vec3f> stage::kBarycentric = {
+    .name = "barycentric",
+    .panel = 10,
+    .record_tile = Record<stage::kBarycentric, kBarycentrics>,
+    .moment = Moment::kSetUp,
+    .varyings = Only(Varying::kBarycentric),
+    .paint = PaintBarycentric};
 
-void RecordSurfaceValues(const ShadeFrame& pass, TileWorker& worker, Frame& frame) {
-  const Tile& tile = worker.tile;
-  ShadeScratch& scratch = worker.scratch;
-  VaryingChoice varyings = kSurfaceVaryings;
-  if (frame.barycentric.IsEmpty()) varyings.extra &= ~Only(Varying::kBarycentric);
-  if (frame.uv.IsEmpty()) varyings.extra &= ~Only(Varying::kUv0);
-  FindFragments(tile, scratch.fragments);
-  scratch.planes.SetUp(pass, tile, scratch.seen.Find(tile, scratch.fragments), varyings);
-  ListFirstFragments(tile, scratch.fragments);
-  Record(pass, worker, kBarycentrics, Vec3f{}, frame.barycentric);
-  Record(pass, worker, kUvs, Vec2f{}, frame.uv);
-  Record(pass, worker, kMipLevels, kNoMipLevel, frame.mip);
-  Record(pass, worker, kAlbedos, Vec3f{}, frame.albedo);
-}
+constexpr Stage<Vec2f> stage::kUv = {.name = "uv",
+                                     .panel = 13,
+                                     .record_tile = Record<stage::kUv, kUvs>,
+                                     .moment = Moment::kSetUp,
+                                     .varyings = Only(Varying::kUv0),
+                                     .paint = PaintUv,
+                                     .paint_needs = Only(Channel::kTriangleId)};
+
+constexpr Stage<float> stage::kMip = {.name = "mip",
+                                      .panel = 14,
+                                      .empty = kNoMipLevel,
+                                      .record_tile = Record<stage::kMip, kMipLevels>,
+                                      .moment = Moment::kSetUp,
+                                      .paint = PaintMip,
+                                      .paint_needs = Only(Channel::kTriangleId)};
+
+constexpr Stage<Vec3f> stage::kAlbedo = {.name = "albedo",
+                                         .panel = 15,
+                                         .record_tile = Record<stage::kAlbedo, kAlbedos>,
+                                         .moment = Moment::kSetUp,
+                                         .paint = PaintAlbedo,
+                                         .paint_needs = Only(Channel::kTriangleId)};
 
 SurfaceValues FindSurfaceValues(const ShadeInputs& inputs) {
   SurfaceValues values{.mip = kNoMipLevel};
