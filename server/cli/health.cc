@@ -14,7 +14,8 @@
 namespace rasterd {
 namespace {
 
-// The whole answer to GET /readyz; empty, with errno set, if there is none in time.
+// The whole answer to GET /readyz; empty, with errno set, if there is none in time. It uses a plain
+// socket, because Beast's client would add a slow file to the build for one fixed request.
 std::string AskReady(const addrinfo& address, double seconds) {
   const Descriptor stream(socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
   const timeval patience = {static_cast<time_t>(seconds),

@@ -11,6 +11,7 @@
 namespace rasterd {
 namespace {
 
+// Boost.URL came with Boost 1.81, and Debian 12 builds with 1.74.
 std::string DecodeQueryText(std::string_view text) {
   std::string spaced(text);
   std::ranges::replace(spaced, '+', ' ');
@@ -95,8 +96,7 @@ bool PrefersJson(std::string_view accept) {
   double file_weight = 0;
   while (!accept.empty()) {
     HeaderValue choice(TakeUntil(accept, ","));
-    const double weight =
-        choice.parameters.contains("q") ? std::strtod(choice.parameters["q"].c_str(), nullptr) : 1;
+    const double weight = ParseNumber(choice.parameters["q"], 0.0, 1.0).value_or(1);
     if (choice.token == "application/json") {
       json_weight = weight;
     } else if (!choice.token.starts_with("text/") && !choice.token.ends_with("+json")) {

@@ -18,6 +18,7 @@ struct FormPart {
 };
 
 // Splits a multipart/form-data body (RFC 7578), in time linear in its size. Throws Error.
+// Beast has no such parser.
 std::vector<FormPart> ParseMultipart(const SharedBytes& body, std::string_view boundary);
 
 }  // namespace rasterd

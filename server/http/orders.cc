@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "core/base/parsing.h"
 #include "proto/json/value.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
@@ -69,10 +71,9 @@ std::string PlaceOrder(const HttpRequest& request, const Submission& input,
 
 Seconds WaitOf(const HttpRequest& request) {
   const std::string text = request.Query("wait").value_or("0");
-  char* end = nullptr;
-  const double seconds = std::strtod(text.c_str(), &end);
-  if (!text.empty() && *end == '\0' && seconds >= 0)
-    return Seconds(std::min(seconds, kLongestWait));
+  if (const std::optional<double> seconds = ParseNumber(TrimSpaces(text), 0.0, HUGE_VAL)) {
+    return Seconds(std::min(*seconds, kLongestWait));
+  }
   throw BadRequest(fmt::format("wait takes a number of seconds, not {}.", Excerpt(text)));
 }
 

@@ -5,32 +5,22 @@
 #include <array>
 
 #include "core/import/text.h"
-#include "proto/inspect.h"
 #include "server/http/asset_routes.h"
 #include "server/http/batch_routes.h"
-#include "server/http/bodies.h"
 #include "server/http/compare_route.h"
 #include "server/http/explain_route.h"
+#include "server/http/inspect_route.h"
 #include "server/http/job_routes.h"
 #include "server/http/playground_route.h"
 #include "server/http/problem.h"
 #include "server/http/render_route.h"
 #include "server/http/service.h"
 #include "server/http/status_routes.h"
-#include "server/jobs/work.h"
 #include "server/system/errors.h"
 #include "server/system/text.h"
 
 namespace rasterd {
 namespace {
-
-HttpResponse HandleInspect(const HttpRequest& request, const std::stop_token& stop) {
-  const Submission submission = ReadSubmission(request, request.query);
-  Workshop& workshop = request.service->workshop;
-  Reservation reservation(workshop.memory, Reservation::Use::kRequest);
-  const Work work(workshop, submission, reservation);
-  return JsonResponse(Inspect(work.Scene(), work, stop).json);
-}
 
 constexpr std::array kRoutes = {
     Route{"POST", "/v1/render", Route::Thread::kRender, HandleRender},

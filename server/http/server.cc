@@ -1,9 +1,14 @@
 #include "server/http/server.h"
 
+#include <fmt/core.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <optional>
 
 #include "server/http/connection.h"
 #include "server/system/log.h"
@@ -37,7 +42,8 @@ class Server {
 
   void Run() {
     Accept();
-    signals_.async_wait([this](const beast::error_code& /*error*/, int /*signal*/) { Close(); });
+    signals_.async_wait(
+        [this](const boost::system::error_code& /*error*/, int /*signal*/) { Close(); });
     while (!io_.stopped()) {
       try {
         io_.run();
@@ -50,7 +56,7 @@ class Server {
 
  private:
   void Accept() {
-    acceptor_.async_accept([this](const beast::error_code& error, Tcp::socket socket) {
+    acceptor_.async_accept([this](const boost::system::error_code& error, Tcp::socket socket) {
       if (!acceptor_.is_open()) return;
       if (error) {
         // Out of file descriptors: clients wait in the backlog until some are free.
@@ -61,7 +67,7 @@ class Server {
       if (clients_.connections.size() >= service_.options.connection_limit && !CloseLongestIdle()) {
         return;
       }
-      std::make_shared<Connection>(std::move(socket), service_, clients_)->ReadHeaders();
+      StartConnection(std::move(socket), service_, clients_);
     });
   }
 
@@ -79,7 +85,7 @@ class Server {
 
   void AfterTick(asio::steady_timer& timer, void (Server::*step)()) {
     timer.expires_after(Ticks(kTick));
-    timer.async_wait([this, step](const beast::error_code& error) {
+    timer.async_wait([this, step](const boost::system::error_code& error) {
       if (!error) (this->*step)();
     });
   }
@@ -91,7 +97,7 @@ class Server {
     runners_->Close();
     for (Connection* connection : clients_.connections) connection->WindDown();
     abort_at_ = Clock::now() + Ticks(service_.options.grace);
-    signals_.async_wait([this](const beast::error_code& error, int /*signal*/) {
+    signals_.async_wait([this](const boost::system::error_code& error, int /*signal*/) {
       if (!error) abort_at_ = Clock::now();
     });
     AwaitEnd();

@@ -8,8 +8,9 @@
 
 namespace rasterd {
 
-// Writes a zip archive of any size from front to back, which libzip cannot. Nothing is compressed,
-// since images already are, and equal entries give equal bytes.
+// Writes a zip archive of any size from front to back, a piece at a time, so that it can be sent as
+// it is made. libzip writes a whole archive in one call, and only to a sink that can seek. Nothing
+// is compressed, since images already are, and equal entries give equal bytes.
 class ZipWriter {
  public:
   // Throws an Error if the name is too long.

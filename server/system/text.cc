@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdint>
 
 namespace rasterd {
@@ -23,17 +22,6 @@ std::string Printable(std::string_view text) {
     previous = byte;
   }
   return printable;
-}
-
-std::string_view TakeUntil(std::string_view& text, std::string_view separator) {
-  const std::string_view head = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), head.size() + separator.size()));
-  return head;
-}
-
-std::string_view TrimSpaces(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
 std::string Counted(size_t count, std::string_view noun) {

@@ -1,0 +1,268 @@
+#include "server/http/connection.h"
+
+#include <fmt/core.h>
+
+#include <boost/asio/post.hpp>
+
+#include "server/http/problem.h"
+#include "server/http/request_reader.h"
+#include "server/http/response_writer.h"
+#include "server/http/routes.h"
+#include "server/system/log.h"
+
+namespace rasterd {
+namespace {
+
+// For a provisional answer, in case no word of a change comes.
+constexpr Seconds kLookAgain{1};
+
+class HttpConnection final : public Connection {
+ public:
+  HttpConnection(asio::ip::tcp::socket socket, Service& service, Clients& clients)
+      : service_(service),
+        clients_(clients),
+        stream_(std::move(socket)),
+        timer_(stream_.get_executor()),
+        reader_(*this, stream_, service, clients, request_),
+        writer_(*this, stream_, service) {
+    clients_.connections.insert(this);
+    beast::error_code ignored;
+    stream_.socket().set_option(asio::ip::tcp::no_delay(true), ignored);
+  }
+
+  ~HttpConnection() override { clients_.connections.erase(this); }
+
+  void AwaitRequest() {
+    Enter(State::kIdle);
+    request_ = {.service = &service_};
+    route_ = nullptr;
+    reader_.ReadHeaders([this](const std::optional<Error>& refusal) { OnHeaders(refusal); });
+  }
+
+  [[nodiscard]] bool IsIdle() const override {
+    return state_ == State::kIdle && stream_.socket().is_open();
+  }
+  [[nodiscard]] Clock::time_point Since() const override { return since_; }
+
+  void Wake(const std::string& id) override {
+    if (request_.parameters.empty() || request_.parameters[0] != id) return;
+    woken_ = true;
+    if (state_ == State::kWaiting) timer_.cancel();
+  }
+
+  void WindDown() override {
+    if (state_ == State::kIdle) stream_.close();
+    if (state_ == State::kWaiting) timer_.cancel();
+  }
+
+  void Abort() override {
+    if (state_ == State::kRendering) return Stop(ShuttingDown());
+    if (state_ != State::kStoring) stream_.close();
+  }
+
+ private:
+  enum class State { kIdle, kTransferring, kRendering, kStoring, kWaiting };
+  using Step = Continuation<HttpConnection>::Step;
+
+  Continuation<HttpConnection> Then(Step step) { return {*this, this, step}; }
+
+  void Enter(State state) {
+    state_ = state;
+    since_ = Clock::now();
+  }
+
+  // Runs `work` on another thread, and then `next` on this one.
+  bool Delegate(TaskThreads& threads, std::function<void()> work, void (HttpConnection::*next)()) {
+    stop_ = {};
+    const bool admitted = threads.TrySubmit(stop_.get_token(), std::move(work), [this, next] {
+      asio::post(timer_.get_executor(), [this, next] { ((*std::exchange(self_, {})).*next)(); });
+    });
+    if (admitted) self_ = {shared_from_this(), this};
+    return admitted;
+  }
+
+  // Reading a request.
+
+  void OnHeaders(const std::optional<Error>& refusal) {
+    Enter(State::kTransferring);
+    started_ = since_;
+    if (refusal) return Fail(*refusal);
+    Routing routing = FindRoute(request_);
+    route_ = routing.route;
+    if (route_ == nullptr) return Respond(std::move(routing.refusal));
+    if (reader_.IsComplete()) return Dispatch();
+    if (request_.method != "POST") return Fail(BadRequest("Only POST takes a body. Send none."));
+    reader_.ReadBody(
+        [this](const std::optional<Error>& error) { error ? Fail(*error) : Dispatch(); });
+  }
+
+  // Running it.
+
+  void Dispatch() {
+    if (route_->thread == Route::Thread::kIo) return Respond(Handle(*route_, request_, {}));
+    const bool renders = route_->thread == Route::Thread::kRender;
+    stop_reason_.reset();
+    woken_ = false;
+    response_ = {.status = 500};
+    if (!Delegate(
+            renders ? service_.renders : service_.storage,
+            [this] { response_ = Handle(*route_, request_, stop_.get_token()); },
+            &HttpConnection::OnHandled)) {
+      return Fail(Refuse(Refusal::kBusy,
+                         fmt::format("{} requests are waiting, the service's --queue-limit. Try "
+                                     "again soon.",
+                                     service_.options.queue_limit)));
+    }
+    Enter(renders ? State::kRendering : State::kStoring);
+    if (renders) Watch(service_.options.timeout, &HttpConnection::OnDeadline);
+  }
+
+  // Until Unwatch, waits for the time to pass and for the client to leave.
+  void Watch(Seconds time, Step on_time) {
+    timer_.expires_after(Ticks(time));
+    timer_.async_wait(Then(on_time));
+    stream_.socket().async_wait(asio::socket_base::wait_read, Then(&HttpConnection::OnReadable));
+  }
+
+  void Unwatch() {
+    timer_.cancel();
+    beast::error_code ignored;
+    stream_.socket().cancel(ignored);
+  }
+
+  void OnDeadline(const beast::error_code& error) {
+    if (error || state_ != State::kRendering) return;
+    Stop(Error(ErrorKind::kStopped, "deadline_exceeded",
+               fmt::format("The render took longer than {} s, the service's --timeout.",
+                           service_.options.timeout.count())));
+  }
+
+  // A watched socket becomes readable when its client leaves, or sends ahead.
+  void OnReadable(const beast::error_code& error) {
+    if (error || (state_ != State::kRendering && state_ != State::kWaiting)) return;
+    const RequestReader::Ahead ahead = reader_.ReadAhead();
+    if (ahead == RequestReader::Ahead::kNoRoom) return;
+    if (ahead == RequestReader::Ahead::kRead) {
+      stream_.socket().async_wait(asio::socket_base::wait_read, Then(&HttpConnection::OnReadable));
+    } else if (state_ == State::kWaiting) {
+      Unwatch();
+      Respond(std::move(response_));
+    } else {
+      Stop(Error(ErrorKind::kUnreadable, "client_left",
+                 "The client closed the connection before the answer."));
+    }
+  }
+
+  void Stop(const Error& reason) {
+    if (!stop_.request_stop()) return;
+    stop_reason_ = reason;
+    service_.renders.FinishStopped();
+  }
+
+  void OnHandled() {
+    Unwatch();
+    if (stop_reason_ && response_.status >= 400) return Fail(*stop_reason_);
+    const Seconds left = response_.wait - Seconds(Clock::now() - started_);
+    // A refusal that more waiting might have lifted.
+    if (left > Seconds(0) && service_.closing && response_.error) return Fail(ShuttingDown());
+    if (left <= Seconds(0) || service_.closing) return Respond(std::move(response_));
+    if (woken_) return Dispatch();
+    Enter(State::kWaiting);
+    Watch(std::min(left, kLookAgain), &HttpConnection::OnWaited);
+  }
+
+  void OnWaited(const beast::error_code& /*cancelled_or_not*/) {
+    if (state_ != State::kWaiting) return;
+    Unwatch();
+    Dispatch();
+  }
+
+  // Answering it.
+
+  void Fail(const Error& error) { Respond(ProblemResponse(error)); }
+
+  // The client's own, if it is fit for a header and a log.
+  std::string RequestId() {
+    const std::string_view given = request_.Header("x-request-id");
+    const bool is_plain = std::ranges::all_of(given, [](char c) { return c > ' ' && c < 127; });
+    if (!given.empty() && given.size() <= 128 && is_plain) return std::string(given);
+    return fmt::format("{}-{}", clients_.id_prefix, ++clients_.requests);
+  }
+
+  void Respond(HttpResponse response) {
+    Enter(State::kTransferring);
+    response_ = std::move(response);
+    const std::string id = RequestId();
+    service_.RecordAnswer(request_, route_ != nullptr ? route_->path : "", id, response_,
+                          since_ - started_);
+    reader_.DropBody();
+    const bool has_body = request_.method != "HEAD";
+    writer_.Begin(response_,
+                  {id, reader_.Version(), reader_.MayKeepAlive() && !service_.closing, has_body});
+    if (!has_body) response_ = {};
+    SendBody();
+  }
+
+  // What is in hand of it, after fetching more of a stream if there is nothing.
+  void SendBody() {
+    if (response_.stream && response_.body.view.empty()) {
+      Delegate(
+          service_.storage, [this] { Pull(); }, &HttpConnection::OnPulled);
+      return;
+    }
+    writer_.Send(std::exchange(response_.body, {}), !response_.stream,
+                 [this] { response_.stream ? SendBody() : OnAnswered(); });
+  }
+
+  void Pull() {
+    try {
+      std::optional<SharedBytes> piece = response_.stream();
+      if (!piece) response_.stream = nullptr;
+      response_.body = std::move(piece).value_or(SharedBytes());
+    } catch (const std::exception&) {
+      LogCurrentError("An answer was cut short");
+      response_.status = 500;
+    }
+  }
+
+  void OnPulled() {
+    if (response_.status != 500) SendBody();
+  }
+
+  void OnAnswered() {
+    response_ = {};
+    if (writer_.KeepsAlive() && !service_.closing) return AwaitRequest();
+    beast::error_code ignored;
+    stream_.socket().shutdown(asio::socket_base::shutdown_send, ignored);
+    if (!reader_.IsComplete()) reader_.DiscardInput();
+  }
+
+  Service& service_;
+  Clients& clients_;
+  beast::tcp_stream stream_;
+  asio::steady_timer timer_;
+  State state_ = State::kIdle;
+  Clock::time_point since_;
+  Clock::time_point started_;
+
+  // While `self_` is set, another thread reads the first two and writes the third.
+  const Route* route_ = nullptr;
+  HttpRequest request_;
+  HttpResponse response_;
+
+  std::shared_ptr<HttpConnection> self_;
+  std::stop_source stop_;
+  std::optional<Error> stop_reason_;
+  bool woken_ = false;
+
+  RequestReader reader_;
+  ResponseWriter writer_;
+};
+
+}  // namespace
+
+void StartConnection(asio::ip::tcp::socket socket, Service& service, Clients& clients) {
+  std::make_shared<HttpConnection>(std::move(socket), service, clients)->AwaitRequest();
+}
+
+}  // namespace rasterd
