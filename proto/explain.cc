@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <climits>
 #include <vector>
 
+#include "core/base/parsing.h"
 #include "proto/explain_text.h"
 #include "proto/json/text.h"
 #include "proto/keys/suggest.h"
@@ -16,10 +17,7 @@ namespace rasterd {
 namespace {
 
 int ReadCoordinate(std::string_view axis, const std::string& text) {
-  int value = 0;
-  const char* const end = text.data() + text.size();
-  const std::from_chars_result result = std::from_chars(text.data(), end, value);
-  if (result.ec == std::errc() && result.ptr == end) return value;
+  if (const std::optional<int> value = ParseNumber(text, INT_MIN, INT_MAX)) return *value;
   throw Error(ErrorKind::kUnreadable, "bad_pixel",
               fmt::format("{} must be a whole number of pixels from the image's top left, from 0 "
                           "to one less than its size, not {}.",
@@ -128,7 +126,8 @@ PixelReport Explain(const Request& request, const Source& source, const PixelQue
   const int x = ReadCoordinate("x", query.x);
   const int y = ReadCoordinate("y", query.y);
   const size_t view = FindView(request.Spec().ViewNames(), query.view);
-  PreparedScene scene(request, source, stop);
+  // The outputs decide which textures are loaded.
+  PreparedScene scene(request.WithColorAlone(), source, stop);
   const Explanation explanation = scene.ExplainView(view, x, y, stop);
   return {ExplanationJson(x, y, explanation, scene.LoadWarnings()),
           ExplanationText(x, y, explanation), scene.LoadWarnings()};

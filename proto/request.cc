@@ -50,6 +50,12 @@ Request Request::FromTemplate(std::string_view text, const std::string& model,
   return Request(ReadScene(document, settings));
 }
 
+Request Request::WithColorAlone() const {
+  SceneSpec spec = *spec_;
+  spec.outputs = {&ColorOutput()};
+  return Request(std::move(spec));
+}
+
 std::vector<std::string> Request::OutputNames() const {
   std::vector<std::string> names;
   for (const std::string& view : spec_->ViewNames()) {

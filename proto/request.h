@@ -31,6 +31,9 @@ class Request {
   static Request FromTemplate(std::string_view text, const std::string& model,
                               std::span<const Setting> settings = {});
 
+  // The same scene, with color.png as its only output.
+  [[nodiscard]] Request WithColorAlone() const;
+
   // What Render will write, in its order: "color.png", or "VIEW/color.png" when there are views.
   // Each is a safe relative path.
   [[nodiscard]] std::vector<std::string> OutputNames() const;

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from support import RASTERD, ProgramTest, Service
+from support import RASTERD, RED, ProgramTest, Service, pixels, png, quad_obj
 
 ROOT = Path(__file__).resolve().parents[2]
 STAGES = ROOT / "scenes/stages.json"
@@ -70,6 +70,14 @@ class Explain(ProgramTest):
             self.assertEqual(visible, [ids[y, x]] if ids[y, x] else [])
             self.assertEqual(told["color"], colors[y, x].tolist())
             self.assertEqual(len(told["samples"]), 4)
+
+    def test_the_colour_is_the_same_whatever_outputs_the_scene_asks_for(self):
+        self.write("quad.obj", quad_obj())
+        self.write("quad.mtl", b"newmtl paint\nKd 0 0 0\nKe 1 1 1\nmap_Ke glow.png\n")
+        self.write("glow.png", png(RED))
+        self.rasterd("render", "quad.obj", "-o", "a.png", "--size", 16)
+        told = self.json("explain", "quad.obj", 8, 8, "--size", 16, "--outputs", "depth.npy")
+        self.assertEqual(told["color"], pixels(self.read("a.png"))[8, 8].tolist())
 
     def test_a_person_can_read_it(self):
         text = self.rasterd("explain", STAGES, 110, 140).stdout.decode()
