@@ -29,6 +29,9 @@ class RelativeFiles : public FileSource {
     std::ranges::sort(paths);
     return paths;
   }
+  [[nodiscard]] bool IsModelsOwn(const std::string& path) const override {
+    return files_->IsModelsOwn(base_ / path);
+  }
   [[nodiscard]] std::string MissingHint() const override { return files_->MissingHint(); }
 
  private:

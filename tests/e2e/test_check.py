@@ -38,6 +38,14 @@ class CheckTest(ProgramTest):
 
 
 class Goldens(CheckTest):
+    def test_a_texture_from_another_models_folder_is_a_warning_as_in_render(self):
+        self.accept({"a.json": {"size": 8, "objects": [{"model": "kit/quad.obj"}]},
+                     "kit/quad.obj": quad_obj(), "kit/quad.mtl": quad_mtl("paint.png"),
+                     "other/maps/paint.png": png(RED)})
+        (warning,) = self.result["scenes"][0]["warnings"]
+        self.assertEqual(warning["code"], "borrowed_file")
+        self.assertIn(" other/maps/paint.png has", warning["message"])
+
     def test_goldens_are_what_render_writes(self):
         outputs = ["color.png", "color.jpg", "depth.png", "normal.npy"]
         self.accept({"x/a.json": {**CUBE, "outputs": outputs, "views": {"turntable": 2}}})
