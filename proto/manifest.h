@@ -27,6 +27,7 @@ struct ViewRecord {
   double encode_ms = 0;
   Camera camera;                           // with nothing left to fit
   std::shared_ptr<const DiffCounts> diff;  // null without a GPU comparison
+  std::optional<Warning> nothing_in_view;  // even if the list of warnings had no room for it
 };
 
 // What a render made.

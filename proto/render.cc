@@ -2,23 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
 #include <utility>
 #include <vector>
 
 #include "core/base/parallel.h"
+#include "core/base/stopwatch.h"
 #include "proto/depth_scale.h"
 #include "proto/scene_spec.h"
 #include "proto/sha256.h"
 
 namespace rasterd {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double MillisecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
 
 std::string_view WhyNothingShows(const GeometryStats& stats) {
   if (stats.triangles + stats.lines + stats.points == 0) return "the scene has no geometry";
@@ -58,11 +52,11 @@ std::vector<Bytes> Encode(const SceneSpec& spec, const std::string& view, const 
 Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
                 const std::stop_token& stop, GpuDriver* gpu) {
   const SceneSpec& spec = request.Spec();
-  const Clock::time_point start = Clock::now();
+  const Stopwatch loading;
   PreparedScene scene(request, source, stop, gpu);
   Manifest manifest = {.warnings = scene.LoadWarnings(),
                        .views = scene.TakeViewRecords(),
-                       .load_ms = MillisecondsSince(start)};
+                       .load_ms = loading.Milliseconds()};
   if (spec.HasOutput("depth.png")) {
     manifest.depth_scale =
         spec.depth_scale ? *spec.depth_scale : FittingDepthScale(scene.Farthest(stop));
@@ -74,18 +68,19 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
     const Frame& frame = scene.DrawView(index, stop);
     view.stats = frame.stats;
     if (!frame.diff.IsEmpty()) view.diff = std::make_shared<DiffCounts>(frame.diff_counts);
+    if (!frame.anything_drawn) view.nothing_in_view = NothingInView(view);
     const std::optional<Warning> blank =
-        frame.anything_drawn ? scene.WarnOfDarkness(frame) : NothingInView(view);
+        frame.anything_drawn ? scene.WarnOfDarkness(frame) : view.nothing_in_view;
     if (blank) manifest.warnings.Add(*blank);
     if (spec.strict) RefuseWarnings(manifest.warnings);
     if (manifest.depth_scale) {
       CheckDepthScale(frame.depth, *manifest.depth_scale, [&] { return scene.Farthest(stop); });
     }
 
-    const Clock::time_point drawn = Clock::now();
+    const Stopwatch encoding;
     std::vector<Bytes> files = Encode(spec, view.name, frame, manifest);
     view.times = frame.times;
-    view.encode_ms = MillisecondsSince(drawn);
+    view.encode_ms = encoding.Milliseconds();
     ThrowIfStopped(stop);
     for (size_t i = 0; i < files.size(); ++i) {
       sink(manifest.outputs[index * files.size() + i].name, std::move(files[i]));

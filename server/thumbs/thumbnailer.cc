@@ -50,11 +50,10 @@ std::string ClearOfReports(std::string path) {
 }
 
 void RefuseBlank(const Manifest& manifest) {
-  const std::vector<Warning>& warnings = manifest.warnings.List();
-  const std::string code = "nothing_in_view";
-  if (std::ranges::count(warnings, code, &Warning::code) < std::ssize(manifest.views)) return;
-  throw Error(ErrorKind::kInvalid, code,
-              std::ranges::find(warnings, code, &Warning::code)->message);
+  const auto is_blank = [](const ViewRecord& view) { return view.nothing_in_view.has_value(); };
+  if (!std::ranges::all_of(manifest.views, is_blank)) return;
+  const Warning& first = *manifest.views.front().nothing_in_view;
+  throw Error(ErrorKind::kInvalid, first.code, first.message);
 }
 
 }  // namespace

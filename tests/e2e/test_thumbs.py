@@ -30,6 +30,12 @@ class Thumbs(ProgramTest):
     def redone(self, *flags):
         return self.thumbs(*flags).get("rendered", [])
 
+    def test_a_blank_model_fails_with_more_views_than_there_is_room_for_warnings(self):
+        views = [{"size": 4, "camera": {"type": "look_at", "eye": [0, 0, 9], "target": [0, 0, 10]}}]
+        self.write("away.json", {"views": views * 201})
+        failed = self.thumbs("--scene", "away.json", "--exclude", "kit", status=1)
+        self.assertEqual(failed, {"failed": ["a.obj"]})
+
     def test_each_model_is_drawn_as_render_draws_it_and_the_rest_are_listed(self):
         self.write("lib/broken.stl", b"solid x\nfacet normal oops")
         self.write("lib/cad/Part.STEP", b"ISO-10303-21;")
