@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+
+#include "core/shade/resolve.h"
 
 namespace rasterd {
 namespace {
@@ -11,13 +12,6 @@ namespace {
 bool IsDark(Rgba8 pixel) {
   constexpr uint8_t kBrightestDark = 20;
   return std::max({pixel.r, pixel.g, pixel.b}) <= kBrightestDark;
-}
-
-Rgba8 PixelOf(Color color) {
-  const auto byte = [](double value) { return static_cast<uint8_t>(std::lround(255 * value)); };
-  if (byte(color.a) == 0) return {0, 0, 0, 0};
-  return {byte(LinearToSrgb(color.r)), byte(LinearToSrgb(color.g)), byte(LinearToSrgb(color.b)),
-          byte(color.a)};
 }
 
 bool Touches(const Image<Rgba8>& color, int x, int y, Rgba8 wanted) {
@@ -91,7 +85,7 @@ std::optional<Warning> DarknessWarning(const SceneSpec& spec, const Scene& scene
           : shading != Shading::kUnlit && spec.lights;
   if (!has_own_lighting || color.pixels.empty() ||
       std::ranges::none_of(scene.items, ReflectsLight) ||
-      !IsAlmostBlack(color, PixelOf(scene.background))) {
+      !IsAlmostBlack(color, ResolveEmpty(scene.background))) {
     return std::nullopt;
   }
   return Warning{"no_light",

@@ -61,11 +61,9 @@ bool HasOtherMaps(const Material& material) {
 }
 
 int LongestSide(const SceneSpec& spec) {
-  int longest = spec.views.list.empty() ? std::max(spec.size.width, spec.size.height) : 0;
-  for (const ViewSpec& view : spec.views.list) {
-    const ViewSize size = view.size.value_or(spec.size);
+  int longest = 0;
+  for (const ViewSize size : spec.ViewSizes())
     longest = std::max({longest, size.width, size.height});
-  }
   return longest;
 }
 

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -106,12 +107,19 @@ struct SceneSpec {
 
   // In drawing order. A scene without `views` has one, which is empty.
   [[nodiscard]] std::vector<std::string> ViewNames() const;
+  // One for each view of a list, and else the scene's.
+  [[nodiscard]] std::vector<ViewSize> ViewSizes() const;
+  // Of each model, texture and environment, as the scene spells it.
+  [[nodiscard]] std::set<std::string> FileNames() const;
   [[nodiscard]] bool HasOutput(std::string_view name) const;
   [[nodiscard]] Channels NeededChannels() const;
 };
 
 // The name of the view at this position among `count`, if it has none of its own: "000".
 std::string NumberedViewName(size_t index, size_t count);
+
+// That of "color.png".
+const Output& ColorOutput();
 
 // "color.png", or "VIEW/color.png".
 std::string OutputName(const std::string& view, const Output& output);

@@ -3,47 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <cfloat>
 #include <nlohmann/json.hpp>
 #include <utility>
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/base/parsing.h"
+#include "proto/json/syntax_error.h"
 #include "proto/limits.h"
 
 namespace rasterd {
 namespace {
-
-// Whether the library met the start of a value where only a comma or a closing bracket can stand.
-bool IsValueAfterValue(std::string_view message) {
-  if (!message.ends_with("; expected '}'") && !message.ends_with("; expected ']'")) return false;
-  message = message.substr(0, message.rfind(';'));
-  return message.ends_with(" literal") || message.ends_with("unexpected '{'") ||
-         message.ends_with("unexpected '['");
-}
-
-// The text up to the end of its last token but one. The library tells only where the last ends.
-std::string_view WithoutLastToken(std::string_view text) {
-  size_t previous_end = 0;
-  size_t last_end = 0;
-  for (size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) != std::string::npos;) {
-    if (text[at] == '/') {
-      const std::string_view close = text.substr(at).starts_with("//") ? "\n" : "*/";
-      at = std::min(text.find(close, at + 2), text.size()) + close.size();
-      continue;
-    }
-    if (text[at] == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) {
-        if (text[at] == '\\') ++at;
-      }
-      ++at;
-    } else {
-      at = std::max(text.find_first_of(" \t\r\n/\"{}[],:", at), at + 1);
-    }
-    previous_end = std::exchange(last_end, at);
-  }
-  return text.substr(0, previous_end);
-}
 
 // Builds the tree as nlohmann's own parser does, and also bounds its depth, refuses a repeated key
 // and words the errors for people.
@@ -90,21 +61,7 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
 
   bool parse_error(size_t position, const std::string& /*token*/,
                    const Json::exception& error) override {
-    std::string_view read = text_.substr(0, position > 0 ? position - 1 : 0);
-    std::string cause = Cause(error.what(), read);
-    if (IsValueAfterValue(error.what())) {
-      const std::string_view before = WithoutLastToken(text_.substr(0, position));
-      // The library also reads one bad word, such as 007, as several values.
-      if (!before.empty() && std::string_view("[,:").find(before.back()) == std::string::npos) {
-        read = before.substr(0, before.size() - 1);
-        cause = "add a comma after this value";
-      }
-    }
-    const size_t line = std::ranges::count(read, '\n') + 1;
-    const size_t column = read.size() - (read.rfind('\n') + 1) + 1;
-    throw Error(
-        ErrorKind::kUnreadable, "invalid_json",
-        fmt::format("The scene is not valid JSON at line {}, column {}: {}.", line, column, cause));
+    throw SyntaxError(text_, position, error.what());
   }
 
  private:
@@ -141,29 +98,6 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
     return pointer;
   }
 
-  [[nodiscard]] std::string Cause(std::string_view message, std::string_view read) const {
-    if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
-      return "it is UTF-16. Save it as UTF-8";
-    }
-    const std::string_view rest = text_.substr(read.size());
-    const std::string_view before = read.substr(0, read.find_last_not_of(" \t\r\n") + 1);
-    if (before.ends_with(',') && (rest.starts_with(']') || rest.starts_with('}'))) {
-      return "remove the comma before this bracket";
-    }
-    if (rest.empty() && text_.find('\n') == std::string::npos &&
-        text_.find("//") != std::string::npos) {
-      return "it ends early. If a // comment lost its line break to curl's -d, use --data-binary";
-    }
-    // The library's message starts with its own code and place, and may end with a long token.
-    const size_t dash = message.find(" - ");
-    message.remove_prefix(dash == std::string::npos ? message.find("] ") + 2 : dash + 3);
-    std::string cause(message.substr(0, std::min(message.find("; last read"), size_t{120})));
-    if (cause == "invalid literal") {
-      cause = "expected a number, true, false, or text in straight double quotes";
-    }
-    return cause;
-  }
-
   std::string_view text_;
   std::vector<Container> open_;  // the first holds the root
 };
@@ -182,9 +116,7 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
 Json ReadWord(std::string_view text) {
   if (Json::accept(text)) return TreeBuilder::Parse(text);
   const std::string_view trimmed = text.substr(std::min(text.find_first_not_of(" +"), text.size()));
-  double number = 0;
-  const auto [end, failure] = std::from_chars(trimmed.begin(), trimmed.end(), number);
-  if (failure == std::errc() && end == trimmed.end() && std::isfinite(number)) return number;
+  if (const std::optional<double> number = ParseNumber(trimmed, -DBL_MAX, DBL_MAX)) return *number;
   return text.substr(std::min(text.find_first_not_of(' '), text.size()));
 }
 
@@ -204,15 +136,13 @@ std::pair<Json*, std::string> MakePlace(Json& root, std::string_view path) {
   Json* place = &root;
   std::string pointer;
   for (const std::string_view step : steps) {
-    size_t index = 0;
-    const auto [end, failure] = std::from_chars(step.begin(), step.end(), index);
-    const bool is_index = failure == std::errc() && end == step.end();
-    if (place->is_null()) *place = is_index ? Json::array() : Json::object();
+    const std::optional<size_t> index = ParseNumber<size_t>(step, 0, SIZE_MAX);
+    if (place->is_null()) *place = index ? Json::array() : Json::object();
     if (place->is_object()) {
       if (place->size() > kKeysInObject.most) throw LimitError(kKeysInObject, pointer);
       place = &(*place)[std::string(step)];
-    } else if (place->is_array() && is_index && index <= place->size()) {
-      place = &(*place)[index];
+    } else if (place->is_array() && index && *index <= place->size()) {
+      place = &(*place)[*index];
     } else {
       const std::string reason =
           place->is_array()

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <mutex>
 
+#include "core/base/stopwatch.h"
 #include "core/import/paths.h"
 #include "proto/render.h"
 #include "server/check/goldens.h"
@@ -14,17 +14,12 @@
 #include "server/check/scene_file.h"
 #include "server/disk/tree.h"
 #include "server/system/errors.h"
-#include "server/thumbs/progress.h"
+#include "server/system/progress.h"
 
 namespace rasterd {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
-
-double SecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 void RefuseGpu(const Request& request) {
   if (!request.DependsOnDriver()) return;
@@ -59,7 +54,7 @@ class Checker {
   }
 
   CheckResult Run() {
-    const Clock::time_point start = Clock::now();
+    const Stopwatch watch;
     const std::vector<Case> cases = FindCases(root_, options_.selection);
     std::vector<std::optional<SceneResult>> results = CheckScenes(cases);
 
@@ -85,7 +80,7 @@ class Checker {
       }
       if (!file.empty() || !scene.findings.empty()) result.scenes.push_back(std::move(scene));
     }
-    result.seconds = SecondsSince(start);
+    result.seconds = watch.Seconds();
     if (report_) report_->Finish(result);
     return result;
   }
@@ -123,7 +118,7 @@ class Checker {
   }
 
   [[nodiscard]] std::optional<SceneResult> CheckScene(const Case& entry) const {
-    const Clock::time_point start = Clock::now();
+    const Stopwatch watch;
     SceneResult result = {entry.name, entry.file};
     Goldens goldens(root_, entry, options_.update, report_ ? &*report_ : nullptr, result);
     try {
@@ -145,7 +140,7 @@ class Checker {
           {FindingKind::kError, error.code, "it cannot be rendered", PlacedDetail(error)}};
     }
     if (result.verdict != Verdict::kError) goldens.Finish();
-    result.seconds = SecondsSince(start);
+    result.seconds = watch.Seconds();
     return result;
   }
 

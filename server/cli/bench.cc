@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "core/base/isa.h"
 #include "core/base/parallel.h"
+#include "core/base/stopwatch.h"
 #include "proto/render.h"
 #include "server/cli/commands.h"
 #include "server/cli/scene_input.h"
@@ -16,10 +16,9 @@ namespace {
 
 template <class Work>
 double MillisecondsOf(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
+  return watch.Milliseconds();
 }
 
 ExitStatus Run(const Arguments& arguments) {

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 // A search near a model enters no further folder once it has seen this many entries.
 constexpr size_t kMostNearbyEntries = 50'000;
 
-bool IsImageName(const fs::path& path) {
+bool IsTextureName(const fs::path& path) {
   constexpr std::array<std::string_view, 12> kExtensions = {".png", ".jpg",  ".jpeg", ".bmp",
                                                             ".tga", ".webp", ".hdr",  ".ktx2",
                                                             ".dds", ".tif",  ".tiff", ".gif"};
@@ -36,7 +36,7 @@ void TreeIndex::Scan() const {
   TreeVisitor visitor;
   visitor.file = [&](const std::string& path) {
     if (in_subfolder(path)) ++seen;
-    if (siblings && !(in_subfolder(path) && IsImageName(path))) return;
+    if (siblings && !(in_subfolder(path) && IsTextureName(path))) return;
     paths_by_name_.emplace(LowerCase(BaseNameOf(path)), path);
   };
   visitor.enters = [&](const std::string& path) {
@@ -91,7 +91,7 @@ bool Reach::Permits(const std::string& real_path) const {
   const bool in_sibling = folder.parent_path() == siblings_.RealFolder() ||
                           folder.parent_path().parent_path() == siblings_.RealFolder();
   return IsWithin(real_path, own_.RealFolder()) || IsInRoot(real_path) ||
-         (IsImageName(real_path) && in_sibling);
+         (IsTextureName(real_path) && in_sibling);
 }
 
 std::vector<std::string> Reach::Find(const std::string& name) const {

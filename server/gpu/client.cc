@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "core/base/parsing.h"
 #include "core/raster/samples.h"
 #include "server/gpu/channel.h"
 #include "server/gpu/protocol.h"
@@ -16,10 +17,8 @@ namespace {
 std::chrono::milliseconds Patience() {
   const char* text = std::getenv("RASTERD_GPU_TIMEOUT");
   if (text == nullptr || *text == '\0') return std::chrono::seconds(30);
-  char* end = nullptr;
-  const double seconds = std::strtod(text, &end);
-  if (*end == '\0' && seconds > 0 && seconds <= 1e6) {
-    return std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000));
+  if (const std::optional<double> seconds = ParseNumber(TrimSpaces(text), 1e-3, 1e6)) {
+    return std::chrono::milliseconds(static_cast<int64_t>(*seconds * 1000));
   }
   throw Error(ErrorKind::kSystem, "bad_setting",
               "RASTERD_GPU_TIMEOUT must be a number of seconds, such as 120.");

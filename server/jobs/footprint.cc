@@ -37,17 +37,15 @@ uint64_t MemoryToDraw(const Request& request) {
   constexpr uint64_t kFixed = uint64_t{8} << 20;
   constexpr uint64_t kPerView = 2048;  // its camera, and its part of the manifest
   const SceneSpec& spec = request.Spec();
-  const auto pixels_of = [](ViewSize size) { return uint64_t{1} * size.width * size.height; };
-  uint64_t pixels = spec.views.list.empty() ? pixels_of(spec.size) : 0;
-  for (const ViewSpec& view : spec.views.list) {
-    pixels = std::max(pixels, pixels_of(view.size.value_or(spec.size)));
+  uint64_t pixels = 0;
+  for (const ViewSize size : spec.ViewSizes()) {
+    pixels = std::max(pixels, uint64_t{1} * size.width * size.height);
   }
   // Measured: colour takes 7 bytes a pixel, 15 with glass, and 20 with a shadow or as WebP. Depth
   // takes 10, normals 23, and the sheet of stages 84.
   const Channels channels = spec.NeededChannels();
-  const bool is_heavy = Has(channels, Channel::kNormal) || Has(channels, Channel::kBarycentric) ||
-                        Has(channels, Channel::kAlbedo) || spec.look.shadow ||
-                        spec.HasOutput("color.webp");
+  const bool is_heavy =
+      HasVectorImage(channels) || spec.look.shadow || spec.HasOutput("color.webp");
   const uint64_t per_pixel = 8 * (channels.count() + spec.outputs.size() + (is_heavy ? 1 : 0));
   // Four samples to a pixel, here and in the GPU worker.
   const uint64_t on_gpu =

@@ -88,14 +88,9 @@ Submission Submission::Unpack(const SharedBytes& packed) {
 
 std::vector<std::string> AssetsOf(const Request& request) {
   std::set<std::string> ids;
-  const auto add = [&](const std::optional<std::string>& name) {
-    if (name && IsAssetName(*name)) ids.insert(AssetOf(*name));
-  };
-  for (const ObjectSpec& object : request.Spec().objects) {
-    add(object.model);
-    add(object.material.texture);
+  for (const std::string& name : request.Spec().FileNames()) {
+    if (IsAssetName(name)) ids.insert(AssetOf(name));
   }
-  add(request.Spec().environment.file);
   return {ids.begin(), ids.end()};
 }
 

@@ -1,5 +1,4 @@
 #include "server/thumbs/batch.h"
-#include "server/system/resources.h"
 
 #include <fmt/core.h>
 
@@ -11,8 +10,9 @@
 #include "core/import/unsupported.h"
 #include "server/disk/staged_files.h"
 #include "server/disk/tree.h"
+#include "server/system/progress.h"
+#include "server/system/resources.h"
 #include "server/thumbs/library.h"
-#include "server/thumbs/progress.h"
 
 namespace rasterd {
 namespace {

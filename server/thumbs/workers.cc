@@ -10,20 +10,18 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <deque>
 #include <list>
 
 #include "core/base/parallel.h"
+#include "core/base/stopwatch.h"
 #include "server/system/errors.h"
 #include "server/system/resources.h"
 
 namespace rasterd {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr int kPollMilliseconds = 50;
 // After a task of this size, a worker gives its free memory back to the system.
@@ -75,7 +73,7 @@ class Worker {
   }
 
   std::optional<Order> order;  // none while it is idle
-  Clock::time_point start;
+  Stopwatch busy;
 
  private:
   pid_t pid_ = 0;
@@ -134,7 +132,7 @@ class Scheduler {
       worker = workers_.emplace(worker, [this](int channel) { Serve(channel); });
     }
     worker->order = {waiting_.front(), ThreadsFor(task)};
-    worker->start = Clock::now();
+    worker->busy = {};
     waiting_.pop_front();
     threads_in_use_ += worker->order->threads;
     memory_in_use_ += task.memory;
@@ -157,8 +155,7 @@ class Scheduler {
   // Returns whether the worker is still of use.
   bool Attend(Worker& worker, bool readable) {
     if (!worker.order) return !readable;
-    const bool late =
-        std::chrono::duration<double>(Clock::now() - worker.start).count() > limits_.seconds;
+    const bool late = worker.busy.Seconds() > limits_.seconds;
     if (!readable && !late) return true;
 
     const Order order = *std::exchange(worker.order, std::nullopt);

@@ -1,15 +1,16 @@
 #pragma once
-#include <chrono>
 #include <cstddef>
 #include <string_view>
+
+#include "core/base/stopwatch.h"
 
 namespace rasterd {
 
 // On standard error: a bar with the time left on a terminal, and elsewhere a line now and then.
 class Progress {
  public:
-  // `effort` is the sum of the models' estimates, in any unit.
-  Progress(size_t models, double effort);
+  // `effort` is the sum of the tasks' estimates, in any unit.
+  Progress(size_t tasks, double effort);
   ~Progress();
 
   void Advance(double effort);
@@ -19,18 +20,16 @@ class Progress {
   void Show();
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   void Erase();
 
-  size_t models_;
+  size_t tasks_;
   double effort_;
-  size_t models_done_ = 0;
+  size_t tasks_done_ = 0;
   double effort_done_ = 0;
   bool on_terminal_;
   bool bar_visible_ = false;
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point shown_ = start_;
+  Stopwatch since_start_;
+  Stopwatch since_shown_;
 };
 
 }  // namespace rasterd

@@ -1,4 +1,4 @@
-#include "server/thumbs/progress.h"
+#include "server/system/progress.h"
 
 #include <fmt/core.h>
 
@@ -27,13 +27,13 @@ void Draw(std::string_view text) { std::ignore = WriteAll(STDERR_FILENO, AsBytes
 
 }  // namespace
 
-Progress::Progress(size_t models, double effort)
-    : models_(models), effort_(effort), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(size_t tasks, double effort)
+    : tasks_(tasks), effort_(effort), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() { Erase(); }
 
 void Progress::Advance(double effort) {
-  ++models_done_;
+  ++tasks_done_;
   effort_done_ += effort;
 }
 
@@ -43,16 +43,12 @@ void Progress::Note(std::string_view line) {
 }
 
 void Progress::Show() {
-  using std::chrono_literals::operator""ms;
-  const Clock::time_point now = Clock::now();
-  if (now - shown_ < (on_terminal_ ? 100ms : 10'000ms)) return;
-  shown_ = now;
-
+  if (since_shown_.Seconds() < (on_terminal_ ? 0.1 : 10)) return;
+  since_shown_ = {};
   const double part = std::min(1.0, effort_done_ / effort_);
-  std::string text = fmt::format("{} of {}", models_done_, models_);
+  std::string text = fmt::format("{} of {}", tasks_done_, tasks_);
   if (part > 0) {
-    const double seconds = std::chrono::duration<double>(now - start_).count();
-    text += fmt::format(", {} left", Duration(seconds * (1 - part) / part));
+    text += fmt::format(", {} left", Duration(since_start_.Seconds() * (1 - part) / part));
   }
   if (!on_terminal_) return PrintMessage(text);
   const std::string bar(static_cast<size_t>(part * kBarWidth), '#');

@@ -1,0 +1,29 @@
+#pragma once
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/cli/command.h"
+
+// What the -o of `rasterd render` means. Functions throw a usage Error.
+namespace rasterd {
+
+struct Destination {
+  enum class Kind { kFile, kFolder, kStandardOutput, kStream };
+  Kind kind;
+  std::string path;
+};
+
+// Without -o, it is named after the input.
+Destination DestinationOf(const Arguments& arguments, const std::string& input_name,
+                          const std::vector<std::string>& outputs);
+
+// The output that holds the same buffer as `output`, in the format that the file's name asks for.
+// Nothing if `output` is in that format.
+std::optional<std::string> OutputForFile(const std::string& output, const std::string& path);
+
+// The user names the outputs, but not this file, and its name is common.
+void CheckManifestIsOurs(const std::filesystem::path& path);
+
+}  // namespace rasterd
