@@ -69,6 +69,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded
                 const std::stop_token& stop) {
   const auto plain = std::make_shared<const Material>();
   std::vector<Item>& items = loaded.scene.items;
+  items.reserve(spec.objects.size());
   Overrides overrides(assets, loaded.warnings);
   std::set<const Model*> seen;
   uint64_t primitives = 0;
@@ -89,7 +90,11 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded
         loaded.scene.upright = Upright(model.up);
       }
       if (seen.insert(&model).second) loaded.warnings.Add(model.warnings);
-      std::ranges::move(posed.items, std::back_inserter(items));
+      if (spec.objects.size() == 1) {
+        items = std::move(posed.items);
+      } else {
+        std::ranges::move(posed.items, std::back_inserter(items));
+      }
       std::ranges::move(posed.lights, std::back_inserter(loaded.scene.lights));
     } else if (object.shape) {
       items.push_back({assets.shapes.at(*object.shape), plain, object.pose.transform});

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "core/base/dispatch.h"
 #include "core/base/parallel.h"
@@ -76,12 +77,38 @@ LocalDirection Localize(const Mat4& transform, Vec3 direction) {
   return {Narrow(local / scale), scale, Dot(direction, TransformPoint(transform, {0, 0, 0}))};
 }
 
+// Rounding is monotonic, so these are the least and the greatest of the transformed corners.
 Bounds BoxOf(const Item& item) {
+  const Bounds& own = item.mesh->bounds;
+  Vec3 low = {0, 0, 0};
+  Vec3 high = {0, 0, 0};
+  const auto add = [&](int axis, double from, double to) {
+    const Mat4& m = item.transform;
+    const Vec3 a = Vec3{m[0][axis], m[1][axis], m[2][axis]} * from;
+    const Vec3 b = Vec3{m[0][axis], m[1][axis], m[2][axis]} * to;
+    low += {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
+    high += {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)};
+  };
+  add(0, own.low.x, own.high.x);
+  add(1, own.low.y, own.high.y);
+  add(2, own.low.z, own.high.z);
+  add(3, 1, 1);
   Bounds box;
-  for (int corner = 0; corner < 8; ++corner) {
-    box.Add(TransformPoint(item.transform, item.mesh->bounds.Corner(corner)));
-  }
+  box.Add({low, high});
   return box;
+}
+
+// Calls fold(result, item) for each item, with a copy of `start` for each range of them.
+template <class Result, class Fold>
+std::vector<Result> FoldRanges(std::span<const Item> items, const Result& start, const Fold& fold) {
+  constexpr size_t kGrain = 1 << 12;
+  std::vector<Result> results(items.size() / kGrain + 1, start);
+  ParallelRanges(items.size(), kGrain, [&](size_t begin, size_t end) {
+    Result result = start;
+    for (const Item& item : items.subspan(begin, end - begin)) fold(result, item);
+    results[begin / kGrain] = std::move(result);
+  });
+  return results;
 }
 
 double BoxReach(const Bounds& box, Vec3 direction) {
@@ -97,26 +124,32 @@ struct Stretch {
 
 // Leaves out each item whose box lies behind another's in every direction.
 std::vector<Stretch> OuterStretches(std::span<const Item> items, std::span<const Vec3> directions) {
-  constexpr size_t kGrain = 1 << 16;
-  std::vector<Bounds> boxes;
   std::vector<double> least(directions.size(), -Bounds::kInfinity);
-  for (const Item& item : items) {
-    const Bounds& box = boxes.emplace_back(BoxOf(item));
+  const auto raise = [&](std::vector<double>& reach, const Item& item) {
+    const Bounds box = BoxOf(item);
     for (size_t k = 0; k < directions.size() && !box.IsEmpty(); ++k) {
-      least[k] = std::max(least[k], -BoxReach(box, -directions[k]));
+      reach[k] = std::max(reach[k], -BoxReach(box, -directions[k]));
     }
+  };
+  for (const std::vector<double>& part : FoldRanges(items, least, raise)) {
+    for (size_t k = 0; k < least.size(); ++k) least[k] = std::max(least[k], part[k]);
   }
-  std::vector<Stretch> stretches;
-  for (size_t i = 0; i < items.size(); ++i) {
+  const auto add_if_outer = [&](std::vector<Stretch>& stretches, const Item& item) {
+    constexpr size_t kGrain = 1 << 16;
+    const Bounds box = BoxOf(item);
     bool outer = false;
-    for (size_t k = 0; k < directions.size() && !boxes[i].IsEmpty(); ++k) {
-      outer = outer || BoxReach(boxes[i], directions[k]) >= least[k];
+    for (size_t k = 0; k < directions.size() && !box.IsEmpty(); ++k) {
+      outer = outer || BoxReach(box, directions[k]) >= least[k];
     }
-    const std::span<const Vec3f> positions = items[i].mesh->positions;
+    const std::span<const Vec3f> positions = item.mesh->positions;
     for (size_t begin = 0; outer && begin < positions.size(); begin += kGrain) {
       const size_t count = std::min(kGrain, positions.size() - begin);
-      stretches.push_back({&items[i], positions.subspan(begin, count)});
+      stretches.push_back({&item, positions.subspan(begin, count)});
     }
+  };
+  std::vector<Stretch> stretches;
+  for (const auto& part : FoldRanges(items, std::vector<Stretch>(), add_if_outer)) {
+    stretches.insert(stretches.end(), part.begin(), part.end());
   }
   return stretches;
 }
@@ -157,7 +190,8 @@ Bounds TightBounds(std::span<const Item> items) {
 
 Bounds LooseBounds(std::span<const Item> items) {
   Bounds bounds;
-  for (const Item& item : items) bounds.Add(BoxOf(item));
+  const auto add = [](Bounds& part, const Item& item) { part.Add(BoxOf(item)); };
+  for (const Bounds& part : FoldRanges(items, Bounds(), add)) bounds.Add(part);
   return bounds;
 }
 

@@ -150,6 +150,11 @@ class Poser {
 PosedModel Pose(const Model& model, const PoseOptions& options, const std::stop_token& stop) {
   const Poser poser(model, options);
   PosedModel posed;
+  size_t count = 0;
+  for (const Node& node : model.nodes) {
+    count += node.parts.size() * std::max<size_t>(1, node.instances.size());
+  }
+  posed.items.reserve(count);
   for (size_t node = 0; node < model.nodes.size(); ++node) {
     ThrowIfStopped(stop);
     poser.AddItems(node, posed.items);

@@ -149,17 +149,22 @@ bool HasExtent(const Item& item) {
 }
 
 std::optional<Scene> WithoutStrays(const Scene& scene, Warnings& warnings) {
-  Scene framed = {.upright = scene.upright};
   std::map<const Mesh*, MeshPointer> trimmed;
-  bool changed = false;
-  for (const Item& item : scene.items) {
+  const auto shows = [&](const Item& item) {
     MeshPointer& mesh = trimmed[item.mesh.get()];
     if (!mesh) mesh = Trim(item.mesh, warnings);
-    const bool shows = !mesh->bounds.IsEmpty() && !IsInvisible(*item.material) && HasExtent(item);
-    if (shows) framed.items.push_back({mesh, item.material, item.transform});
-    changed = changed || !shows || mesh != item.mesh;
+    return !mesh->bounds.IsEmpty() && !IsInvisible(*item.material) && HasExtent(item);
+  };
+  const auto is_whole = [&](const Item& item) {
+    return shows(item) && trimmed[item.mesh.get()] == item.mesh;
+  };
+  if (std::ranges::all_of(scene.items, is_whole)) return std::nullopt;
+  Scene framed = {.upright = scene.upright};
+  for (const Item& item : scene.items) {
+    if (shows(item))
+      framed.items.push_back({trimmed[item.mesh.get()], item.material, item.transform});
   }
-  if (!changed || framed.items.empty()) return std::nullopt;
+  if (framed.items.empty()) return std::nullopt;
   return framed;
 }
 

@@ -79,7 +79,9 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
 
   bool Open() {
     if (open_.size() > kSceneNesting.most) throw LimitError(kSceneNesting, Pointer());
-    open_.emplace_back();
+    // Most lists are vectors or colours, which would otherwise grow three times.
+    constexpr size_t kUsualSize = 4;
+    open_.emplace_back().values.reserve(kUsualSize);
     return true;
   }
 

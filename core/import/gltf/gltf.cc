@@ -168,6 +168,7 @@ class Reader {
       model_.variants.emplace_back(json["name"].Text());
     }
     model_.animations = ReadAnimations(document_, tree.places);
+    model_.nodes.reserve(nodes.size());
     for (const size_t index : tree.order) {
       ThrowIfStopped(stop);
       const int32_t parent = tree.parents[index];
