@@ -37,6 +37,9 @@ Buffer<T> JoinPadded(std::vector<Piece>& pieces, const ListOf& list_of,
 // Moves one list of each piece into one buffer, end to end.
 template <class Piece, class T, class Allocator>
 Buffer<T> Join(std::vector<Piece>& pieces, std::vector<T, Allocator> Piece::*list) {
+  if constexpr (std::is_same_v<std::vector<T, Allocator>, Buffer<T>>) {
+    if (pieces.size() == 1) return std::move(pieces[0].*list);
+  }
   const auto size_of = [&](const Piece& piece) { return (piece.*list).size(); };
   return JoinPadded(pieces, list, StartsOf(pieces, size_of), T{});
 }

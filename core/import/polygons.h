@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <span>
 #include <vector>
@@ -21,12 +22,10 @@ inline Warning ShortFacesWarning() {
 }
 
 // Appends nothing for fewer than three corners.
-template <class Corners, class List>
-void AppendFan(const Corners& corners, List& indices) {
+template <class Corners, class List, class ValueOf = std::identity>
+void AppendFan(const Corners& corners, List& indices, const ValueOf& value_of = {}) {
   for (size_t i = 2; i < corners.size(); ++i) {
-    indices.push_back(corners[0]);
-    indices.push_back(corners[i - 1]);
-    indices.push_back(corners[i]);
+    for (const size_t corner : {size_t{0}, i - 1, i}) indices.push_back(value_of(corners[corner]));
   }
 }
 

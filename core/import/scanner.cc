@@ -7,7 +7,8 @@
 
 namespace rasterd {
 
-bool Scanner::ReadDecimal(double& value) {
+// Flattened, so that the library's options are constants.
+[[gnu::flatten, gnu::noinline]] bool Scanner::ReadDecimal(double& value) {
   const char* start = std::exchange(at_, fast_float::from_chars(at_, end_, value).ptr);
   return at_ != start;
 }
@@ -15,10 +16,10 @@ bool Scanner::ReadDecimal(double& value) {
 bool Scanner::ReadNumber(double& value) {
   SkipBlanks();
   if (IsLineEnd(Peek())) return false;
-  const char* stop = fast_float::from_chars(at_, end_, value).ptr;
-  if (stop != end_ && !IsSpace(*stop)) return ReadUnusualNumber(value);
-  at_ = stop;
-  return true;
+  const char* start = at_;
+  if (ReadDecimal(value) && IsSpace(Peek())) return true;
+  at_ = start;
+  return ReadUnusualNumber(value);
 }
 
 bool Scanner::ReadUnusualNumber(double& value) {

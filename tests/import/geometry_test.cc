@@ -139,6 +139,19 @@ Mesh Smoothed(const std::vector<Triangle>& triangles, Creases creases = Creases:
   return mesh;
 }
 
+TEST(Weld, NumbersMillionsOfKeysInOrderOfFirstUse) {
+  // The later half repeats the earlier, long after its keys were recent.
+  constexpr uint32_t kDistinct = 1'700'000;
+  const Welded<IndexTriple> welded =
+      Weld<IndexTriple>(size_t{2} * kDistinct, [](size_t i, std::span<IndexTriple> keys) {
+        for (IndexTriple& key : keys) key = {7, static_cast<uint32_t>(i++ % kDistinct), 1};
+      });
+  ASSERT_EQ(welded.keys.size(), kDistinct);
+  size_t wrong = 0;
+  for (size_t i = 0; i < welded.ids.size(); ++i) wrong += welded.ids[i] == i % kDistinct ? 0 : 1;
+  EXPECT_EQ(wrong, 0);
+}
+
 Vec3f NormalAt(const Mesh& mesh, size_t corner) { return mesh.normals[mesh.indices[corner]]; }
 
 Vec3f FaceNormal(const Triangle& t) { return Normalize(Cross(t[1] - t[0], t[2] - t[0])); }

@@ -209,6 +209,31 @@ TEST(Ply, FloatColoursRunToOneOr255) {
       DrawSame(ImportText(ReplaceAll(floats, "255 51", "1 0.2")), ImportText(OrangeTriangle())));
 }
 
+TEST(Ply, OneOddFaceAmongManyTrianglesIsReadOrNamed) {
+  constexpr int kFaces = 40000;
+  const auto with_last = [&](bool text, const std::vector<int>& last) {
+    std::string body =
+        text ? "0 0 0\n1 0 0\n1 1 0\n0 1 0\n"
+             : BytesOf(std::array<Vec3f, 4>{{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}}});
+    for (int face = 1; face <= kFaces; ++face) {
+      const std::vector<int> corners = face < kFaces ? std::vector{0, 1, 2} : last;
+      body += text ? std::to_string(corners.size()) : BytesOf(static_cast<uint8_t>(corners.size()));
+      for (const int corner : corners) body += text ? fmt::format(" {}", corner) : BytesOf(corner);
+      if (text) body += "\n";
+    }
+    return Ply(text ? "ascii" : "binary_little_endian",
+               fmt::format("element vertex 4\n{}element face {}\n{}", kXyz, kFaces, kList), body);
+  };
+  for (const bool text : {false, true}) {
+    const std::string plain = with_last(text, {0, 2, 3});
+    EXPECT_EQ(AreaOf(*OnlyPart(ImportText(plain)).mesh), 20000);
+    EXPECT_EQ(AreaOf(*OnlyPart(ImportText(with_last(text, {0, 1, 2, 3}))).mesh), 20000.5);
+    EXPECT_THAT(ImportError(with_last(text, {0, 1, 4})).what(), HasSubstr("39999 uses vertex 4"));
+    EXPECT_THAT(ImportError(with_last(text, {0, -1, 2})).what(), HasSubstr("uses vertex -1"));
+    EXPECT_THAT(ImportError(plain.substr(0, plain.size() - 8)).what(), HasSubstr("truncated"));
+  }
+}
+
 TEST(Ply, MixedPolygonsAcrossManyBlocksAreAllRead) {
   constexpr int kFaces = 5000;
   std::string body = BytesOf(std::array<Vec3f, 4>{{{0, 0, 0}, {2, 1, 0}, {4, 0, 0}, {2, 3, 0}}});

@@ -58,6 +58,10 @@ void Accessor::ReadFloats(std::span<const uint32_t> picks, size_t out_width, flo
 
 Buffer<uint32_t> Accessor::ReadIndices() const {
   Buffer<uint32_t> indices(count);
+  if (component == Component::kUnsignedInt && stride == sizeof(uint32_t) && count > 0) {
+    std::memcpy(indices.data(), bytes.view.data(), count * stride);
+    return indices;
+  }
   WithType(component, [&]<class T>(T value) {
     for (size_t i = 0; i < count; ++i) {
       std::memcpy(&value, bytes.view.data() + i * stride, sizeof value);

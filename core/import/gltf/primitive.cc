@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/import/gltf/draco.h"
@@ -42,6 +43,16 @@ Buffer<uint32_t> AsList(size_t mode, Buffer<uint32_t> in) {
   return list;
 }
 
+// Several at a time, which the compiler keeps in vector registers.
+uint32_t Largest(std::span<const uint32_t> indices) {
+  std::array<uint32_t, 8> lanes{};
+  for (; indices.size() >= lanes.size(); indices = indices.subspan(lanes.size())) {
+    for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = std::max(lanes[i], indices[i]);
+  }
+  for (const uint32_t index : indices) lanes[0] = std::max(lanes[0], index);
+  return std::ranges::max(lanes);
+}
+
 // Renumbers the indices from 0, and returns the vertices that they used, or none if that is all.
 // Primitives may share one large vertex buffer, so the time follows the indices and not `vertices`.
 Buffer<uint32_t> PickUsed(Buffer<uint32_t>& indices, size_t vertices) {
@@ -55,6 +66,7 @@ Buffer<uint32_t> PickUsed(Buffer<uint32_t>& indices, size_t vertices) {
     return picks;
   }
   Buffer<uint32_t> places(vertices, 0);
+#pragma GCC unroll 4
   for (const uint32_t index : indices) places[index] = 1;
   if (std::ranges::find(places, 0) == places.end()) return picks;
   for (uint32_t vertex = 0; vertex < vertices; ++vertex) {
@@ -67,8 +79,15 @@ Buffer<uint32_t> PickUsed(Buffer<uint32_t>& indices, size_t vertices) {
 // Makes normals unit length; a useless one takes that of a face. A mesh with no others is flat.
 void MendNormals(Mesh& mesh) {
   const auto unit = [](Vec3 v) { return IsFinite(v) ? Narrow(Normalize(v)) : Vec3f{}; };
-  for (Vec3f& normal : mesh.normals) normal = unit(Widen(normal));
-  const size_t useless = std::ranges::count(mesh.normals, Vec3f{});
+  size_t useless = 0;
+  for (Vec3f& normal : mesh.normals) {
+    if (const float squared = Dot(normal, normal); squared > 0.5F && squared < 2) {
+      normal = normal * (1 / std::sqrt(squared));
+      continue;
+    }
+    normal = unit(Widen(normal));
+    useless += normal == Vec3f{} ? 1 : 0;
+  }
   if (useless == 0) return;
   if (useless == mesh.normals.size() || mesh.topology != Topology::kTriangles) {
     mesh.normals.clear();
@@ -160,7 +179,7 @@ Part Primitive::Build() const {
   }
   Mesh mesh{.topology = TopologyOf(mode), .indices = AsList(mode, std::move(indices))};
   if (mesh.indices.empty()) return {FinishMesh({})};
-  if (const uint32_t last = std::ranges::max(mesh.indices); last >= vertices) {
+  if (const uint32_t last = Largest(mesh.indices); last >= vertices) {
     json_.Fail(fmt::format("has the index {}, but only {} vertices", last, vertices));
   }
   const Buffer<uint32_t> picks = PickUsed(mesh.indices, vertices);

@@ -28,6 +28,8 @@ class Parser {
   }
 
  private:
+  using Corner = std::array<uint32_t, kObjLists>;
+
   void ReadStatement(std::string_view keyword) {
     if (IsKeyword(keyword, "v")) {
       ReadPosition();
@@ -43,7 +45,8 @@ class Parser {
       ReadPolyline();
     } else if (IsKeyword(keyword, "p")) {
       ReadCorners();
-      for (const uint32_t id : corners_[kObjPositions]) Indices(Topology::kPoints).push_back(id);
+      for (const Corner& corner : corners_)
+        Indices(Topology::kPoints).push_back(corner[kObjPositions]);
     } else if (IsKeyword(keyword, "usemtl")) {
       const std::string_view name = scanner_.ReadRestOfLine();
       for (ObjPrimitives& primitives : piece_.primitives) {
@@ -98,7 +101,7 @@ class Parser {
     }
   }
 
-  uint32_t Resolve(ObjList list, int64_t index) {
+  [[gnu::always_inline]] uint32_t Resolve(ObjList list, int64_t index) {
     if (context_) return ResolveInContext(list, index, *context_);
     piece_.needed[list] = std::max(piece_.needed[list], index > 0 ? index : SIZE_MAX);
     return static_cast<uint32_t>(index - 1);
@@ -119,19 +122,24 @@ class Parser {
     return kNoId;
   }
 
-  void ReadCorners() {
-    for (std::vector<uint32_t>& list : corners_) list.clear();
+  // Returns which lists they name.
+  std::array<bool, kObjLists> ReadCorners() {
+    std::array<bool, kObjLists> named = {true, false, false};
+    corners_.clear();
     while (!scanner_.AtLineEnd()) {
       int64_t index = 0;
       if (!scanner_.ReadInteger(index)) Fail("A corner must be written as 1, 1/2, 1//3 or 1/2/3");
-      corners_[kObjPositions].push_back(Resolve(kObjPositions, index));
-      for (const ObjList list : {kObjUvs, kObjNormals}) {
-        if (!scanner_.Take('/')) break;
-        if (!scanner_.ReadInteger(index)) continue;
-        corners_[list].resize(corners_[kObjPositions].size(), kNoId);
-        corners_[list].back() = Resolve(list, index);
-      }
+      Corner& corner = corners_.emplace_back();
+      corner[kObjPositions] = Resolve(kObjPositions, index);
+      const auto read = [&](ObjList list) __attribute__((always_inline)) {
+        if (!scanner_.Take('/') || !scanner_.ReadInteger(index)) return kNoId;
+        named[list] = true;
+        return Resolve(list, index);
+      };
+      corner[kObjUvs] = read(kObjUvs);
+      corner[kObjNormals] = read(kObjNormals);
     }
+    return named;
   }
 
   std::vector<uint32_t>& Indices(Topology topology, ObjList list = kObjPositions) {
@@ -153,26 +161,24 @@ class Parser {
 
   void ReadFace() {
     if (ReadUsualFace()) return;
-    ReadCorners();
-    const size_t count = corners_[kObjPositions].size();
+    const std::array<bool, kObjLists> named = ReadCorners();
+    const size_t count = corners_.size();
     const size_t first_index = Indices(Topology::kTriangles).size();
     piece_.has_short_faces |= count < 3;
     if (count > 3) piece_.polygons.push_back({first_index, count});
-    AppendFan(corners_[kObjPositions], Indices(Topology::kTriangles));
-    for (const ObjList list : {kObjUvs, kObjNormals}) {
-      if (corners_[list].empty()) continue;
-      corners_[list].resize(count, kNoId);
-      Indices(Topology::kTriangles, list).resize(first_index, kNoId);
-      AppendFan(corners_[list], Indices(Topology::kTriangles, list));
+    for (const ObjList list : {kObjPositions, kObjUvs, kObjNormals}) {
+      if (!named[list]) continue;
+      std::vector<uint32_t>& ids = Indices(Topology::kTriangles, list);
+      ids.resize(first_index, kNoId);
+      AppendFan(corners_, ids, [&](const Corner& corner) { return corner[list]; });
     }
   }
 
   void ReadPolyline() {
     ReadCorners();
-    const std::vector<uint32_t>& ids = corners_[kObjPositions];
-    for (size_t i = 1; i < ids.size(); ++i) {
-      Indices(Topology::kLines).push_back(ids[i - 1]);
-      Indices(Topology::kLines).push_back(ids[i]);
+    for (size_t i = 1; i < corners_.size(); ++i) {
+      Indices(Topology::kLines).push_back(corners_[i - 1][kObjPositions]);
+      Indices(Topology::kLines).push_back(corners_[i][kObjPositions]);
     }
   }
 
@@ -181,7 +187,7 @@ class Parser {
   const std::optional<ObjContext>& context_;
   ObjPiece piece_;
   std::array<double, 6> numbers_{};
-  std::array<std::vector<uint32_t>, kObjLists> corners_;
+  std::vector<Corner> corners_;
 };
 
 }  // namespace

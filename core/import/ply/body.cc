@@ -207,7 +207,7 @@ class TextRecords {
 std::vector<PlyBlock> PlyBody::Cut(const PlyElement& element) {
   std::vector<PlyBlock> blocks;
   if (element.properties.empty()) return blocks;
-  const bool text = encoding_ == PlyEncoding::kAscii;
+  const bool text = IsText();
   const char line_end = text && rest_.find('\n') == std::string_view::npos ? '\r' : '\n';
   RecordLayout layout(element, encoding_);
   for (size_t first = 0; first < element.count; first += kBlockRecords) {
@@ -233,7 +233,7 @@ void PlyBody::Decode(const PlyElement& element, std::span<const PlyBlock> blocks
       column.values.clear();
       column.lengths.clear();
     }
-    if (encoding_ == PlyEncoding::kAscii) {
+    if (IsText()) {
       TextRecords records(AsText(file_.bytes.view), element, block);
       for (size_t i = 0; i < block.count; ++i) records.Read(columns);
     } else {

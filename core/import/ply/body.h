@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,13 @@ class PlyBody {
   // Both must outlive this.
   PlyBody(const ModelFile& file, const PlyHeader& header)
       : file_(file), encoding_(header.encoding), rest_(header.body) {}
+
+  [[nodiscard]] bool IsText() const { return encoding_ == PlyEncoding::kAscii; }
+
+  // Reads the next element if it is only triangles, as nearly every program writes them, and all
+  // their indices are below `vertex_count`. Otherwise it reads nothing.
+  std::optional<Buffer<uint32_t>> TakeUsualTriangles(const PlyElement& element,
+                                                     size_t vertex_count);
 
   // Steps over the next element, and throws if the file is too short for it.
   std::vector<PlyBlock> Cut(const PlyElement& element);

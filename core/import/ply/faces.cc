@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "core/import/ply/vertices.h"
 #include "core/import/surface.h"
@@ -36,7 +36,7 @@ class IndexChecker {
 
 // A negative index starts a new strip.
 void AppendStrips(std::span<const double> list, const IndexChecker& check, size_t record,
-                  std::vector<uint32_t>& indices) {
+                  Buffer<uint32_t>& indices) {
   size_t length = 0;
   for (size_t i = 0; i < list.size(); ++i) {
     length = list[i] < 0 ? 0 : length + 1;
@@ -70,14 +70,6 @@ class FaceReader {
 
   void Read(const PlyBlock& block, std::span<const PlyColumn> columns, PlyPiece& piece) const {
     const PlyColumn& lists = columns[indices_];
-    const bool plain = !strips_ && uvs_ == kAbsent && texture_ == kAbsent && !color_.IsPresent();
-    if (plain && std::ranges::count(lists.lengths, 3) == std::ssize(lists.lengths)) {
-      piece.indices.resize(lists.values.size());
-      for (size_t i = 0; i < lists.values.size(); ++i) {
-        piece.indices[i] = check_(lists.values[i], block.first + i / 3);
-      }
-      return;
-    }
     piece.indices.reserve(lists.values.size());
     std::vector<uint32_t> corners;
     const double* list = lists.values.data();
@@ -135,6 +127,10 @@ class FaceReader {
 void ReadPlyFaces(PlyBody& body, const PlyElement& element, size_t vertex_count,
                   std::vector<PlyPiece>& pieces) {
   const FaceReader reader(element, vertex_count);
+  if (auto indices = body.TakeUsualTriangles(element, vertex_count)) {
+    pieces.push_back({std::move(*indices)});
+    return;
+  }
   const std::vector<PlyBlock> blocks = body.Cut(element);
   const size_t first = pieces.size();
   pieces.resize(first + blocks.size());

@@ -8,7 +8,7 @@ namespace rasterd {
 
 // The primitives in one block of a face, tristrips or edge element.
 struct PlyPiece {
-  std::vector<uint32_t> indices;
+  Buffer<uint32_t> indices;
   std::vector<FacePolygon> polygons;
   // These are empty, or end at the last triangle that has one.
   std::vector<Vec3f> uvs;     // for each index, with a z of 0

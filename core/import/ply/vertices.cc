@@ -22,8 +22,9 @@ double ScaleOf(PlyType type) {
   return type == PlyType::kUint8 ? 1.0 / 255 : type == PlyType::kUint16 ? 1.0 / 257 : 1;
 }
 
-Vec3 VectorAt(std::span<const PlyColumn> columns, const std::array<size_t, 3>& properties,
-              size_t record) {
+[[gnu::always_inline]] inline Vec3 VectorAt(std::span<const PlyColumn> columns,
+                                            const std::array<size_t, 3>& properties,
+                                            size_t record) {
   return {columns[properties[0]].values[record], columns[properties[1]].values[record],
           properties[2] == kAbsent ? 0 : columns[properties[2]].values[record]};
 }
@@ -72,7 +73,12 @@ PlyVertices ReadPlyVertices(PlyBody& body, const PlyElement& element) {
 
   PlyVertices vertices;
   Mesh& mesh = vertices.mesh;
-  Buffer<Vec3> positions(element.count);
+  // Only what is more precise than a float has to be recentred in doubles.
+  const bool are_floats = !body.IsText() && std::ranges::all_of(xyz, [&](size_t property) {
+    return property == kAbsent || element.properties[property].type == PlyType::kFloat;
+  });
+  Buffer<Vec3> precise(are_floats ? 0 : element.count);
+  if (are_floats) mesh.positions.resize(element.count);
   Buffer<Vec3f> colors(color.IsPresent() ? element.count : 0);
   if (AreAllPresent(normal)) mesh.normals.resize(element.count);
   if (AreAllPresent(std::span(uv).first(2))) mesh.uvs[0].resize(element.count);
@@ -87,7 +93,8 @@ PlyVertices ReadPlyVertices(PlyBody& body, const PlyElement& element) {
       if (buffer.empty()) return;
       for (size_t i = 0; i < block.count; ++i) buffer[block.first + i] = value_at(i);
     };
-    fill(positions, [&](size_t i) { return VectorAt(columns, xyz, i); });
+    fill(precise, [&](size_t i) { return VectorAt(columns, xyz, i); });
+    fill(mesh.positions, [&](size_t i) { return Narrow(VectorAt(columns, xyz, i)); });
     fill(mesh.normals, [&](size_t i) { return Narrow(VectorAt(columns, normal, i)); });
     fill(mesh.uvs[0], [&](size_t i) {
       const Vec3 value = VectorAt(columns, uv, i);
@@ -97,7 +104,7 @@ PlyVertices ReadPlyVertices(PlyBody& body, const PlyElement& element) {
     constexpr double kLogitOfATenth = -2.2;
     fill(vertices.faint, [&](size_t i) { return columns[opacity].values[i] < kLogitOfATenth; });
   });
-  Recentred placed = Recentre(positions);
+  Recentred placed = are_floats ? Recentre(std::move(mesh.positions)) : Recentre(precise);
   mesh.positions = std::move(placed.positions);
   vertices.origin = placed.origin;
   mesh.colors = LinearColors(QuantizeColors(colors));

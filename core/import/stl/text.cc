@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -56,11 +57,40 @@ Vec3 ReadVertex(std::string_view text, Scanner& scanner) {
   return vertex;
 }
 
+// Reads a facet as nearly every program writes it, or nothing.
+bool ReadUsualFacet(Scanner& scanner, Piece& piece) {
+  constexpr size_t kLongestLine = 128;
+  Scanner s = scanner;
+  const auto take_word = [&](std::string_view word) __attribute__((always_inline)) {
+    s.SkipSpace();
+    return s.Take(word) && IsSpace(s.Peek());
+  };
+  if (!take_word("facet normal")) return false;
+  const size_t line_end = s.Rest().substr(0, kLongestLine).find('\n');
+  if (line_end == std::string_view::npos) return false;
+  s.Skip(line_end);
+  if (!take_word("outer loop")) return false;
+  std::array<Vec3, 3> corners;
+  for (Vec3& v : corners) {
+    if (!take_word("vertex") || !s.ReadNumber(v.x) || !s.ReadNumber(v.y) || !s.ReadNumber(v.z)) {
+      return false;
+    }
+  }
+  const char* after_vertices = s.Place();
+  if (!take_word("endloop")) return false;
+  take_word("endfacet");
+  piece.corners.insert(piece.corners.end(), corners.begin(), corners.end());
+  piece.after_vertices = after_vertices;
+  scanner = s;
+  return true;
+}
+
 Piece ParsePiece(std::string_view text, std::string_view piece_text) {
   Piece piece;
   std::vector<Vec3> loop;
   Scanner scanner(piece_text);
   for (scanner.SkipSpace(); !scanner.AtEnd() || !loop.empty(); scanner.SkipSpace()) {
+    if (loop.empty() && ReadUsualFacet(scanner, piece)) continue;
     const std::string_view word = scanner.ReadWord();
     if (IsKeyword(word, "vertex")) {
       loop.push_back(ReadVertex(text, scanner));

@@ -35,8 +35,10 @@ bool SkipRemark(Scanner& scanner) {
 }
 
 // Moves past the '<' of the next tag.
-bool FindTag(Scanner& scanner) {
+[[gnu::always_inline]] inline bool FindTag(Scanner& scanner) {
   do {
+    scanner.SkipSpace();
+    if (scanner.Take('<')) continue;
     const size_t start = scanner.Rest().find('<');
     if (start == kNowhere) return false;
     scanner.Skip(start + 1);
@@ -95,6 +97,7 @@ class PieceParser {
     const bool usual = s.Take("vertex x=\"") && s.ReadDecimal(v.x) && s.Take("\" y=\"") &&
                        s.ReadDecimal(v.y) && s.Take("\" z=\"") && s.ReadDecimal(v.z) && s.Take('"');
     if (!usual) return false;
+    if (!s.Take("/>")) s.Take(" />");
     piece_.vertices.push_back(v);
     scanner_ = s;
     return true;
