@@ -1,2 +1,6 @@
 add_executable(render_rate render_rate.cc)
 target_link_libraries(render_rate PRIVATE rasterd_server)
+
+pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
+add_executable(read_time read_time.cc)
+target_link_libraries(read_time PRIVATE rasterd_server PkgConfig::assimp)
