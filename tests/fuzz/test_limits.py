@@ -138,7 +138,7 @@ class Limits(ProgramTest):
         self.check("instances", "tree.3mf", doubling_3mf(60))
         self.check("instances", "materials.3mf", doubling_3mf(18, triangles=100))
         self.check("cycle", "cycle.3mf", doubling_3mf(3, last=3))
-        self.check("instances", "instances.glb", instanced(1_000_001).glb())
+        self.check("instances", "instances.glb", instanced(2_000_001).glb())
         quad = Quad()
         quad.node["children"] = [quad.add("nodes", {"children": [0]})]
         self.check("cycle", "cycle.glb", quad.glb())

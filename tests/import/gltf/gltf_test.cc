@@ -199,7 +199,7 @@ TEST_F(Gltf, CyclesAndFalseCountsAreRefusedWithTheirPlace) {
 TEST_F(Gltf, DeepJsonAndInstanceExplosionsAreRefused) {
   EXPECT_EQ(ImportError("{\"asset\":" + std::string(100'000, '[')).kind, ErrorKind::kTooLarge);
   root["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["SCALE"] =
-      Add("VEC3", std::vector<float>(30'000, 1));
+      Add("VEC3", std::vector<float>(60'000, 1));
   root["meshes"][0]["primitives"] = std::vector<json>(200, Primitive());
   EXPECT_THAT(Refusal(), HasSubstr("instances"));
 }
