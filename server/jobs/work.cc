@@ -104,6 +104,15 @@ class Work::Files : public FileSource {
     return paths;
   }
 
+  // All uploads belong together. Of the root, a model that lies there owns its folder's tree.
+  [[nodiscard]] bool IsModelsOwn(const std::string& path) const override {
+    const auto& uploads = work_.submission_.files;
+    return uploads.contains(path) ||
+           (!uploads.contains(model_path_) && path.starts_with(FolderOf(model_path_)));
+  }
+
+  void SetModel(std::string path) { model_path_ = std::move(path); }
+
   [[nodiscard]] std::string MissingHint() const override { return kMissingHint; }
 
   [[nodiscard]] RootLookups Lookups() const {
@@ -124,6 +133,7 @@ class Work::Files : public FileSource {
   }
 
   const Work& work_;
+  std::string model_path_;
   mutable RootLookups lookups_;
 };
 
@@ -203,8 +213,9 @@ SourceFile Work::OpenIn(const std::shared_ptr<const Files>& files, const std::st
 std::shared_ptr<const Work::LoadedModel> Work::Import(const std::string& name,
                                                       const std::stop_token& stop) const {
   const ModelReference reference = SplitModelReference(name);
-  const auto files = std::make_shared<const Files>(*this);
+  const auto files = std::make_shared<Files>(*this);
   const SourceFile file = OpenIn(files, reference.path);
+  files->SetModel(file.path);
   const ModelFormat* format = FormatOfContent(file.bytes.view);
   const uint64_t unpacked = MemoryToUnpack(file);
   const uint64_t taken = reservation_.GrowUpTo(

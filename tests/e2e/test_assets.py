@@ -252,6 +252,18 @@ class AssetRoot(ServiceTest):
         with_own = form_of([*model, ("d.png", png(RED))])
         self.assertEqual(centre(self.service.post(UNLIT, *with_own).data), RED)
 
+    def test_a_namesake_from_another_models_folder_is_a_warning(self):
+        self.write("root/chair/maps/d.png", png(BLUE))
+        self.write("root/table/quad.obj", quad_obj())
+        self.write("root/table/quad.mtl", quad_mtl("d.png"))
+        strict = UNLIT + "&strict=true"
+        self.service.post(strict, scene_of("chair/quad.obj"), status=200)
+        problem = self.service.post(strict, scene_of("table/quad.obj"), status=422).json
+        self.assertEqual(problem["code"], "borrowed_file")
+        model = [("quad.obj", quad_obj()), ("quad.mtl", quad_mtl("wood/d.png"))]
+        self.service.post(strict, *form_of(model), status=422)
+        self.service.post(strict, *form_of([*model, ("d.png", png(RED))]), status=200)
+
     def test_no_path_or_link_leads_out(self):
         private = self.write("root-private/a.obj", TRIANGLE_OBJ)
         texture = self.write("root-private/green.png", png(GREEN))
