@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 
 # rasterd starts the programs that lie beside it. Only rasterd itself belongs on the PATH.
 set(programs_folder ${CMAKE_INSTALL_LIBEXECDIR}/rasterd)
-install(TARGETS rasterd rasterd-assimp DESTINATION ${programs_folder} COMPONENT runtime)
+install(TARGETS rasterd rasterd-assimp rasterd-cluster DESTINATION ${programs_folder} COMPONENT runtime)
 if(TARGET rasterd-gpu)
   install(TARGETS rasterd-gpu DESTINATION ${programs_folder} COMPONENT gpu)
 endif()

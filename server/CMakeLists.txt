@@ -7,7 +7,7 @@ rasterd_layer(server PUBLIC rasterd_proto
               PRIVATE Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog_header_only PkgConfig::nettle
                       static::libdeflate -l:libsqlite3.a)
 get_target_property(sources rasterd_server SOURCES)
-list(FILTER sources EXCLUDE REGEX "/main\\.cc$|/gpu/worker/")
+list(FILTER sources EXCLUDE REGEX "/main\\.cc$|/gpu/worker/|/server/cluster/")
 set_target_properties(rasterd_server PROPERTIES SOURCES "${sources}")
 set_property(SOURCE cli/commands.cc PROPERTY COMPILE_DEFINITIONS RASTERD_VERSION="${PROJECT_VERSION}")
 
@@ -32,4 +32,5 @@ target_link_libraries(rasterd PRIVATE rasterd_server)
 set_target_properties(rasterd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(programs rasterd)
 
+add_subdirectory(cluster)
 add_subdirectory(gpu/worker)

@@ -6,6 +6,11 @@
 #include "core/base/aligned_memory.h"
 #include "server/cli/commands.h"
 
+#if defined(RASTERD_WITH_CLUSTER)
+#include "server/cluster/nats_queue.h"
+#include "server/cluster/s3_store.h"
+#endif
+
 // With glibc's own, a tile's scratch memory would stay behind as a hole beside each result that
 // outlived its render.
 void* operator new(size_t size, std::align_val_t alignment) {
@@ -19,6 +24,11 @@ void operator delete(void* object, size_t /*size*/, std::align_val_t /*alignment
 }
 
 int main(int argc, char** argv) {
+#if defined(RASTERD_WITH_CLUSTER)
+  static constexpr rasterd::ClusterClients kClients = {rasterd::OpenNatsQueue,
+                                                       rasterd::OpenS3Store};
+  rasterd::cluster_clients = &kClients;
+#endif
   const int status = rasterd::RunCommandLine({argv + 1, argv + argc});
 #if defined(__SANITIZE_ADDRESS__)
   return status;  // leaks are checked on the way out

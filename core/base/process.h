@@ -1,6 +1,7 @@
 #pragma once
 #include <sys/types.h>
 
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,15 +17,16 @@ class Process {
   enum class Environment { kEmpty, kInherited };
   static constexpr int kNowhere = -1;
 
-  // The child gets `input` and `output` as its standard ones, and no other descriptor of ours.
-  // Throws an Error, whose code is "child_failed".
-  Process(std::vector<std::string> command, int input, int output, Environment environment);
+  // The child gets `input`, `output` and `errors` as its standard ones, and no other descriptor of
+  // ours. Throws an Error, whose code is "child_failed".
+  Process(std::vector<std::string> command, int input, int output, Environment environment,
+          int errors = kNowhere);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  // True if it exited with status 0.
-  bool Wait();
+  // Kills it on `stop`. Returns the wait status, which is 0 if it exited with 0.
+  int Wait(const std::stop_token& stop = {});
 
  private:
   pid_t id_ = 0;

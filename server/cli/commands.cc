@@ -103,7 +103,7 @@ ExitStatus Run(std::vector<std::string> words) {
 
 std::vector<Command> AllCommands() {
   return {RenderCommand(), ThumbsCommand(), InspectCommand(), ExplainCommand(), CompareCommand(),
-          CheckCommand(),  BenchCommand(),  ServeCommand(),   HealthCommand()};
+          CheckCommand(),  BenchCommand(),  ServeCommand(),   WorkerCommand(),  HealthCommand()};
 }
 
 ExitStatus RunCommandLine(std::vector<std::string> words) {

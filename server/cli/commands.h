@@ -15,6 +15,7 @@ Command CompareCommand();
 Command CheckCommand();
 Command BenchCommand();
 Command ServeCommand();
+Command WorkerCommand();  // in serve.cc
 Command HealthCommand();
 
 std::vector<Command> AllCommands();

@@ -7,7 +7,9 @@
 #include "core/base/parallel.h"
 #include "core/import/text.h"
 #include "proto/json/text.h"
+#include "server/cli/cluster_flags.h"
 #include "server/cli/commands.h"
+#include "server/gpu/client.h"
 #include "server/http/server.h"
 #include "server/jobs/run_job.h"
 #include "server/store/digest.h"
@@ -75,19 +77,18 @@ AccessRules AccessRulesOf(const Arguments& arguments, const std::string& host) {
   return rules;
 }
 
-// The same settings, for a job's own process. Any user can read a command line.
-std::vector<std::string> ChildArguments(const Arguments& arguments) {
-  std::vector<std::string> words = {"serve"};
-  for (const auto& [flag, values] : arguments.values) {
-    for (const Arguments::Value& value : values) {
-      if (flag == "token" || value.text.empty() || value.origin.starts_with("RASTERD_")) continue;
-      words.push_back(fmt::format("--{}={}", flag, value.text));
-    }
+bool HasGpu(const Arguments& arguments) {
+  const size_t choice = Choice(arguments, "gpu", {"auto", "yes", "no"}, "auto, yes or no");
+  if (choice == 2) return false;
+  try {
+    return GpuWorker()->Open({}) != nullptr;
+  } catch (const Error&) {
+    if (choice == 1) throw;
+    return false;
   }
-  return words;
 }
 
-ServerOptions ServerOptionsOf(const Arguments& arguments) {
+ServerOptions ServerOptionsOf(const Arguments& arguments, bool is_worker) {
   ServerOptions options;
   options.host = arguments.Text("host") == "localhost" ? "127.0.0.1" : arguments.Text("host");
   in6_addr address = {};
@@ -98,8 +99,20 @@ ServerOptions ServerOptionsOf(const Arguments& arguments) {
   options.port = arguments.Integer("port", 0, 65535);
   options.access = AccessRulesOf(arguments, options.host);
   options.workshop = WorkshopOptionsOf(arguments);
-  options.runners = {arguments.threads, Seconds(arguments.Seconds("job-timeout")),
-                     Seconds(arguments.Seconds("retention")), ChildArguments(arguments)};
+  options.workshop.cluster = JoinCluster(arguments, is_worker);
+  options.runners = {.threads = arguments.threads,
+                     .job_timeout = Seconds(arguments.Seconds("job-timeout")),
+                     .child_arguments = WordsToPassOn(arguments, is_worker)};
+  options.grace = Seconds(arguments.Seconds("grace"));
+  if (is_worker) {
+    options.runners.duty = Duty::kWorker;
+    // It answers only probes.
+    options.connection_limit = 64;
+    options.timeout = options.idle_timeout = Seconds(60);
+    return options;
+  }
+  if (options.workshop.cluster) options.runners.duty = Duty::kFrontEnd;
+  options.runners.retention = Seconds(arguments.Seconds("retention"));
   // More than the threads, so that a small render need not wait for large ones to end.
   options.renders = arguments.Has("renders") ? arguments.Integer("renders", 1, 4096)
                                              : std::max(4, 2 * arguments.threads);
@@ -110,12 +123,11 @@ ServerOptions ServerOptionsOf(const Arguments& arguments) {
   options.bodies_limit = std::max(4 * options.body_limit, uint64_t{1} << 30);
   options.timeout = Seconds(arguments.Seconds("timeout"));
   options.idle_timeout = Seconds(arguments.Seconds("idle-timeout"));
-  options.grace = Seconds(arguments.Seconds("grace"));
   return options;
 }
 
-ExitStatus Run(const Arguments& arguments) {
-  const ServerOptions options = ServerOptionsOf(arguments);
+ExitStatus Run(const Arguments& arguments, bool is_worker) {
+  ServerOptions options = ServerOptionsOf(arguments, is_worker);
   LogOptions log = LogOptionsOf(arguments);
   log.secret = options.access.token;
   SetUpLog(log);
@@ -127,6 +139,10 @@ ExitStatus Run(const Arguments& arguments) {
     return kExitDone;
   }
 
+  if (options.workshop.cluster && is_worker) {
+    const bool has_gpu = options.workshop.cluster->has_gpu = HasGpu(arguments);
+    Log(LogLevel::kInfo, has_gpu ? "Taking all jobs" : "Taking the jobs that need no GPU");
+  }
   const std::string new_token = arguments.Has("token") ? "" : options.access.token;
   Serve(options, [&](const std::string& url, int port) {
     JsonObject json;
@@ -142,45 +158,80 @@ ExitStatus Run(const Arguments& arguments) {
   return kExitDone;
 }
 
+std::vector<Flag> ServeFlags() {
+  std::vector<Flag> flags = {
+      {"host", "ADDRESS", "The address to listen on; all but loopback need a token", "127.0.0.1"},
+      {"port", "N", "The port; 0 picks a free one", "8080"},
+      {"data", "FOLDER", "Where assets and jobs are kept (default: ~/.local/share/rasterd)"},
+      {"token", "TEXT", "The bearer token (default: none on loopback, else a new one)"},
+      {"no-token", "", "Let anyone who can reach the address use the service"},
+      {"allow-host", "NAMES", "Further Host names to accept on loopback, as from a proxy"},
+      {"asset-root", "FOLDER", "A tree whose files scenes and models may name; repeatable"},
+      {"renders", "N", "Renders at a time (default: twice the threads, at least 4)"},
+      {"queue-limit", "N", "Requests that may wait for their turn; likewise jobs", "1024"},
+      {"batch-limit", "N", "Jobs of batches that may wait", "1000000"},
+      {"connection-limit", "N", "Open connections", "4096"},
+      {"body-limit", "MIB", "The largest request body", "2048"},
+      {"memory-limit", "MIB", "For all renders together (default: 5/8 of the memory)"},
+      {"cache-size", "MIB", "For models and results (default: 1/8 of it, at most 1024)"},
+      {"store-limit", "MIB", "For assets and jobs (default: until the disk is full)"},
+      {"timeout", "SECONDS", "The longest a render may wait and run", "300"},
+      {"job-timeout", "SECONDS", "The longest a job may run", "3600"},
+      {"idle-timeout", "SECONDS", "The longest a client may stay silent", "60"},
+      {"retention", "SECONDS", "How long a job or batch is kept once it has ended", "86400"},
+      // Shorter than the ten seconds after which container runtimes kill a process.
+      {"grace", "SECONDS", "How long work may go on after SIGTERM", "7"},
+      {"log-format", "NAME", "text, json, or auto: text on a terminal", "auto", 0,
+       "auto text json"},
+      {"log-level", "NAME", "info, warning or error", "info", 0, "info warning error"},
+      {"job", "TICKET", "Run one job and exit; the service does this itself after a crash"}};
+  std::ranges::copy(ClusterFlags(), std::back_inserter(flags));
+  return flags;
+}
+
+std::vector<Flag> WorkerFlags() {
+  std::vector<Flag> flags = ClusterFlags();
+  flags.push_back({"gpu", "WHETHER", "Take jobs that need a GPU: yes, no, or auto: if EGL works",
+                   "auto", 0, "auto yes no"});
+  flags.push_back({"port", "N", "For /healthz, /readyz and /metrics; 0 picks a free one", "0"});
+  flags.push_back({"data", "FOLDER", "For large downloads (default: ~/.local/share/rasterd)"});
+  const std::vector<Flag> shared = ServeFlags();
+  for (const std::string_view name :
+       {"host", "token", "no-token", "asset-root", "memory-limit", "cache-size", "job-timeout",
+        "grace", "log-format", "log-level", "job"}) {
+    flags.push_back(*std::ranges::find(shared, name, &Flag::name));
+  }
+  return flags;
+}
+
 }  // namespace
 
 Command ServeCommand() {
-  return {
-      "serve",
-      {},
-      "Render over HTTP",
-      "Each option with a value has a variable: RASTERD_QUEUE_LIMIT stands for --queue-limit.\n"
-      "The address goes to standard output, and the log to standard error.\n\n"
-      "Example:\n"
-      "  rasterd serve &\n"
-      "  curl --data-binary @bunny.obj 'localhost:8080/v1/render?size=256' -o bunny.png\n",
-      {{"host", "ADDRESS", "The address to listen on; all but loopback need a token", "127.0.0.1"},
-       {"port", "N", "The port; 0 picks a free one", "8080"},
-       {"data", "FOLDER", "Where assets and jobs are kept (default: ~/.local/share/rasterd)"},
-       {"token", "TEXT", "The bearer token (default: none on loopback, else a new one)"},
-       {"no-token", "", "Let anyone who can reach the address use the service"},
-       {"allow-host", "NAMES", "Further Host names to accept on loopback, as from a proxy"},
-       {"asset-root", "FOLDER", "A tree whose files scenes and models may name; repeatable"},
-       {"renders", "N", "Renders at a time (default: twice the threads, at least 4)"},
-       {"queue-limit", "N", "Requests that may wait for their turn; likewise jobs", "1024"},
-       {"batch-limit", "N", "Jobs of batches that may wait", "1000000"},
-       {"connection-limit", "N", "Open connections", "4096"},
-       {"body-limit", "MIB", "The largest request body", "2048"},
-       {"memory-limit", "MIB", "For all renders together (default: 5/8 of the memory)"},
-       {"cache-size", "MIB", "For models and results (default: 1/8 of it, at most 1024)"},
-       {"store-limit", "MIB", "For assets and jobs (default: until the disk is full)"},
-       {"timeout", "SECONDS", "The longest a render may wait and run", "300"},
-       {"job-timeout", "SECONDS", "The longest a job may run", "3600"},
-       {"idle-timeout", "SECONDS", "The longest a client may stay silent", "60"},
-       {"retention", "SECONDS", "How long a job or batch is kept once it has ended", "86400"},
-       // Shorter than the ten seconds after which container runtimes kill a process.
-       {"grace", "SECONDS", "How long work may go on after SIGTERM", "7"},
-       {"log-format", "NAME", "text, json, or auto: text on a terminal", "auto", 0,
-        "auto text json"},
-       {"log-level", "NAME", "info, warning or error", "info", 0, "info warning error"},
-       {"job", "TICKET", "Run one job and exit; the service does this itself after a crash"}},
-      Run,
-      /*is_service=*/true};
+  return {"serve",
+          {},
+          "Render over HTTP",
+          "Each option with a value has a variable: RASTERD_QUEUE_LIMIT stands for --queue-limit.\n"
+          "The address goes to standard output, and the log to standard error.\n\n"
+          "Example:\n"
+          "  rasterd serve &\n"
+          "  curl --data-binary @bunny.obj 'localhost:8080/v1/render?size=256' -o bunny.png\n",
+          ServeFlags(),
+          [](const Arguments& arguments) { return Run(arguments, false); },
+          /*is_service=*/true};
+}
+
+Command WorkerCommand() {
+  return {"worker",
+          {},
+          "Render a cluster's jobs",
+          "It runs one job for each thread. Each option with a value has a variable: RASTERD_NATS\n"
+          "stands for --nats. S3's credentials come from AWS_ACCESS_KEY_ID and "
+          "AWS_SECRET_ACCESS_KEY.\n\n"
+          "Example:\n"
+          "  rasterd worker --nats nats://localhost:4222 --s3 http://localhost:8333/renders\n",
+          WorkerFlags(),
+          [](const Arguments& arguments) { return Run(arguments, true); },
+          /*is_service=*/true};
 }
 
 }  // namespace rasterd

@@ -33,7 +33,9 @@ std::vector<std::string> ModelsOf(const Value& body, size_t most) {
   std::vector<std::string> models;
   for (size_t i = 0; i < list->Size(); ++i) {
     models.push_back((*list)[i].AsText().value_or(""));
-    if (!IsAssetName(models.back())) throw(*list)[i].NotA("an id from POST /v1/assets");
+    if (!IsAssetName(models.back()) || models.back().size() > kLongestModelName) {
+      throw(*list)[i].NotA("an id from POST /v1/assets");
+    }
   }
   return models;
 }

@@ -36,7 +36,8 @@ Order OrderFor(const HttpRequest& request, const Submission& input,
   return {.models = std::move(models),
           .assets = AssetsOf(work.Scene()),
           .idempotency_key = std::string(request.Header("idempotency-key")),
-          .fingerprint = digest.Hex()};
+          .fingerprint = digest.Hex(),
+          .needs_gpu = work.Scene().DependsOnDriver()};
 }
 
 }  // namespace

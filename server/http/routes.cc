@@ -94,6 +94,12 @@ Routing FindRoute(HttpRequest& request) {
     CheckOrigin(request, rules);
     if (route == nullptr || route->access == Route::Access::kToken) CheckToken(request, rules);
     CheckEncoding(request);
+    if (request.service->options.runners.duty == Duty::kWorker && request.path != "/healthz" &&
+        request.path != "/readyz" && request.path != "/metrics") {
+      throw Refuse(Refusal::kNotFound,
+                   "This is a worker, which has only /healthz, /readyz and /metrics. Ask a front "
+                   "end: `rasterd serve`.");
+    }
     if (request.service->closing && request.method == "POST") throw ShuttingDown();
     if (route != nullptr) return {route};
     if (allowed.empty()) {

@@ -16,6 +16,8 @@ namespace {
 constexpr Metrics::Type kGauge = Metrics::Type::kGauge;
 constexpr Metrics::Family kQueueDepth = {"rasterd_queue_depth", kGauge,
                                          "Requests and jobs that wait for their turn."};
+constexpr Metrics::Family kGpuQueueDepth = {"rasterd_gpu_queue_depth", kGauge,
+                                            "Of the jobs that wait, those that need a GPU."};
 constexpr Metrics::Family kRunning = {"rasterd_running", kGauge,
                                       "Requests and jobs that are being rendered."};
 constexpr Metrics::Family kStoreBytes = {"rasterd_store_bytes", kGauge,
@@ -47,14 +49,18 @@ HttpResponse HandleMetrics(const HttpRequest& request, const std::stop_token& /*
     workshop.metrics.Record(family, lane.empty() ? "" : Label("lane", lane),
                             static_cast<double>(value));
   };
-  const QueueTotals totals = workshop.backend.Records().Totals();
-  set(kQueueDepth, service.renders.Waiting(), "request");
-  set(kRunning, service.renders.Running(), "request");
-  for (size_t lane = 0; lane < totals.jobs.size(); ++lane) {
-    set(kQueueDepth, totals.jobs[lane][0], lane == 0 ? "job" : "batch");
-    set(kRunning, totals.jobs[lane][1], lane == 0 ? "job" : "batch");
+  // A worker keeps no counts of the queue.
+  if (service.options.runners.duty != Duty::kWorker) {
+    const QueueTotals totals = workshop.backend.Records().Totals();
+    set(kQueueDepth, service.renders.Waiting(), "request");
+    set(kRunning, service.renders.Running(), "request");
+    for (size_t lane = 0; lane < totals.jobs.size(); ++lane) {
+      set(kQueueDepth, totals.jobs[lane][0], lane == 0 ? "job" : "batch");
+      set(kRunning, totals.jobs[lane][1], lane == 0 ? "job" : "batch");
+    }
+    if (service.options.workshop.cluster) set(kGpuQueueDepth, totals.queued_for_gpu);
+    set(kStoreBytes, totals.bytes);
   }
-  set(kStoreBytes, totals.bytes);
   set(kCacheBytes, workshop.cache.UsedBytes());
   set(kReservedBytes, workshop.memory.Reserved());
 

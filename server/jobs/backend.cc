@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "proto/sha256.h"
 #include "server/store/digest.h"
 #include "server/system/log.h"
@@ -12,6 +14,7 @@ namespace {
 constexpr const char* kContentName = "content";
 constexpr std::chrono::hours kOrphanAge(1);
 constexpr size_t kHashDigits = 64;
+constexpr size_t kMostRemovedAtOnce = 64;
 
 std::string AssetId(const std::string& hash) { return "sha256:" + hash; }
 
@@ -39,8 +42,18 @@ void PutAndRecord(Store& store, const std::string& folder, std::span<const Share
 }  // namespace
 
 void Backend::Check() const {
-  static_cast<void>(queue_->Totals());
-  store_->Check();
+  std::optional<Error> fault;
+  for (const std::function<void()>& check :
+       {std::function<void()>([&] { queue_->Check(); }), {[&] { store_->Check(); }}}) {
+    try {
+      check();
+    } catch (const Error& error) {
+      fault = !fault ? error
+                     : Error(std::min(fault->kind, error.kind), error.code,
+                             fmt::format("{} {}", fault->what(), error.what()));
+    }
+  }
+  if (fault) throw Error(*fault);
 }
 
 void Backend::CheckRoom(uint64_t bytes) const {
@@ -83,6 +96,7 @@ bool Backend::Adopt(const std::string& folder) const {
   const std::string id = AssetId(folder.substr(0, kHashDigits));
   const std::optional<AssetRecord> known = queue_->FindAsset(id);
   if (!known) return queue_->AddAsset({id, folder, content->view.size()});
+  if (known->folder == folder) return false;  // another front end was first
   // A second copy, or the only one if the record is out of date.
   Mend(*known, {&*content, 1});
   store_->Remove(folder);
@@ -145,11 +159,9 @@ std::optional<SharedBytes> Backend::GetResult(const Job& job, const std::string&
   return store_->Get(job.id, StoredName(name));
 }
 
-bool Backend::Release(const Job& job, const Ending& ending) const {
-  const bool held = queue_->Release(job, ending);
+void Backend::Tidy(const Job& job) const {
   RemoveUnowned(job.id);
   RemoveUnowned(InputFolder(OrderOf(job)));
-  return held;
 }
 
 bool Backend::Cancel(const std::string& id) const {
@@ -163,15 +175,34 @@ void Backend::RemoveUnowned(const std::string& folder) const {
 }
 
 bool Backend::Remove(const Queue::Folders& folders) const {
-  for (const std::string& folder : folders) store_->Remove(folder);
+  const auto rest =
+      folders.begin() + static_cast<ptrdiff_t>(std::min(kMostRemovedAtOnce, folders.size()));
+  {
+    const std::lock_guard lock(mutex_);
+    to_remove_.insert(to_remove_.end(), rest, folders.end());
+  }
+  std::for_each(folders.begin(), rest, [&](const std::string& folder) { store_->Remove(folder); });
   return !folders.empty();
+}
+
+void Backend::FinishRemoving(const std::stop_token& stop) const {
+  while (!stop.stop_requested()) {
+    std::unique_lock lock(mutex_);
+    if (to_remove_.empty()) return;
+    const std::string folder = std::move(to_remove_.front());
+    to_remove_.pop_front();
+    lock.unlock();
+    store_->Remove(folder);
+  }
 }
 
 void Backend::Sweep(const std::stop_token& stop) const {
   const auto old = std::chrono::system_clock::now() - kOrphanAge;
   store_->VisitFolders([&](const std::string& folder, std::chrono::system_clock::time_point time) {
     ThrowIfStopped(stop);
-    if (time < old && !IsAssetFolder(folder)) RemoveUnowned(folder);
+    if (time >= old || queue_->OwnsFolder(folder)) return;
+    if (!IsAssetFolder(folder)) return store_->Remove(folder);
+    if (Adopt(folder)) Log(LogLevel::kWarning, "Took back a stored asset", {{"folder", folder}});
   });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
+#include <deque>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,7 +22,7 @@ class Backend {
       : queue_(std::move(queue)), store_(std::move(store)), store_limit_(store_limit) {}
 
   [[nodiscard]] Queue& Records() const { return *queue_; }
-  // Throws unless both can be reached.
+  // Throws unless both can be reached. The error names each that cannot.
   void Check() const;
   // Throws "store_full" unless this much more may be stored.
   void CheckRoom(uint64_t bytes) const;
@@ -40,15 +42,16 @@ class Backend {
   static constexpr const char* kManifestName = "manifest.json";
   void PutResult(const Job& job, const std::string& name, const SharedBytes& bytes) const;
   [[nodiscard]] std::optional<SharedBytes> GetResult(const Job& job, const std::string& name) const;
-  // Ends the lease, and removes what is no longer needed. Returns whether the lease still held.
-  bool Release(const Job& job, const Ending& ending) const;  // NOLINT(modernize-use-nodiscard)
+  // After a release, removes what the job no longer needs.
+  void Tidy(const Job& job) const;
   // As the queue's.
   [[nodiscard]] bool Cancel(const std::string& id) const;
 
-  // Returns whether there were any.
+  // Returns whether there were any. Of a large batch's, most are left to FinishRemoving.
   bool Remove(const Queue::Folders& folders) const;  // NOLINT(modernize-use-nodiscard)
+  void FinishRemoving(const std::stop_token& stop) const;
   // Removes the folders that a crash or a cancel left without a record, if they are older than any
-  // upload that may still be on its way to one. Never an asset's: it may be the only copy.
+  // upload that may still be on its way to one. An asset's may be the only copy, and is adopted.
   void Sweep(const std::stop_token& stop) const;
 
  private:
@@ -61,6 +64,8 @@ class Backend {
   std::unique_ptr<Queue> queue_;
   std::unique_ptr<Store> store_;
   uint64_t store_limit_;
+  mutable std::mutex mutex_;
+  mutable std::deque<std::string> to_remove_;
 };
 
 Error AssetNotFound(const std::string& id);

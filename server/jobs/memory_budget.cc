@@ -58,7 +58,9 @@ void Reservation::KeepOnly(uint64_t bytes) {
 void Reservation::Await(uint64_t bytes, const std::stop_token& stop) {
   KeepOnly(0);
   std::unique_lock lock(budget_.mutex_);
+  ++budget_.waiting_;
   budget_.freed_.wait(lock, stop, [&] { return Fits(bytes); });
+  --budget_.waiting_;
   ThrowIfStopped(stop);
   Hold(set_aside_ = bytes);
 }

@@ -1,4 +1,5 @@
 #pragma once
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
@@ -28,6 +29,8 @@ class MemoryBudget {
   explicit MemoryBudget(uint64_t total) : total_(total) {}
 
   [[nodiscard]] uint64_t Reserved() const;
+  // Whether some job waits for memory.
+  [[nodiscard]] bool IsAwaited() const { return waiting_ != 0; }
 
  private:
   friend class Reservation;
@@ -36,6 +39,7 @@ class MemoryBudget {
   mutable std::mutex mutex_;
   std::condition_variable_any freed_;
   uint64_t reserved_ = 0;
+  std::atomic<int> waiting_ = 0;
 };
 
 // One render's share of the budget. Thread-safe.

@@ -20,6 +20,12 @@ inline Milliseconds Now() {
       std::chrono::system_clock::now().time_since_epoch());
 }
 
+// A job that is not renewed for this long is taken over.
+inline constexpr Milliseconds kLease(10'000);
+
+// Of an asset's id in a batch, with what follows its '#'.
+inline constexpr size_t kLongestModelName = 1024;
+
 // The numbers of both are stored.
 enum class JobStatus { kQueued, kRunning, kDone, kFailed, kCancelled };
 enum class Lane { kSingle, kBatch };
@@ -55,6 +61,7 @@ struct Job {
   int64_t lease = 0;         // rises with each claim
   bool interrupted = false;  // some worker vanished while it held the job
   int deaths = 0;            // of processes that ran nothing else
+  int lost_workers = 0;      // of a cluster, that vanished with it and never came back
 };
 
 inline const std::string& OrderOf(const Job& job) { return job.batch.empty() ? job.id : job.batch; }
@@ -75,6 +82,7 @@ struct Order {
   uint64_t bytes = 0;               // of its input
   std::string idempotency_key;      // may be empty
   std::string fingerprint;          // equal for equal requests
+  bool needs_gpu = false;           // in a cluster, only workers with one get its jobs
 };
 
 struct Receipt {
@@ -93,11 +101,15 @@ struct BatchRecord {
 struct Ending {
   JobStatus status = JobStatus::kDone;  // kQueued gives the job back
   std::string error;
-  uint64_t bytes = 0;  // of its results
-  bool died = false;   // counts one death
+  uint64_t bytes = 0;      // of its results
+  bool died = false;       // counts one death
+  bool postponed = false;  // given back, but not to run again before its lease would have lapsed
 };
 
 struct JobFilter {
+  // The position that the cursor names. Throws an Error if it names none.
+  [[nodiscard]] int64_t Before() const;
+
   std::optional<JobStatus> status;
   std::string batch;   // if given, only its jobs
   std::string cursor;  // empty, or from the page before
@@ -112,7 +124,19 @@ struct JobPage {
 struct QueueTotals {
   std::array<StatusCounts, 2> jobs = {};  // by Lane
   uint64_t bytes = 0;                     // of all assets, inputs and results
+  uint64_t queued_for_gpu = 0;            // of a cluster's queued jobs, in both lanes
 };
+
+// The order that has an idempotency key.
+struct KeyHolder {
+  std::string id;
+  std::string fingerprint;
+};
+
+// A queue accepts an order that both of these accept, asked in this order.
+Receipt JudgePlace(const Order& order, const std::optional<KeyHolder>& holder,
+                   const QueueTotals& totals, uint64_t most_queued);
+Receipt JudgeAssets(const Order& order, const std::function<bool(const std::string& id)>& is_known);
 
 // The record of assets, jobs and batches, and the order in which jobs run. Any number of threads
 // and processes may share one. Each function is atomic, is durable on return unless it says
@@ -124,6 +148,9 @@ class Queue {
   using Watcher = std::function<void(const std::string& id)>;
 
   virtual ~Queue() = default;
+
+  // Throws unless the queue can be reached.
+  virtual void Check() = 0;
 
   // Returns false, and changes nothing, if the id is known.
   virtual bool AddAsset(const AssetRecord& asset) = 0;
@@ -146,17 +173,18 @@ class Queue {
 
   // Leases a job whose lease has lapsed, which is then `interrupted`, or else the one that has
   // waited longest. Does not wait. A power cut may undo a claim or a renewal.
-  virtual std::optional<Job> Claim(Lane lane, Milliseconds duration) = 0;
+  virtual std::optional<Job> Claim(Lane lane) = 0;
   // Both return false, and change nothing, if the job was cancelled or claimed again since.
-  virtual bool Renew(const Job& job, Milliseconds duration) = 0;
+  virtual bool Renew(const Job& job) = 0;
   virtual bool Release(const Job& job, const Ending& ending) = 0;
 
+  // A batch's input may be owned until the batch is forgotten.
   [[nodiscard]] virtual bool OwnsFolder(const std::string& folder) = 0;
   [[nodiscard]] virtual QueueTotals Totals() = 0;
 
   // The watcher hears, on any thread, the id of a job or batch that was queued or has ended. That
   // is only a hint, which may be lost or come for nothing: whoever waits also looks now and then.
-  // Call this before any other thread uses the queue.
+  // No other thread may use the queue during this call. An empty watcher ends the watch.
   virtual void Watch(Watcher watcher) = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "server/jobs/run_job.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "core/base/process.h"
 #include "server/jobs/work.h"
 #include "server/store/digest.h"
 #include "server/system/errors.h"
@@ -19,6 +19,9 @@ namespace rasterd {
 namespace {
 
 constexpr int kMostDeaths = 3;
+// As where a container's limit on memory ends all its processes, so that no death is seen.
+constexpr int kMostLostWorkers = 5;
+const Ending kPostponed = {.status = JobStatus::kQueued, .postponed = true};
 
 std::string TicketOf(const Job& job) { return fmt::format("{}:{}", job.id, job.lease); }
 
@@ -44,32 +47,6 @@ std::string ChildTicket(const Job& job, pid_t parent) {
   return fmt::format("{}:{}", TicketOf(job), parent);
 }
 
-// Returns the wait status.
-int RunToEnd(std::vector<std::string> words, const std::stop_token& stop) {
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  pid_t child = 0;
-  // This is the running program, even once an upgrade has replaced its file.
-  const int failure =
-      posix_spawn(&child, "/proc/self/exe", &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) throw FileError("start", "a process for a job", failure);
-  {
-    // It is not reaped while it may be killed, so its number cannot be another's.
-    const std::stop_callback killer(stop, [child] { kill(child, SIGKILL); });
-    siginfo_t ignored;
-    TEMP_FAILURE_RETRY(waitid(P_PID, child, &ignored, WEXITED | WNOWAIT));
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return status;
-}
-
 }  // namespace
 
 Ending Failure(Workshop& workshop, const Error& error) {
@@ -92,18 +69,28 @@ Ending RunJob(Workshop& workshop, const Job& job, const std::stop_token& stop) {
   } catch (const std::exception&) {
     if (stop.stop_requested()) return {JobStatus::kQueued};
     const Error error = CurrentError();
-    // An outage is not the job's fault: its lease lapses, and it runs again.
-    if (error.code == "store_failed") throw;
-    return Failure(workshop, error);
+    if (error.code != "store_failed") return Failure(workshop, error);
+    // An outage is not the job's fault.
+    LogCurrentError("A job will run again");
+    return kPostponed;
   }
 }
 
-std::optional<Ending> RunJobInChild(Workshop& workshop, std::vector<std::string> arguments,
-                                    const Job& job, const std::stop_token& stop) {
-  arguments.insert(arguments.begin(), "rasterd");
+Ending RunJobInChild(Workshop& workshop, std::vector<std::string> arguments, const Job& job,
+                     const std::stop_token& stop) {
+  if (job.lost_workers >= kMostLostWorkers) {
+    return Failure(workshop, {ErrorKind::kSystem, "crashed",
+                              fmt::format("{} workers died while they ran the job. It probably "
+                                          "needs more memory than they have.",
+                                          kMostLostWorkers)});
+  }
+  // This is the running program, even once an upgrade has replaced its file.
+  arguments.insert(arguments.begin(), "/proc/self/exe");
   arguments.insert(arguments.end(), {"--job", ChildTicket(job, getpid())});
-  const int status = RunToEnd(std::move(arguments), stop);
-  if (status == 0) return std::nullopt;
+  const int status = Process(std::move(arguments), Process::kNowhere, Process::kNowhere,
+                             Process::Environment::kInherited, STDERR_FILENO)
+                         .Wait(stop);
+  if (status == 0) return kPostponed;
   if (stop.stop_requested()) return Ending{JobStatus::kQueued};
 
   const std::string cause = WIFSIGNALED(status)
@@ -131,7 +118,7 @@ void ActAsChild(Workshop& workshop, const std::string& ticket) {
     const std::optional<Job> job =
         workshop.backend.Records().FindJob(ticket.substr(0, ticket.find(':')));
     if (job && job->status == JobStatus::kRunning && ChildTicket(*job, getppid()) == ticket) {
-      workshop.backend.Release(*job, RunJob(workshop, *job, {}));
+      workshop.backend.Records().Release(*job, RunJob(workshop, *job, {}));
     }
   } catch (const Error&) {
     LogCurrentError("A job will run again");

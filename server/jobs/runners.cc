@@ -13,7 +13,6 @@
 namespace rasterd {
 namespace {
 
-constexpr Milliseconds kLease(10'000);
 // How often leases are renewed, and an idle runner looks for work that it was not told of.
 constexpr Milliseconds kTick(1000);
 constexpr std::chrono::hours kSweepInterval(1);
@@ -27,25 +26,50 @@ constexpr Metrics::Family kEnded = {"rasterd_jobs_ended_total", Metrics::Type::k
 Runners::Runners(Workshop& workshop, RunnerOptions options, Queue::Watcher on_change)
     : workshop_(workshop), options_(std::move(options)), on_change_(std::move(on_change)) {
   workshop_.backend.Records().Watch([this](const std::string& id) { OnChange(id); });
-  // Two at least, so that one long job does not hold up all others.
-  for (int i = 0; i < std::max(2, options_.threads); ++i) {
-    threads_.emplace_back([this] { RunLane(Lane::kSingle); });
-  }
-  for (int i = 0; i < options_.threads; ++i) {
-    threads_.emplace_back([this] {
-      // On Linux this is the thread's alone, and its children's.
-      setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kBatchNiceness);
-      RunLane(Lane::kBatch);
-    });
+  if (options_.duty == Duty::kEverything) {
+    // Two at least, so that one long job does not hold up all others.
+    StartCrew({Lane::kSingle}, std::max(2, options_.threads), 0);
+    StartCrew({Lane::kBatch}, options_.threads, kBatchNiceness);
+  } else if (options_.duty == Duty::kWorker) {
+    StartCrew({Lane::kSingle, Lane::kBatch}, options_.threads, 0);
   }
   threads_.emplace_back([this](const std::stop_token& quit) { KeepLeases(quit); });
-  threads_.emplace_back([this](const std::stop_token& quit) { ClearAway(quit); });
+  if (options_.duty != Duty::kWorker) {
+    threads_.emplace_back([this](const std::stop_token& quit) { ClearAway(quit); });
+  }
 }
 
 Runners::~Runners() {
   Close();
-  const std::lock_guard lock(mutex_);
-  for (Run& run : runs_) run.stop.request_stop();
+  {
+    const std::lock_guard lock(mutex_);
+    for (Run& run : runs_) run.stop.request_stop();
+  }
+  threads_.clear();
+  workshop_.backend.Records().Watch({});
+}
+
+void Runners::StartCrew(std::vector<Lane> lanes, int size, int niceness) {
+  Crew& crew = crews_.emplace_back();
+  crew.lanes = std::move(lanes);
+  for (int i = 0; i < size; ++i) {
+    threads_.emplace_back([this, &crew, niceness] {
+      // On Linux this is the thread's alone, and its children's.
+      setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+      while (const auto run = AwaitJob(crew)) {
+        try {
+          Complete(**run);
+        } catch (const std::exception&) {
+          LogCurrentError("Cannot finish a job for now");
+        }
+        const std::lock_guard lock(mutex_);
+        runs_.erase(*run);
+        // The lookout may have been waiting for this job's memory.
+        if (std::exchange(held_back_, false)) ++changes_;
+        changed_.notify_all();
+      }
+    });
+  }
 }
 
 void Runners::Close() {
@@ -70,42 +94,63 @@ void Runners::OnChange(const std::string& id) {
   on_change_(id);
 }
 
-void Runners::RunLane(Lane lane) {
-  std::unique_lock lock(mutex_);
-  while (!closed_) {
-    const uint64_t seen = changes_;
-    lock.unlock();
-    bool ran = false;
-    try {
-      ran = RunNext(lane);
-    } catch (const std::exception&) {
-      LogCurrentError("Cannot run a job for now");
+std::optional<Job> Runners::Claim(const Crew& crew) {
+  try {
+    // Else an outage of the store would pass every job through this process.
+    if (store_in_doubt_) workshop_.backend.Check();
+    store_in_doubt_ = false;
+    std::optional<Job> job;
+    for (const Lane lane : crew.lanes) {
+      if (!job) job = workshop_.backend.Records().Claim(lane);
     }
-    lock.lock();
-    if (!ran) changed_.wait_for(lock, kTick, [&] { return closed_ || changes_ != seen; });
+    if (cannot_claim_.exchange(false)) Log(LogLevel::kInfo, "Taking jobs again");
+    return job;
+  } catch (const std::exception&) {
+    if (!cannot_claim_.exchange(true)) LogCurrentError("Cannot take jobs for now");
+    return std::nullopt;
   }
 }
 
-bool Runners::RunNext(Lane lane) {
-  std::optional<Job> job = workshop_.backend.Records().Claim(lane, kLease);
-  if (!job) return false;
+std::optional<std::list<Runners::Run>::iterator> Runners::AwaitJob(Crew& crew) {
+  const std::lock_guard lookout(crew.lookout);
   std::unique_lock lock(mutex_);
-  const auto run = runs_.insert(runs_.end(), {std::move(*job)});
-  if (closed_) run->stop.request_stop();
-  lock.unlock();
-  const std::shared_ptr<void> leave(nullptr, [&](void* /*nothing*/) {
-    const std::lock_guard leaving(mutex_);
-    runs_.erase(run);
-  });
-  Complete(*run);
-  return true;
+  while (!closed_) {
+    const uint64_t seen = changes_;
+    // Another worker may have the memory.
+    held_back_ = options_.duty == Duty::kWorker && workshop_.memory.IsAwaited();
+    if (!held_back_) {
+      lock.unlock();
+      std::optional<Job> job = Claim(crew);
+      lock.lock();
+      if (job) {
+        const auto run = runs_.insert(runs_.end(), {std::move(*job)});
+        if (closed_) run->stop.request_stop();
+        return run;
+      }
+    }
+    changed_.wait_for(lock, kTick, [&] { return closed_ || changes_ != seen; });
+  }
+  return std::nullopt;
+}
+
+// Waits out an outage: that keeps the job's results, and shows the queue that this process lives.
+void Runners::Release(const Run& run, const Ending& ending) {
+  for (;;) {
+    try {
+      workshop_.backend.Records().Release(run.job, ending);
+      return;
+    } catch (const Error&) {
+      std::unique_lock lock(mutex_);
+      if (changed_.wait_for(lock, kTick, [this] { return closed_; })) throw;
+    }
+  }
 }
 
 void Runners::Complete(const Run& run) {
   const Job& job = run.job;
   const std::stop_token stop = run.stop.get_token();
   const int threads = job.batch.empty() ? options_.threads : 1;
-  std::optional<Ending> ending;
+  Ending ending;
   if (job.interrupted) {
     std::unique_lock alone(second_try_, std::defer_lock);
     if (job.deaths > 0) alone.lock();
@@ -117,17 +162,18 @@ void Runners::Complete(const Run& run) {
   }
 
   const Seconds taken = Clock::now() - run.start;
-  if (ending && !HasEnded(ending->status) && taken >= options_.job_timeout) {
+  if (!HasEnded(ending.status) && !ending.postponed && taken >= options_.job_timeout) {
     ending = Failure(workshop_,
                      {ErrorKind::kStopped, "deadline_exceeded",
                       fmt::format("The job took longer than {} s, the service's --job-timeout.",
                                   options_.job_timeout.count())});
   }
-  if (ending) {
-    workshop_.backend.Release(job, *ending);
-  } else {
+  if (ending.postponed) store_in_doubt_ = true;
+  Release(run, ending);
+  if (job.interrupted) {
     for (const std::string& id : {job.id, job.batch}) on_change_(id);
   }
+  workshop_.backend.Tidy(job);
 
   const std::optional<Job> after = workshop_.backend.Records().FindJob(job.id);
   if (!after || !HasEnded(after->status)) return;
@@ -150,7 +196,7 @@ void Runners::KeepLeases(const std::stop_token& quit) {
     for (Run& run : runs) {
       try {
         const bool late = Clock::now() - run.start >= options_.job_timeout;
-        if (!workshop_.backend.Records().Renew(run.job, kLease) || late) run.stop.request_stop();
+        if (!workshop_.backend.Records().Renew(run.job) || late) run.stop.request_stop();
       } catch (const std::exception&) {
         LogCurrentError("Cannot renew a job's lease");
       }
@@ -161,21 +207,29 @@ void Runners::KeepLeases(const std::stop_token& quit) {
 void Runners::ClearAway(const std::stop_token& quit) {
   const Backend& backend = workshop_.backend;
   const auto retention = std::chrono::duration_cast<Milliseconds>(options_.retention);
-  for (Clock::time_point next_sweep; !quit.stop_requested();) {
+  Clock::time_point next_expiry;
+  Clock::time_point next_sweep;
+  while (!quit.stop_requested()) {
     try {
-      while (!quit.stop_requested() &&
-             backend.Remove(backend.Records().Expire(Now() - retention))) {
+      if (Clock::now() >= next_expiry) {
+        next_expiry = Clock::now() + std::min(retention, 60 * kTick);
+        while (!quit.stop_requested() &&
+               backend.Remove(backend.Records().Expire(Now() - retention))) {
+        }
+        if (options_.duty == Duty::kEverything) workshop_.data.KeepReserve();
+        if (Clock::now() >= next_sweep) {
+          // A cluster's servers may not have been there yet.
+          backend.Check();
+          next_sweep = Clock::now() + kSweepInterval;
+          backend.Sweep(quit);
+        }
       }
-      workshop_.data.KeepReserve();
-      if (Clock::now() >= next_sweep) {
-        next_sweep = Clock::now() + kSweepInterval;
-        backend.Sweep(quit);
-      }
+      backend.FinishRemoving(quit);
     } catch (const std::exception&) {
       if (!quit.stop_requested()) LogCurrentError("Cannot clear away old results");
     }
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, quit, std::min(retention, 60 * kTick), [] { return false; });
+    changed_.wait_for(lock, quit, std::min(retention, kTick), [] { return false; });
   }
 }
 

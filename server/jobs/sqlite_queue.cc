@@ -1,7 +1,6 @@
 #include "server/jobs/sqlite_queue.h"
 
 #include <algorithm>
-#include <charconv>
 #include <mutex>
 #include <type_traits>
 
@@ -49,12 +48,8 @@ StatusCounts Sums(Database& database, const std::string& scope) {
   return counts;
 }
 
-int64_t PositionOf(const std::string& cursor) {
-  int64_t position = 0;
-  const char* end = cursor.data() + cursor.size();
-  if (std::from_chars(cursor.data(), end, position).ptr == end && position > 0) return position;
-  throw Error(ErrorKind::kUnreadable, "bad_request",
-              R"(The cursor is not one that the service gave. Pass the last page's "next".)");
+QueueTotals TotalsIn(Database& database) {
+  return {{Sums(database, "0"), Sums(database, "1")}, Sums(database, "bytes")[0]};
 }
 
 class SqliteQueue : public Queue {
@@ -70,6 +65,8 @@ class SqliteQueue : public Queue {
           "UPDATE jobs SET status = 0, interrupted = 1 WHERE status < 2 AND status = 1");
     });
   }
+
+  void Check() override { static_cast<void>(Totals()); }
 
   bool AddAsset(const AssetRecord& asset) override {
     return Transact(Kind::kAdds, [&] {
@@ -100,7 +97,7 @@ class SqliteQueue : public Queue {
       if (judged.verdict == Receipt::Verdict::kAccepted) Insert(order);
       return judged;
     });
-    if (receipt.verdict == Receipt::Verdict::kAccepted) watcher_(order.id);
+    if (receipt.verdict == Receipt::Verdict::kAccepted) Tell(order.id);
     return receipt;
   }
 
@@ -120,7 +117,7 @@ class SqliteQueue : public Queue {
   }
 
   JobPage List(const JobFilter& filter) override {
-    const int64_t before = filter.cursor.empty() ? INT64_MAX : PositionOf(filter.cursor);
+    const int64_t before = filter.Before();
     const std::lock_guard lock(reader_mutex_);
     auto row = reader_.Query(Select(filter.batch.empty() ? "WHERE ?1 = ''" : "WHERE owner = ?1") +
                                  " AND position < ?2 AND ?3 IN (-1, status) ORDER BY position DESC",
@@ -144,8 +141,8 @@ class SqliteQueue : public Queue {
       return changed;
     });
     if (owners.empty()) return false;
-    watcher_(id);
-    if (owners[0] != id) watcher_(owners[0]);
+    Tell(id);
+    if (owners[0] != id) Tell(owners[0]);
     return true;
   }
 
@@ -170,7 +167,7 @@ class SqliteQueue : public Queue {
     });
   }
 
-  std::optional<Job> Claim(Lane lane, Milliseconds duration) override {
+  std::optional<Job> Claim(Lane lane) override {
     return Transact(Kind::kLeases, [&]() -> std::optional<Job> {
       const auto row = writer_.Query(
           std::string(
@@ -181,20 +178,21 @@ class SqliteQueue : public Queue {
               " (SELECT min(position) FROM jobs WHERE status < 2 AND lane = ?1 AND status = 0))"
               " RETURNING") +
               kJobColumns,
-          {Int(lane), Now().count(), duration.count()});
+          {Int(lane), Now().count(), kLease.count()});
       return row ? std::optional(JobIn(row)) : std::nullopt;
     });
   }
 
-  bool Renew(const Job& job, Milliseconds duration) override {
+  bool Renew(const Job& job) override {
     return Transact(Kind::kLeases, [&] {
       return writer_.Change(
           "UPDATE jobs SET lease_ends = ? WHERE id = ? AND lease = ? AND status = 1",
-          {(Now() + duration).count(), job.id, job.lease});
+          {(Now() + kLease).count(), job.id, job.lease});
     });
   }
 
   bool Release(const Job& job, const Ending& ending) override {
+    if (ending.postponed) return Renew(job);
     bool order_ended = false;
     const bool held = Transact(Kind::kChanges, [&] {
       const bool changed = writer_.Change(
@@ -205,8 +203,8 @@ class SqliteQueue : public Queue {
       order_ended = changed && EndIfIdle(OrderOf(job));
       return changed;
     });
-    if (held) watcher_(job.id);
-    if (order_ended && !job.batch.empty()) watcher_(job.batch);
+    if (held) Tell(job.id);
+    if (order_ended && !job.batch.empty()) Tell(job.batch);
     return held;
   }
 
@@ -224,7 +222,7 @@ class SqliteQueue : public Queue {
 
   QueueTotals Totals() override {
     const std::lock_guard lock(reader_mutex_);
-    return {{Sums(reader_, "0"), Sums(reader_, "1")}, Sums(reader_, "bytes")[0]};
+    return TotalsIn(reader_);
   }
 
   void Watch(Watcher watcher) override { watcher_ = std::move(watcher); }
@@ -235,6 +233,10 @@ class SqliteQueue : public Queue {
     kChanges,  // may use the reserve
     kLeases,   // likewise, and is not synced
   };
+
+  void Tell(const std::string& id) const {
+    if (watcher_) watcher_(id);
+  }
 
   static std::string Select(const char* clauses) {
     return std::string("SELECT") + kJobColumns + "FROM jobs " + clauses;
@@ -273,24 +275,16 @@ class SqliteQueue : public Queue {
   }
 
   Receipt Judge(const Order& order, uint64_t most_queued) {
-    using Verdict = Receipt::Verdict;
+    std::optional<KeyHolder> holder;
     if (const auto row = writer_.Query("SELECT id, fingerprint FROM orders WHERE key = ?",
                                        {order.idempotency_key})) {
-      return {row.Text(1) == order.fingerprint ? Verdict::kRepeated : Verdict::kKeyReused,
-              row.Text(0)};
+      holder = {row.Text(0), row.Text(1)};
     }
-    const uint64_t queued = Sums(writer_, order.models.empty() ? "0" : "1")[0];
-    if (queued + std::max<size_t>(order.models.size(), 1) > most_queued) {
-      return {Verdict::kQueueFull};
-    }
-    for (const auto* assets : {&order.assets, &order.models}) {
-      for (const std::string& asset : *assets) {
-        if (!writer_.Query("SELECT 1 FROM assets WHERE id = ?", {AssetOf(asset)})) {
-          return {Verdict::kAssetMissing, AssetOf(asset)};
-        }
-      }
-    }
-    return {Verdict::kAccepted, order.id};
+    Receipt place = JudgePlace(order, holder, TotalsIn(writer_), most_queued);
+    if (place.verdict != Receipt::Verdict::kAccepted) return place;
+    return JudgeAssets(order, [&](const std::string& id) {
+      return !!writer_.Query("SELECT 1 FROM assets WHERE id = ?", {id});
+    });
   }
 
   void Insert(const Order& order) {
@@ -326,7 +320,7 @@ class SqliteQueue : public Queue {
   }
 
   const DataFolder& data_;
-  Watcher watcher_ = [](const std::string& /*id*/) {};
+  Watcher watcher_;
   std::mutex writer_mutex_;
   Database writer_;
   // Its own connection, so that a render never waits for a commit to find an asset.

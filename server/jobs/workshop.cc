@@ -2,6 +2,7 @@
 
 #include "server/jobs/sqlite_queue.h"
 #include "server/store/disk_store.h"
+#include "server/system/log.h"
 
 namespace rasterd {
 namespace {
@@ -13,15 +14,29 @@ constexpr Metrics::Family kMisses = {"rasterd_cache_misses_total", Metrics::Type
 constexpr Metrics::Family kErrors = {"rasterd_errors_total", Metrics::Type::kCounter,
                                      "Refused requests and failed jobs."};
 
+// Only a fault that waiting will not mend keeps the process from starting.
+void GreetServers(const Backend& backend) {
+  try {
+    backend.Check();
+  } catch (const Error& error) {
+    if (error.kind != ErrorKind::kSystem) throw;
+    LogCurrentError("Not ready yet");
+  }
+}
+
 }  // namespace
 
 Workshop::Workshop(const WorkshopOptions& options, Role role)
     : root(options.asset_roots),
-      data(options.data_folder, role),
-      backend(OpenSqliteQueue(data, role), OpenDiskStore(data), options.store_limit),
+      data(options.data_folder, options.cluster ? Role::kGuest : role),
+      backend(options.cluster ? cluster_clients->open_queue(*options.cluster)
+                              : OpenSqliteQueue(data, role),
+              options.cluster ? cluster_clients->open_store(*options.cluster, data)
+                              : OpenDiskStore(data),
+              options.store_limit),
       memory(options.memory_limit),
       cache(options.cache_size) {
-  if (role == Role::kOwner) backend.AdoptAssets();
+  if (role == Role::kOwner) options.cluster ? GreetServers(backend) : backend.AdoptAssets();
   for (const std::string_view kind : {"model", "texture", "result"}) {
     metrics.Record(kHits, Label("cache", kind), 0);
     metrics.Record(kMisses, Label("cache", kind), 0);

@@ -1,11 +1,13 @@
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "server/jobs/asset_root.h"
 #include "server/jobs/backend.h"
 #include "server/jobs/cache.h"
+#include "server/jobs/cluster_options.h"
 #include "server/jobs/memory_budget.h"
 #include "server/store/data_folder.h"
 #include "server/system/metrics.h"
@@ -18,11 +20,12 @@ struct WorkshopOptions {
   uint64_t store_limit = UINT64_MAX;  // in bytes, as are the others
   uint64_t memory_limit = 0;
   uint64_t cache_size = 0;
+  std::optional<ClusterOptions> cluster;
 };
 
 // What all the renders of one process share. Each member is thread-safe.
 struct Workshop {
-  // Throws Error.
+  // Throws Error. A cluster's servers may be away.
   Workshop(const WorkshopOptions& options, Role role);
 
   // Counts a hit or a miss in the cache of "model", "texture" or "result".

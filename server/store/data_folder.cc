@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kFormatFile = "format";
 constexpr const char* kScratchFolder = "scratch";
+constexpr const char* kGuestFolder = "cluster-scratch";
 constexpr const char* kReserveFile = "reserve";
 constexpr uint64_t kReserveBytes = uint64_t{4} << 20;
 
@@ -37,16 +38,20 @@ void SyncFolder(const fs::path& folder) { Require(fsync(Open(folder, O_RDONLY).N
 
 }  // namespace
 
-DataFolder::DataFolder(fs::path path, Role role) : path_(std::move(path)) {
-  if (role == Role::kOwner) {
-    if (fs::create_directories(path_)) fs::permissions(path_, fs::perms::owner_all);
-    Lock();
+DataFolder::DataFolder(fs::path path, Role role)
+    : path_(std::move(path)),
+      scratch_(path_ / (role == Role::kGuest ? kGuestFolder : kScratchFolder)) {
+  if (fs::create_directories(path_)) fs::permissions(path_, fs::perms::owner_all);
+  if (role == Role::kGuest) {
+    fs::create_directory(scratch_);
+    return;
   }
+  if (role == Role::kOwner) Lock();
   CheckFormat();
   if (role == Role::kChild) return;
   std::error_code still_in_use;  // by a child of the last owner
-  fs::remove_all(path_ / kScratchFolder, still_in_use);
-  fs::create_directory(path_ / kScratchFolder);
+  fs::remove_all(scratch_, still_in_use);
+  fs::create_directory(scratch_);
   fs::create_directory(StoreFolder());
   SyncFolder(path_);
   KeepReserve();
@@ -89,8 +94,7 @@ void DataFolder::CheckFormat() const {
                             path_.string(), found, expected));
   }
   // The service deletes from these, so it must not adopt someone else's.
-  for (const fs::path& own :
-       {QueueFile(), StoreFolder(), path_ / kScratchFolder, path_ / kReserveFile}) {
+  for (const fs::path& own : {QueueFile(), StoreFolder(), scratch_, path_ / kReserveFile}) {
     if (!fs::exists(own)) continue;
     throw Error(ErrorKind::kInvalid, "data_format",
                 fmt::format("{} exists, but not in a data folder of rasterd's. Name an empty "
@@ -103,7 +107,7 @@ void DataFolder::CheckFormat() const {
 }
 
 Descriptor DataFolder::MakeScratchFile() const {
-  const fs::path path = path_ / kScratchFolder / RandomId();
+  const fs::path path = scratch_ / RandomId();
   Descriptor file = Open(path, O_RDWR | O_CREAT | O_EXCL);
   unlink(path.c_str());
   return file;
@@ -119,7 +123,7 @@ void DataFolder::Append(const Descriptor& file, ByteView bytes) const {
 }
 
 void DataFolder::Write(const fs::path& destination, std::span<const SharedBytes> pieces) const {
-  const fs::path draft = path_ / kScratchFolder / RandomId();
+  const fs::path draft = scratch_ / RandomId();
   const fs::path folder = destination.parent_path();
   try {
     const Descriptor file = Open(draft, O_WRONLY | O_CREAT | O_EXCL);

@@ -10,8 +10,9 @@
 
 namespace rasterd {
 
-// A second process that opens the folder is refused, unless it is the owner's child.
-enum class Role { kOwner, kChild };
+// A second process that opens the folder is refused, unless it is the owner's child. The processes
+// of a cluster are guests: they keep only nameless files there, and so may share a folder.
+enum class Role { kOwner, kChild, kGuest };
 
 // Where one service keeps everything. Functions throw Error, and are thread-safe.
 class DataFolder {
@@ -43,6 +44,7 @@ class DataFolder {
   void CheckFormat() const;
 
   std::filesystem::path path_;
+  std::filesystem::path scratch_;
   Descriptor lock_;
 };
 

@@ -7,6 +7,7 @@ function(rasterd_e2e_test name)
   add_test(NAME e2e.${name} COMMAND ${RASTERD_PYTHON} -B -m unittest ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 1200 LABELS "${ARGN}"
+    SKIP_REGULAR_EXPRESSION "no cluster: [a-z-]+ is missing"
     ENVIRONMENT "RASTERD=$<TARGET_FILE:rasterd>;CORPUS=${RASTERD_CORPUS}")
 endfunction()
 
@@ -18,6 +19,9 @@ endforeach()
 
 rasterd_e2e_test(endurance.Kills slow)
 rasterd_e2e_test(endurance.Soak memory slow)
+rasterd_e2e_test(cluster_endurance.Kills slow)
+rasterd_e2e_test(cluster_endurance.Limits slow)
+rasterd_e2e_test(cluster_endurance.Replicas slow)
 rasterd_e2e_test(scale.LargeFrame memory)
 rasterd_e2e_test(scale.LargeModel memory slow)
 rasterd_e2e_test(scale.LargeLibrary memory slow)

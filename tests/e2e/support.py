@@ -103,13 +103,14 @@ def form(*parts):
 
 class Service:
     """`rasterd serve` on a free port of the loopback address."""
+    COMMAND = "serve"
 
     def __init__(self, test, *flags, data=None, **options):
         self.log = tempfile.TemporaryFile()
         test.addCleanup(self.log.close)
         self.data = data or Path(test.enterContext(tempfile.TemporaryDirectory()))
-        self.process = test.start("serve", "--port", "0", "--json", "--data", self.data, *flags,
-                                  stdout=subprocess.PIPE, stderr=self.log, **options)
+        self.process = test.start(self.COMMAND, "--port", "0", "--json", "--data", self.data,
+                                  *flags, stdout=subprocess.PIPE, stderr=self.log, **options)
         self.announced = json.loads(self.process.stdout.readline())
         self.port = self.announced["port"]
         self.test = test

@@ -1,1 +1,1 @@
-rasterd_test(server rasterd_server)
+rasterd_test(server rasterd_cluster)

@@ -6,6 +6,8 @@
 #include <thread>
 
 #include "core/import/zip/archive.h"
+#include "server/cluster/nats_queue.h"
+#include "server/cluster/s3_store.h"
 #include "server/http/zip_writer.h"
 #include "server/jobs/cache.h"
 #include "server/jobs/memory_budget.h"
@@ -20,11 +22,10 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
-using testing::UnorderedElementsAre;
+using testing::IsSupersetOf;
 using Verdict = Receipt::Verdict;
 
 constexpr Milliseconds kLong(3'600'000);
-constexpr Milliseconds kLapsed(0);
 
 SharedBytes Joined(const std::vector<SharedBytes>& pieces) {
   std::string text;
@@ -35,24 +36,36 @@ SharedBytes Joined(const std::vector<SharedBytes>& pieces) {
 // An empty queue and store. Each call connects to them anew, as another process would.
 class Site {
  public:
-  virtual ~Site() = default;
-  virtual std::unique_ptr<Queue> ConnectQueue() = 0;
-  virtual std::unique_ptr<Store> ConnectStore() = 0;
-};
-
-class LocalSite : public Site {
- public:
-  LocalSite() { OpenSqliteQueue(data_, Role::kOwner); }
-  ~LocalSite() override {
+  virtual ~Site() {
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
   }
-  std::unique_ptr<Queue> ConnectQueue() override { return OpenSqliteQueue(data_, Role::kChild); }
-  std::unique_ptr<Store> ConnectStore() override { return OpenDiskStore(data_); }
+  virtual std::unique_ptr<Queue> ConnectQueue() = 0;
+  virtual std::unique_ptr<Store> ConnectStore() = 0;
+
+ protected:
+  [[nodiscard]] const DataFolder& Data() const { return data_; }
 
  private:
   std::filesystem::path path_ = std::filesystem::temp_directory_path() / RandomId();
   DataFolder data_{path_, Role::kOwner};
+};
+
+class LocalSite : public Site {
+ public:
+  LocalSite() { OpenSqliteQueue(Data(), Role::kOwner); }
+  std::unique_ptr<Queue> ConnectQueue() override { return OpenSqliteQueue(Data(), Role::kChild); }
+  std::unique_ptr<Store> ConnectStore() override { return OpenDiskStore(Data()); }
+};
+
+// tests/e2e/test_cluster.py starts the servers, and names them in the environment.
+class ClusterSite : public Site {
+ public:
+  std::unique_ptr<Queue> ConnectQueue() override { return OpenNatsQueue(options_); }
+  std::unique_ptr<Store> ConnectStore() override { return OpenS3Store(options_, Data()); }
+
+ private:
+  ClusterOptions options_ = {RandomId(), std::getenv("TEST_NATS"), std::getenv("TEST_S3")};
 };
 
 struct SiteKind {
@@ -67,8 +80,16 @@ class Storage : public testing::TestWithParam<SiteKind> {
   Verdict Submit(const Order& order, uint64_t most = 1000) {
     return queue->Submit(order, most).verdict;
   }
-  Job Claim(Lane lane, Milliseconds lease = kLong) {
-    return other->Claim(lane, lease).value_or(Job());
+  // A job may take a moment to reach those who claim.
+  Job Claim(Lane lane) {
+    for (const auto end = Now() + 6 * kLease; Now() < end;) {
+      if (std::optional<Job> job = other->Claim(lane)) return *job;
+      std::this_thread::sleep_for(Milliseconds(20));
+    }
+    return {};
+  }
+  StatusCounts Counts(const std::string& id) {
+    return queue->FindBatch(id).value_or(BatchRecord()).counts;
   }
   Job Find(const std::string& id) { return queue->FindJob(id).value_or(Job()); }
 
@@ -78,9 +99,15 @@ class Storage : public testing::TestWithParam<SiteKind> {
   std::unique_ptr<Store> store = site->ConnectStore();
 };
 
-INSTANTIATE_TEST_SUITE_P(Each, Storage,
-                         testing::Values(SiteKind{"local",
-                                                  [] { return std::make_unique<LocalSite>(); }}));
+std::vector<SiteKind> SiteKinds() {
+  std::vector<SiteKind> kinds = {{"local", [] { return std::make_unique<LocalSite>(); }}};
+  if (std::getenv("TEST_NATS") != nullptr) {
+    kinds.push_back({"cluster", [] { return std::make_unique<ClusterSite>(); }});
+  }
+  return kinds;
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, Storage, testing::ValuesIn(SiteKinds()));
 
 TEST_P(Storage, FilesAreReplacedWholeAndStayReadableOnceRemoved) {
   EXPECT_FALSE(store->Get("f", "a"));
@@ -99,16 +126,95 @@ TEST_P(Storage, FilesAreReplacedWholeAndStayReadableOnceRemoved) {
   EXPECT_THAT(folders, ElementsAre("f2"));
 }
 
+TEST_P(Storage, MoreFoldersThanOnePageOfAListingAreEachVisitedOnce) {
+  std::multiset<std::string> folders;
+  for (int i = 0; i < 340; ++i) {
+    for (const char* name : {"a", "b", "c"}) store->Put("f" + std::to_string(i), name, {});
+    folders.insert("f" + std::to_string(i));
+  }
+  std::multiset<std::string> visited;
+  store->VisitFolders([&](const std::string& folder, std::chrono::system_clock::time_point time) {
+    visited.insert(folder);
+    EXPECT_LT(std::chrono::abs(std::chrono::system_clock::now() - time), kLong);
+  });
+  EXPECT_EQ(visited, folders);
+}
+
+TEST_P(Storage, RacingOrdersKeepToTheLimitAndToTheirKeys) {
+  std::vector<std::jthread> clients(4);
+  for (std::jthread& client : clients) {
+    client = std::jthread([queue = site->ConnectQueue()] {
+      for (int i = 0; i < 30; ++i) {
+        const Receipt receipt =
+            queue->Submit({.id = RandomId(), .idempotency_key = std::to_string(i)}, 20);
+        EXPECT_EQ(receipt.verdict == Verdict::kQueueFull, i >= 20);
+      }
+    });
+  }
+  clients.clear();
+  EXPECT_EQ(queue->List({.limit = 99}).jobs.size(), 20);
+}
+
+TEST_P(Storage, AnAssetIsEitherForgottenOrNeededWhenTheTwoRace) {
+  for (int i = 0; i < 30; ++i) {
+    const std::string id = "sha256:" + std::to_string(i);
+    queue->AddAsset({id, std::to_string(i)});
+    bool is_forgotten = false;
+    std::jthread remover([&] { is_forgotten = !other->ForgetAsset(id).empty(); });
+    const Verdict verdict = Submit({.id = RandomId(), .assets = {id}});
+    remover.join();
+    EXPECT_EQ(verdict, is_forgotten ? Verdict::kAssetMissing : Verdict::kAccepted);
+  }
+}
+
+TEST_P(Storage, AClientsTextNamesOnlyItself) {
+  queue->AddAsset({"sha256:a", "a"});
+  Submit({.id = "b", .models = {"sha256:a", "sha256:a"}});
+  for (const char* id : {"*", ">", "b.*", "b-*", "b-01", "b-2", "b-", "b 0", "", "\xFF", "b\r\n"}) {
+    EXPECT_FALSE(queue->FindJob(id) || queue->FindBatch(id) || queue->FindAsset(id)) << id;
+    EXPECT_FALSE(queue->Cancel(id)) << id;
+    EXPECT_THAT(queue->Forget(id), IsEmpty()) << id;
+  }
+}
+
+TEST_P(Storage, TheLongestNamesFitABatch) {
+  queue->AddAsset({"sha256:a", "a"});
+  std::string name = "sha256:a#";
+  name.resize(kLongestModelName, '\1');
+  EXPECT_EQ(Submit({.id = "b", .models = std::vector(300, name)}), Verdict::kAccepted);
+  EXPECT_EQ(Find("b-299").model, name);
+}
+
+TEST_P(Storage, ACancelledBatchKeepsWhatHadEndedAndNothingLater) {
+  queue->AddAsset({"sha256:a", "a"});
+  Submit({.id = "b", .models = std::vector<std::string>(4, "sha256:a")});
+  EXPECT_TRUE(other->Release(Claim(Lane::kBatch), {}));
+  const Job running = Claim(Lane::kBatch);
+  EXPECT_TRUE(queue->Cancel("b-2"));
+  EXPECT_THAT(Counts("b"), ElementsAre(1, 1, 1, 0, 1));
+  EXPECT_TRUE(queue->Cancel("b"));
+  EXPECT_FALSE(other->Renew(running) || other->Release(running, {}));
+  EXPECT_FALSE(other->Claim(Lane::kBatch));
+  EXPECT_THAT(Counts("b"), ElementsAre(0, 0, 1, 0, 3));
+  EXPECT_THAT(queue->Forget("b-3"), ElementsAre("b-3"));
+  EXPECT_THAT(Counts("b"), ElementsAre(0, 0, 1, 0, 2));
+  const JobPage page = site->ConnectQueue()->List({JobStatus::kCancelled, "b", "", 1});
+  EXPECT_EQ(page.jobs.at(0).id, "b-2");
+  const JobPage last = other->List({JobStatus::kCancelled, "b", page.next, 1});
+  EXPECT_EQ(last.jobs.at(0).id, "b-1");
+  EXPECT_EQ(last.next, "");
+}
+
 TEST_P(Storage, RacingWorkersGetEachJobOnce) {
   queue->AddAsset({"sha256:a", "a"});
   Submit({.id = "b", .models = std::vector<std::string>(60, "sha256:a")});
-  EXPECT_EQ(Claim(Lane::kSingle).id, "");
+  EXPECT_FALSE(other->Claim(Lane::kSingle));
   std::mutex mutex;
   std::multiset<std::string> claimed;
   std::vector<std::jthread> workers(4);
   for (std::jthread& worker : workers) {
     worker = std::jthread([&, queue = site->ConnectQueue()] {
-      while (const std::optional<Job> job = queue->Claim(Lane::kBatch, kLong)) {
+      while (const std::optional<Job> job = queue->Claim(Lane::kBatch)) {
         EXPECT_TRUE(queue->Release(*job, {}));
         const std::lock_guard lock(mutex);
         claimed.insert(job->id);
@@ -117,21 +223,21 @@ TEST_P(Storage, RacingWorkersGetEachJobOnce) {
   }
   workers.clear();
   for (size_t i = 0; i < 60; ++i) EXPECT_EQ(claimed.count(MemberId("b", i)), 1);
-  EXPECT_THAT(queue->FindBatch("b").value_or(BatchRecord()).counts, ElementsAre(0, 0, 60, 0, 0));
+  EXPECT_THAT(Counts("b"), ElementsAre(0, 0, 60, 0, 0));
 }
 
 TEST_P(Storage, ALapsedLeaseIsTakenOverAndItsHolderCanChangeNothing) {
   Submit({.id = "first"});
-  Submit({.id = "second"});
-  const Job lost = Claim(Lane::kSingle, kLapsed);
+  const Job lost = Claim(Lane::kSingle);
   EXPECT_FALSE(lost.interrupted);
-  const Job taken = Claim(Lane::kSingle, kLapsed);
+  const Job taken = Claim(Lane::kSingle);
   EXPECT_EQ(taken.id, "first");
   EXPECT_TRUE(taken.interrupted);
-  EXPECT_FALSE(queue->Renew(lost, kLong));
+  EXPECT_FALSE(queue->Renew(lost));
   EXPECT_FALSE(queue->Release(lost, {JobStatus::kFailed, "{}"}));
-  EXPECT_TRUE(queue->Renew(taken, kLong));
-  EXPECT_EQ(Claim(Lane::kSingle).id, "second");
+  EXPECT_EQ(Find("first").lost_workers, 0);
+  EXPECT_TRUE(queue->Renew(taken));
+  EXPECT_FALSE(other->Claim(Lane::kSingle));
   EXPECT_TRUE(queue->Release(taken, {.status = JobStatus::kQueued, .died = true}));
   EXPECT_EQ(Claim(Lane::kSingle).deaths, 1);
 }
@@ -174,7 +280,7 @@ TEST_P(Storage, NothingThatAnOpenOrderNeedsIsForgotten) {
   queue->Cancel("b");
   EXPECT_THAT(queue->ForgetAsset("sha256:a"), ElementsAre("a"));
   EXPECT_THAT(queue->Expire(Now() - kLong), IsEmpty());
-  EXPECT_THAT(queue->Expire(Now() + kLong), UnorderedElementsAre("b-0", "b-1", InputFolder("b")));
+  EXPECT_THAT(queue->Expire(Now() + kLong), IsSupersetOf({MemberId("b", 0), InputFolder("b")}));
   EXPECT_FALSE(queue->FindBatch("b"));
   EXPECT_EQ(queue->Totals().bytes, 0);
 }

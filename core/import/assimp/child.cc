@@ -63,7 +63,7 @@ ChildResult RunChild(std::vector<std::string> command, ByteView input,
     const ssize_t count = TEMP_FAILURE_RETRY(read(answer.number, &output[size], kPiece));
     if (count < 0) ThrowSystem("read the reader's answer", errno);
     output.resize(size + count);
-    if (count == 0) return {process.Wait(), std::move(output)};
+    if (count == 0) return {process.Wait() == 0, std::move(output)};
   }
   throw Error(ErrorKind::kTooLarge, "model_too_slow",
               fmt::format("Reading the model took more than {} seconds. Export it as glTF.",

@@ -1,0 +1,197 @@
+#include "server/cluster/s3_store.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <ctime>
+#include <pugixml.hpp>
+
+#include "server/cluster/s3_client.h"
+#include "server/store/digest.h"
+
+namespace rasterd {
+namespace {
+
+using Moment = std::chrono::system_clock::time_point;
+
+constexpr std::string_view kFormat = "rasterd bucket 1\n";
+// S3 takes 5 GB in one request, and 10,000 parts of at least 5 MiB. A failure repeats one part.
+constexpr uint64_t kPartBytes = uint64_t{32} << 20;
+constexpr uint64_t kMostParts = 10'000;
+
+pugi::xml_document XmlOf(const S3Answer& answer) {
+  pugi::xml_document document;
+  document.load_buffer(answer.body.view.data(), answer.body.view.size());
+  return document;
+}
+
+// A time that cannot be read counts as new, which keeps its folder.
+Moment MomentOf(const char* text) {
+  tm fields = {};
+  if (strptime(text, "%Y-%m-%dT%H:%M:%S", &fields) == nullptr) return Moment::max();
+  return std::chrono::system_clock::from_time_t(timegm(&fields));
+}
+
+std::vector<std::vector<SharedBytes>> SplitIntoParts(std::span<const SharedBytes> pieces) {
+  const uint64_t part_bytes = std::max(kPartBytes, TotalSize(pieces) / kMostParts + 1);
+  std::vector<std::vector<SharedBytes>> parts;
+  uint64_t room = 0;
+  for (const SharedBytes& piece : pieces) {
+    for (uint64_t at = 0; at < piece.view.size();) {
+      if (room == 0) {
+        parts.emplace_back();
+        room = part_bytes;
+      }
+      const uint64_t size = std::min(room, piece.view.size() - at);
+      parts.back().push_back(piece.Slice(at, size));
+      at += size;
+      room -= size;
+    }
+  }
+  return parts;
+}
+
+class S3Store : public Store {
+ public:
+  S3Store(const ClusterOptions& options, const DataFolder& data)
+      : client_(options.s3, data),
+        format_key_(options.name + "/format"),
+        root_(options.name + "/store/") {}
+
+  void Put(const std::string& folder, const std::string& name,
+           std::span<const SharedBytes> pieces) override {
+    const std::string key = root_ + folder + "/" + name;
+    if (TotalSize(pieces) > kPartBytes) return PutInParts(key, pieces);
+    Send({"PUT", key, "", pieces});
+  }
+
+  std::optional<SharedBytes> Get(const std::string& folder, const std::string& name) override {
+    S3Answer answer = Send({"GET", root_ + folder + "/" + name}, {"NoSuchKey"});
+    return answer.error.empty() ? std::optional(std::move(answer.body)) : std::nullopt;
+  }
+
+  void Remove(const std::string& folder) override {
+    VisitKeys(root_ + folder + "/", [&](const std::string& key, Moment /*changed*/) {
+      Send({"DELETE", key}, {"NoSuchKey"});
+    });
+  }
+
+  void VisitFolders(const FolderVisitor& visit) override {
+    // Keys come sorted, so those of one folder come together.
+    std::string folder;
+    Moment newest;
+    VisitKeys(root_, [&](const std::string& key, Moment changed) {
+      const std::string next = key.substr(root_.size(), key.find('/', root_.size()) - root_.size());
+      if (next != folder && !folder.empty()) visit(folder, std::exchange(newest, {}));
+      folder = next;
+      newest = std::max(newest, changed);
+    });
+    if (!folder.empty()) visit(folder, newest);
+  }
+
+  void Check() override {
+    S3Answer format = client_.Send({"GET", format_key_}, {"NoSuchKey", "NoSuchBucket"});
+    if (!format.error.empty()) {
+      if (format.error == "NoSuchBucket") CreateBucket();
+      // Nothing is written to an address that turns out to be no bucket's.
+      std::ignore = List(root_, "");
+      format.body = {AsBytes(kFormat)};
+      client_.Send({"PUT", format_key_, "", {&format.body, 1}});
+    }
+    const std::string_view found = AsText(format.body.view);
+    is_checked_ = found == kFormat;
+    if (is_checked_) return;
+    throw Misfit(fmt::format(
+        "S3 at {} holds {} with the format \"{}\", and this release reads \"{}\". Run the release "
+        "that made it, or choose another name with --cluster.",
+        client_.Url(), format_key_, found.substr(0, std::min<size_t>(found.find('\n'), 40)),
+        kFormat.substr(0, kFormat.size() - 1)));
+  }
+
+ private:
+  S3Answer Send(const S3Request& request, std::initializer_list<std::string_view> expected = {}) {
+    if (!is_checked_) Check();
+    try {
+      return client_.Send(request, expected);
+    } catch (const Error&) {
+      is_checked_ = false;
+      throw;
+    }
+  }
+
+  void CreateBucket() {
+    // AWS refuses its first region by name, and wants every other named.
+    const SharedBytes body =
+        OwnText(client_.Region() == "us-east-1"
+                    ? ""
+                    : fmt::format("<CreateBucketConfiguration><LocationConstraint>{}"
+                                  "</LocationConstraint></CreateBucketConfiguration>",
+                                  client_.Region()));
+    client_.Send({"PUT", "", "", {&body, 1}}, {"BucketAlreadyOwnedByYou", "BucketAlreadyExists"});
+  }
+
+  pugi::xml_document List(const std::string& prefix, const std::string& token) {
+    const std::string query = fmt::format(
+        "{}list-type=2&prefix={}",
+        token.empty() ? "" : fmt::format("continuation-token={}&", S3Client::Escaped(token)),
+        S3Client::Escaped(prefix));
+    pugi::xml_document page = XmlOf(client_.Send({"GET", "", query}));
+    if (!page.child("ListBucketResult").empty()) return page;
+    throw Misfit(
+        fmt::format("S3 at {} is not a bucket. --s3 takes https://HOST/BUCKET or "
+                    "https://BUCKET.HOST.",
+                    client_.Url()));
+  }
+
+  void VisitKeys(const std::string& prefix,
+                 const std::function<void(const std::string& key, Moment changed)>& visit) {
+    if (!is_checked_) Check();
+    std::string token;
+    do {
+      const pugi::xml_document document = List(prefix, token);
+      const pugi::xml_node page = document.child("ListBucketResult");
+      for (const pugi::xml_node object : page.children("Contents")) {
+        const std::string key = object.child_value("Key");
+        if (key.starts_with(prefix)) visit(key, MomentOf(object.child_value("LastModified")));
+      }
+      const bool has_more = page.child("IsTruncated").text().as_bool();
+      token = has_more ? page.child_value("NextContinuationToken") : "";
+    } while (!token.empty());
+  }
+
+  void PutInParts(const std::string& key, std::span<const SharedBytes> pieces) {
+    const std::string upload =
+        "uploadId=" + S3Client::Escaped(XmlOf(Send({"POST", key, "uploads="}))
+                                            .child("InitiateMultipartUploadResult")
+                                            .child_value("UploadId"));
+    try {
+      std::string list;
+      int number = 0;
+      for (const std::vector<SharedBytes>& part : SplitIntoParts(pieces)) {
+        const std::string query = fmt::format("partNumber={}&{}", ++number, upload);
+        list += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", number,
+                            Send({"PUT", key, query, part}).etag);
+      }
+      const SharedBytes body =
+          OwnText("<CompleteMultipartUpload>" + list + "</CompleteMultipartUpload>");
+      Send({"POST", key, upload, {&body, 1}});
+    } catch (const Error&) {
+      // S3 keeps the parts, and bills for them, until it is told.
+      client_.Send({"DELETE", key, upload}, {"NoSuchUpload"});
+      throw;
+    }
+  }
+
+  S3Client client_;
+  const std::string format_key_;
+  const std::string root_;
+  std::atomic<bool> is_checked_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> OpenS3Store(const ClusterOptions& options, const DataFolder& data) {
+  return std::make_unique<S3Store>(options, data);
+}
+
+}  // namespace rasterd

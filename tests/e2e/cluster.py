@@ -1,0 +1,187 @@
+"""Real NATS and S3 servers on loopback, and rasterd's processes around them."""
+import contextlib
+import http.client
+import json
+import os
+import random
+import re
+import shutil
+import socket
+import subprocess
+import tempfile
+import unittest
+import uuid
+from pathlib import Path
+
+from contract import Client, ServiceTest
+from support import PATIENCE, Service, wait_until
+
+KEY_ID, SECRET = "tester", "s3-secret-of-the-tests"
+TOOLS = os.pathsep.join([os.environ["PATH"], "/usr/sbin",
+                         str(Path(__file__).resolve().parents[2] / "build/tools/bin")])
+
+# No test may use the user's own account, or leave this machine through a proxy.
+for variable in [name for name in os.environ if re.match("AWS_|.*_proxy$", name, re.I)]:
+    del os.environ[variable]
+os.environ.update(AWS_ACCESS_KEY_ID=KEY_ID, AWS_SECRET_ACCESS_KEY=SECRET)
+
+
+def tool(name):
+    path = shutil.which(name, path=TOOLS)
+    if path is None and os.environ.get("NEVER_SKIP_CLUSTER"):
+        raise FileNotFoundError(name)
+    if path is None:
+        print(f"no cluster: {name} is missing")  # by which CTest knows
+        raise unittest.SkipTest(name)
+    return path
+
+
+def free_port():
+    """Below the range that clients get, with the port 10,000 higher that SeaweedFS also takes."""
+    while True:
+        port = random.SystemRandom().randrange(11_000, 21_000)
+        with contextlib.suppress(OSError), socket.socket() as low, socket.socket() as high:
+            low.bind(("127.0.0.1", port))
+            high.bind(("127.0.0.1", port + 10_000))
+            return port
+
+
+def status_at(port, path):
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", path)
+        return connection.getresponse().status
+
+
+class Server:
+    """Keeps its port and its files when it is killed and started again."""
+
+    def __init__(self):
+        self.scratch = tempfile.TemporaryDirectory()
+        self.folder = Path(self.scratch.name)
+        self.port = free_port()
+        self.process = None
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        if self.process:
+            self.kill()
+        self.scratch.cleanup()
+
+    def start(self):
+        def is_ready():
+            assert self.process.poll() is None, (self.folder / "log").read_text()[-2000:]
+            with contextlib.suppress(OSError, http.client.HTTPException):
+                return self.answers()
+
+        with open(self.folder / "log", "ab") as log:
+            self.process = subprocess.Popen(self.command, cwd=self.folder, stdout=log, stderr=log,
+                                            env={"HOME": str(self.folder)})
+        wait_until(is_ready)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Nats(Server):
+    def __init__(self, *flags):
+        program = tool("nats-server")
+        super().__init__()
+        self.monitor = free_port()
+        self.command = [program, "-js", "-sd", "data", "-a", "127.0.0.1", "-p", str(self.port),
+                        "-m", str(self.monitor), *map(str, flags)]
+        self.url = f"nats://127.0.0.1:{self.port}"
+
+    def answers(self):
+        with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as connection:
+            return connection.recv(4) == b"INFO"
+
+    def is_healthy(self):
+        """Whether its streams have caught up with their other copies."""
+        return status_at(self.monitor, "/healthz") == 200
+
+    def request(self, subject, body=""):
+        """The answer, as JSON."""
+        data = (body if isinstance(body, str) else json.dumps(body)).encode()
+        with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as connection:
+            connection.sendall(b'CONNECT {"verbose":false}\r\nSUB answer 1\r\n'
+                               b"PUB %s answer %d\r\n%s\r\n" % (subject.encode(), len(data), data))
+            with connection.makefile("rb") as lines:
+                while not lines.readline().startswith(b"MSG"):
+                    pass
+                return json.loads(lines.readline())
+
+    def messages_in(self, stream):
+        return self.request("$JS.API.STREAM.INFO." + stream)["state"]["messages"]
+
+
+class S3(Server):
+    def __init__(self, *flags):
+        program = tool("weed")
+        super().__init__()
+        (self.folder / "users.json").write_text(json.dumps({"identities": [{
+            "name": KEY_ID, "credentials": [{"accessKey": KEY_ID, "secretKey": SECRET}],
+            "actions": ["Admin", "Read", "Write", "List"]}]}))
+        self.command = [
+            program, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3",
+            f"-s3.port={self.port}", "-s3.port.iceberg=0", "-s3.config=users.json",
+            "-s3.domainName=s3.localhost", "-master.telemetry=false", "-volume.max=200",
+            "-master.volumeSizeLimitMB=256", "-volume.minFreeSpace=0",
+            *(f"-{part}.port={free_port()}" for part in ("master", "volume", "filer")), *flags]
+        self.url = f"http://127.0.0.1:{self.port}/renders"
+
+    def answers(self):
+        return status_at(self.port, "/") == 403
+
+    def request(self, target, *options):
+        return subprocess.check_output(
+            ["curl", "-sS", "--fail", "--aws-sigv4", "aws:amz:us-east-1:s3", "--user",
+             f"{KEY_ID}:{SECRET}", "-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD", *options,
+             self.url + target])
+
+    def put(self, key, content):
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(content)
+            file.flush()
+            self.request("/" + key, "--upload-file", file.name)
+
+    def keys(self, prefix):
+        listing = self.request("?list-type=2&prefix=" + prefix.replace("/", "%2F"))
+        return re.findall("<Key>(.*?)</Key>", listing.decode())
+
+
+class Worker(Service):
+    COMMAND = "worker"
+
+
+class ClusterTest(ServiceTest):
+    """Each test has a cluster of its own name, on `self.nats` and `self.s3`."""
+
+    def setUp(self):
+        super().setUp()
+        self.name = "t" + uuid.uuid4().hex[:8]
+
+    def flags(self):
+        return "--nats", self.nats.url, "--s3", self.s3.url, "--cluster", self.name
+
+    def front_end(self, *flags, **options):
+        return Client(self, *self.flags(), *flags, **options)
+
+    def worker(self, *flags, **options):
+        return Worker(self, *self.flags(), "--threads", 1, "--gpu", "no", *flags, **options)
+
+    def await_ready(self, *services):
+        wait_until(lambda: all(service.ask("/readyz").status == 200 for service in services))
+
+    def await_running(self, service, job):
+        wait_until(lambda: service.get(job).json["status"] == "running")
+
+    def stored_folders(self):
+        return sorted({key.split("/")[2] for key in self.s3.keys(self.name + "/store/")})
