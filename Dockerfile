@@ -16,11 +16,12 @@ FROM $BASE AS runtime
 COPY --from=build /src/build/packages/rasterd_*.deb /tmp/
 # /data is open to all, so that any --user can keep its jobs there.
 RUN apt-get update \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends /tmp/*.deb \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      /tmp/*.deb ca-certificates \
  && rm -rf /tmp/*.deb /var/lib/apt/lists/* /var/cache/apt/* \
  && useradd --uid 10001 --user-group --home-dir /data rasterd \
  && install -d -m 1777 /data /work
-ENV RASTERD_HOST=0.0.0.0 RASTERD_DATA=/data
+ENV RASTERD_HOST=0.0.0.0 RASTERD_PORT=8080 RASTERD_DATA=/data
 USER 10001:10001
 WORKDIR /work
 VOLUME /data

@@ -11,7 +11,6 @@ x-rasterd: &rasterd
   depends_on: [nats, s3]
   environment:
     RASTERD_TOKEN: ${RASTERD_TOKEN:?Set it to a secret of your own}
-    RASTERD_PORT: 8080
     RASTERD_NATS: nats://${NATS_TOKEN:?Set it to a secret of your own}@nats:4222
     RASTERD_S3: http://s3:8333/renders
     AWS_ACCESS_KEY_ID: rasterd

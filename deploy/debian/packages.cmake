@@ -14,6 +14,7 @@ set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME rasterd)
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
     "The command and the service, a systemd unit, and thumbnails for file managers.")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS libzip${RASTERD_LIBZIP_ABI})  # loaded on first use
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS rasterd-gpu)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA
     ${CMAKE_CURRENT_LIST_DIR}/postinst ${CMAKE_CURRENT_LIST_DIR}/prerm)

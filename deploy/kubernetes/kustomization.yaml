@@ -16,7 +16,6 @@ images:
 configMapGenerator:
   - name: rasterd
     literals:
-      - RASTERD_PORT=8080
       - RASTERD_S3=https://s3.example.com/renders
       - AWS_REGION=us-east-1
       # Kubernetes kills a pod 30 seconds after SIGTERM.

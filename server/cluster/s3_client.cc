@@ -48,7 +48,6 @@ struct Upload {
   static size_t Read(char* place, size_t size, size_t count, void* self) {
     auto& upload = *static_cast<Upload*>(self);
     while (!upload.pieces.empty() && upload.offset == upload.pieces[0].view.size()) {
-      upload.pieces[0].Evict(upload.pieces[0].view);
       upload = {upload.pieces.subspan(1)};
     }
     if (upload.pieces.empty()) return 0;
@@ -175,6 +174,7 @@ S3Client::Attempt S3Client::Try(const S3Request& request, const std::string& bod
   set(CURLOPT_WRITEDATA, &download);
 
   Attempt attempt = {curl_easy_perform(handle.get())};
+  for (const SharedBytes& piece : request.body) piece.Evict(piece.view);
   if (download.failure) std::rethrow_exception(download.failure);
   curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &attempt.status);
   curl_header* etag = nullptr;

@@ -43,7 +43,7 @@ class FrontEndWithWorker(Client):
     def metric(self, series):
         if series != "rasterd_reserved_bytes":
             return super().metric(series)
-        return float(self.worker.ask("/metrics").data.split(b"\n%s " % series.encode())[1].split()[0])
+        return float(self.worker.ask("/metrics").data.decode().split(f"\n{series} ")[1].split()[0])
 
     def stored_folders(self):
         return self.test.stored_folders()
@@ -254,7 +254,8 @@ class Addresses(ClusterTest):
         by_host.delete("/v1/assets/" + asset, status=204)
 
     def test_one_of_several_nats_servers_is_enough(self):
-        self.await_ready(self.front_end("--nats", f"nats://127.0.0.1:{free_port()},{self.nats.url}"))
+        absent = f"nats://127.0.0.1:{free_port()}"
+        self.await_ready(self.front_end("--nats", f"{absent},{self.nats.url}"))
 
     def test_a_wrong_address_is_refused_without_being_quoted(self):
         self.refused("worker", saying="--nats URL and --s3 URL")
@@ -317,7 +318,8 @@ class Security(ClusterTest):
 
         self.assert_not_ready("^NATS.*Authorization", "--nats",
                               f"tls://me:hush@localhost:{self.nats.port}")
-        self.assert_not_ready("^NATS.*SSL", "--nats", self.nats.url.replace("localhost", "127.0.0.1"))
+        self.assert_not_ready("^NATS.*SSL", "--nats",
+                              self.nats.url.replace("localhost", "127.0.0.1"))
         self.assert_not_ready("^NATS.*SSL", RASTERD_NATS_CA=str(stranger))
         self.assert_not_ready("^NATS.*SSL", RASTERD_NATS_CA="")
         self.assert_not_ready("^NATS", RASTERD_NATS_CERT="")
@@ -329,4 +331,5 @@ class Security(ClusterTest):
         self.nats = self.enterContext(Nats("--auth", "hush"))
         self.await_ready(self.front_end("--nats", f"nats://hush@127.0.0.1:{self.nats.port}\n"))
         self.assert_not_ready("^NATS.*Authorization")
-        self.assert_not_ready("^NATS.*[Ss]ecure", "--nats", f"tls://hush@127.0.0.1:{self.nats.port}")
+        self.assert_not_ready("^NATS.*[Ss]ecure", "--nats",
+                              f"tls://hush@127.0.0.1:{self.nats.port}")
