@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 #include <set>
 #include <utility>
@@ -69,7 +70,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded
                 const std::stop_token& stop) {
   const auto plain = std::make_shared<const Material>();
   std::vector<Item>& items = loaded.scene.items;
-  items.reserve(spec.objects.size());
+  items.reserve(std::bit_ceil(spec.objects.size()));
   Overrides overrides(assets, loaded.warnings);
   std::set<const Model*> seen;
   uint64_t primitives = 0;
