@@ -15,7 +15,7 @@ namespace {
 // transformed vertices at once than a small scene does.
 constexpr uint64_t kBatchVertices = 1 << 19;
 constexpr uint64_t kBatchPrimitives = 1 << 19;
-// Up to this many binned primitives, or two for each sample, hidden ones are not worth seeking.
+// Up to this many binned primitives, or one for two samples, hidden ones are not worth seeking.
 constexpr size_t kFewPrimitives = 1 << 20;
 constexpr size_t kTransformGrain = 4096;
 constexpr size_t kLeastChunk = 1024;
@@ -42,8 +42,8 @@ class Batches {
         stop_(stop),
         vertices_(vertices),
         bins_(bins),
-        thin_at_(std::max(kFewPrimitives,
-                          size_t{2} * viewport.width * viewport.height * viewport.layout->count)) {}
+        thin_at_(std::max(kFewPrimitives, size_t{1} * viewport.width * viewport.height *
+                                              viewport.layout->count / 2)) {}
 
   void DrawAll() {
     for (size_t first = 0; first < list_.items.size();) {
