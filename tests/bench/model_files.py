@@ -189,7 +189,10 @@ def write_through(convert):
 
 
 def assimp_export(source, path):
-    subprocess.run(["assimp", "export", source, path, "-jiv"], check=True, capture_output=True)
+    # assimp 5.2 cannot read the binary FBX files that it writes.
+    kind = {".fbx": "fbxa", ".dae": "collada"}[path.suffix]
+    subprocess.run(["assimp", "export", source, path, f"-f{kind}", "-jiv"], check=True,
+                   capture_output=True)
 
 
 def zip_up(source, path):
