@@ -7,7 +7,7 @@ if ((EUID != 0)); then
 fi
 # Mounts end with the script, so the clean-up cannot follow one out of the scratch folder.
 if [[ ${RASTERD_SCRATCH:-} == "" ]]; then
-  RASTERD_SCRATCH=$(mktemp -d -p /var/tmp)
+  RASTERD_SCRATCH=$(mktemp -d -p "${TMPDIR:-/var/tmp}")
   export RASTERD_SCRATCH
   trap 'rm -rf --one-file-system "$RASTERD_SCRATCH"' EXIT
   unshare --mount "$0" "$@"
@@ -54,5 +54,5 @@ make_base() {
   fi
   # Without the hook, usrmerge comes in with 49 MB of Perl, which Debian's images do not have.
   mmdebstrap --quiet --variant=minbase --hook-dir=/usr/share/mmdebstrap/hooks/merged-usr "$@" \
-    "$release" "$scratch/base.tar" "$scratch/sources.list"
+    --dpkgopt=force-unsafe-io "$release" "$scratch/base.tar" "$scratch/sources.list"
 }
