@@ -1,8 +1,9 @@
-// Usage: render_rate MODEL THREADS SECONDS
-// Prints how many 512x512 PNGs a second one process makes of a loaded model, each with a new
-// camera: the better of one render at a time on all threads, and one on each.
+// Usage: render_rate MODEL RENDERS THREADS SECONDS
+// Prints how many 512x512 PNGs a second one process makes of a loaded model, with the cameras of
+// new_camera.lua: RENDERS at a time, each on THREADS threads.
 #include <fmt/core.h>
 
+#include <array>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -49,8 +50,9 @@ double Rate(const Source& source, int renders, int threads, Seconds duration) {
   std::atomic<int> count = 0;
   const auto loop = [&] {
     do {
-      const Setting camera = {"camera.azimuth", std::to_string(++count * 7.001)};
-      Render(Request::FromModel("model", {&camera, 1}), source, [](auto&&...) {});
+      const std::array<Setting, 2> camera = {
+          {{"camera.azimuth", std::to_string(++count * 7.001)}, {"camera.elevation", "20"}}};
+      Render(Request::FromModel("model", camera), source, [](auto&&...) {});
     } while (elapsed() < duration);
   };
   std::vector<std::jthread> running(renders);
@@ -64,15 +66,15 @@ double Rate(const Source& source, int renders, int threads, Seconds duration) {
 }  // namespace rasterd
 
 int main(int argc, char** argv) try {
-  if (argc != 4) return 2;
-  const int threads = std::stoi(argv[2]);
-  const rasterd::Seconds half(std::stod(argv[3]) / 2);
+  if (argc != 5) return 2;
+  const int renders = std::stoi(argv[2]);
+  const int threads = std::stoi(argv[3]);
   const auto allowance = rasterd::AllowThreads(threads);
   rasterd::TuneHeapForService();
   const rasterd::LoadedSource source(argv[1]);
   rasterd::Rate(source, 1, threads, {});
-  fmt::print("{:.2f}\n", std::max(rasterd::Rate(source, 1, threads, half),
-                                  rasterd::Rate(source, threads, 1, half)));
+  fmt::print("{:.2f}\n",
+             rasterd::Rate(source, renders, threads, rasterd::Seconds(std::stod(argv[4]))));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;
