@@ -55,7 +55,8 @@ std::string Options(const std::vector<Flag>& flags, bool have_variables) {
     page += fmt::format("\\fB\\-\\-{}\\fR", Roff(flag.name));
     if (!flag.value.empty()) page += fmt::format(" \\fI{}\\fR", Roff(flag.value));
     page += fmt::format("\n{}.\n", Roff(DescriptionOf(flag)));
-    if (have_variables && !flag.value.empty()) {
+    // serve ignores RASTERD_JOB.
+    if (have_variables && !flag.value.empty() && VariableOf(flag) != "RASTERD_JOB") {
       page += fmt::format("Variable: \\fB{}\\fR.\n", VariableOf(flag));
     }
   }
