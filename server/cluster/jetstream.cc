@@ -267,9 +267,8 @@ void JetStream::Read(Stream stream, uint64_t& position, uint64_t end,
   }
 }
 
-std::optional<Delivery> JetStream::Pull(const std::string& lane) {
-  std::vector<Delivery> deliveries = PullFrom(Stream::kWork, lane, 1);
-  return deliveries.empty() ? std::nullopt : std::optional(std::move(deliveries[0]));
+std::vector<Delivery> JetStream::Pull(const std::string& lane, size_t most) {
+  return PullFrom(Stream::kWork, lane, most);
 }
 
 void JetStream::Acknowledge(const std::string& receipt) {

@@ -61,8 +61,8 @@ class JetStream {
   void Read(Stream stream, uint64_t& position, uint64_t end,
             const std::function<void(const Record&)>& visit);
 
-  // Does not wait. The message comes again after kLease, unless it is answered.
-  [[nodiscard]] std::optional<Delivery> Pull(const std::string& lane);
+  // Does not wait. A message comes again after kLease, unless it is answered.
+  [[nodiscard]] std::vector<Delivery> Pull(const std::string& lane, size_t most);
   void Acknowledge(const std::string& receipt);
   void ReportProgress(const std::string& receipt);
   void GiveBack(const std::string& receipt);

@@ -6,7 +6,9 @@ namespace rasterd {
 namespace {
 
 // In one claim, so that a large cancelled batch does not hold up the other lanes.
-constexpr int kMostDropped = 500;
+constexpr size_t kMostDropped = 4096;
+// While messages turn out to be of no use, each pull asks for this share of those dropped so far.
+constexpr size_t kDroppedPerPulled = 8;
 
 std::string OrderIdOf(const std::string& job) { return job.substr(0, job.find('-')); }
 
@@ -110,11 +112,19 @@ std::optional<Job> JobTable::Take(const Delivery& delivery) {
 }
 
 std::optional<Job> JobTable::Claim(const std::string& lane) {
-  for (int dropped = 0; dropped < kMostDropped; ++dropped) {
-    const std::optional<Delivery> delivery = streams_.Pull(lane);
-    if (!delivery) return std::nullopt;
-    if (std::optional<Job> job = Take(*delivery)) return job;
-    streams_.Acknowledge(delivery->receipt);
+  for (size_t dropped = 0; dropped < kMostDropped;) {
+    const std::vector<Delivery> deliveries = streams_.Pull(lane, 1 + dropped / kDroppedPerPulled);
+    if (deliveries.empty()) return std::nullopt;
+    std::optional<Job> job;
+    for (const Delivery& delivery : deliveries) {
+      if (job) {
+        streams_.GiveBack(delivery.receipt);
+      } else if (job = Take(delivery); !job) {
+        streams_.Acknowledge(delivery.receipt);
+        ++dropped;
+      }
+    }
+    if (job) return job;
   }
   streams_.Hint(kWorkTopic, "");
   return std::nullopt;

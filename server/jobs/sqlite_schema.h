@@ -36,9 +36,6 @@ CREATE TRIGGER IF NOT EXISTS add_up INSTEAD OF INSERT ON additions BEGIN
     ON CONFLICT (scope, status) DO UPDATE SET total = total + new.total;
 END;
 
-CREATE TRIGGER IF NOT EXISTS job_added AFTER INSERT ON jobs BEGIN
-  INSERT INTO additions VALUES (new.owner, 0, 1), (new.lane, 0, 1);
-END;
 CREATE TRIGGER IF NOT EXISTS job_changed AFTER UPDATE OF status ON jobs BEGIN
   INSERT INTO additions VALUES (old.owner, old.status, -1), (old.lane, old.status, -1),
     (new.owner, new.status, 1), (new.lane, new.status, 1), ('bytes', 0, new.bytes - old.bytes);
@@ -48,7 +45,9 @@ CREATE TRIGGER IF NOT EXISTS job_removed AFTER DELETE ON jobs BEGIN
     (old.owner, old.status, -1), (old.lane, old.status, -1), ('bytes', 0, -old.bytes);
 END;
 CREATE TRIGGER IF NOT EXISTS order_added AFTER INSERT ON orders BEGIN
-  INSERT INTO additions VALUES ('bytes', 0, new.bytes);
+  -- Its jobs are counted here, since a trigger for each would double the time of a large batch.
+  INSERT INTO additions VALUES ('bytes', 0, new.bytes),
+    (new.id, 0, max(new.batch_size, 1)), (new.batch_size > 0, 0, max(new.batch_size, 1));
 END;
 CREATE TRIGGER IF NOT EXISTS order_ended AFTER UPDATE OF ended ON orders BEGIN
   INSERT INTO additions VALUES ('bytes', 0, -old.bytes);

@@ -17,14 +17,14 @@ from test_jobs import SLOW, children_of
 
 def insist(front_ends, *request):
     """Asks any of them until one gives an answer that is not "try again"."""
-    deadline = time.monotonic() + PATIENCE
+    deadline, answer = time.monotonic() + PATIENCE, None
     while time.monotonic() < deadline:
         with contextlib.suppress(OSError, http.client.HTTPException):
             answer = random.choice(front_ends).ask(*request)
             if answer.status not in (429, 503):
                 return answer
         time.sleep(0.2)
-    raise TimeoutError(request[0])
+    raise TimeoutError(request[0], answer and answer.data)
 
 
 class OwnServers(ClusterTest):
