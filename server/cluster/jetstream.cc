@@ -103,11 +103,12 @@ void JetStream::Prepare(const NatsConnection& connection) {
   for (const Stream stream : {Stream::kCatalog, Stream::kJobs, Stream::kWork}) {
     PrepareStream(connection, stream);
   }
+  // Asking each consumer would make every process wait for any one that has no leader.
+  const Json known = Parse(connection.Request(Api("CONSUMER.NAMES", NameOf(Stream::kWork))))
+                         .json.value("consumers", Json());
   for (const std::string& lane : lanes_) {
+    if (std::count(known.begin(), known.end(), lane) != 0) continue;
     const std::string name = NameOf(Stream::kWork) + "." + lane;
-    if (!Parse(connection.Request(Api("CONSUMER.INFO", name)), {JSConsumerNotFoundErr}).failed) {
-      continue;
-    }
     // Deliveries have no limit, since an outage causes them too. A job's record counts the deaths.
     const Json request = {{"stream_name", NameOf(Stream::kWork)},
                           {"config",

@@ -46,12 +46,6 @@ def free_port():
             return port
 
 
-def status_at(port, path):
-    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
-        connection.request("GET", path)
-        return connection.getresponse().status
-
-
 class Server:
     """Keeps its port and its files when it is killed and started again."""
 
@@ -94,18 +88,13 @@ class Nats(Server):
     def __init__(self, *flags):
         program = tool("nats-server")
         super().__init__()
-        self.monitor = free_port()
         self.command = [program, "-js", "-sd", "data", "-a", "127.0.0.1", "-p", str(self.port),
-                        "-m", str(self.monitor), *map(str, flags)]
+                        *map(str, flags)]
         self.url = f"nats://127.0.0.1:{self.port}"
 
     def answers(self):
         with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as connection:
             return connection.recv(4) == b"INFO"
-
-    def is_healthy(self):
-        """Whether its streams have caught up with their other copies."""
-        return status_at(self.monitor, "/healthz") == 200
 
     def request(self, subject, body=""):
         """The answer, as JSON."""
@@ -138,7 +127,9 @@ class S3(Server):
         self.url = f"http://127.0.0.1:{self.port}/renders"
 
     def answers(self):
-        return status_at(self.port, "/") == 403
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("GET", "/")
+            return connection.getresponse().status == 403
 
     def request(self, target, *options):
         return subprocess.check_output(

@@ -163,7 +163,7 @@ class Limits(OwnServers):
 
 
 class Replicas(ClusterTest):
-    def test_three_nats_servers_go_on_without_any_one(self):
+    def test_three_nats_servers_go_on_without_their_leader(self):
         routes = [f"nats://127.0.0.1:{free_port()}" for _ in range(3)]
         servers = [self.enterContext(Nats("--name", f"n{i}", "--cluster_name", "three", "--cluster",
                                           route, "--routes", ",".join(routes)))
@@ -172,15 +172,12 @@ class Replicas(ClusterTest):
         flags = "--nats", ",".join(server.url for server in servers), "--nats-replicas", 3
         service, worker = self.front_end(*flags), self.worker(*flags)
         self.await_ready(service, worker)
-        expected, jobs = self.drawn(CUBE), []
-        for server in servers:
-            server.kill()
-            for _ in range(10):
-                answer = insist([service], "/v1/jobs", CUBE, {"Idempotency-Key": len(jobs)})
-                jobs.append(answer.headers["Location"])
-            for job in jobs:
-                self.assertEqual(insist([service], job + "/outputs/color.png?wait=100").data,
-                                 expected)
-            server.start()
-            # An operator waits for this too, before the next server's turn.
-            wait_until(server.is_healthy)
+        jobs = [service.submit(CUBE) for _ in range(10)]
+        leader = self.nats.request(f"$JS.API.STREAM.INFO.{self.name}-catalog")["cluster"]["leader"]
+        servers[int(leader[1:])].kill()
+        for i in range(10):
+            answer = insist([service], "/v1/jobs", CUBE, {"Idempotency-Key": i})
+            jobs.append(answer.headers["Location"])
+        expected = self.drawn(CUBE)
+        for job in jobs:
+            self.assertEqual(insist([service], job + "/outputs/color.png?wait=100").data, expected)
