@@ -1,4 +1,5 @@
 import contextlib
+import hashlib
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ from unittest import mock
 import test_assets
 import test_jobs
 from cluster import S3, SECRET, ClusterTest, Nats, free_port
+from cluster_props import FakeS3, nats_operator
 from contract import Client
 from support import CUBE, PATIENCE, RASTERD, TRIANGLE_OBJ, wait_until
 from test_jobs import SLOW, children_of
@@ -222,6 +224,44 @@ class Outages(ClusterTest):
         self.assertEqual(service.ended(service.submit(CUBE))["status"], "done")
 
 
+class AwkwardS3(ClusterTest):
+    """What AWS is documented to do, and SeaweedFS cannot be made to."""
+
+    def setUp(self):
+        super().setUp()
+        self.s3 = self.enterContext(FakeS3())
+
+    def test_the_region_and_the_session_token_are_sent_and_signed(self):
+        self.front_end(env=os.environ | {"AWS_REGION": "eu-north-1", "AWS_SESSION_TOKEN": "pass"})
+        headers, body = self.s3.creation
+        self.assertIn(b"<LocationConstraint>eu-north-1<", body)
+        self.assertEqual(headers["x-amz-security-token"], "pass")
+        self.assertRegex(headers["Authorization"], "/eu-north-1/s3/.*x-amz-security-token")
+
+    def test_a_request_is_repeated_after_slow_down_but_not_for_ever(self):
+        service = self.front_end()
+        self.s3.slow_downs = 3
+        service.store(TRIANGLE_OBJ)
+        self.s3.slow_downs = 100
+        self.assertIn("SlowDown", service.post("/v1/assets", b"a", status=503).json["detail"])
+
+    def test_an_upload_that_fails_after_its_200_is_aborted_and_not_recorded(self):
+        service = self.front_end()
+        problem = service.post("/v1/assets", bytes(33 << 20), status=503).json
+        self.assertIn("InternalError", problem["detail"])
+        self.assertTrue(self.s3.aborted)
+        self.assertEqual(service.metric("rasterd_store_bytes"), 0)
+
+    def test_old_assets_are_taken_back_old_results_removed_and_other_files_left(self):
+        digest = hashlib.sha256(TRIANGLE_OBJ).hexdigest()
+        kept = {f"{self.name}/store/{digest}.1/content": TRIANGLE_OBJ, "holiday/1.jpg": b"",
+                f"{self.name}/format": b"rasterd bucket 1\n"}
+        self.s3.objects = kept | {f"{self.name}/store/zz{i}/a": b"" for i in range(5)}
+        service = self.front_end()
+        wait_until(lambda: self.s3.objects == kept)
+        self.assertEqual(service.get("/v1/assets/sha256:" + digest).data, TRIANGLE_OBJ)
+
+
 class Formats(ClusterTest):
     def test_an_order_in_format_1_runs_though_its_front_end_died_before_sending_it(self):
         service = self.front_end()
@@ -333,3 +373,9 @@ class Security(ClusterTest):
         self.assert_not_ready("^NATS.*Authorization")
         self.assert_not_ready("^NATS.*[Ss]ecure", "--nats",
                               f"tls://hush@127.0.0.1:{self.nats.port}")
+
+    def test_a_credentials_file(self):
+        configuration, credentials = nats_operator(self.folder)
+        self.nats = self.enterContext(Nats("--config", configuration))
+        self.await_ready(self.front_end("--nats-creds", credentials))
+        self.assert_not_ready("^NATS.*Authorization")
