@@ -49,9 +49,9 @@ struct Warning {
 class Warnings {
  public:
   void Add(Warning warning) {
-    if (list_.size() < kMost && std::ranges::find(list_, warning) == list_.end()) {
-      list_.push_back(std::move(warning));
-    }
+    if (list_.size() > kMost || std::ranges::find(list_, warning) != list_.end()) return;
+    if (list_.size() == kMost) warning = {"more_warnings", "Further warnings are left out."};
+    list_.push_back(std::move(warning));
   }
   void Add(const Warnings& others) {
     for (const Warning& warning : others.list_) Add(warning);

@@ -77,20 +77,20 @@ bool Inflate(const std::vector<ByteView>& pieces, std::span<uint8_t> into) {
 }
 
 // Section 9.4 of the PNG specification, on all channels of a pixel at once.
-using Lanes = int16_t __attribute__((vector_size(16)));
-using LaneBytes = uint8_t __attribute__((vector_size(8)));
+using PixelChannels = int16_t __attribute__((vector_size(16)));
+using PixelBytes = uint8_t __attribute__((vector_size(8)));
 
-Lanes LoadLanes(const uint8_t* bytes) {
-  LaneBytes loaded;
+PixelChannels LoadChannels(const uint8_t* bytes) {
+  PixelBytes loaded;
   std::memcpy(&loaded, bytes, sizeof loaded);
-  return __builtin_convertvector(loaded, Lanes);
+  return __builtin_convertvector(loaded, PixelChannels);
 }
 
-Lanes Paeth(Lanes left, Lanes above, Lanes corner) {
+PixelChannels Paeth(PixelChannels left, PixelChannels above, PixelChannels corner) {
   // The nearest of the three to left + above - corner, with the distances solved for `corner`.
-  const Lanes low = left < above ? left : above;
-  const Lanes high = left < above ? above : left;
-  const Lanes threshold = corner * 3 - above - left;
+  const PixelChannels low = left < above ? left : above;
+  const PixelChannels high = left < above ? above : left;
+  const PixelChannels threshold = corner * 3 - above - left;
   return threshold > low ? (high > threshold ? corner : low) : high;
 }
 
@@ -114,18 +114,18 @@ void UnfilterChain(const uint8_t* in, const uint8_t* above, uint8_t* out, size_t
            std::memcmp(above + i, above + i - kPixel, kSpan) == 0 &&
            std::memcmp(out + i - kPixel, above + i, kPixel) == 0;
   };
-  Lanes left = {};
-  Lanes corner = {};
+  PixelChannels left = {};
+  PixelChannels corner = {};
   for (size_t first = 0; first < size; first += kSpan) {
     if (is_flat(first)) {
       std::memcpy(out + first, above + first, kSpan);
       continue;
     }
     for (size_t i = first; i < std::min(size, first + kSpan); i += kPixel) {
-      const Lanes up = LoadLanes(above + i);
-      left = (LoadLanes(in + i) + predict(left, up, corner)) & 255;
+      const PixelChannels up = LoadChannels(above + i);
+      left = (LoadChannels(in + i) + predict(left, up, corner)) & 255;
       corner = up;
-      const auto bytes = __builtin_convertvector(left, LaneBytes);
+      const auto bytes = __builtin_convertvector(left, PixelBytes);
       std::memcpy(out + i, &bytes, sizeof bytes);
     }
   }
@@ -138,19 +138,22 @@ void Unfilter(int filter, const uint8_t* in, const uint8_t* above, uint8_t* out,
       std::memcpy(out, in, size);
       break;
     case kSub:
-      UnfilterChain<kPixel>(in, above, out, size, [](Lanes left, Lanes, Lanes) { return left; });
+      UnfilterChain<kPixel>(in, above, out, size,
+                            [](PixelChannels left, PixelChannels, PixelChannels) { return left; });
       break;
     case kUp:
       for (size_t i = 0; i < size; ++i) out[i] = in[i] + above[i];
       break;
     case kAverage:
-      UnfilterChain<kPixel>(in, above, out, size,
-                            [](Lanes left, Lanes up, Lanes) { return (left + up) >> 1; });
+      UnfilterChain<kPixel>(
+          in, above, out, size,
+          [](PixelChannels left, PixelChannels up, PixelChannels) { return (left + up) >> 1; });
       break;
     case kPaeth:
-      UnfilterChain<kPixel>(in, above, out, size, [](Lanes left, Lanes up, Lanes corner) {
-        return Paeth(left, up, corner);
-      });
+      UnfilterChain<kPixel>(in, above, out, size,
+                            [](PixelChannels left, PixelChannels up, PixelChannels corner) {
+                              return Paeth(left, up, corner);
+                            });
       break;
     default:
       ThrowDamagedImage("PNG", "unknown filter");
@@ -189,7 +192,7 @@ void Expand(const uint8_t* in, const Palette& palette, Rgba8* out, size_t width)
 template <size_t kPixel>
 void DecodeRows(const Bytes& filtered, const Palette& palette, const PixelRows& rows) {
   const size_t size = rows.size.width * kPixel;
-  Bytes above(size + sizeof(LaneBytes), 0);
+  Bytes above(size + sizeof(PixelBytes), 0);
   Bytes row = above;
   for (int y = 0; y < rows.size.height; ++y) {
     const uint8_t* in = &filtered[y * (size + 1)];

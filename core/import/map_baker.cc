@@ -6,22 +6,12 @@
 #include <cmath>
 #include <utility>
 
-#include "core/base/parallel.h"
 #include "core/image/decode.h"
+#include "core/image/map_pixels.h"
 #include "core/import/limits.h"
 
 namespace rasterd {
 namespace {
-
-template <class Make>
-Image<Rgba8> MakeImage(int width, int height, const Make& make) {
-  Image<Rgba8> image(width, height);
-  ParallelFor(height, [&](size_t row) {
-    const auto y = static_cast<int>(row);
-    for (int x = 0; x < width; ++x) image.At(x, y) = make(x, y);
-  });
-  return image;
-}
 
 // As large as the larger of the two, which are stretched over each other.
 template <class Mix>

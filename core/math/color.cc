@@ -33,4 +33,21 @@ Color ColorFromSrgb(Rgba8 pixel) {
   return {linear[pixel.r], linear[pixel.g], linear[pixel.b], static_cast<float>(pixel.a) / 255};
 }
 
+Rgba8 ToSrgb8(Vec3f linear) {
+  static const auto least_of_code = [] {
+    std::array<float, 256> least{};
+    for (int code = 1; code < 256; ++code) {
+      least[code] = static_cast<float>(SrgbToLinear((code - 0.5) / 255));
+    }
+    return least;
+  }();
+  const auto encode = [](float value) {
+    int code = 0;
+    for (int step = 128; step > 0; step /= 2)
+      code += value >= least_of_code[code + step] ? step : 0;
+    return static_cast<uint8_t>(code);
+  };
+  return {encode(linear.x), encode(linear.y), encode(linear.z), 255};
+}
+
 }  // namespace rasterd

@@ -2,6 +2,8 @@
 #include <array>
 #include <cstdint>
 
+#include "core/math/vector.h"
+
 namespace rasterd {
 
 // Linear light, with straight alpha.
@@ -29,5 +31,7 @@ const std::array<float, 256>& LinearOfSrgb8();
 
 Color ColorFromSrgb(double r, double g, double b, double alpha = 1);
 Color ColorFromSrgb(Rgba8 pixel);
+// The nearest codes, and opaque.
+Rgba8 ToSrgb8(Vec3f linear);
 
 }  // namespace rasterd

@@ -96,7 +96,7 @@ void ClearDataBuffers(const Box& pixels, Frame& frame) {
       FillBox(pixels, {}, image);
       return;
     }
-    const size_t bytes = (pixels.right - pixels.left + 1) * sizeof(image.pixels[0]);
+    const size_t bytes = pixels.Width() * sizeof(image.pixels[0]);
     for (int y = pixels.top; y <= pixels.bottom; ++y) StreamZeros(&image.At(pixels.left, y), bytes);
     FinishStreams();
   });

@@ -11,7 +11,7 @@
 
 #include "core/base/error.h"
 #include "core/image/encode.h"
-#include "core/output/map_pixels.h"
+#include "core/image/map_pixels.h"
 #include "core/output/pictures/sheet.h"
 #include "core/output/stages/stages.h"
 

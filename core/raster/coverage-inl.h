@@ -8,46 +8,13 @@
 
 #include <cmath>
 
+#include "core/raster/large_triangle-inl.h"
 #include "core/raster/line.h"
-#include "core/raster/setup-inl.h"
+#include "core/raster/shape_table.h"
+#include "core/raster/small_triangles-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
-
-// Boxes of up to 4x4 blocks, by their shape.
-struct ShapeTable {
-  static constexpr int32_t kShapeBits = 0x33;
-  using Sixteen = std::array<int32_t, 16>;
-
-  constexpr ShapeTable() {
-    for (int i = 0; i < 16; ++i) {
-      const int block = i / 4 * kTileBlockSide + i % 4;
-      square[i] = block;
-      packed_square[i] = (i % 4 + i / 4 * 0x10000) * kSubpixels;
-      for (int shape = 0; shape <= kShapeBits; ++shape) {
-        const bool in_box = i % 4 <= shape % 16 && i / 4 <= shape / 16;
-        outside[shape][i] = in_box ? 0 : -1;
-        if (in_box) blocks[shape][counts[shape]++] = block;
-      }
-    }
-  }
-
-  alignas(64) Sixteen square{};                   // 4x4 blocks, row by row
-  Sixteen packed_square{};                        // their corners, if a block were one pixel
-  std::array<Sixteen, kShapeBits + 1> outside{};  // negative for those of them outside the box
-  std::array<Sixteen, kShapeBits + 1> blocks{};   // those inside it, side by side
-  std::array<int32_t, kShapeBits + 1> counts{};
-};
-inline constexpr ShapeTable kShapes;
-
-// A vector of blocks in one row, as one triangle sees them.
-struct BlockRow {
-  int first;                 // the block in the first lane
-  IntMask in_box;            // of the triangle
-  IntMask touched;           // not wholly outside an edge
-  IntMask inside;            // wholly inside all three
-  Floats nearest, farthest;  // the depth plane's range over the block
-};
 
 // Calls sink.Take(primitive, sample, covered, depth) for whole blocks, a vector at a time: the
 // primitive's place in the list, the first sample, and a mask and a depth for each lane. For any
@@ -66,13 +33,12 @@ class Rasterizer {
     has_occluders_ = !occluders.empty();
     for (const Primitive* occluder : occluders) {
       const LargeTriangle triangle(tile_, *occluder);
-      ForEachRow(triangle.edges, triangle.depth, triangle.blocks,
-                 [&](const BlockRow& row) HWY_ATTR {
-                   const Floats known = Load(&farthest_[row.first]);
-                   const FloatMask closer =
-                       hn::And(ForFloats(hn::And(row.in_box, row.inside)), row.farthest < known);
-                   Store(hn::IfThenElse(closer, row.farthest, known), &farthest_[row.first]);
-                 });
+      ForEachBlockRow(layout_, triangle, [&](const BlockRow& row) HWY_ATTR {
+        const Floats known = Load(&farthest_[row.first]);
+        const FloatMask closer =
+            hn::And(ForFloats(hn::And(row.in_box, row.inside)), row.farthest < known);
+        Store(hn::IfThenElse(closer, row.farthest, known), &farthest_[row.first]);
+      });
     }
   }
 
@@ -152,41 +118,6 @@ class Rasterizer {
     return listed;
   }
 
-  template <class Visit>
-  HWY_INLINE void ForEachRow(const BlockEdges& edges, const DepthPlane& depth, const Box& blocks,
-                             const Visit& visit) const {
-    // Rounding is monotonic, so the plane's range over a block is reached at its corners exactly.
-    const auto side = static_cast<float>(1 << layout_.block_bits);
-    const auto near_offset = [&](float slope) { return (slope < 0 ? side : 0) - kTileOrigin; };
-    const auto far_offset = [&](float slope) { return (slope < 0 ? 0 : side) - kTileOrigin; };
-    const Plane plane = depth.InLanes();
-    for (int left = blocks.left; left <= blocks.right; left += kLanes) {
-      const Ints columns = hn::Iota(kI, 0) + Splat(left);
-      const IntMask in_box = columns < Splat(blocks.right + 1);
-      const Floats x = ToFloats(columns) * Splat(side);
-      const auto start = [&](const BlockEdge& edge) HWY_ATTR {
-        return Splat(edge.a) * columns + Splat(edge.b * blocks.top + edge.most);
-      };
-      const auto least = [&](Ints most, const BlockEdge& edge)
-                             HWY_ATTR { return most - Splat(edge.most - edge.least); };
-      Ints e0 = start(edges[0]);
-      Ints e1 = start(edges[1]);
-      Ints e2 = start(edges[2]);
-      Floats y = Splat(static_cast<float>(blocks.top) * side);
-      for (int row = blocks.top; row <= blocks.bottom; ++row) {
-        visit(BlockRow{
-            row * kTileBlockSide + left, in_box, hn::And(in_box, NotNegative(e0 | e1 | e2)),
-            NotNegative(least(e0, edges[0]) | least(e1, edges[1]) | least(e2, edges[2])),
-            ValueAt(plane, x + Splat(near_offset(depth.dx)), y + Splat(near_offset(depth.dy))),
-            ValueAt(plane, x + Splat(far_offset(depth.dx)), y + Splat(far_offset(depth.dy)))});
-        e0 = e0 + Splat(edges[0].b);
-        e1 = e1 + Splat(edges[1].b);
-        e2 = e2 + Splat(edges[2].b);
-        y = y + Splat(side);
-      }
-    }
-  }
-
   HWY_NOINLINE void CountRejected(Ints blocks, IntMask in_box, IntMask touched,
                                   IntMask wanted) const {
     std::array<int32_t, kLanes> chosen;
@@ -247,7 +178,7 @@ class Rasterizer {
     std::array<int32_t, kTileBlocks + 16> partial;
     int whole_count = 0;
     int partial_count = 0;
-    ForEachRow(triangle.edges, triangle.depth, triangle.blocks, [&](const BlockRow& row) HWY_ATTR {
+    ForEachBlockRow(layout_, triangle, [&](const BlockRow& row) HWY_ATTR {
       const IntMask wanted =
           hn::And(row.touched, ForInts(row.nearest <= Load(&farthest_[row.first])));
       const Ints blocks = hn::Iota(kI, 0) + Splat(row.first);

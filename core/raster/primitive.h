@@ -1,9 +1,11 @@
 #pragma once
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 
 #include "core/math/vector.h"
+#include "core/raster/box.h"
 #include "core/raster/fixed_point.h"
 #include "core/scene/mesh.h"
 
@@ -68,23 +70,6 @@ struct alignas(64) Primitive {
   }
 };
 static_assert(sizeof(Primitive) == 64);
-
-// Inclusive on all sides.
-struct Box {
-  int32_t left, top, right, bottom;
-
-  [[nodiscard]] bool IsEmpty() const { return left > right || top > bottom; }
-  [[nodiscard]] bool Contains(int32_t x, int32_t y) const {
-    return x >= left && x <= right && y >= top && y <= bottom;
-  }
-  [[nodiscard]] Box Within(const Box& other) const {
-    return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
-            std::min(bottom, other.bottom)};
-  }
-  [[nodiscard]] Box Shifted(int bits) const {
-    return {left >> bits, top >> bits, right >> bits, bottom >> bits};
-  }
-};
 
 // In subpixels.
 inline Box BoxOf(const std::array<ScreenVertex, 3>& corners) {

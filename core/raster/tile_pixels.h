@@ -21,8 +21,8 @@ namespace detail {
 template <int kBlockSide, class T>
 void CopyBlockRows(const Box& pixels, const T* values, Caching caching, Image<T>& image) {
   constexpr size_t kBlockPixels = size_t{kBlockSide} * kBlockSide;
-  const size_t width = pixels.right - pixels.left + 1;
-  const size_t height = pixels.bottom - pixels.top + 1;
+  const size_t width = pixels.Width();
+  const size_t height = pixels.Height();
   constexpr size_t kPitch = size_t{kTileBlockSide} * kBlockSide;
   alignas(64) std::array<T, kPitch * kPitch> rows;
   const auto row_in_image = [&](size_t y) {
@@ -69,7 +69,7 @@ void PrefetchForWriting(const Box& pixels, Image<T>& image) {
 
 template <class T>
 void FillBox(const Box& pixels, T value, Image<T>& image) {
-  const size_t width = pixels.right - pixels.left + 1;
+  const size_t width = pixels.Width();
   const T zero{};
   if (value == zero) {
     for (int y = pixels.top; y <= pixels.bottom; ++y) {

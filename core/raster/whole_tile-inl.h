@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "core/raster/setup-inl.h"
+#include "core/raster/large_triangle-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/scene/lanes.h"
+#include "core/scene/packed_vector.h"
 
 // The rules by which normals are generated.
 namespace rasterd {
@@ -20,7 +20,7 @@ struct Facet {
   // How much of `cross` goes into the normal of each corner. The square of the area lets a large
   // face outweigh the fillet beside it, and stay flat. The share of the opposite side makes the
   // halves of a rectangle count equally at all its corners, so a cylinder's shading does not twist.
-  [[nodiscard]] Lanes Weights() const { return squared_sides * (area / squared_longest); }
+  [[nodiscard]] Packed Weights() const { return squared_sides * (area / squared_longest); }
 
   // As in a scan, whose noise is no crease.
   [[nodiscard]] bool IsFine() const {
@@ -36,9 +36,9 @@ struct Facet {
     return IsFine() ? kCos37 : kCos12;
   }
 
-  Lanes cross;
-  Lanes squared_sides;  // opposite each corner
-  float area;           // twice the true one
+  Packed cross;
+  Packed squared_sides;  // opposite each corner
+  float area;            // twice the true one
   float squared_longest;
 };
 
@@ -58,12 +58,12 @@ inline float CreaseCosine(const Facet& a, const Facet& b) {
 }
 
 // Unit length even for zero.
-inline Lanes Direction(Lanes v) {
+inline Packed Direction(Packed v) {
   constexpr float kSafe = 1e30F;
   const float squared = Dot(v, v);
   if (squared > 1 / kSafe && squared < kSafe) return v / std::sqrt(squared);
-  const Vec3f unit = Narrow(Normalize(Widen(VectorOf(v))));
-  return unit == Vec3f{0, 0, 0} ? Lanes{0, 0, 1, 0} : Lanes{unit.x, unit.y, unit.z, 0};
+  const Vec3f unit = Narrow(Normalize(Widen(Unpack(v))));
+  return unit == Vec3f{0, 0, 0} ? Packed{0, 0, 1, 0} : Packed{unit.x, unit.y, unit.z, 0};
 }
 
 // The triangles of a mesh.
@@ -71,14 +71,14 @@ struct Facets {
   [[nodiscard]] const uint32_t* CornersOf(size_t triangle) const { return indices + 3 * triangle; }
 
   [[nodiscard, gnu::always_inline]] Facet Measure(const uint32_t* corners) const {
-    const Lanes a = LoadLanes(positions[corners[0]]);
-    const Lanes b = LoadLanes(positions[corners[1]]);
-    const Lanes c = LoadLanes(positions[corners[2]]);
-    const Lanes bc = (c - b) * scale;
-    const Lanes ca = (a - c) * scale;
-    const Lanes ab = (b - a) * scale;
-    const Lanes cross = Cross(ca, ab);
-    const Lanes squares = SumsOf(bc * bc, ca * ca, ab * ab, cross * cross);
+    const Packed a = Pack(positions[corners[0]]);
+    const Packed b = Pack(positions[corners[1]]);
+    const Packed c = Pack(positions[corners[2]]);
+    const Packed bc = (c - b) * scale;
+    const Packed ca = (a - c) * scale;
+    const Packed ab = (b - a) * scale;
+    const Packed cross = Cross(ca, ab);
+    const Packed squares = SumsOf(bc * bc, ca * ca, ab * ab, cross * cross);
     const float longest = std::max(+squares[0], std::max(+squares[1], +squares[2]));
     return {cross, squares, std::sqrt(squares[3]), longest};
   }
@@ -86,7 +86,7 @@ struct Facets {
   const Vec3f* positions;  // in a Buffer
   const uint32_t* indices;
   size_t count;
-  Lanes scale;  // to kFacetSpan
+  Packed scale;  // to kFacetSpan
 };
 
 }  // namespace rasterd

@@ -15,7 +15,7 @@ inline void Fan::Collect(std::span<const uint32_t> corners) {
     if (!facet.HasArea()) continue;
     spokes_.push_back(index[(corner + 1) % 3]);
     spokes_.push_back(index[(corner + 2) % 3]);
-    blades_.push_back({facet, Lanes{}, corner, static_cast<uint32_t>(blades_.size()), 1});
+    blades_.push_back({facet, Packed{}, corner, static_cast<uint32_t>(blades_.size()), 1});
   }
 }
 
@@ -85,17 +85,17 @@ inline void Fan::SumPatches() {
 }
 
 inline Vec3f Fan::NormalOf(const Blade& blade) const {
-  const Lanes normal = blades_[blade.parent].normal * blade.sign;
+  const Packed normal = blades_[blade.parent].normal * blade.sign;
   // At a cone's tip no edge is sharp, yet no one normal fits.
   constexpr float kCos55 = 0.57F;
   const float least = blade.facet.IsFine() || creases_ == Creases::kSmoothed ? 0 : kCos55;
   const bool fits = Dot(normal, blade.facet.cross) > least * blade.facet.area;
-  return VectorOf(fits ? normal : Direction(blade.facet.cross));
+  return Unpack(fits ? normal : Direction(blade.facet.cross));
 }
 
 Vec3f Fan::Split(std::span<const uint32_t> corners, Splits& splits) {
   Collect(corners);
-  if (blades_.empty()) return VectorOf(Direction(Lanes{}));
+  if (blades_.empty()) return Unpack(Direction(Packed{}));
   JoinAcrossEdges();
   SumPatches();
   const Vec3f own = NormalOf(blades_[0]);

@@ -21,7 +21,7 @@ class Fan {
  private:
   struct Blade {
     Facet facet;
-    Lanes normal;  // of the patch, in its first blade
+    Packed normal;  // of the patch, in its first blade
     uint32_t corner;
     uint32_t parent;  // towards the first blade of its patch
     float sign;       // -1 if wound against its parent

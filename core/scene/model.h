@@ -1,6 +1,5 @@
 #pragma once
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -69,8 +68,6 @@ struct ModelCamera {
   bool orthographic = false;
   double fov_degrees = 45;  // vertical, of a perspective camera
   double height = 1;        // of an orthographic camera's whole view
-  double near = 0;
-  double far = std::numeric_limits<double>::infinity();
 };
 
 struct ModelLight {

@@ -18,11 +18,11 @@ namespace {
 
 constexpr size_t kGrain = 1 << 13;
 
-Lanes FacetScale(std::span<const Vec3f> positions) {
+Packed FacetScale(std::span<const Vec3f> positions) {
   const Bounds bounds = BoundsOf(positions);
   const double exact = bounds.IsEmpty() ? 1 : kFacetSpan / Length(bounds.Size());
   const auto scale = static_cast<float>(std::min(exact, 1e37));
-  return Lanes{scale, scale, scale, 0};
+  return Packed{scale, scale, scale, 0};
 }
 
 struct PositionRange {
@@ -41,7 +41,7 @@ struct PositionRange {
 
 void AverageFacets(const Facets facets, const PositionRange range, Vec3f* normals) {
   Buffer<Vec4f> storage(range.count + 1, {0, 0, 0, 0});
-  auto* sums = reinterpret_cast<Lanes*>(storage.data());
+  auto* sums = reinterpret_cast<Packed*>(storage.data());
   for (size_t triangle = 0; triangle < facets.count; ++triangle) {
     const uint32_t* corners = facets.CornersOf(triangle);
     const uint32_t a = range.PlaceOf(corners[0]);
@@ -50,12 +50,12 @@ void AverageFacets(const Facets facets, const PositionRange range, Vec3f* normal
     if (std::min(a, std::min(b, c)) == range.count) continue;
     const Facet facet = facets.Measure(corners);
     if (!facet.HasArea()) continue;
-    const Lanes weights = facet.Weights();
+    const Packed weights = facet.Weights();
     sums[a] += facet.cross * weights[0];
     sums[b] += facet.cross * weights[1];
     sums[c] += facet.cross * weights[2];
   }
-  for (size_t i = 0; i < range.count; ++i) normals[range.first + i] = VectorOf(Direction(sums[i]));
+  for (size_t i = 0; i < range.count; ++i) normals[range.first + i] = Unpack(Direction(sums[i]));
 }
 
 // Sets `bent` for each position with a facet that strays from its normal.
@@ -64,10 +64,8 @@ void FindBends(const Facets facets, size_t begin, size_t end, const Vec3f* norma
   for (size_t triangle = begin; triangle < end; ++triangle) {
     const uint32_t* corners = facets.CornersOf(triangle);
     const Facet facet = facets.Measure(corners);
-    const auto along = [&](int corner) {
-      return facet.cross * LoadLanes(normals[corners[corner]]);
-    };
-    const Lanes dots = SumsOf(along(0), along(1), along(2), Lanes{});
+    const auto along = [&](int corner) { return facet.cross * Pack(normals[corners[corner]]); };
+    const Packed dots = SumsOf(along(0), along(1), along(2), Packed{});
     const auto strays = dots < facet.CloseCosine() * facet.area;
     if ((strays[0] | strays[1] | strays[2]) == 0) continue;
     for (int corner = 0; corner < 3; ++corner) {

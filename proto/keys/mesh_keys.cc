@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/import/recentre.h"
+#include "core/scene/vertices.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/types.h"
 
@@ -102,16 +104,11 @@ Vec3 VectorAt(const std::vector<double>& numbers, size_t i) {
 
 // Returns the origin. Only a mesh far from the world's is moved, so others keep their exact values.
 Vec3 ReadPositions(const Value& array, Mesh& mesh) {
-  constexpr double kFar = 100;  // times the mesh's size
   const std::vector<double> numbers = ReadTuples(array, 3);
-  Bounds bounds;
-  for (size_t i = 0; i < numbers.size(); i += 3) bounds.Add(VectorAt(numbers, i));
-  const bool is_far = !bounds.IsEmpty() && Length(bounds.Centre()) > kFar * Length(bounds.Size());
-  const Vec3 origin = is_far ? bounds.Centre() : Vec3{0, 0, 0};
-  for (size_t i = 0; i < numbers.size(); i += 3) {
-    mesh.positions.push_back(Narrow(VectorAt(numbers, i) - origin));
-  }
-  return origin;
+  Recentred placed =
+      Recentre(MakeBuffer(numbers.size() / 3, [&](size_t i) { return VectorAt(numbers, 3 * i); }));
+  mesh.positions = std::move(placed.positions);
+  return placed.origin;
 }
 
 void ReadIndices(const Value& array, Mesh& mesh) {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "core/output/map_pixels.h"
+#include "core/image/map_pixels.h"
 #include "core/output/pictures/font.h"
 #include "core/output/pictures/palette.h"
 #include "core/output/pictures/pictures.h"

@@ -205,5 +205,14 @@ TEST(Turntable, KeepsOnlyASmallRecordOfEachView) {
   EXPECT_LT(peak_heap(1000), few + 1000 * 1300);
 }
 
+TEST(Warnings, PastTwoHundredTheLastSaysThatThereAreMore) {
+  Warnings warnings;
+  for (int i = 0; i < 400; ++i) warnings.Add({"blank", std::to_string(i / 2)});
+  EXPECT_EQ(warnings.List().back(), (Warning{"blank", "199"}));
+  for (int i = 200; i < 300; ++i) warnings.Add({"blank", std::to_string(i)});
+  EXPECT_EQ(warnings.List().size(), 201);
+  EXPECT_EQ(warnings.List().back().code, "more_warnings");
+}
+
 }  // namespace
 }  // namespace rasterd

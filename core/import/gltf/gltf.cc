@@ -127,8 +127,6 @@ ModelCamera ReadCamera(const Field& json) {
     camera.fov_degrees = fov;
   }
   if (const double half = std::abs(lens["ymag"].Number(0)); half > 0) camera.height = 2 * half;
-  camera.near = std::max(0.0, lens["znear"].Number(0));
-  if (const double far = lens["zfar"].Number(0); far > camera.near) camera.far = far;
   return camera;
 }
 

@@ -77,7 +77,8 @@ Buffer<uint32_t> PickUsed(Buffer<uint32_t>& indices, size_t vertices) {
 }
 
 // Makes normals unit length; a useless one takes that of a face. A mesh with no others is flat.
-void MendNormals(Mesh& mesh) {
+// Unlike MendNormals it adds and moves no vertex, since skins and morph targets count them.
+void NormalizeInPlace(Mesh& mesh) {
   const auto unit = [](Vec3 v) { return IsFinite(v) ? Narrow(Normalize(v)) : Vec3f{}; };
   size_t useless = 0;
   for (Vec3f& normal : mesh.normals) {
@@ -192,7 +193,7 @@ Part Primitive::Build() const {
   attributes = trimmed(attributes);
   mesh.positions = attributes["POSITION"].Read<Vec3f>(picks);
   mesh.normals = attributes["NORMAL"].Read<Vec3f>(picks);
-  if (mode != kPoints) MendNormals(mesh);
+  if (mode != kPoints) NormalizeInPlace(mesh);
   if (!mesh.normals.empty()) mesh.tangents = attributes["TANGENT"].Read<Vec4f>(picks);
   mesh.uvs = {attributes["TEXCOORD_0"].Read<Vec2f>(picks),
               attributes["TEXCOORD_1"].Read<Vec2f>(picks)};

@@ -66,13 +66,6 @@ Color Flatten(const Resources& resources, const Images& images, const LayeredTri
   return {below.x, below.y, below.z, 1};
 }
 
-uint8_t SrgbCode(float linear) {
-  const std::array<float, 256>& values = LinearOfSrgb8();
-  const auto above = std::lower_bound(values.begin() + 1, values.end() - 1, linear);
-  return static_cast<uint8_t>(above - values.begin() -
-                              (linear - above[-1] < *above - linear ? 1 : 0));
-}
-
 }  // namespace
 
 bool LayeredTriangle::HasTexture() const {
@@ -118,7 +111,7 @@ TextureMap LayerPainter::Paint(const Resources& resources,
       const float c = static_cast<float>(y % cell) / span;
       const Vec3f weights = b + c <= 1 ? Vec3f{1 - b - c, b, c} : Vec3f{0, b, c} / (b + c);
       const Color color = Flatten(resources, decoded_, triangles[index], weights);
-      row[x] = {SrgbCode(color.r), SrgbCode(color.g), SrgbCode(color.b), 255};
+      row[x] = ToSrgb8({color.r, color.g, color.b});
     }
   });
   for (size_t i = 0; i < triangles.size(); ++i) {

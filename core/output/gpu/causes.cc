@@ -67,7 +67,7 @@ void FindCauses(const DrawList& list, const DrawnSide& ours, const DrawnSide& th
                 const Image<Rgba8>& refiltered, Image<Cause>& causes) {
   const Box& window = ours.ids.window;
   const bool same_places = &ours.ids.layout == &theirs.ids.layout;
-  ParallelFor(window.bottom - window.top + 1, [&](size_t row) {
+  ParallelFor(window.Height(), [&](size_t row) {
     const int y = window.top + static_cast<int>(row);
     for (int x = window.left; x <= window.right; ++x) {
       if (ours.colors.At(x, y) == theirs.colors.At(x, y)) continue;

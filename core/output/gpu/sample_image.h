@@ -12,8 +12,8 @@ struct SampleImage {
       : window(pixels), layout(samples), values(IndexOf(pixels.left, pixels.top, samples.count)) {}
 
   [[nodiscard]] size_t IndexOf(int x, int y, int sample) const {
-    const size_t row = size_t{1} * sample * (window.bottom - window.top + 1) + (y - window.top);
-    return row * (window.right - window.left + 1) + (x - window.left);
+    const size_t row = size_t{1} * sample * window.Height() + (y - window.top);
+    return row * window.Width() + (x - window.left);
   }
   [[nodiscard]] T& At(int x, int y, int sample) { return values[IndexOf(x, y, sample)]; }
   [[nodiscard]] const T& At(int x, int y, int sample) const {

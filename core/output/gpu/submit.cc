@@ -16,8 +16,8 @@ constexpr size_t kBatchCorners = 3 << 15;
 
 // From the image's clip space to that of a part of it.
 Mat4 Zoom(const Viewport& viewport, const Box& part) {
-  const double width = part.right - part.left + 1;
-  const double height = part.bottom - part.top + 1;
+  const double width = part.Width();
+  const double height = part.Height();
   return Translation({(viewport.width - 2 * part.left) / width - 1,
                       (viewport.height - 2 * part.top) / height - 1, 0}) *
          Scaling({viewport.width / width, viewport.height / height, 1});

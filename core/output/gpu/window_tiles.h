@@ -14,8 +14,8 @@ namespace rasterd {
 template <class Worker, class Visit>
 void ForEachTileIn(const ShadeFrame& pass, const Box& window, const Visit& visit) {
   const Box tiles = window.Shifted(pass.viewport.tile_bits);
-  const int columns = tiles.right - tiles.left + 1;
-  const int count = columns * (tiles.bottom - tiles.top + 1);
+  const int columns = tiles.Width();
+  const int count = columns * tiles.Height();
   std::vector<std::unique_ptr<Worker>> workers(WorkerCount());
   ParallelForWorkers(count, [&](size_t index, size_t worker) {
     ThrowIfStopped(pass.stop);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/output/map_pixels.h"
+#include "core/image/map_pixels.h"
 #include "core/output/pictures/palette.h"
 #include "core/output/pictures/pictures.h"
 

@@ -34,7 +34,4 @@ constexpr Rgba8 Mix(Rgba8 from, Rgba8 to, int amount) {
 // Viridis, whose lightness rises evenly from 0 to 1.
 Rgba8 Ramp(float position);
 
-// An opaque sRGB pixel, from linear light.
-Rgba8 ToSrgb8(Vec3f linear);
-
 }  // namespace rasterd

@@ -53,7 +53,7 @@ Rgba8 MeanOverInk(const Picture& picture, int left, int top, int side) {
       sum = {sum[0] + pixel.r, sum[1] + pixel.g, sum[2] + pixel.b};
     }
   }
-  const int count = (box.right - box.left + 1) * (box.bottom - box.top + 1);
+  const int count = box.Width() * box.Height();
   const auto mean = [&](int total) { return static_cast<uint8_t>((total + count / 2) / count); };
   return {mean(sum[0]), mean(sum[1]), mean(sum[2]), 255};
 }

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "core/output/map_pixels.h"
+#include "core/image/map_pixels.h"
 #include "core/output/stages/outline_bits.h"
 #include "core/output/stages/stages.h"
 

@@ -81,7 +81,7 @@ class HardwarePass final : public Pass {
         points_(LayoutOf(multisampled_ ? Antialias::kNone : pass.pipeline.antialias).Points()) {
     for (const ReceivedTexture& texture : textures) textures_.emplace_back(texture);
     while (targets_.size() < points_.size()) {
-      targets_.emplace_back(WidthOf(pass.window), HeightOf(pass.window), multisampled_ ? 4 : 1);
+      targets_.emplace_back(pass.window.Width(), pass.window.Height(), multisampled_ ? 4 : 1);
     }
     static const GLuint program = LinkProgram(kVertexShader, kFragmentShader);
     GL(UseProgram)(program);
@@ -105,8 +105,8 @@ class HardwarePass final : public Pass {
       targets_[i].Use();
       GL(ViewportIndexedf)
       (0, start(viewport.left - pass_.window.left, points_[i].x),
-       start(viewport.top - pass_.window.top, points_[i].y), static_cast<float>(WidthOf(viewport)),
-       static_cast<float>(HeightOf(viewport)));
+       start(viewport.top - pass_.window.top, points_[i].y), static_cast<float>(viewport.Width()),
+       static_cast<float>(viewport.Height()));
       GL(DrawArrays)(GL_TRIANGLES, 0, static_cast<GLsizei>(corners.size()));
     }
     for (GLuint i = 0; i < kAttributes; ++i) GL(DisableVertexAttribArray)(i);
@@ -117,8 +117,7 @@ class HardwarePass final : public Pass {
       targets_[sample].Read(out.data());
       return;
     }
-    if (targets_.size() == 1)
-      targets_.emplace_back(WidthOf(pass_.window), HeightOf(pass_.window), 1);
+    if (targets_.size() == 1) targets_.emplace_back(pass_.window.Width(), pass_.window.Height(), 1);
     static const GLuint program = LinkWholeTargetProgram(kOneSampleShader);
     GL(UseProgram)(program);
     GL(Uniform1i)(0, sample);

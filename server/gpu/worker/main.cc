@@ -82,7 +82,7 @@ class Worker {
   }
 
   void Finish() {
-    Buffer<GpuSample> samples(size_t{1} * WidthOf(settings_.window) * HeightOf(settings_.window));
+    Buffer<GpuSample> samples(size_t{1} * settings_.window.Width() * settings_.window.Height());
     for (int sample = 0; sample < LayoutOf(settings_.pipeline.antialias).count; ++sample) {
       pass_->Read(sample, samples);
       ThrowIfGlFailed();

@@ -29,7 +29,4 @@ std::unique_ptr<Pass> BeginHardwarePass(const GpuPass& pass,
 std::unique_ptr<Pass> BeginShaderPass(const GpuPass& pass,
                                       std::span<const ReceivedTexture> textures);
 
-inline int WidthOf(const Box& box) { return box.right - box.left + 1; }
-inline int HeightOf(const Box& box) { return box.bottom - box.top + 1; }
-
 }  // namespace rasterd

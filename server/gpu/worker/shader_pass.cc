@@ -37,7 +37,7 @@ class ShaderPass final : public Pass {
  public:
   ShaderPass(const GpuPass& pass, std::span<const ReceivedTexture> textures)
       : pass_(pass),
-        target_(WidthOf(pass.window), HeightOf(pass.window), 1),
+        target_(pass.window.Width(), pass.window.Height(), 1),
         columns_((target_.width + kCellSide - 1) / kCellSide),
         rows_((target_.height + kCellSide - 1) / kCellSide) {
     for (const auto& [header, texels] : textures) {
@@ -86,8 +86,8 @@ class ShaderPass final : public Pass {
                    std::clamp((1.0 * clip / corner.clip.w + 1) * size / 2, -8.0, size + 8.0)) -
                first;
       };
-      const int x = pixel(corner.clip.x, WidthOf(pass_.viewport), pass_.window.left);
-      const int y = pixel(corner.clip.y, HeightOf(pass_.viewport), pass_.window.top);
+      const int x = pixel(corner.clip.x, pass_.viewport.Width(), pass_.window.left);
+      const int y = pixel(corner.clip.y, pass_.viewport.Height(), pass_.window.top);
       box = {std::min(box.left, x - 2), std::min(box.top, y - 2), std::max(box.right, x + 2),
              std::max(box.bottom, y + 2)};
     }
@@ -137,7 +137,7 @@ class ShaderPass final : public Pass {
     AddBuffer(images_);
     const Pipeline& pipeline = pass_.pipeline;
     GL(UseProgram)(Program(masks_));
-    GL(Uniform2i)(0, WidthOf(pass_.viewport), HeightOf(pass_.viewport));
+    GL(Uniform2i)(0, pass_.viewport.Width(), pass_.viewport.Height());
     GL(Uniform2i)(1, pass_.window.left, pass_.window.top);
     GL(Uniform2i)(2, kCellSide, columns_);
     GL(Uniform1i)(4, pipeline.antialias == Antialias::kSsaa4);
