@@ -7,3 +7,6 @@ rasterd_layer(image PUBLIC rasterd_math
 # Their loops over pixels are vectorized only at this level.
 set_source_files_properties(compare.cc encode_png.cc decode_png.cc
                             PROPERTIES COMPILE_OPTIONS -O3)
+# For an empty chunk, stb copies no bytes to a null pointer.
+set_source_files_properties(decode_stb.cc PROPERTIES COMPILE_OPTIONS
+                            "-fno-delete-null-pointer-checks;-fno-sanitize=nonnull-attribute")

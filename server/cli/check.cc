@@ -4,13 +4,13 @@
 
 #include <tuple>
 
+#include "core/base/descriptor.h"
 #include "core/base/parallel.h"
 #include "server/check/reports.h"
 #include "server/cli/commands.h"
 #include "server/cli/scene_input.h"
 #include "server/system/console.h"
-#include "server/system/descriptor.h"
-#include "server/system/resources.h"
+#include "server/system/heap.h"
 
 namespace rasterd {
 namespace {

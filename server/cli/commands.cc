@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/base/descriptor.h"
 #include "core/base/isa.h"
 #include "core/import/text.h"
 #include "core/output/outputs.h"
 #include "proto/manifest.h"
 #include "server/disk/staged_files.h"
 #include "server/system/console.h"
-#include "server/system/descriptor.h"
 #include "server/system/errors.h"
 #include "server/system/resources.h"
 

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <memory>
 
+#include "core/base/descriptor.h"
 #include "server/cli/commands.h"
 #include "server/system/console.h"
-#include "server/system/descriptor.h"
 #include "server/system/text.h"
 
 namespace rasterd {

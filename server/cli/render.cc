@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "core/base/descriptor.h"
 #include "core/base/parallel.h"
 #include "server/cli/commands.h"
 #include "server/cli/destination.h"
@@ -12,9 +13,8 @@
 #include "server/disk/staged_files.h"
 #include "server/gpu/client.h"
 #include "server/system/console.h"
-#include "server/system/descriptor.h"
 #include "server/system/errors.h"
-#include "server/system/resources.h"
+#include "server/system/heap.h"
 #include "server/system/text.h"
 
 namespace rasterd {

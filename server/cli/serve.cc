@@ -14,6 +14,7 @@
 #include "server/jobs/run_job.h"
 #include "server/store/digest.h"
 #include "server/system/console.h"
+#include "server/system/heap.h"
 #include "server/system/log.h"
 #include "server/system/resources.h"
 #include "server/system/text.h"

@@ -13,6 +13,7 @@
 #include "core/import/text.h"
 #include "server/store/digest.h"
 #include "server/store/spool.h"
+#include "server/system/shared_bytes.h"
 #include "server/system/text.h"
 
 namespace rasterd {

@@ -7,7 +7,7 @@
 #include <pugixml.hpp>
 
 #include "server/cluster/s3_client.h"
-#include "server/store/digest.h"
+#include "server/system/shared_bytes.h"
 
 namespace rasterd {
 namespace {

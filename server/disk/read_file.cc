@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include "core/base/descriptor.h"
 #include "core/import/limits.h"
-#include "server/system/descriptor.h"
 #include "server/system/errors.h"
 
 namespace rasterd {

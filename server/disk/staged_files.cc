@@ -11,7 +11,7 @@
 #include <random>
 #include <tuple>
 
-#include "server/system/descriptor.h"
+#include "core/base/descriptor.h"
 #include "server/system/errors.h"
 
 namespace rasterd {

@@ -4,9 +4,9 @@
 #include <span>
 #include <stop_token>
 
+#include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/process.h"
-#include "server/system/descriptor.h"
 
 namespace rasterd {
 

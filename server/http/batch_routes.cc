@@ -13,7 +13,7 @@
 #include "server/http/service.h"
 #include "server/http/zip_writer.h"
 #include "server/jobs/footprint.h"
-#include "server/store/digest.h"
+#include "server/system/shared_bytes.h"
 
 namespace rasterd {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/import/text.h"
 #include "core/import/uri.h"
-#include "server/store/digest.h"
+#include "server/system/shared_bytes.h"
 #include "server/system/text.h"
 
 namespace rasterd {

@@ -10,6 +10,7 @@
 #include "server/jobs/work.h"
 #include "server/store/digest.h"
 #include "server/system/page.h"
+#include "server/system/shared_bytes.h"
 #include "server/system/text.h"
 
 namespace rasterd {

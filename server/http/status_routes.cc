@@ -8,7 +8,7 @@
 #include "proto/request.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
-#include "server/store/digest.h"
+#include "server/system/shared_bytes.h"
 
 namespace rasterd {
 namespace {

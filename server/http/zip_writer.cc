@@ -6,7 +6,7 @@
 #include <initializer_list>
 
 #include "core/base/error.h"
-#include "server/store/digest.h"
+#include "server/system/shared_bytes.h"
 
 // The layout is that of PKWARE's APPNOTE.TXT, section 4.3.
 namespace rasterd {

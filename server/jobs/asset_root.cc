@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/base/descriptor.h"
 #include "core/import/limits.h"
 #include "server/disk/tree.h"
-#include "server/system/descriptor.h"
 #include "server/system/errors.h"
 
 namespace rasterd {

@@ -7,6 +7,7 @@
 #include "proto/sha256.h"
 #include "server/store/digest.h"
 #include "server/system/log.h"
+#include "server/system/shared_bytes.h"
 
 namespace rasterd {
 namespace {

@@ -11,9 +11,9 @@
 
 #include "core/base/process.h"
 #include "server/jobs/work.h"
-#include "server/store/digest.h"
 #include "server/system/errors.h"
 #include "server/system/log.h"
+#include "server/system/shared_bytes.h"
 
 namespace rasterd {
 namespace {

@@ -7,6 +7,7 @@
 #include "proto/scene_spec.h"
 #include "server/jobs/queue.h"
 #include "server/store/digest.h"
+#include "server/system/shared_bytes.h"
 
 namespace rasterd {
 namespace {

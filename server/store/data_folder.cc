@@ -12,6 +12,7 @@
 
 #include "server/store/digest.h"
 #include "server/system/errors.h"
+#include "server/system/shared_bytes.h"
 
 namespace rasterd {
 namespace {

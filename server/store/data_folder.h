@@ -5,8 +5,8 @@
 #include <span>
 
 #include "core/base/buffer.h"
+#include "core/base/descriptor.h"
 #include "core/base/error.h"
-#include "server/system/descriptor.h"
 
 namespace rasterd {
 

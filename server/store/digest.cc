@@ -7,6 +7,7 @@
 #include <array>
 
 #include "server/system/errors.h"
+#include "server/system/shared_bytes.h"
 
 namespace rasterd {
 namespace {
@@ -18,26 +19,6 @@ std::string ToHex(ByteView bytes) {
 }
 
 }  // namespace
-
-SharedBytes OwnText(std::string text) {
-  const auto owned = std::make_shared<const std::string>(std::move(text));
-  return {AsBytes(*owned), owned};
-}
-
-uint64_t TotalSize(std::span<const SharedBytes> pieces) {
-  uint64_t total = 0;
-  for (const SharedBytes& piece : pieces) total += piece.view.size();
-  return total;
-}
-
-void ForEachPiece(const SharedBytes& bytes, const std::function<void(ByteView)>& visit) {
-  constexpr size_t kPiece = size_t{4} << 20;
-  for (size_t start = 0; start < bytes.view.size(); start += kPiece) {
-    const ByteView piece = bytes.view.subspan(start, std::min(kPiece, bytes.view.size() - start));
-    visit(piece);
-    bytes.Evict(piece);
-  }
-}
 
 Digest& Digest::Add(const SharedBytes& bytes) {
   ForEachPiece(bytes,

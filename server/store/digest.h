@@ -1,20 +1,12 @@
 #pragma once
 #include <nettle/sha2.h>
 
-#include <functional>
 #include <string>
 #include <string_view>
 
 #include "core/base/buffer.h"
 
 namespace rasterd {
-
-SharedBytes OwnText(std::string text);
-
-uint64_t TotalSize(std::span<const SharedBytes> pieces);
-
-// Goes through the bytes in order, without keeping a large mapped file in memory.
-void ForEachPiece(const SharedBytes& bytes, const std::function<void(ByteView piece)>& visit);
 
 // SHA-256.
 class Digest {

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "server/system/descriptor.h"
+#include "core/base/descriptor.h"
 #include "server/system/errors.h"
 #include "server/system/text.h"
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <tuple>
 
+#include "core/base/descriptor.h"
 #include "server/system/console.h"
-#include "server/system/descriptor.h"
 
 namespace rasterd {
 namespace {

@@ -1,9 +1,7 @@
 #include "server/system/resources.h"
 
-#include <malloc.h>
 #include <oneapi/tbb/global_control.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -67,24 +65,6 @@ uint64_t MemoryToLoad(std::string_view format, uint64_t file_bytes) {
   // A binary STL file is larger than its mesh, while archives and textures are a small part of what
   // they unpack to.
   return file_bytes * (format == "stl" ? 2 : format == "obj" || format == "ply" ? 4 : 24);
-}
-
-void TuneHeapForRendering() {
-  constexpr int kHugePage = 2 << 20;
-  constexpr int kReserve = 64 << 20;
-  mallopt(M_ARENA_MAX, 1);
-  mallopt(M_MMAP_THRESHOLD, kReserve / 8);
-  mallopt(M_TOP_PAD, kReserve);
-  mallopt(M_TRIM_THRESHOLD, 2 * kReserve);
-  // This block, which is never touched, grows the heap and fills it up to its first huge page.
-  char* const start = static_cast<char*>(sbrk(0));
-  [[maybe_unused]] static void* volatile filler = malloc(kHugePage);
-  madvise(start, static_cast<char*>(sbrk(0)) - start, MADV_HUGEPAGE);
-}
-
-void TuneHeapForService() {
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
 }
 
 std::shared_ptr<void> AllowThreads(int threads) {

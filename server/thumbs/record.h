@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "core/base/buffer.h"
+#include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "server/disk/disk_source.h"
-#include "server/system/descriptor.h"
 
 namespace rasterd {
 

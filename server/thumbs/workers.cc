@@ -18,7 +18,7 @@
 #include "core/base/parallel.h"
 #include "core/base/stopwatch.h"
 #include "server/system/errors.h"
-#include "server/system/resources.h"
+#include "server/system/heap.h"
 
 namespace rasterd {
 namespace {

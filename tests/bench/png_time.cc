@@ -12,7 +12,7 @@
 #include "core/image/decode.h"
 #include "core/image/encode.h"
 #include "server/disk/read_file.h"
-#include "server/system/resources.h"
+#include "server/system/heap.h"
 
 namespace rasterd {
 namespace {

@@ -13,7 +13,7 @@
 #include "core/base/parallel.h"
 #include "core/scene/model.h"
 #include "server/disk/disk_source.h"
-#include "server/system/resources.h"
+#include "server/system/heap.h"
 #include "server/system/seconds.h"
 
 namespace rasterd {

@@ -12,6 +12,7 @@
 #include "core/base/parallel.h"
 #include "proto/render.h"
 #include "server/disk/disk_source.h"
+#include "server/system/heap.h"
 #include "server/system/resources.h"
 #include "server/system/seconds.h"
 

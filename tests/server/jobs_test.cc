@@ -15,6 +15,7 @@
 #include "server/jobs/submission.h"
 #include "server/store/digest.h"
 #include "server/store/disk_store.h"
+#include "server/system/shared_bytes.h"
 #include "tests/support/errors.h"
 
 namespace rasterd {

@@ -10,6 +10,7 @@
 #include <system_error>
 #include <utility>
 
+#include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/process.h"
 #include "core/import/limits.h"
@@ -22,31 +23,18 @@ namespace {
               fmt::format("Could not {}: {}.", action, std::system_category().message(number)));
 }
 
-struct Descriptor {
-  explicit Descriptor(int opened) : number(opened) {
-    if (opened < 0) ThrowSystem("make a file for the reader", errno);
-  }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { close(number); }
-
-  int number;
-};
-
 }  // namespace
 
 ChildResult RunChild(std::vector<std::string> command, ByteView input,
                      std::chrono::seconds time_limit, const std::stop_token& stop) {
   const Descriptor file(memfd_create("model", MFD_CLOEXEC));
-  while (!input.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(write(file.number, input.data(), input.size()));
-    if (written < 0) ThrowSystem("hand the model to its reader", errno);
-    input = input.subspan(written);
+  if (!file.IsOpen() || !WriteAll(file.Number(), input)) {
+    ThrowSystem("hand the model to its reader", errno);
   }
   std::array ends = {-1, -1};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) ThrowSystem("make a pipe", errno);
   const Descriptor answer(ends[0]);
-  Process process(std::move(command), file.number, Descriptor(ends[1]).number,
+  Process process(std::move(command), file.Number(), Descriptor(ends[1]).Number(),
                   Process::Environment::kEmpty);
 
   const auto deadline = std::chrono::steady_clock::now() + time_limit;
@@ -54,13 +42,13 @@ ChildResult RunChild(std::vector<std::string> command, ByteView input,
   while (std::chrono::steady_clock::now() < deadline) {
     ThrowIfStopped(stop);
     constexpr int kStopCheckMs = 20;
-    pollfd waiting = {answer.number, POLLIN, 0};
+    pollfd waiting = {answer.Number(), POLLIN, 0};
     if (poll(&waiting, 1, kStopCheckMs) <= 0) continue;
     constexpr size_t kPiece = 1 << 16;
     const size_t size = output.size();
     CheckLimit(size, kExpandedBytes);
     output.resize(size + kPiece);
-    const ssize_t count = TEMP_FAILURE_RETRY(read(answer.number, &output[size], kPiece));
+    const ssize_t count = TEMP_FAILURE_RETRY(read(answer.Number(), &output[size], kPiece));
     if (count < 0) ThrowSystem("read the reader's answer", errno);
     output.resize(size + count);
     if (count == 0) return {process.Wait() == 0, std::move(output)};

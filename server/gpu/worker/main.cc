@@ -5,11 +5,11 @@
 #include <optional>
 #include <string_view>
 
+#include "core/base/descriptor.h"
 #include "core/raster/samples.h"
 #include "server/gpu/worker/context.h"
 #include "server/gpu/worker/gl.h"
 #include "server/gpu/worker/pass.h"
-#include "server/system/descriptor.h"
 
 namespace rasterd {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/system/descriptor.h"
+#include "core/base/descriptor.h"
 
 #include <poll.h>
 
