@@ -5,6 +5,9 @@
 
 namespace rasterd {
 
+// In lower case.
+std::string ToHex(ByteView bytes);
+
 // In lower-case hex.
 std::string Sha256Hex(ByteView bytes);
 

@@ -31,7 +31,7 @@ void RaiseReach(std::span<const Vec3f> positions, std::span<const Vec3f> directi
   for (size_t begin = 0; begin < positions.size(); begin += kBlock) {
     const size_t count = std::min(kBlock, positions.size() - begin);
     size_t padded = 0;
-    for (; padded < count; padded += hn::Packed(d)) {
+    for (; padded < count; padded += hn::Lanes(d)) {
       hn::Vec<decltype(d)> x, y, z;
       hn::LoadInterleaved3(d, &positions[begin + padded].x, x, y, z);
       hn::Store(x, d, xs + padded);
@@ -42,7 +42,7 @@ void RaiseReach(std::span<const Vec3f> positions, std::span<const Vec3f> directi
     for (size_t k = 0; k < directions.size(); ++k) {
       const Vec3f direction = directions[k];
       auto best = hn::Set(d, reach[k]);
-      for (size_t i = 0; i < padded; i += hn::Packed(d)) {
+      for (size_t i = 0; i < padded; i += hn::Lanes(d)) {
         const auto dot = hn::Load(d, xs + i) * hn::Set(d, direction.x) +
                          hn::Load(d, ys + i) * hn::Set(d, direction.y) +
                          hn::Load(d, zs + i) * hn::Set(d, direction.z);

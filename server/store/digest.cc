@@ -1,24 +1,14 @@
 #include "server/store/digest.h"
 
-#include <nettle/base16.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 
+#include "proto/sha256.h"
 #include "server/system/errors.h"
 #include "server/system/shared_bytes.h"
 
 namespace rasterd {
-namespace {
-
-std::string ToHex(ByteView bytes) {
-  std::string hex(2 * bytes.size(), '0');
-  base16_encode_update(hex.data(), bytes.size(), bytes.data());
-  return hex;
-}
-
-}  // namespace
 
 Digest& Digest::Add(const SharedBytes& bytes) {
   ForEachPiece(bytes,
