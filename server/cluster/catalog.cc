@@ -15,7 +15,7 @@ bool Catalog::Follow(Stream stream, JetStream::End& read) {
   const JetStream::End end = streams_.EndOf(stream);
   if (read.sequence != 0 && (end.epoch != read.epoch || end.sequence < read.sequence)) return false;
   read.epoch = end.epoch;
-  streams_.Read(stream, read.sequence, end.sequence, [&](const Record& record) {
+  streams_.Read(stream, read.sequence, end.sequence, [&](const StreamRecord& record) {
     stream == Stream::kCatalog ? index_.ApplyCatalog(record) : index_.ApplyJobs(record);
   });
   return true;
@@ -31,12 +31,12 @@ void Catalog::CatchUp() {
   current_at_ = start;
 }
 
-bool Catalog::Change(const std::function<std::optional<Record>(const OrderIndex&)>& decide) {
+bool Catalog::Change(const std::function<std::optional<StreamRecord>(const OrderIndex&)>& decide) {
   for (int tries = 0; tries < kMostTries; ++tries) {
     {
       const std::lock_guard lock(mutex_);
       CatchUp();
-      std::optional<Record> record = decide(index_);
+      std::optional<StreamRecord> record = decide(index_);
       if (!record) return false;
       record->sequence = catalog_.sequence;
       if (streams_.Append(Stream::kCatalog, *record)) return true;

@@ -27,7 +27,7 @@ class Catalog {
 
   // Writes the record that `decide` gives, if any, and returns whether it did. `decide` runs again
   // whenever another process was first.
-  bool Change(const std::function<std::optional<Record>(const OrderIndex&)>& decide);
+  bool Change(const std::function<std::optional<StreamRecord>(const OrderIndex&)>& decide);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -151,22 +151,22 @@ auto JetStream::With(const Use& use) {
   }
 }
 
-std::optional<Record> JetStream::Fetch(Stream stream, const std::string& query) {
+std::optional<StreamRecord> JetStream::Fetch(Stream stream, const std::string& query) {
   const Answer answer = With([&](const NatsConnection& connection) {
     return Parse(connection.Request(Api("STREAM.MSG.GET", NameOf(stream), query)),
                  {JSNoMessageFoundErr});
   });
   if (answer.failed) return std::nullopt;
   const Json& message = answer.json.at("message");
-  return Record{message.value("subject", "").substr(PrefixOf(stream).size()),
-                FromBase64(message.value("data", "")), message.at("seq")};
+  return StreamRecord{message.value("subject", "").substr(PrefixOf(stream).size()),
+                      FromBase64(message.value("data", "")), message.at("seq")};
 }
 
-std::optional<Record> JetStream::Get(Stream stream, const std::string& key) {
+std::optional<StreamRecord> JetStream::Get(Stream stream, const std::string& key) {
   return Fetch(stream, Json{{"last_by_subj", PrefixOf(stream) + key}}.dump());
 }
 
-bool JetStream::PutIf(Stream stream, const Record& record, const char* condition) {
+bool JetStream::PutIf(Stream stream, const StreamRecord& record, const char* condition) {
   return With([&](const NatsConnection& connection) {
     const std::string answer = connection.Request(
         {PrefixOf(stream) + record.key, record.data, condition, std::to_string(record.sequence)});
@@ -174,19 +174,19 @@ bool JetStream::PutIf(Stream stream, const Record& record, const char* condition
   });
 }
 
-bool JetStream::Replace(Stream stream, const Record& record) {
+bool JetStream::Replace(Stream stream, const StreamRecord& record) {
   return PutIf(stream, record, "Nats-Expected-Last-Subject-Sequence");
 }
 
-bool JetStream::Append(Stream stream, const Record& record) {
+bool JetStream::Append(Stream stream, const StreamRecord& record) {
   return PutIf(stream, record, "Nats-Expected-Last-Sequence");
 }
 
-void JetStream::PutAll(Stream stream, std::span<const Record> records) {
+void JetStream::PutAll(Stream stream, std::span<const StreamRecord> records, bool once) {
   std::vector<NatsMessage> messages;
-  for (const Record& record : records) {
+  for (const StreamRecord& record : records) {
     messages.push_back({PrefixOf(stream) + record.key, record.data});
-    if (stream != Stream::kWork) continue;
+    if (!once) continue;
     messages.back().header_name = "Nats-Msg-Id";
     messages.back().header_value = record.data;
   }
@@ -231,7 +231,7 @@ std::vector<Delivery> JetStream::PullFrom(Stream stream, const std::string& cons
 }
 
 void JetStream::ReadInBulk(Stream stream, uint64_t& position, uint64_t end,
-                           const std::function<void(const Record&)>& visit) {
+                           const std::function<void(const StreamRecord&)>& visit) {
   const Json request = {{"stream_name", NameOf(stream)},
                         {"config",
                          {{"deliver_policy", "by_start_sequence"},
@@ -257,11 +257,11 @@ void JetStream::ReadInBulk(Stream stream, uint64_t& position, uint64_t end,
 }
 
 void JetStream::Read(Stream stream, uint64_t& position, uint64_t end,
-                     const std::function<void(const Record&)>& visit) {
+                     const std::function<void(const StreamRecord&)>& visit) {
   if (position + kLeastBulk <= end) ReadInBulk(stream, position, end, visit);
   // A consumer may lag behind its stream, so only the stream can tell that nothing is left.
   while (position < end) {
-    const std::optional<Record> record =
+    const std::optional<StreamRecord> record =
         Fetch(stream, Json{{"seq", position + 1}, {"next_by_subj", ">"}}.dump());
     if (record) visit(*record);
     position = record ? record->sequence : end;
@@ -270,6 +270,14 @@ void JetStream::Read(Stream stream, uint64_t& position, uint64_t end,
 
 std::vector<Delivery> JetStream::Pull(const std::string& lane, size_t most) {
   return PullFrom(Stream::kWork, lane, most);
+}
+
+JetStream::Backlog JetStream::BacklogOf(const std::string& lane) {
+  return With([&](const NatsConnection& connection) {
+    const Json info =
+        Parse(connection.Request(Api("CONSUMER.INFO", NameOf(Stream::kWork) + "." + lane))).json;
+    return Backlog{info.at("num_pending"), info.at("num_ack_pending")};
+  });
 }
 
 void JetStream::Acknowledge(const std::string& receipt) {

@@ -17,7 +17,7 @@ namespace rasterd {
 // acknowledged.
 enum class Stream { kCatalog, kJobs, kWork };
 
-struct Record {
+struct StreamRecord {
   std::string key;  // the subject, after the stream's prefix
   std::string data;
   uint64_t sequence = 0;
@@ -25,7 +25,7 @@ struct Record {
 
 // A message from the work stream. Whoever knows `receipt` can answer for it.
 struct Delivery {
-  Record record;
+  StreamRecord record;
   std::string receipt;
 };
 
@@ -42,13 +42,13 @@ class JetStream {
   // Each lane is a key of the work stream, with a consumer of its own.
   JetStream(const ClusterOptions& options, std::vector<std::string> lanes);
 
-  [[nodiscard]] std::optional<Record> Get(Stream stream, const std::string& key);
+  [[nodiscard]] std::optional<StreamRecord> Get(Stream stream, const std::string& key);
   // Each writes nothing, and returns false, unless `record.sequence` is still the last of its key
   // (0 for none), or of the whole stream.
-  bool Replace(Stream stream, const Record& record);
-  bool Append(Stream stream, const Record& record);
-  // The work stream ignores data that it got in the last two minutes.
-  void PutAll(Stream stream, std::span<const Record> records);
+  bool Replace(Stream stream, const StreamRecord& record);
+  bool Append(Stream stream, const StreamRecord& record);
+  // With `once`, the stream ignores data that it got that way in the last two minutes.
+  void PutAll(Stream stream, std::span<const StreamRecord> records, bool once = false);
   // Some may be gone already.
   void Delete(Stream stream, std::span<const uint64_t> sequences);
 
@@ -59,10 +59,15 @@ class JetStream {
   [[nodiscard]] End EndOf(Stream stream);
   // Visits in order the records after `position`, at least up to `end`, and moves `position` on.
   void Read(Stream stream, uint64_t& position, uint64_t end,
-            const std::function<void(const Record&)>& visit);
+            const std::function<void(const StreamRecord&)>& visit);
 
   // Does not wait. A message comes again after kLease, unless it is answered.
   [[nodiscard]] std::vector<Delivery> Pull(const std::string& lane, size_t most);
+  struct Backlog {
+    uint64_t undelivered = 0;
+    uint64_t unanswered = 0;
+  };
+  [[nodiscard]] Backlog BacklogOf(const std::string& lane);
   void Acknowledge(const std::string& receipt);
   void ReportProgress(const std::string& receipt);
   void GiveBack(const std::string& receipt);
@@ -87,12 +92,12 @@ class JetStream {
   // Throws for any error but those named.
   [[nodiscard]] Answer Parse(const std::string& text,
                              std::initializer_list<int> expected = {}) const;
-  [[nodiscard]] std::optional<Record> Fetch(Stream stream, const std::string& query);
-  bool PutIf(Stream stream, const Record& record, const char* condition);
+  [[nodiscard]] std::optional<StreamRecord> Fetch(Stream stream, const std::string& query);
+  bool PutIf(Stream stream, const StreamRecord& record, const char* condition);
   [[nodiscard]] std::vector<Delivery> PullFrom(Stream stream, const std::string& consumer,
                                                size_t most);
   void ReadInBulk(Stream stream, uint64_t& position, uint64_t end,
-                  const std::function<void(const Record&)>& visit);
+                  const std::function<void(const StreamRecord&)>& visit);
 
   const ClusterOptions options_;
   const NatsAddress address_;

@@ -16,7 +16,7 @@ std::string OrderIdOf(const std::string& job) { return job.substr(0, job.find('-
 
 std::optional<OrderEntry> JobTable::FindOrder(const std::string& id) {
   if (!IsOrderId(id)) return std::nullopt;
-  const std::optional<Record> record = streams_.Get(Stream::kCatalog, OrderKey(id));
+  const std::optional<StreamRecord> record = streams_.Get(Stream::kCatalog, OrderKey(id));
   return record ? DecodeOrder(record->data) : std::nullopt;
 }
 
@@ -34,7 +34,7 @@ std::optional<JobTable::Row> JobTable::Read(const std::string& id) {
   }
   if (row.job.is_forgotten) return std::nullopt;
   if (order->batch_size == 0) return row;
-  const std::optional<Record> cancel = streams_.Get(Stream::kJobs, CancelKey(row.order_id));
+  const std::optional<StreamRecord> cancel = streams_.Get(Stream::kJobs, CancelKey(row.order_id));
   if (cancel && (!HasEnded(row.job.status) || row.sequence > cancel->sequence)) {
     row.job = {.status = JobStatus::kCancelled, .ended = DecodeMoment(cancel->data)};
     const std::lock_guard lock(mutex_);
@@ -63,7 +63,7 @@ Job JobTable::JobOf(const Row& row) {
   const std::string key = NamesKey(row.order_id, row.index / kNamesPerPart);
   const std::lock_guard lock(mutex_);
   if (names_key_ != key) {
-    const std::optional<Record> part = streams_.Get(Stream::kJobs, key);
+    const std::optional<StreamRecord> part = streams_.Get(Stream::kJobs, key);
     if (!part) return job;  // the batch was removed just now
     names_ = DecodeNames(part->data);
     names_key_ = key;
@@ -78,10 +78,21 @@ std::optional<Job> JobTable::Find(const std::string& id) {
 }
 
 void JobTable::Send(const std::string& id, const OrderEntry& order) {
-  std::vector<Record> messages(order.Jobs(), {LaneKey(order.InLane(), order.needs_gpu)});
+  std::vector<StreamRecord> messages(order.Jobs(), {LaneKey(order.InLane(), order.needs_gpu)});
   for (size_t i = 0; i < messages.size(); ++i) messages[i].data = order.JobId(id, i);
-  streams_.PutAll(Stream::kWork, messages);
+  streams_.PutAll(Stream::kWork, messages, /*once=*/true);
   Write({id, order.Jobs() - 1});
+  streams_.Hint(kWorkTopic, id);
+}
+
+void JobTable::SendAgain(const std::string& id, uint64_t sequence) {
+  std::optional<Row> row = Read(id);
+  if (!row || row->sequence != sequence || HasEnded(row->job.status)) return;
+  row->job.interrupted |= row->job.status == JobStatus::kRunning;
+  row->job.status = JobStatus::kQueued;
+  if (!Write(*row)) return;
+  const StreamRecord message = {LaneKey(row->order.InLane(), row->order.needs_gpu), id};
+  streams_.PutAll(Stream::kWork, {&message, 1});
   streams_.Hint(kWorkTopic, id);
 }
 
@@ -90,7 +101,8 @@ std::optional<Job> JobTable::Take(const Delivery& delivery) {
   if (const std::lock_guard lock(mutex_); OrderIdOf(id) == ended_batch_) return std::nullopt;
   for (;;) {
     std::optional<Row> row = Read(id);
-    if (!row && !FindOrder(OrderIdOf(id))) {
+    const auto order = row ? std::nullopt : streams_.Get(Stream::kCatalog, OrderKey(OrderIdOf(id)));
+    if (order && DecodeTombstone(order->data)) {
       const std::lock_guard lock(mutex_);
       ended_batch_ = OrderIdOf(id);
     }

@@ -27,6 +27,9 @@ class JobTable {
   // sign that all are there. Doing it twice is harmless.
   void Send(const std::string& id, const OrderEntry& order);
 
+  // Gives a job a new message, unless its record has changed from `sequence`.
+  void SendAgain(const std::string& id, uint64_t sequence);
+
   std::optional<Job> Claim(const std::string& lane);
   bool Renew(const Job& job);
   bool Release(const Job& job, const Ending& ending);

@@ -24,10 +24,10 @@ std::vector<std::string> AllLanes() {
           LaneKey(Lane::kBatch, true)};
 }
 
-std::vector<Record> PartsOf(const Order& order) {
+std::vector<StreamRecord> PartsOf(const Order& order) {
   std::vector<std::string> names = order.models;
   names.insert(names.end(), order.assets.begin(), order.assets.end());
-  std::vector<Record> parts;
+  std::vector<StreamRecord> parts;
   for (size_t at = 0; at < names.size(); at += kNamesPerPart) {
     const size_t count = std::min(kNamesPerPart, names.size() - at);
     parts.push_back({NamesKey(order.id, parts.size()), Encode({&names[at], count})});
@@ -52,23 +52,23 @@ class NatsQueue : public Queue {
   bool AddAsset(const AssetRecord& asset) override {
     const std::string key = AssetKey(asset.id);
     return catalog_.Change([&](const OrderIndex& index) {
-      return index.HasAsset(key) ? std::nullopt : std::optional(Record{key, Encode(asset)});
+      return index.HasAsset(key) ? std::nullopt : std::optional(StreamRecord{key, Encode(asset)});
     });
   }
 
   std::optional<AssetRecord> FindAsset(const std::string& id) override {
-    const std::optional<Record> record = streams_.Get(Stream::kCatalog, AssetKey(id));
+    const std::optional<StreamRecord> record = streams_.Get(Stream::kCatalog, AssetKey(id));
     return record ? DecodeAsset(record->data) : std::nullopt;
   }
 
   Folders ForgetAsset(const std::string& id) override {
     Folders folders;
-    catalog_.Change([&](const OrderIndex& index) -> std::optional<Record> {
+    catalog_.Change([&](const OrderIndex& index) -> std::optional<StreamRecord> {
       folders.clear();
       const std::optional<AssetRecord> asset = FindAsset(id);
       if (!asset || index.NeedsAsset(id)) return std::nullopt;
       folders = {asset->folder};
-      return Record{AssetKey(id), Encode(Tombstone{Now()})};
+      return StreamRecord{AssetKey(id), Encode(Tombstone{Now()})};
     });
     return folders;
   }
@@ -83,17 +83,19 @@ class NatsQueue : public Queue {
     Receipt receipt;
     // A large batch's second try must be quick, or others would always be first.
     std::optional<uint64_t> assets_seen_at;
-    const bool is_accepted = catalog_.Change([&](const OrderIndex& index) -> std::optional<Record> {
-      receipt = JudgePlace(order, index.HolderOf(entry.key), index.Totals(), most_queued);
-      if (receipt.verdict == Receipt::Verdict::kAccepted && assets_seen_at != index.LastRemoval()) {
-        receipt =
-            JudgeAssets(order, [&](const std::string& id) { return index.HasAsset(AssetKey(id)); });
-      }
-      if (receipt.verdict != Receipt::Verdict::kAccepted) return std::nullopt;
-      if (!assets_seen_at) streams_.PutAll(Stream::kJobs, PartsOf(order));
-      assets_seen_at = index.LastRemoval();
-      return Record{OrderKey(order.id), Encode(entry)};
-    });
+    const bool is_accepted =
+        catalog_.Change([&](const OrderIndex& index) -> std::optional<StreamRecord> {
+          receipt = JudgePlace(order, index.HolderOf(entry.key), index.Totals(), most_queued);
+          if (receipt.verdict == Receipt::Verdict::kAccepted &&
+              assets_seen_at != index.LastRemoval()) {
+            receipt = JudgeAssets(
+                order, [&](const std::string& id) { return index.HasAsset(AssetKey(id)); });
+          }
+          if (receipt.verdict != Receipt::Verdict::kAccepted) return std::nullopt;
+          if (!assets_seen_at) streams_.PutAll(Stream::kJobs, PartsOf(order));
+          assets_seen_at = index.LastRemoval();
+          return StreamRecord{OrderKey(order.id), Encode(entry)};
+        });
     if (is_accepted) jobs_.Send(order.id, entry);
     return receipt;
   }
@@ -183,7 +185,7 @@ class NatsQueue : public Queue {
   // Only if it has ended.
   Folders ForgetOrder(const std::function<std::string(const OrderIndex&)>& choose) {
     Folders folders;
-    catalog_.Change([&](const OrderIndex& index) -> std::optional<Record> {
+    catalog_.Change([&](const OrderIndex& index) -> std::optional<StreamRecord> {
       folders.clear();
       const std::string id = choose(index);
       const IndexedOrder* order = index.Find(id);
@@ -193,7 +195,7 @@ class NatsQueue : public Queue {
         folders.push_back(order->entry->JobId(id, i));
       }
       folders.push_back(InputFolder(id));
-      return Record{OrderKey(id), Encode(Tombstone{Now()})};
+      return StreamRecord{OrderKey(id), Encode(Tombstone{Now()})};
     });
     return folders;
   }
@@ -242,6 +244,24 @@ class NatsQueue : public Queue {
     });
     // Their front end died, or lost NATS, just after they were accepted.
     for (const auto& [id, order] : unsent) jobs_.Send(id, order);
+    if (std::chrono::steady_clock::now() < next_search_) return;
+    next_search_ = std::chrono::steady_clock::now() + kLease + kTick;
+    for (const std::string& lane : AllLanes()) FindLostJobs(lane);
+  }
+
+  // The records say what is open, and a message is only a job's turn. A job that stays as it is for
+  // longer than a lease, while its lane has nothing to deliver, has lost its message.
+  void FindLostJobs(const std::string& lane) {
+    const OrderIndex::JobVersions before = std::exchange(suspects_[lane], {});
+    const JetStream::Backlog backlog = streams_.BacklogOf(lane);
+    if (backlog.undelivered != 0) return;
+    suspects_[lane] = catalog_.Ask(
+        [&](const OrderIndex& index) { return index.OpenJobs(lane, backlog.unanswered == 0); });
+    for (const auto& job : suspects_[lane]) {
+      if (!before.contains(job)) continue;
+      Log(LogLevel::kWarning, "A job is queued once more", {{"job", job.first}});
+      jobs_.SendAgain(job.first, job.second);
+    }
   }
 
   const bool is_worker_;
@@ -250,6 +270,8 @@ class NatsQueue : public Queue {
   JobTable jobs_{streams_};
   Catalog catalog_{streams_};
 
+  std::chrono::steady_clock::time_point next_search_;
+  std::map<std::string, OrderIndex::JobVersions> suspects_;  // by lane
   Watcher watcher_;
   std::atomic<bool> batch_may_have_ended_ = false;
   std::mutex mutex_;

@@ -16,7 +16,7 @@ constexpr size_t Number(JobStatus status) { return static_cast<size_t>(status); 
 
 size_t NeedOf(const std::string& name) { return std::hash<std::string>()(AssetOf(name)); }
 
-void ApplyJob(IndexedOrder& order, size_t index, const Record& record) {
+void ApplyJob(IndexedOrder& order, size_t index, const StreamRecord& record) {
   const JobEntry job = DecodeJob(record.data);
   if (index >= order.slots.size()) order.slots.resize(index + 1);
   IndexedOrder::Slot& slot = order.slots[index];
@@ -89,7 +89,7 @@ void OrderIndex::Change(const std::string& id, const Edit& edit) {
   }
 }
 
-void OrderIndex::ApplyCatalog(const Record& record) {
+void OrderIndex::ApplyCatalog(const StreamRecord& record) {
   std::string_view name = record.key;
   const std::string_view kind = TakeUntil(name, ".");
   bool is_removal = false;
@@ -124,7 +124,7 @@ void OrderIndex::ApplyCatalog(const Record& record) {
                            record.sequence);
 }
 
-void OrderIndex::ApplyJobs(const Record& record) {
+void OrderIndex::ApplyJobs(const StreamRecord& record) {
   std::string_view rest = record.key;
   const std::string id(TakeUntil(rest, "."));
   const std::string_view kind = TakeUntil(rest, ".");
@@ -196,6 +196,21 @@ std::vector<std::pair<std::string, OrderEntry>> OrderIndex::Unsent(Milliseconds 
     }
   }
   return unsent;
+}
+
+OrderIndex::JobVersions OrderIndex::OpenJobs(const std::string& lane, bool with_running) const {
+  JobVersions jobs;
+  for (const std::string& id : open_) {
+    const IndexedOrder& order = orders_.at(id);
+    if (!order.entry || LaneKey(order.entry->InLane(), order.entry->needs_gpu) != lane) continue;
+    for (size_t i = 0; i < order.slots.size(); ++i) {
+      const std::optional<JobStatus> status = order.StatusOf(i);
+      if (status == JobStatus::kQueued || (with_running && status == JobStatus::kRunning)) {
+        jobs.emplace(order.entry->JobId(id, i), order.slots[i].sequence);
+      }
+    }
+  }
+  return jobs;
 }
 
 std::vector<uint64_t> OrderIndex::TakeTombstones(Milliseconds before, size_t most) {

@@ -43,8 +43,8 @@ struct IndexedOrder {
 // counts, lists, keys and which assets are needed. Each stream's records must come in order.
 class OrderIndex {
  public:
-  void ApplyCatalog(const Record& record);
-  void ApplyJobs(const Record& record);
+  void ApplyCatalog(const StreamRecord& record);
+  void ApplyJobs(const StreamRecord& record);
 
   [[nodiscard]] const QueueTotals& Totals() const { return totals_; }
   [[nodiscard]] bool HasAsset(const std::string& key) const { return asset_bytes_.contains(key); }
@@ -60,6 +60,10 @@ class OrderIndex {
   [[nodiscard]] JobPage List(const JobFilter& filter) const;
   // The open orders, made before this moment, whose last job has no record.
   [[nodiscard]] std::vector<std::pair<std::string, OrderEntry>> Unsent(Milliseconds before) const;
+
+  // The lane's queued jobs, and the running ones if asked, with the sequences of their records.
+  using JobVersions = std::set<std::pair<std::string, uint64_t>>;
+  [[nodiscard]] JobVersions OpenJobs(const std::string& lane, bool with_running) const;
 
   // Each of these gives a thing once.
   std::vector<std::string> TakeEndedBatches() { return std::exchange(ended_batches_, {}); }

@@ -106,8 +106,9 @@ class Kills(OwnServers):
                 cursor = page["next"]
             self.assertEqual(sorted(listed), [(job, "done") for job in sorted(self.accepted)])
             self.assertEqual(service.metric('rasterd_queue_depth{lane="batch"}'), 0)
-        print(f"{dict(kills)} killed; all {self.JOBS} jobs gave the right bytes, "
-              f"in {time.monotonic() - start:.0f} s")
+        again = sum(service.logged().count("queued once more") for service in self.front_ends)
+        print(f"{dict(kills)} killed; {again} jobs were queued once more; "
+              f"all {self.JOBS} jobs gave the right bytes, in {time.monotonic() - start:.0f} s")
 
 
 class Limits(OwnServers):

@@ -207,6 +207,17 @@ class Outages(ClusterTest):
         self.s3 = self.enterContext(S3())
         self.ride_out(self.s3, "S3", "NATS")
 
+    def test_jobs_whose_messages_were_lost_still_run(self):
+        service, worker = self.front_end(), self.worker()
+        running = service.submit(SLOW)
+        self.await_running(service, running)
+        batch = service.post("/v1/batches?size=8", {"models": [service.store(TRIANGLE_OBJ)] * 3})
+        worker.process.kill()
+        self.assertEqual(self.nats.request(f"$JS.API.STREAM.PURGE.{self.name}-work")["purged"], 4)
+        worker = self.worker("--threads", 2)
+        self.assertEqual(service.ended(batch.headers["Location"])["counts"]["done"], 3)
+        wait_until(lambda: children_of(worker.process))
+
     def test_both_are_named(self):
         service = self.front_end("--nats", f"nats://127.0.0.1:{free_port()}",
                                  "--s3", f"http://127.0.0.1:{free_port()}/none")

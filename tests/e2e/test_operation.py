@@ -147,7 +147,7 @@ class Contract(ServiceTest):
 
     def test_the_page_on_running_it_has_every_option(self):
         page = (ROOT / "docs/service.md").read_text()
-        options = set(re.findall(r"--[a-z-]+", self.rasterd("serve", "--help").stdout.decode()))
+        options = set(re.findall(r"--[a-z0-9-]+", self.rasterd("serve", "--help").stdout.decode()))
         for option in options - {"--help", "--version", "--isa", "--data-binary"}:
             self.assertIn(f"`{option}`", page)
 
