@@ -48,6 +48,10 @@ spec:
             - secretRef: {name: rasterd}
           ports:
             - {name: http, containerPort: 8080}
+          # From SIGTERM on it refuses work, so the Service must first have stopped sending any.
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "5"]}
           # A restart mends no outage of NATS or S3, so only readiness asks for them.
           startupProbe:
             httpGet: {path: /healthz, port: http}

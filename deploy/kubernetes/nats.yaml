@@ -1,4 +1,6 @@
-# One server. To outlive the loss of its volume, run three, and set RASTERD_NATS_REPLICAS=3.
+# One server: do not raise its replicas, which would not know of each other. To outlive the loss of
+# a volume, use a NATS cluster of three in place of this file, and set RASTERD_NATS_REPLICAS=3
+# before rasterd first starts.
 apiVersion: v1
 kind: Service
 metadata:

@@ -46,7 +46,10 @@ std::vector<Flag> ClusterFlags() {
 }
 
 std::optional<ClusterOptions> JoinCluster(const Arguments& arguments, bool is_worker) {
-  if (!is_worker && !arguments.Has("nats") && !arguments.Has("s3")) return std::nullopt;
+  const auto is_given = [&](const Flag& flag) {
+    return arguments.Has(flag.name) && arguments.Text(flag.name) != flag.fallback;
+  };
+  if (!is_worker && std::ranges::none_of(ClusterFlags(), is_given)) return std::nullopt;
   if (!arguments.Has("nats") || !arguments.Has("s3")) {
     throw UsageError("A cluster needs both --nats URL and --s3 URL.");
   }

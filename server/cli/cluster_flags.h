@@ -11,7 +11,7 @@ namespace rasterd {
 
 std::vector<Flag> ClusterFlags();
 
-// Nothing, if neither server is named and this is no worker. Otherwise it returns only in
+// Nothing, if none of its flags is given and this is no worker. Otherwise it returns only in
 // rasterd-cluster, which takes the place of this process if need be. Call it before any thread
 // starts.
 std::optional<ClusterOptions> JoinCluster(const Arguments& arguments, bool is_worker);

@@ -47,7 +47,7 @@ void ReadWords(const Command& command, const std::vector<Flag>& flags,
     if (code == 1) {
       arguments.operands.emplace_back(optarg);
     } else if (code == ':' || code == '?') {
-      throw UsageError(fmt::format("{} {}. See `rasterd {} --help`.", words[position],
+      throw UsageError(fmt::format("{} {}. See `rasterd {} --help`.", WithoutValue(words[position]),
                                    code == ':' ? "needs a value" : "is not an option here",
                                    command.name));
     } else {
@@ -90,6 +90,8 @@ Error Arguments::Wrong(std::string_view flag, std::string_view expected) const {
   const Value& value = values.at(std::string(flag)).back();
   return UsageError(fmt::format("{} takes {}, not \"{}\".", value.origin, expected, value.text));
 }
+
+std::string WithoutValue(const std::string& word) { return word.substr(0, word.find('=')); }
 
 Error UsageError(const std::string& detail) { return {ErrorKind::kUnreadable, "usage", detail}; }
 
@@ -151,7 +153,9 @@ Arguments ParseArguments(const Command& command, std::vector<std::string> words)
   if (given == wanted || arguments.Has("help") || arguments.Has("version")) return arguments;
   std::string problem =
       given < wanted ? fmt::format("{} is missing", command.operands[given])
-                     : fmt::format("\"{}\" is one argument too many", arguments.operands[wanted]);
+      : command.is_service
+          ? "It takes only options"  // the stray word may be a secret
+          : fmt::format("\"{}\" is one argument too many", arguments.operands[wanted]);
   if (given == wanted + 1 && !arguments.Has("output") &&
       std::ranges::count(flags, 'o', &Flag::letter) != 0) {
     problem += ". To write there, put -o before it";

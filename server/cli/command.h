@@ -56,6 +56,9 @@ struct Command {
   bool is_service = false;  // then RASTERD_NAME stands in for a missing --name
 };
 
+// "--name" of "--name=value", for a message: the value may be a secret.
+std::string WithoutValue(const std::string& word);
+
 Error UsageError(const std::string& detail);
 
 // Parses the words other than the command's name. With --help, operands are not checked.

@@ -73,7 +73,8 @@ Command TakeCommand(std::vector<std::string>& words) {
     if (command.name == name) return std::move(command);
     names += fmt::format("{}{}", names.empty() ? "" : ", ", command.name);
   }
-  throw UsageError(fmt::format("\"{}\" is not a command. Start with one of: {}.", name, names));
+  throw UsageError(fmt::format("\"{}\" is not a command. Start with one of: {}.",
+                               WithoutValue(std::string(name)), names));
 }
 
 ExitStatus Run(std::vector<std::string> words) {

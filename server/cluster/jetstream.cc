@@ -6,6 +6,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "server/cluster/records.h"
 #include "server/system/text.h"
 
 namespace rasterd {
@@ -93,8 +94,10 @@ void JetStream::PrepareStream(const NatsConnection& connection, Stream stream) {
                     "the release that made it, or choose another name with --cluster.",
                     name, found, format));
   }
+  if (stream != Stream::kCatalog) return;
+  created_ = ParseTimestamp(info.json.value("created", "")).value_or(Milliseconds());
   // NATS 2.9 takes an expected last sequence of 0 for no condition at all.
-  if (stream == Stream::kCatalog && info.json.at("state").at("last_seq") == 0) {
+  if (info.json.at("state").at("last_seq") == 0) {
     std::ignore = Parse(connection.Request({PrefixOf(stream) + "start"}));
   }
 }

@@ -57,6 +57,8 @@ class JetStream {
     uint64_t sequence = 0;
   };
   [[nodiscard]] End EndOf(Stream stream);
+  // When the catalog was made, as of the last connection; 0 before the first.
+  [[nodiscard]] Milliseconds Created() const { return created_; }
   // Visits in order the records after `position`, at least up to `end`, and moves `position` on.
   void Read(Stream stream, uint64_t& position, uint64_t end,
             const std::function<void(const StreamRecord&)>& visit);
@@ -105,6 +107,7 @@ class JetStream {
   RecentOutage outage_;
   std::atomic<bool> is_prepared_ = false;
   std::atomic<uint64_t> connections_ = 0;
+  std::atomic<Milliseconds> created_{};
   std::mutex mutex_;
   std::shared_ptr<const NatsConnection> connection_;
 };

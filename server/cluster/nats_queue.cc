@@ -49,6 +49,8 @@ class NatsQueue : public Queue {
     }
   }
 
+  [[nodiscard]] Milliseconds EmptyAt() const override { return streams_.Created(); }
+
   bool AddAsset(const AssetRecord& asset) override {
     const std::string key = AssetKey(asset.id);
     return catalog_.Change([&](const OrderIndex& index) {

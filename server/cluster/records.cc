@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ctime>
 #include <nlohmann/json.hpp>
 
 #include "server/store/digest.h"
@@ -49,6 +50,10 @@ std::string LaneKey(Lane lane, bool needs_gpu) {
 
 std::string Encode(const Tombstone& tombstone) {
   return Text({{"removed", tombstone.removed.count()}});
+}
+
+std::string Encode(const BucketEntry& bucket) {
+  return Text({{"mark", bucket.mark}, {"url", bucket.url}});
 }
 
 std::string Encode(const AssetRecord& asset) {
@@ -104,6 +109,11 @@ std::optional<OrderEntry> DecodeOrder(const std::string& data) {
                     MomentIn(json, "created"), json.at("needs_gpu")};
 }
 
+BucketEntry DecodeBucket(const std::string& data) {
+  const Json json = Json::parse(data);
+  return {json.at("mark"), json.at("url")};
+}
+
 JobEntry DecodeJob(const std::string& data) {
   const Json json = Json::parse(data);
   return {json.at("status"),       json.at("forgotten"), MomentIn(json, "ended"), json.at("error"),
@@ -114,5 +124,11 @@ JobEntry DecodeJob(const std::string& data) {
 std::vector<std::string> DecodeNames(const std::string& data) { return Json::parse(data); }
 
 Milliseconds DecodeMoment(const std::string& data) { return Milliseconds(std::stoll(data)); }
+
+std::optional<Milliseconds> ParseTimestamp(const std::string& text) {
+  tm fields = {};
+  if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &fields) == nullptr) return std::nullopt;
+  return std::chrono::seconds(timegm(&fields));
+}
 
 }  // namespace rasterd

@@ -12,6 +12,7 @@
 //
 //   catalog  asset.TOKEN    AssetRecord, or a tombstone
 //            order.ID       OrderEntry, or a tombstone
+//            bucket         BucketEntry
 //   jobs     ID.names.N     part N of the order's models, followed by its other assets
 //            ID.job.INDEX   JobEntry. A job without one is queued
 //            ID.cancel      a moment. Jobs of the batch that had not ended before are cancelled
@@ -24,6 +25,13 @@ inline constexpr size_t kNamesPerPart = 128;
 // Tells a front end's index of a removal.
 struct Tombstone {
   Milliseconds removed{};
+};
+
+inline constexpr const char* kBucketKey = "bucket";
+
+struct BucketEntry {
+  std::string mark;  // names an object in it, since one bucket can have many addresses
+  std::string url;   // for messages
 };
 
 struct OrderEntry {
@@ -68,6 +76,7 @@ std::string CancelKey(const std::string& order);
 std::string LaneKey(Lane lane, bool needs_gpu);
 
 std::string Encode(const Tombstone& tombstone);
+std::string Encode(const BucketEntry& bucket);
 std::string Encode(const AssetRecord& asset);
 std::string Encode(const OrderEntry& order);
 std::string Encode(const JobEntry& job);
@@ -78,8 +87,12 @@ std::optional<Tombstone> DecodeTombstone(const std::string& data);
 // Both give nothing for a tombstone.
 std::optional<AssetRecord> DecodeAsset(const std::string& data);
 std::optional<OrderEntry> DecodeOrder(const std::string& data);
+BucketEntry DecodeBucket(const std::string& data);
 JobEntry DecodeJob(const std::string& data);
 std::vector<std::string> DecodeNames(const std::string& data);
 Milliseconds DecodeMoment(const std::string& data);
+
+// A time in UTC as both servers write it, to the second.
+std::optional<Milliseconds> ParseTimestamp(const std::string& text);
 
 }  // namespace rasterd

@@ -86,6 +86,12 @@ std::string ErrorCodeIn(const SharedBytes& body) {
   return document.child("Error").child_value("Code");
 }
 
+std::string_view AdviceOn(long status, std::string_view code) {
+  if (status == 405 || code == "InvalidBucketName") return ". Check that --s3 names a bucket";
+  const bool is_ours = status < 500 && status != 404 && status != 429;
+  return is_ours ? ". Check the AWS_... credentials and region" : "";
+}
+
 }  // namespace
 
 struct S3Client::Attempt {
@@ -215,9 +221,8 @@ S3Answer S3Client::Send(const S3Request& request,
       outage_.Keep(Unavailable(curl_easy_strerror(attempt.result)));
       throw Unavailable(curl_easy_strerror(attempt.result));
     } else {
-      const bool is_ours = attempt.status < 500 && attempt.status != 404 && attempt.status != 429;
       throw Unavailable(fmt::format("it answers {} ({}){}", attempt.status, code,
-                                    is_ours ? ". Check the AWS_... credentials and region" : ""));
+                                    AdviceOn(attempt.status, code)));
     }
   }
 }

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <ctime>
 #include <pugixml.hpp>
 
+#include "server/cluster/pairing.h"
 #include "server/cluster/s3_client.h"
+#include "server/store/digest.h"
 #include "server/system/shared_bytes.h"
 
 namespace rasterd {
@@ -27,9 +28,8 @@ pugi::xml_document XmlOf(const S3Answer& answer) {
 
 // A time that cannot be read counts as new, which keeps its folder.
 Moment MomentOf(const char* text) {
-  tm fields = {};
-  if (strptime(text, "%Y-%m-%dT%H:%M:%S", &fields) == nullptr) return Moment::max();
-  return std::chrono::system_clock::from_time_t(timegm(&fields));
+  const std::optional<Milliseconds> moment = ParseTimestamp(text);
+  return moment ? Moment(*moment) : Moment::max();
 }
 
 std::vector<std::vector<SharedBytes>> SplitIntoParts(std::span<const SharedBytes> pieces) {
@@ -56,7 +56,9 @@ class S3Store : public Store {
   S3Store(const ClusterOptions& options, const DataFolder& data)
       : client_(options.s3, data),
         format_key_(options.name + "/format"),
-        root_(options.name + "/store/") {}
+        marks_(options.name + "/marks/"),
+        root_(options.name + "/store/"),
+        pairing_(options) {}
 
   void Put(const std::string& folder, const std::string& name,
            std::span<const SharedBytes> pieces) override {
@@ -90,17 +92,22 @@ class S3Store : public Store {
   }
 
   void Check() override {
-    S3Answer format = client_.Send({"GET", format_key_}, {"NoSuchKey", "NoSuchBucket"});
-    if (!format.error.empty()) {
-      if (format.error == "NoSuchBucket") CreateBucket();
-      // Nothing is written to an address that turns out to be no bucket's.
-      std::ignore = List(root_, "");
-      format.body = {AsBytes(kFormat)};
-      client_.Send({"PUT", format_key_, "", {&format.body, 1}});
+    const S3Answer format = client_.Send({"GET", format_key_}, {"NoSuchKey", "NoSuchBucket"});
+    try {
+      if (format.error.empty()) CheckFormat(AsText(format.body.view));
+      CheckPairing(format);
+    } catch (const Error& error) {
+      // Without NATS, the bucket is still the one that it was.
+      if (is_paired_ && error.kind == ErrorKind::kSystem && format.error.empty()) return;
+      is_checked_ = is_paired_ = false;
+      throw;
     }
-    const std::string_view found = AsText(format.body.view);
-    is_checked_ = found == kFormat;
-    if (is_checked_) return;
+    is_checked_ = is_paired_ = true;
+  }
+
+ private:
+  void CheckFormat(std::string_view found) const {
+    if (found == kFormat) return;
     throw Misfit(fmt::format(
         "S3 at {} holds {} with the format \"{}\", and this release reads \"{}\". Run the release "
         "that made it, or choose another name with --cluster.",
@@ -108,7 +115,29 @@ class S3Store : public Store {
         kFormat.substr(0, kFormat.size() - 1)));
   }
 
- private:
+  // Only streams that have no bucket yet may have one made for them.
+  void CheckPairing(const S3Answer& format) {
+    std::optional<BucketEntry> bucket = pairing_.Find();
+    if (!bucket) {
+      if (format.error == "NoSuchBucket") CreateBucket();
+      // Nothing is written to an address that turns out to be no bucket's.
+      std::ignore = List(marks_, "");
+      const SharedBytes content = {AsBytes(kFormat)};
+      const BucketEntry own = {RandomId(), client_.Url()};
+      client_.Send({"PUT", format_key_, "", {&content, 1}});
+      client_.Send({"PUT", marks_ + own.mark, "", {&content, 1}});
+      pairing_.Offer(own);
+      bucket = pairing_.Find().value_or(own);
+    }
+    if (client_.Send({"GET", marks_ + bucket->mark}, {"NoSuchKey", "NoSuchBucket"}).error.empty()) {
+      return;
+    }
+    throw Misfit(fmt::format(
+        "S3 at {} is not this cluster's bucket, which was {} and holds {}{}. Mend --s3; or, if "
+        "that bucket is lost, start afresh with another --cluster name.",
+        client_.Url(), bucket->url, marks_, bucket->mark));
+  }
+
   S3Answer Send(const S3Request& request, std::initializer_list<std::string_view> expected = {}) {
     if (!is_checked_) Check();
     try {
@@ -184,7 +213,10 @@ class S3Store : public Store {
 
   S3Client client_;
   const std::string format_key_;
+  const std::string marks_;
   const std::string root_;
+  Pairing pairing_;
+  std::atomic<bool> is_paired_ = false;
   std::atomic<bool> is_checked_ = false;
 };
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ctime>
 
+#include "core/base/parsing.h"
 #include "core/import/text.h"
 #include "proto/json/text.h"
 #include "proto/json/value.h"
@@ -51,14 +51,19 @@ Error Lost(const HttpRequest& request, const Job& job) {
 }
 
 JobFilter FilterOf(const HttpRequest& request) {
-  JobFilter filter = {.batch = request.Query("batch").value_or(""),
-                      .cursor = request.Query("cursor").value_or("")};
+  for (const auto& [name, value] : request.query) {
+    if (name == "status" || name == "batch" || name == "limit" || name == "cursor") continue;
+    throw BadRequest(
+        fmt::format("A list takes status, batch, limit and cursor, not {}.", Excerpt(name)));
+  }
   const std::string limit = request.Query("limit").value_or("100");
-  if (*std::from_chars(limit.data(), limit.data() + limit.size(), filter.limit).ptr != '\0' ||
-      filter.limit == 0) {
+  const std::optional<size_t> count = ParseNumber<size_t>(limit, 1, SIZE_MAX);
+  if (!count) {
     throw BadRequest(fmt::format("limit takes a whole number from 1, not {}.", Excerpt(limit)));
   }
-  filter.limit = std::min(filter.limit, kLargestPage);
+  JobFilter filter = {.batch = request.Query("batch").value_or(""),
+                      .cursor = request.Query("cursor").value_or(""),
+                      .limit = std::min(*count, kLargestPage)};
   if (const std::optional<std::string> status = request.Query("status")) {
     const auto* name = std::ranges::find(kStatusNames, LowerCase(*status));
     if (name == kStatusNames.end()) {

@@ -18,6 +18,8 @@ constexpr Metrics::Family kQueueDepth = {"rasterd_queue_depth", kGauge,
                                          "Requests and jobs that wait for their turn."};
 constexpr Metrics::Family kGpuQueueDepth = {"rasterd_gpu_queue_depth", kGauge,
                                             "Of the jobs that wait, those that need a GPU."};
+constexpr Metrics::Family kQueueUp = {"rasterd_queue_up", kGauge,
+                                      "0 while the queue cannot be read, and its figures are old."};
 constexpr Metrics::Family kRunning = {"rasterd_running", kGauge,
                                       "Requests and jobs that are being rendered."};
 constexpr Metrics::Family kStoreBytes = {"rasterd_store_bytes", kGauge,
@@ -51,15 +53,21 @@ HttpResponse HandleMetrics(const HttpRequest& request, const std::stop_token& /*
   };
   // A worker keeps no counts of the queue.
   if (service.options.runners.duty != Duty::kWorker) {
-    const QueueTotals totals = workshop.backend.Records().Totals();
     set(kQueueDepth, service.renders.Waiting(), "request");
     set(kRunning, service.renders.Running(), "request");
-    for (size_t lane = 0; lane < totals.jobs.size(); ++lane) {
-      set(kQueueDepth, totals.jobs[lane][0], lane == 0 ? "job" : "batch");
-      set(kRunning, totals.jobs[lane][1], lane == 0 ? "job" : "batch");
+    try {
+      const QueueTotals totals = workshop.backend.Records().Totals();
+      for (const Lane lane : {Lane::kSingle, Lane::kBatch}) {
+        const std::string_view name = lane == Lane::kSingle ? "job" : "batch";
+        set(kQueueDepth, totals.Count(lane, JobStatus::kQueued), name);
+        set(kRunning, totals.Count(lane, JobStatus::kRunning), name);
+      }
+      if (service.options.workshop.cluster) set(kGpuQueueDepth, totals.queued_for_gpu);
+      set(kStoreBytes, totals.bytes);
+      set(kQueueUp, 1);
+    } catch (const Error&) {
+      set(kQueueUp, 0);  // the other metrics matter most in an outage
     }
-    if (service.options.workshop.cluster) set(kGpuQueueDepth, totals.queued_for_gpu);
-    set(kStoreBytes, totals.bytes);
   }
   set(kCacheBytes, workshop.cache.UsedBytes());
   set(kReservedBytes, workshop.memory.Reserved());

@@ -49,6 +49,7 @@ void Backend::Check() const {
     try {
       check();
     } catch (const Error& error) {
+      if (fault && std::string_view(fault->what()) == error.what()) continue;
       fault = !fault ? error
                      : Error(std::min(fault->kind, error.kind), error.code,
                              fmt::format("{} {}", fault->what(), error.what()));
@@ -75,7 +76,9 @@ std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
     return asset.id;
   }
   CheckRoom(asset.bytes);
-  PutAndRecord(*store_, asset.folder, pieces, [&] { return queue_->AddAsset(asset); });
+  // A sweep may have adopted the folder meanwhile.
+  PutAndRecord(*store_, asset.folder, pieces,
+               [&] { return queue_->AddAsset(asset) || queue_->OwnsFolder(asset.folder); });
   return asset.id;
 }
 
@@ -127,7 +130,8 @@ Receipt Backend::Submit(Order order, const Submission& input, uint64_t most_queu
     Receipt earlier = queue_->Submit(order, 0);
     if (earlier.verdict != Receipt::Verdict::kQueueFull) return earlier;
   }
-  const uint64_t queued = queue_->Totals().jobs[order.models.empty() ? 0 : 1][0];
+  const Lane lane = order.models.empty() ? Lane::kSingle : Lane::kBatch;
+  const uint64_t queued = queue_->Totals().Count(lane, JobStatus::kQueued);
   if (queued >= most_queued) return {Receipt::Verdict::kQueueFull};
   const std::vector<SharedBytes> pieces = input.Pack();
   order.id = RandomId();
@@ -199,9 +203,11 @@ void Backend::FinishRemoving(const std::stop_token& stop) const {
 
 void Backend::Sweep(const std::stop_token& stop) const {
   const auto old = std::chrono::system_clock::now() - kOrphanAge;
+  const std::chrono::system_clock::time_point empty_at(queue_->EmptyAt());
   store_->VisitFolders([&](const std::string& folder, std::chrono::system_clock::time_point time) {
     ThrowIfStopped(stop);
-    if (time >= old || queue_->OwnsFolder(folder)) return;
+    const bool outlived_its_record = IsAssetFolder(folder) && time <= empty_at;
+    if ((time >= old && !outlived_its_record) || queue_->OwnsFolder(folder)) return;
     if (!IsAssetFolder(folder)) return store_->Remove(folder);
     if (Adopt(folder)) Log(LogLevel::kWarning, "Took back a stored asset", {{"folder", folder}});
   });

@@ -51,7 +51,8 @@ class Backend {
   bool Remove(const Queue::Folders& folders) const;  // NOLINT(modernize-use-nodiscard)
   void FinishRemoving(const std::stop_token& stop) const;
   // Removes the folders that a crash or a cancel left without a record, if they are older than any
-  // upload that may still be on its way to one. An asset's may be the only copy, and is adopted.
+  // upload that may still be on its way to one. An asset's may be the only copy, and is adopted:
+  // at once, if it is older than the queue.
   void Sweep(const std::stop_token& stop) const;
 
  private:

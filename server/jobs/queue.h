@@ -122,6 +122,10 @@ struct JobPage {
 };
 
 struct QueueTotals {
+  [[nodiscard]] uint64_t Count(Lane lane, JobStatus status) const {
+    return jobs[static_cast<size_t>(lane)][static_cast<size_t>(status)];
+  }
+
   std::array<StatusCounts, 2> jobs = {};  // by Lane
   uint64_t bytes = 0;                     // of all assets, inputs and results
   uint64_t queued_for_gpu = 0;            // of a cluster's queued jobs, in both lanes
@@ -151,6 +155,8 @@ class Queue {
 
   // Throws unless the queue can be reached.
   virtual void Check() = 0;
+  // When a queue that can be lost under a running process last started with no records; else 0.
+  [[nodiscard]] virtual Milliseconds EmptyAt() const { return {}; }
 
   // Returns false, and changes nothing, if the id is known.
   virtual bool AddAsset(const AssetRecord& asset) = 0;

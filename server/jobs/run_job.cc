@@ -71,7 +71,7 @@ Ending RunJob(Workshop& workshop, const Job& job, const std::stop_token& stop) {
     const Error error = CurrentError();
     if (error.code != "store_failed") return Failure(workshop, error);
     // An outage is not the job's fault.
-    LogCurrentError("A job will run again");
+    LogCurrentError("A job will run again", job.id);
     return kPostponed;
   }
 }
@@ -114,14 +114,14 @@ void ActAsChild(Workshop& workshop, const std::string& ticket) {
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   // These reach the whole group, and are the parent's to act on.
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_IGN);
+  const std::string id = ticket.substr(0, ticket.find(':'));
   try {
-    const std::optional<Job> job =
-        workshop.backend.Records().FindJob(ticket.substr(0, ticket.find(':')));
+    const std::optional<Job> job = workshop.backend.Records().FindJob(id);
     if (job && job->status == JobStatus::kRunning && ChildTicket(*job, getppid()) == ticket) {
       workshop.backend.Records().Release(*job, RunJob(workshop, *job, {}));
     }
   } catch (const Error&) {
-    LogCurrentError("A job will run again");
+    LogCurrentError("A job will run again", id);
   }
 }
 

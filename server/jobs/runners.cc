@@ -60,7 +60,7 @@ void Runners::StartCrew(std::vector<Lane> lanes, int size, int niceness) {
         try {
           Complete(**run);
         } catch (const std::exception&) {
-          LogCurrentError("Cannot finish a job for now");
+          LogCurrentError("Cannot finish a job for now", (*run)->job.id);
         }
         const std::lock_guard lock(mutex_);
         runs_.erase(*run);
@@ -152,6 +152,7 @@ void Runners::Complete(const Run& run) {
   const int threads = job.batch.empty() ? options_.threads : 1;
   Ending ending;
   if (job.interrupted) {
+    Log(LogLevel::kWarning, "Running an interrupted job again", {{"job", job.id}});
     std::unique_lock alone(second_try_, std::defer_lock);
     if (job.deaths > 0) alone.lock();
     std::vector<std::string> arguments = options_.child_arguments;
@@ -198,7 +199,7 @@ void Runners::KeepLeases(const std::stop_token& quit) {
         const bool late = Clock::now() - run.start >= options_.job_timeout;
         if (!workshop_.backend.Records().Renew(run.job) || late) run.stop.request_stop();
       } catch (const std::exception&) {
-        LogCurrentError("Cannot renew a job's lease");
+        LogCurrentError("Cannot renew a job's lease", run.job.id);
       }
     }
   }
@@ -209,7 +210,15 @@ void Runners::ClearAway(const std::stop_token& quit) {
   const auto retention = std::chrono::duration_cast<Milliseconds>(options_.retention);
   Clock::time_point next_expiry;
   Clock::time_point next_sweep;
+  Milliseconds empty_at{};
   while (!quit.stop_requested()) {
+    if (const Milliseconds now = backend.Records().EmptyAt(); now != empty_at) {
+      if (empty_at != Milliseconds()) {
+        Log(LogLevel::kError, "The queue has lost its jobs and batches. Taking back the assets");
+      }
+      empty_at = now;
+      next_expiry = next_sweep = {};
+    }
     try {
       if (Clock::now() >= next_expiry) {
         next_expiry = Clock::now() + std::min(retention, 60 * kTick);

@@ -62,9 +62,9 @@ void Log(LogLevel level, std::string_view message, const std::vector<LogField>& 
   logger.sink.log(kLevels[static_cast<size_t>(level)], spdlog::string_view_t(line));
 }
 
-void LogCurrentError(std::string_view message) {
+void LogCurrentError(std::string_view message, std::string_view job) {
   const Error error = CurrentError();
-  Log(LogLevel::kError, message, {{"code", error.code}, {"detail", error.what()}});
+  Log(LogLevel::kError, message, {{"job", job}, {"code", error.code}, {"detail", error.what()}});
 }
 
 }  // namespace rasterd

@@ -26,6 +26,6 @@ void SetUpLog(LogOptions options);
 void Log(LogLevel level, std::string_view message, const std::vector<LogField>& fields = {});
 
 // Logs the exception that is being handled, as an error.
-void LogCurrentError(std::string_view message);
+void LogCurrentError(std::string_view message, std::string_view job = "");
 
 }  // namespace rasterd

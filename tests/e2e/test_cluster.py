@@ -203,6 +203,13 @@ class Outages(ClusterTest):
         self.nats = self.enterContext(Nats())
         self.ride_out(self.nats, "NATS", "S3")
 
+    def test_metrics_go_on_without_nats(self):
+        self.nats = self.enterContext(Nats())
+        service = self.front_end()
+        self.assertEqual(service.metric("rasterd_queue_up"), 1)
+        self.nats.kill()
+        wait_until(lambda: service.metric("rasterd_queue_up") == 0)
+
     def test_s3_goes_and_comes_back(self):
         self.s3 = self.enterContext(S3())
         self.ride_out(self.s3, "S3", "NATS")
@@ -226,13 +233,17 @@ class Outages(ClusterTest):
     def test_a_server_that_lost_its_streams_gets_new_ones(self):
         self.nats = self.enterContext(Nats())
         service, worker = self.front_end(), self.worker()
+        asset = "/v1/assets/" + service.store(TRIANGLE_OBJ)
         service.ended(service.submit(CUBE))
         self.nats.kill()
+        time.sleep(1)  # the servers' times count in seconds
         shutil.rmtree(self.nats.folder / "data")
         self.nats.start()
         self.await_ready(service, worker)
         self.assertEqual(service.get("/v1/jobs").json["jobs"], [])
         self.assertEqual(service.ended(service.submit(CUBE))["status"], "done")
+        wait_until(lambda: service.ask(asset).status == 200)
+        self.assertIn("has lost its jobs", service.logged())
 
 
 class AwkwardS3(ClusterTest):
@@ -269,7 +280,7 @@ class AwkwardS3(ClusterTest):
                 f"{self.name}/format": b"rasterd bucket 1\n"}
         self.s3.objects = kept | {f"{self.name}/store/zz{i}/a": b"" for i in range(5)}
         service = self.front_end()
-        wait_until(lambda: self.s3.objects == kept)
+        wait_until(lambda: {key for key in list(self.s3.objects) if "/marks/" not in key} == {*kept})
         self.assertEqual(service.get("/v1/assets/sha256:" + digest).data, TRIANGLE_OBJ)
 
 
@@ -304,6 +315,19 @@ class Addresses(ClusterTest):
         self.assertEqual(by_path.get("/v1/assets/" + asset).data, TRIANGLE_OBJ)
         by_host.delete("/v1/assets/" + asset, status=204)
 
+    def test_a_process_with_another_bucket_takes_no_part(self):
+        self.nats = self.enterContext(Nats())
+        service = self.front_end()
+        job = service.submit(CUBE)
+        misspelt = "--s3", self.s3.url.replace("renders", "rendres")
+        self.refused("worker", *self.flags(), *misspelt, saying="which was " + self.s3.url)
+        self.nats.kill()
+        late = self.worker(*misspelt)
+        self.nats.start()
+        wait_until(lambda: b"not this cluster's bucket" in late.ask("/readyz").data)
+        self.await_ready(service, self.worker())
+        self.assertEqual(service.ended(job)["status"], "done")
+
     def test_one_of_several_nats_servers_is_enough(self):
         absent = f"nats://127.0.0.1:{free_port()}"
         self.await_ready(self.front_end("--nats", f"{absent},{self.nats.url}"))
@@ -311,6 +335,10 @@ class Addresses(ClusterTest):
     def test_a_wrong_address_is_refused_without_being_quoted(self):
         self.refused("worker", saying="--nats URL and --s3 URL")
         self.refused("serve", "--nats", self.nats.url, saying="--nats URL and --s3 URL")
+        self.refused("serve", "--cluster", "mine", saying="--nats URL and --s3 URL")
+        for words in (["worker", "--nast=nats://hush@127.0.0.1"], ["serve", "--tokn=hush"],
+                      ["worker", "nats://hush@127.0.0.1"], ["--tokn=hush", "serve"]):
+            self.assertNotIn("hush", self.rasterd(*words, status=2).stderr)
         self.refused("worker", *self.flags(), "--cluster", "a.b", saying="letters")
         self.refused("worker", *self.flags(), "--nats-ca", "none.pem", saying="none.pem")
         self.refused("worker", *self.flags(), saying="AWS_SECRET_ACCESS_KEY",

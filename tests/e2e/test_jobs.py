@@ -102,7 +102,8 @@ class Jobs(JobTest):
             service.submit(CUBE)
         self.assertEqual(listed, ids[::-1])
         self.assertEqual(service.get("/v1/jobs?status=failed").json["jobs"], [])
-        for query in ("limit=0", "limit=3x", "status=lost", "cursor=zz", "cursor=3x", "cursor=-1"):
+        for query in ("limit=0", "limit=3x", "status=lost", "cursor=zz", "cursor=3x", "cursor=-1",
+                      "stauts=done"):
             service.get("/v1/jobs?" + query, status=400)
         service.get("/v1/jobs?batch=zz", status=404)
 
