@@ -57,7 +57,8 @@ bool IsOpaque(std::span<const Rgba8> row) {
 }  // namespace
 
 Texture RemakeTexture(Texture texture, ColorSpace color_space, AlphaUse alpha) {
-  std::atomic<bool> opaque = true;
+  // Alpha that is only data is not worth a pass over the image.
+  std::atomic<bool> opaque = alpha == AlphaUse::kCoverage;
   FinishLevel(LevelOf(texture, 0), [&](int /*y*/, std::span<Rgba8> row) {
     if (opaque && !IsOpaque(row)) opaque = false;
   });
