@@ -55,6 +55,8 @@ std::vector<uint8_t> DeflateStrip(ByteView strip, bool is_last) {
       Z_OK) {
     throw std::bad_alloc();
   }
+  // Whole-length matches, and more of them remembered: else some files are larger than stb's.
+  deflateTune(&stream, /*good_length=*/4, /*max_lazy=*/64, /*nice_length=*/258, /*max_chain=*/4);
   std::array<uint8_t, kStripBytes + kStripBytes / 8> room;
   stream.next_in = strip.data();
   stream.avail_in = strip.size();
