@@ -280,7 +280,7 @@ class AwkwardS3(ClusterTest):
                 f"{self.name}/format": b"rasterd bucket 1\n"}
         self.s3.objects = kept | {f"{self.name}/store/zz{i}/a": b"" for i in range(5)}
         service = self.front_end()
-        wait_until(lambda: {key for key in list(self.s3.objects) if "/marks/" not in key} == {*kept})
+        wait_until(lambda: {key for key in [*self.s3.objects] if "/marks/" not in key} == {*kept})
         self.assertEqual(service.get("/v1/assets/sha256:" + digest).data, TRIANGLE_OBJ)
 
 
