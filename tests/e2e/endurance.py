@@ -160,7 +160,8 @@ class Soak(ServiceTest):
         for fifth in range(1, 6):
             self.run_until(service, self.REQUESTS * fifth // 5)
             cached = re.search(rb"^rasterd_cache_bytes (\d+)", service.ask("/metrics").data, re.M)
-            self.assertGreater(int(cached[1]), (self.CACHE_MIB - 1) << 20, "the cache is not full")
+            # Deleting an asset frees its entries, so a few places may be empty.
+            self.assertGreater(int(cached[1]), (self.CACHE_MIB - 8) << 20, "the cache is not full")
             wait_until(lambda: len(os.listdir(process / "fd")) <= handles)
             # Without the program's own pages, which the kernel loads and drops as it likes.
             resident = re.search(r"RssAnon:\s*(\d+)", (process / "status").read_text())
