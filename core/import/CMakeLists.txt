@@ -7,8 +7,8 @@ list(GET zip_LINK_LIBRARIES 0 libzip)
 file(REAL_PATH ${libzip} libzip)
 string(REGEX REPLACE ".*\\.so\\.([0-9]+).*" "\\1" abi ${libzip})
 set(RASTERD_LIBZIP_ABI ${abi} CACHE INTERNAL "")
-set_source_files_properties(zip/archive.cc PROPERTIES INCLUDE_DIRECTORIES "${zip_INCLUDE_DIRS}"
-                            COMPILE_DEFINITIONS RASTERD_LIBZIP="libzip.so.${abi}")
+set_property(SOURCE zip/archive.cc PROPERTY COMPILE_DEFINITIONS RASTERD_LIBZIP="libzip.so.${abi}")
+target_include_directories(rasterd_import SYSTEM PRIVATE ${zip_INCLUDE_DIRS})
 
 rasterd_static_package(draco)
 find_package(meshoptimizer REQUIRED)
