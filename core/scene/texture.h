@@ -22,7 +22,7 @@ struct Texture {
   int height = 0;
   int levels = 0;
   ColorSpace color_space = ColorSpace::kSrgb;
-  bool opaque = true;                             // every texel's alpha is 255
+  bool opaque = true;                             // alpha is coverage, and 255 all over
   std::array<int32_t, kMaxLevels> level_start{};  // in `texels`
   Buffer<Rgba8> texels;
 };
