@@ -7,7 +7,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/stopwatch.h"
-#include "proto/depth_scale.h"
+#include "proto/report/depth_scale.h"
 #include "proto/scene_spec.h"
 #include "proto/sha256.h"
 

@@ -4,10 +4,10 @@
 #include <string>
 
 #include "core/base/buffer.h"
-#include "proto/manifest.h"
-#include "proto/prepared_scene.h"
+#include "proto/load/prepared_scene.h"
+#include "proto/load/source.h"
+#include "proto/report/manifest.h"
 #include "proto/request.h"
-#include "proto/source.h"
 
 namespace rasterd {
 

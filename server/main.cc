@@ -7,8 +7,8 @@
 #include "server/cli/commands.h"
 
 #if defined(RASTERD_WITH_CLUSTER)
-#include "server/cluster/nats_queue.h"
-#include "server/cluster/s3_store.h"
+#include "server/queue/nats/nats_queue.h"
+#include "server/store/s3/s3_store.h"
 #endif
 
 // With glibc's own, a tile's scratch memory would stay behind as a hole beside each result that

@@ -10,10 +10,10 @@
 #include <span>
 #include <vector>
 
+#include "core/base/uri.h"
 #include "core/import/limits.h"
-#include "core/import/triangulate.h"
-#include "core/import/uri.h"
 #include "core/math/color.h"
+#include "core/mesh/triangulate.h"
 
 namespace rasterd {
 namespace {

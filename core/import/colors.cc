@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/scene/vertices.h"
+#include "core/mesh/vertices.h"
 
 namespace rasterd {
 namespace {

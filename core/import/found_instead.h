@@ -2,7 +2,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
 
 namespace rasterd {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "core/import/limits.h"
-#include "core/import/text.h"
 
 namespace rasterd {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/import/paths.h"
+#include "core/base/paths.h"
 
 namespace rasterd {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/import/limits.h"
-#include "core/scene/vertices.h"
+#include "core/mesh/vertices.h"
 
 namespace rasterd {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
 
 namespace rasterd {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/import/paths.h"
-#include "core/import/text.h"
+#include "core/base/paths.h"
+#include "core/base/text.h"
 
 namespace rasterd {
 namespace {

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "core/import/limits.h"
-#include "core/import/point_cloud.h"
-#include "core/scene/normals.h"
-#include "core/scene/vertices.h"
-#include "core/scene/weld.h"
+#include "core/mesh/normals.h"
+#include "core/mesh/point_cloud.h"
+#include "core/mesh/vertices.h"
+#include "core/mesh/weld.h"
 
 namespace rasterd {
 namespace {

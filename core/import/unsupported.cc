@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/paths.h"
+#include "core/base/text.h"
 #include "core/import/import.h"
-#include "core/import/paths.h"
-#include "core/import/text.h"
 
 namespace rasterd {
 namespace {

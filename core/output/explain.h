@@ -7,8 +7,8 @@
 
 #include "core/math/color.h"
 #include "core/math/vector.h"
+#include "core/mesh/mesh.h"
 #include "core/raster/samples.h"
-#include "core/scene/mesh.h"
 #include "core/scene/view.h"
 
 namespace rasterd {

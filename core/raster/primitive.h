@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "core/math/vector.h"
+#include "core/mesh/mesh.h"
 #include "core/raster/box.h"
 #include "core/raster/fixed_point.h"
-#include "core/scene/mesh.h"
 
 namespace rasterd {
 

@@ -7,7 +7,7 @@
 
 #include "core/base/buffer.h"
 #include "core/math/matrix.h"
-#include "core/scene/mesh.h"
+#include "core/mesh/mesh.h"
 
 namespace rasterd {
 

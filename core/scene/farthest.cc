@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/scene/vertices.h"
+#include "core/mesh/vertices.h"
 
 namespace rasterd {
 namespace {

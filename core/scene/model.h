@@ -7,11 +7,11 @@
 
 #include "core/base/error.h"
 #include "core/math/matrix.h"
+#include "core/mesh/mesh.h"
 #include "core/scene/animation.h"
 #include "core/scene/deform.h"
 #include "core/scene/light.h"
 #include "core/scene/material.h"
-#include "core/scene/mesh.h"
 
 namespace rasterd {
 

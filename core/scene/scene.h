@@ -5,9 +5,9 @@
 
 #include "core/image/image.h"
 #include "core/math/matrix.h"
+#include "core/mesh/mesh.h"
 #include "core/scene/light.h"
 #include "core/scene/material.h"
-#include "core/scene/mesh.h"
 
 namespace rasterd {
 

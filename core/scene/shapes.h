@@ -1,7 +1,7 @@
 #pragma once
 #include <memory>
 
-#include "core/scene/mesh.h"
+#include "core/mesh/mesh.h"
 #include "core/scene/texture.h"
 
 namespace rasterd {

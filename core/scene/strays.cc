@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/scene/vertices.h"
+#include "core/mesh/vertices.h"
 
 namespace rasterd {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/import/recentre.h"
-#include "core/scene/vertices.h"
+#include "core/mesh/vertices.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/types.h"
 

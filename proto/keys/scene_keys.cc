@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/types.h"
 

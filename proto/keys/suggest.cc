@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
 
 namespace rasterd {
 namespace {

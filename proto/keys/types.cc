@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "proto/keys/suggest.h"
 
 namespace rasterd {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/base/parsing.h"
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/types.h"
 

@@ -5,15 +5,15 @@
 
 #include <mutex>
 
+#include "core/base/paths.h"
 #include "core/base/stopwatch.h"
-#include "core/import/paths.h"
+#include "host/files/errors.h"
+#include "host/files/relative_source.h"
+#include "host/files/tree.h"
 #include "proto/render.h"
+#include "proto/scene_file.h"
 #include "server/check/goldens.h"
 #include "server/check/lanes.h"
-#include "server/check/relative_source.h"
-#include "server/check/scene_file.h"
-#include "server/disk/tree.h"
-#include "server/system/errors.h"
 #include "server/system/progress.h"
 
 namespace rasterd {

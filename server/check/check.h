@@ -2,9 +2,9 @@
 #include <optional>
 #include <string>
 
+#include "host/files/recipe.h"
 #include "server/check/result.h"
 #include "server/check/suite.h"
-#include "server/disk/recipe.h"
 
 namespace rasterd {
 

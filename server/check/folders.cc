@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <map>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
+#include "host/files/errors.h"
+#include "host/files/read_file.h"
+#include "host/files/tree.h"
 #include "server/check/lanes.h"
-#include "server/disk/read_file.h"
-#include "server/disk/staged_files.h"
-#include "server/disk/tree.h"
-#include "server/system/errors.h"
+#include "server/system/staged_files.h"
 
 namespace rasterd {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "core/output/outputs.h"
+#include "host/files/errors.h"
+#include "host/files/read_file.h"
+#include "host/files/tree.h"
 #include "server/check/record.h"
-#include "server/disk/read_file.h"
-#include "server/disk/staged_files.h"
-#include "server/disk/tree.h"
-#include "server/system/errors.h"
+#include "server/system/staged_files.h"
 
 namespace rasterd {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "proto/manifest.h"
+#include "proto/report/manifest.h"
 #include "server/check/report_folder.h"
 #include "server/check/result.h"
 #include "server/check/suite.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/import/paths.h"
+#include "core/base/paths.h"
 #include "core/output/outputs.h"
 
 namespace rasterd {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/manifest.h"
+#include "proto/report/manifest.h"
 #include "server/check/result.h"
 
 // A scene's record is the part of its manifest that pixels may not show: the cameras, the warnings,

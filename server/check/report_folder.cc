@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/uri.h"
 #include "core/image/encode.h"
 #include "core/image/preview.h"
-#include "core/import/uri.h"
+#include "host/files/read_file.h"
+#include "host/files/tree.h"
 #include "server/check/reports.h"
 #include "server/check/suite.h"
-#include "server/disk/read_file.h"
-#include "server/disk/staged_files.h"
-#include "server/disk/tree.h"
 #include "server/system/page.h"
+#include "server/system/staged_files.h"
 
 namespace rasterd {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/output/outputs.h"
-#include "proto/manifest.h"
+#include "proto/report/manifest.h"
 #include "server/check/wording.h"
 #include "server/system/text.h"
 

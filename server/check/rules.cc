@@ -8,7 +8,7 @@
 #include <climits>
 
 #include "core/base/error.h"
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "server/system/text.h"
 
 namespace rasterd {

@@ -7,14 +7,14 @@
 #include <map>
 #include <utility>
 
+#include "core/base/paths.h"
+#include "core/base/text.h"
 #include "core/import/import.h"
-#include "core/import/paths.h"
-#include "core/import/text.h"
+#include "host/files/errors.h"
+#include "host/files/tree.h"
 #include "server/check/folders.h"
 #include "server/check/record.h"
-#include "server/disk/globs.h"
-#include "server/disk/tree.h"
-#include "server/system/errors.h"
+#include "server/system/globs.h"
 #include "server/system/text.h"
 
 namespace rasterd {

@@ -7,8 +7,8 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "core/base/process.h"
-#include "server/system/errors.h"
+#include "host/child/process.h"
+#include "host/files/errors.h"
 
 namespace rasterd {
 namespace {

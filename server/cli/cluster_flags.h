@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "server/cli/command.h"
-#include "server/jobs/cluster_options.h"
+#include "server/queue/cluster_options.h"
 
 // What `serve` and `worker` need to join a cluster. Functions throw Error.
 namespace rasterd {

@@ -7,13 +7,13 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/isa.h"
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "core/output/outputs.h"
-#include "proto/manifest.h"
-#include "server/disk/staged_files.h"
+#include "host/files/errors.h"
+#include "proto/report/manifest.h"
 #include "server/system/console.h"
-#include "server/system/errors.h"
 #include "server/system/resources.h"
+#include "server/system/staged_files.h"
 
 namespace rasterd {
 namespace {

@@ -5,12 +5,12 @@
 #include <filesystem>
 
 #include "core/base/parallel.h"
-#include "core/import/text.h"
+#include "core/base/text.h"
+#include "host/files/read_file.h"
 #include "server/check/folders.h"
 #include "server/cli/commands.h"
-#include "server/disk/read_file.h"
-#include "server/disk/staged_files.h"
 #include "server/system/console.h"
+#include "server/system/staged_files.h"
 #include "server/system/text.h"
 
 namespace rasterd {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "core/output/outputs.h"
-#include "server/disk/read_file.h"
+#include "host/files/read_file.h"
 
 namespace rasterd {
 namespace {

@@ -1,4 +1,4 @@
-#include "proto/explain.h"
+#include "proto/report/explain.h"
 
 #include "core/base/parallel.h"
 #include "server/cli/commands.h"

@@ -1,4 +1,4 @@
-#include "proto/inspect.h"
+#include "proto/report/inspect.h"
 
 #include "core/base/parallel.h"
 #include "server/cli/commands.h"

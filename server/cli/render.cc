@@ -7,14 +7,14 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/parallel.h"
+#include "host/files/errors.h"
 #include "server/cli/commands.h"
 #include "server/cli/destination.h"
 #include "server/cli/scene_input.h"
-#include "server/disk/staged_files.h"
 #include "server/gpu/client.h"
 #include "server/system/console.h"
-#include "server/system/errors.h"
 #include "server/system/heap.h"
+#include "server/system/staged_files.h"
 #include "server/system/text.h"
 
 namespace rasterd {

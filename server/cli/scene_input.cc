@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/base/paths.h"
+#include "core/base/text.h"
 #include "core/import/import.h"
-#include "core/import/paths.h"
-#include "core/import/text.h"
 
 namespace rasterd {
 

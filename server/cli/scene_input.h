@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "host/files/disk_source.h"
+#include "host/files/recipe.h"
 #include "proto/request.h"
 #include "server/cli/command.h"
-#include "server/disk/disk_source.h"
-#include "server/disk/recipe.h"
 
 namespace rasterd {
 

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "proto/json/text.h"
 #include "server/cli/cluster_flags.h"
 #include "server/cli/commands.h"
 #include "server/gpu/client.h"
 #include "server/http/server.h"
-#include "server/jobs/run_job.h"
+#include "server/queue/run_job.h"
 #include "server/store/digest.h"
 #include "server/system/console.h"
 #include "server/system/heap.h"

@@ -4,8 +4,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include "host/files/errors.h"
 #include "server/gpu/protocol.h"
-#include "server/system/errors.h"
 
 namespace rasterd {
 

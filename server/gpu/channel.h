@@ -6,7 +6,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
-#include "core/base/process.h"
+#include "host/child/process.h"
 
 namespace rasterd {
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "proto/sha256.h"
 #include "server/http/problem.h"
 #include "server/system/text.h"

@@ -7,7 +7,7 @@
 #include "server/http/problem.h"
 #include "server/http/request_reader.h"
 #include "server/http/response_writer.h"
-#include "server/http/routes.h"
+#include "server/http/routing.h"
 #include "server/system/log.h"
 
 namespace rasterd {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "core/import/text.h"
-#include "core/import/uri.h"
+#include "core/base/text.h"
+#include "core/base/uri.h"
 #include "server/system/shared_bytes.h"
 #include "server/system/text.h"
 

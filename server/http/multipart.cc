@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "core/import/text.h"
-#include "core/import/uri.h"
+#include "core/base/text.h"
+#include "core/base/uri.h"
 #include "server/http/message.h"
 #include "server/http/problem.h"
 #include "server/system/text.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "proto/manifest.h"
+#include "proto/report/manifest.h"
 
 namespace rasterd {
 namespace {

@@ -5,7 +5,7 @@
 #include <boost/asio/write.hpp>
 #include <boost/beast/http/read.hpp>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "server/http/problem.h"
 
 namespace rasterd {

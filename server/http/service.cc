@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "server/disk/read_file.h"
+#include "host/files/read_file.h"
 #include "server/store/digest.h"
 #include "server/system/log.h"
 

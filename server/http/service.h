@@ -5,8 +5,8 @@
 
 #include "server/http/access.h"
 #include "server/http/task_threads.h"
-#include "server/jobs/runners.h"
-#include "server/jobs/workshop.h"
+#include "server/queue/runners.h"
+#include "server/queue/service_state.h"
 
 namespace rasterd {
 

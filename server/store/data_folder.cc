@@ -10,8 +10,8 @@
 #include <fstream>
 #include <thread>
 
+#include "host/files/errors.h"
 #include "server/store/digest.h"
-#include "server/system/errors.h"
 #include "server/system/shared_bytes.h"
 
 namespace rasterd {

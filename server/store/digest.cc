@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "host/files/errors.h"
 #include "proto/sha256.h"
-#include "server/system/errors.h"
 #include "server/system/shared_bytes.h"
 
 namespace rasterd {

@@ -1,6 +1,6 @@
 #include "server/store/disk_store.h"
 
-#include "server/disk/read_file.h"
+#include "host/files/read_file.h"
 
 namespace rasterd {
 namespace {

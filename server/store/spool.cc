@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "server/disk/read_file.h"
+#include "host/files/read_file.h"
 
 namespace rasterd {
 

@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "core/base/descriptor.h"
-#include "server/system/errors.h"
+#include "host/files/errors.h"
 #include "server/system/text.h"
 
 namespace rasterd {

@@ -5,8 +5,8 @@
 
 #include <array>
 
+#include "host/files/errors.h"
 #include "proto/json/text.h"
-#include "server/system/errors.h"
 #include "server/system/text.h"
 
 namespace rasterd {

@@ -8,10 +8,10 @@
 
 #include "core/import/import.h"
 #include "core/import/unsupported.h"
-#include "server/disk/staged_files.h"
-#include "server/disk/tree.h"
+#include "host/files/tree.h"
 #include "server/system/progress.h"
 #include "server/system/resources.h"
+#include "server/system/staged_files.h"
 #include "server/thumbs/library.h"
 
 namespace rasterd {

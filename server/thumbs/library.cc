@@ -4,9 +4,9 @@
 
 #include "core/import/import.h"
 #include "core/import/unsupported.h"
-#include "server/disk/globs.h"
-#include "server/disk/tree.h"
-#include "server/system/errors.h"
+#include "host/files/errors.h"
+#include "host/files/tree.h"
+#include "server/system/globs.h"
 
 namespace rasterd {
 namespace fs = std::filesystem;

@@ -7,7 +7,7 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
-#include "server/system/errors.h"
+#include "host/files/errors.h"
 
 namespace rasterd {
 

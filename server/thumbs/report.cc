@@ -6,7 +6,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "core/import/uri.h"
+#include "core/base/uri.h"
 #include "core/output/outputs.h"
 #include "server/system/page.h"
 

@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <array>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
+#include "host/files/errors.h"
+#include "host/files/tree.h"
 #include "proto/render.h"
-#include "server/disk/staged_files.h"
-#include "server/disk/tree.h"
-#include "server/system/errors.h"
+#include "server/system/staged_files.h"
 
 namespace rasterd {
 namespace {

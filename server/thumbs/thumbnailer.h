@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "host/files/reach.h"
+#include "host/files/recipe.h"
 #include "proto/request.h"
-#include "server/disk/reach.h"
-#include "server/disk/recipe.h"
 #include "server/thumbs/record.h"
 
 namespace rasterd {

@@ -17,7 +17,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/stopwatch.h"
-#include "server/system/errors.h"
+#include "host/files/errors.h"
 #include "server/system/heap.h"
 
 namespace rasterd {

@@ -11,7 +11,7 @@
 #include "core/base/stopwatch.h"
 #include "core/image/decode.h"
 #include "core/image/encode.h"
-#include "server/disk/read_file.h"
+#include "host/files/read_file.h"
 #include "server/system/heap.h"
 
 namespace rasterd {

@@ -12,7 +12,7 @@
 
 #include "core/base/parallel.h"
 #include "core/scene/model.h"
-#include "server/disk/disk_source.h"
+#include "host/files/disk_source.h"
 #include "server/system/heap.h"
 #include "server/system/seconds.h"
 

@@ -10,8 +10,8 @@
 #include <thread>
 
 #include "core/base/parallel.h"
+#include "host/files/disk_source.h"
 #include "proto/render.h"
-#include "server/disk/disk_source.h"
 #include "server/system/heap.h"
 #include "server/system/resources.h"
 #include "server/system/seconds.h"

@@ -127,7 +127,7 @@ class Contract(ServiceTest):
                          set(re.findall(r'"operationId": "(\w+)"', json.dumps(service.document))))
 
     def test_the_document_has_every_route_of_the_api(self):
-        table = (ROOT / "server/http/routes.cc").read_text().replace("...}", "}")
+        table = (ROOT / "server/routes/routes.cc").read_text().replace("...}", "}")
         routes = {(method.lower(), path) for method, path in
                   re.findall(r'Route\{"(\w+)", "([^"]+)"', table)
                   if path != "/" and not path.startswith("/playground")}

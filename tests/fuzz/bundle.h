@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/import/memory_files.h"
-#include "proto/source.h"
+#include "proto/load/source.h"
 
 namespace rasterd {
 

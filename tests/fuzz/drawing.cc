@@ -7,9 +7,9 @@
 #include <cstdlib>
 
 #include "core/image/decode.h"
-#include "proto/explain.h"
-#include "proto/inspect.h"
 #include "proto/render.h"
+#include "proto/report/explain.h"
+#include "proto/report/inspect.h"
 #include "proto/scene_spec.h"
 #include "tests/fuzz/bundle.h"
 

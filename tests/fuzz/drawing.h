@@ -1,7 +1,7 @@
 #pragma once
 #include "core/scene/model.h"
+#include "proto/load/source.h"
 #include "proto/request.h"
-#include "proto/source.h"
 
 // Both throw the product's Error, and leave out what is sound but too large to fuzz quickly.
 namespace rasterd {

@@ -3,10 +3,10 @@
 #include <numbers>
 
 #include "core/base/parallel.h"
-#include "core/import/triangulate.h"
-#include "core/scene/normals.h"
-#include "core/scene/vertices.h"
-#include "core/scene/weld.h"
+#include "core/mesh/normals.h"
+#include "core/mesh/triangulate.h"
+#include "core/mesh/vertices.h"
+#include "core/mesh/weld.h"
 #include "mesh_helpers.h"
 #include "tests/support/random.h"
 

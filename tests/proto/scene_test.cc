@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "proto/inspect.h"
+#include "proto/report/inspect.h"
 #include "proto/scene_spec.h"
 #include "proto/sha256.h"
 #include "tests/proto/rendered.h"

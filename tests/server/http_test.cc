@@ -4,8 +4,8 @@
 
 #include "server/http/message.h"
 #include "server/http/multipart.h"
-#include "server/http/render_route.h"
 #include "server/http/task_threads.h"
+#include "server/routes/render_route.h"
 #include "tests/support/errors.h"
 
 namespace rasterd {

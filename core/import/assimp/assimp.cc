@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "core/base/process.h"
-#include "core/import/assimp/child.h"
+#include "core/base/text.h"
 #include "core/import/gltf/document.h"
 #include "core/import/gltf/gltf.h"
-#include "core/import/text.h"
+#include "host/child/converter.h"
+#include "host/child/process.h"
 
 namespace rasterd {
 namespace {

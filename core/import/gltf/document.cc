@@ -4,10 +4,10 @@
 
 #include <cstring>
 
+#include "core/base/text.h"
+#include "core/base/uri.h"
 #include "core/import/gltf/meshopt.h"
 #include "core/import/limits.h"
-#include "core/import/text.h"
-#include "core/import/uri.h"
 
 namespace rasterd::gltf {
 namespace {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/base/text.h"
 #include "core/import/limits.h"
-#include "core/import/text.h"
 
 namespace rasterd::gltf {
 namespace {

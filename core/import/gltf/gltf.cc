@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/base/text.h"
 #include "core/import/gltf/document.h"
 #include "core/import/gltf/meshes.h"
 #include "core/import/gltf/motion.h"
 #include "core/import/limits.h"
-#include "core/import/text.h"
 
 namespace rasterd {
 namespace gltf {

@@ -8,7 +8,7 @@
 
 #include "core/import/gltf/draco.h"
 #include "core/import/limits.h"
-#include "core/import/point_cloud.h"
+#include "core/mesh/point_cloud.h"
 
 namespace rasterd::gltf {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/import/polygons.h"
 #include "core/math/vector.h"
+#include "core/mesh/polygons.h"
 
 namespace rasterd {
 

@@ -4,9 +4,9 @@
 
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/import/ply/vertices.h"
 #include "core/import/surface.h"
-#include "core/import/text.h"
 
 namespace rasterd {
 namespace {

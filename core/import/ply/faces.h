@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "core/import/ply/body.h"
-#include "core/import/polygons.h"
+#include "core/mesh/polygons.h"
 
 namespace rasterd {
 

@@ -10,8 +10,8 @@
 #include "core/import/scanner.h"
 #include "core/import/side_files.h"
 #include "core/import/surface.h"
-#include "core/scene/vertices.h"
-#include "core/scene/weld.h"
+#include "core/mesh/vertices.h"
+#include "core/mesh/weld.h"
 
 namespace rasterd {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/import/colors.h"
 #include "core/import/limits.h"
 #include "core/import/recentre.h"
-#include "core/import/text.h"
 
 namespace rasterd {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "core/import/ply/body.h"
-#include "core/scene/mesh.h"
+#include "core/mesh/mesh.h"
 
 namespace rasterd {
 

@@ -9,13 +9,13 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/import/colors.h"
 #include "core/import/limits.h"
 #include "core/import/recentre.h"
 #include "core/import/surface.h"
-#include "core/import/text.h"
-#include "core/scene/vertices.h"
-#include "core/scene/weld.h"
+#include "core/mesh/vertices.h"
+#include "core/mesh/weld.h"
 
 namespace rasterd {
 namespace {

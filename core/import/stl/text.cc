@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "core/import/pieces.h"
-#include "core/import/polygons.h"
 #include "core/import/recentre.h"
 #include "core/import/scanner.h"
 #include "core/import/stl/binary.h"
 #include "core/import/surface.h"
-#include "core/scene/weld.h"
+#include "core/mesh/polygons.h"
+#include "core/mesh/weld.h"
 
 namespace rasterd {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "core/import/text.h"
+#include "core/base/text.h"
 #include "core/import/threemf/xml.h"
 
 namespace rasterd {

@@ -8,9 +8,9 @@
 #include <map>
 #include <tuple>
 
+#include "core/base/paths.h"
+#include "core/base/text.h"
 #include "core/import/limits.h"
-#include "core/import/paths.h"
-#include "core/import/text.h"
 #include "core/import/threemf/object.h"
 #include "core/import/threemf/xml.h"
 #include "core/import/zip/archive.h"

@@ -9,9 +9,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/base/paths.h"
+#include "core/base/text.h"
 #include "core/import/limits.h"
-#include "core/import/paths.h"
-#include "core/import/text.h"
 
 namespace rasterd {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "core/import/side_files.h"
-#include "core/import/text.h"
 #include "core/import/unsupported.h"
 #include "core/import/zip/archive.h"
 

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "../mesh_helpers.h"
-#include "core/import/assimp/child.h"
+#include "host/child/converter.h"
 #include "tests/support/errors.h"
 
 namespace rasterd {

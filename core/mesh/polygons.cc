@@ -1,0 +1,37 @@
+#include "core/mesh/polygons.h"
+
+#include "core/mesh/triangulate.h"
+
+namespace rasterd {
+namespace {
+
+// Where a polygon's corner stands in its fan.
+size_t PlaceInFan(size_t corner) { return corner < 2 ? corner : 3 * corner - 4; }
+
+}  // namespace
+
+void RecutFans(std::span<const FacePolygon> polygons, size_t offset,
+               std::span<const Vec3f> positions, std::span<uint32_t> indices,
+               std::initializer_list<std::span<uint32_t>> companions) {
+  std::vector<Vec3f> points;
+  std::vector<uint32_t> cut;
+  std::vector<uint32_t> values;
+  for (const FacePolygon& polygon : polygons) {
+    const size_t first = offset + polygon.first_index;
+    points.resize(polygon.corners);
+    values.resize(polygon.corners);
+    cut.resize(3 * (polygon.corners - 2));
+    for (size_t i = 0; i < points.size(); ++i)
+      points[i] = positions[indices[first + PlaceInFan(i)]];
+    TriangulatePolygon(points, cut);
+    const auto rearrange = [&](std::span<uint32_t> list) {
+      if (list.empty()) return;
+      for (size_t i = 0; i < values.size(); ++i) values[i] = list[first + PlaceInFan(i)];
+      for (size_t i = 0; i < cut.size(); ++i) list[first + i] = values[cut[i]];
+    };
+    rearrange(indices);
+    for (const std::span<uint32_t> list : companions) rearrange(list);
+  }
+}
+
+}  // namespace rasterd

@@ -1,0 +1,65 @@
+#include "host/child/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <system_error>
+
+#include "core/base/error.h"
+
+namespace rasterd {
+
+std::string ProgramBesideThis(std::string_view name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
+Process::Process(std::vector<std::string> command, int input, int output, Environment environment,
+                 int errors) {
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& s) { return s.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  int place = STDIN_FILENO;
+  for (const int descriptor : {input, output, errors}) {
+    if (descriptor == kNowhere) {
+      posix_spawn_file_actions_addopen(&actions, place++, "/dev/null", O_RDWR, 0);
+    } else {
+      posix_spawn_file_actions_adddup2(&actions, descriptor, place++);
+    }
+  }
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  char* const no_environment = nullptr;
+  const int failure = posix_spawn(&id_, arguments[0], &actions, nullptr, arguments.data(),
+                                  environment == Environment::kEmpty ? &no_environment : environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure == 0) return;
+  throw Error(
+      ErrorKind::kSystem, "child_failed",
+      fmt::format("Could not start {}: {}.", command[0], std::system_category().message(failure)));
+}
+
+Process::~Process() {
+  if (id_ == 0) return;
+  kill(id_, SIGKILL);
+  Wait();
+}
+
+int Process::Wait(const std::stop_token& stop) {
+  {
+    // It is not reaped while it may be killed, so its number cannot be another's.
+    const std::stop_callback killer(stop, [this] { kill(id_, SIGKILL); });
+    siginfo_t ignored;
+    TEMP_FAILURE_RETRY(waitid(P_PID, id_, &ignored, WEXITED | WNOWAIT));
+  }
+  int status = -1;
+  TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
+  id_ = 0;
+  return status;
+}
+
+}  // namespace rasterd

@@ -1,0 +1,53 @@
+#include "host/files/errors.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <new>
+#include <system_error>
+
+namespace rasterd {
+
+Error FileError(std::string_view verb, std::string_view path, int number) {
+  const std::string detail =
+      fmt::format("Cannot {} {}: {}.", verb, path, std::generic_category().message(number));
+  switch (number) {
+    case ENOENT:
+      return {ErrorKind::kInvalid, "file_not_found", detail};
+    case EACCES:
+    case EEXIST:
+    case EISDIR:
+    case ELOOP:
+    case ENAMETOOLONG:
+    case ENOTDIR:
+    case EPERM:
+    case EROFS:
+      return {ErrorKind::kInvalid, "bad_path", detail};
+    default:
+      return {ErrorKind::kSystem, "system_error", detail};
+  }
+}
+
+Error CurrentError() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::filesystem::filesystem_error& error) {
+    return FileError("use", error.path1().string(), error.code().value());
+  } catch (const std::bad_alloc&) {
+    return {ErrorKind::kSystem, "out_of_memory",
+            "There is not enough memory. Use a smaller size or model, or allow more memory."};
+  } catch (const std::exception& error) {
+    return {ErrorKind::kSystem, "internal_error", fmt::format("Internal error: {}", error.what())};
+  }
+}
+
+std::string PlacedDetail(const Error& error) {
+  const std::string detail = error.what();
+  const bool names_place =
+      detail.starts_with('/') || detail.find(error.pointer) != std::string::npos;
+  return names_place ? detail : error.pointer + ": " + detail;
+}
+
+}  // namespace rasterd

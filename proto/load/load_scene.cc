@@ -1,0 +1,168 @@
+#include "proto/load/load_scene.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+#include <set>
+#include <utility>
+
+#include "core/import/recentre_items.h"
+#include "core/mesh/normals.h"
+#include "core/scene/default_lights.h"
+#include "core/scene/extent.h"
+#include "core/scene/framing.h"
+#include "core/scene/load_textures.h"
+#include "core/scene/strays.h"
+#include "proto/limits.h"
+#include "proto/load/assets.h"
+#include "proto/load/locate.h"
+#include "proto/load/overrides.h"
+
+namespace rasterd {
+namespace {
+
+Item InlineItem(const ObjectSpec& object, const std::shared_ptr<const Material>& plain) {
+  const auto& [mesh, origin, translucent] = *object.mesh;
+  Item item = {mesh, plain, object.pose.transform * Translation(origin)};
+  if (object.normals == NormalsMode::kAuto && mesh->topology == Topology::kTriangles) {
+    Mesh with_normals = *mesh;
+    EnsureNormals(with_normals);
+    item.mesh = FinishMesh(std::move(with_normals));
+  }
+  if (!mesh->colors.empty()) {
+    item.material = std::make_shared<const Material>(Material{
+        .base_color = kWhite, .alpha_mode = translucent ? AlphaMode::kBlend : AlphaMode::kOpaque});
+  }
+  return item;
+}
+
+// Throws if the model itself is to blame for an empty picture. In an animation, a moment may be.
+void CheckModelShows(const ObjectSpec& object, std::span<const Item> items, size_t index) {
+  if (object.pose.time || object.pose.animation || Determinant3(object.pose.transform) == 0) return;
+  const bool recolored = object.material.color || object.material.texture;
+  const auto shows = [&](const Item& item) {
+    return (recolored || !IsInvisible(*item.material)) && HasExtent(item);
+  };
+  if (std::ranges::any_of(items, shows)) return;
+  const auto has_own_extent = [](const Item& item) { return HasExtent({item.mesh}); };
+  const char* reason =
+      std::ranges::any_of(items, HasExtent)
+          ? "its materials are wholly transparent. Set the object's material.color to see its shape"
+      : std::ranges::any_of(items, has_own_extent)
+          ? "its nodes scale it to nothing. If an animation grows it, give the object a time"
+          : "its triangles have no area, or its vertices are not finite. Export it again";
+  throw Error(ErrorKind::kInvalid, "empty_model",
+              fmt::format("The model has nothing to draw: {}.", reason),
+              fmt::format("/objects/{}/model", index));
+}
+
+bool IsReadWithoutAnimations(const Model& model) {
+  return model.format == "fbx" || model.format == "dae";
+}
+
+constexpr const char* kAnimationsAreNotRead =
+    "Animations in FBX and DAE files are not read. Export the model as glTF to play them.";
+
+// Fills in the scene's items, and the lights, cameras and warnings that come with its models.
+void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded,
+                const std::stop_token& stop) {
+  const auto plain = std::make_shared<const Material>();
+  std::vector<Item>& items = loaded.scene.items;
+  items.reserve(std::bit_ceil(spec.objects.size()));
+  Overrides overrides(assets, loaded.warnings);
+  std::set<const Model*> seen;
+  uint64_t primitives = 0;
+  for (size_t index = 0; index < spec.objects.size(); ++index) {
+    ThrowIfStopped(stop);
+    const ObjectSpec& object = spec.objects[index];
+    const size_t first = items.size();
+    if (object.model) {
+      const Model& model = *assets.models.at(*object.model);
+      PosedModel posed = PoseObject(model, spec, index, stop);
+      CheckModelShows(object, posed.items, index);
+      if (object.pose.time && IsReadWithoutAnimations(model)) {
+        loaded.warnings.Add({"skipped_animation", fmt::format("/objects/{}/time has no effect. {}",
+                                                              index, kAnimationsAreNotRead)});
+      }
+      if (seen.empty()) {
+        loaded.cameras = std::move(posed.cameras);
+        loaded.scene.upright = Upright(model.up);
+      }
+      if (seen.insert(&model).second) loaded.warnings.Add(model.warnings);
+      if (spec.objects.size() == 1) {
+        items = std::move(posed.items);
+      } else {
+        std::ranges::move(posed.items, std::back_inserter(items));
+      }
+      std::ranges::move(posed.lights, std::back_inserter(loaded.scene.lights));
+    } else if (object.shape) {
+      items.push_back({assets.shapes.at(*object.shape), plain, object.pose.transform});
+    } else if (!object.mesh->mesh->indices.empty()) {
+      items.push_back(InlineItem(object, plain));
+    }
+
+    const std::span<Item> added = std::span(items).subspan(first);
+    for (Item& item : added) {
+      item.object_id = object.id.value_or(index + 1);
+      primitives += item.mesh->PrimitiveCount();
+    }
+    if (items.size() > kSceneItems.most) throw LimitError(kSceneItems, "/objects");
+    if (primitives > kScenePrimitives.most) throw LimitError(kScenePrimitives, "/objects");
+    overrides.Apply(object, index, added);
+  }
+}
+
+// The scene's lights are its models' so far.
+void ChooseLights(const SceneSpec& spec, LoadedScene& loaded) {
+  std::vector<Light>& lights = loaded.scene.lights;
+  if (spec.lights || spec.pipeline.shading != Shading::kPbr) {
+    lights = spec.lights.value_or(std::vector<Light>());
+    return;
+  }
+  if (lights.size() > kSceneLights.most) {
+    loaded.warnings.Add({"too_many_lights", fmt::format("The models have {} lights, and only the "
+                                                        "first {} are used.",
+                                                        lights.size(), kSceneLights.most)});
+    lights.resize(kSceneLights.most);
+  }
+  if (!lights.empty()) DimToFit(lights, LooseBounds(loaded.scene.items));
+}
+
+}  // namespace
+
+PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index,
+                      const std::stop_token& stop) {
+  if (spec.objects[index].pose.animation && IsReadWithoutAnimations(model)) {
+    throw Error(ErrorKind::kInvalid, "unknown_animation", kAnimationsAreNotRead,
+                fmt::format("/objects/{}/animation", index));
+  }
+  return Locate(fmt::format("/objects/{}", index),
+                [&] { return Pose(model, spec.objects[index].pose, stop); });
+}
+
+LoadedScene LoadScene(const SceneSpec& spec, const Source& source, const std::stop_token& stop) {
+  LoadedScene loaded;
+  Scene& scene = loaded.scene;
+  scene.look = spec.look;
+  scene.look.environment = spec.environment.kind;
+  scene.background = spec.background.color;
+  scene.environment_as_background = spec.background.environment;
+  {
+    // Meshes that were replaced are freed before the textures take their memory.
+    const Assets assets = LoadAssets(spec, source, stop);
+    scene.look.environment_image = assets.environment;
+    AddObjects(spec, assets, loaded, stop);
+  }
+  RecentreItems(scene.items);
+  if (spec.up) scene.upright = Upright(*spec.up);
+  ChooseLights(spec, loaded);
+  const bool shades_pbr =
+      spec.pipeline.shading == Shading::kPbr && Has(spec.NeededChannels(), Channel::kColor);
+  LoadTextures(scene.items, shades_pbr ? MapsNeeded::kAll : MapsNeeded::kBaseColor, loaded.warnings,
+               stop, source.KeptTextures());
+  return loaded;
+}
+
+}  // namespace rasterd

@@ -1,0 +1,26 @@
+#pragma once
+#include <stop_token>
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/scene/pose.h"
+#include "core/scene/scene.h"
+#include "proto/load/source.h"
+#include "proto/scene_spec.h"
+
+namespace rasterd {
+
+struct LoadedScene {
+  Scene scene;                       // with its textures, but without the default lights
+  std::vector<PosedCamera> cameras;  // of the first model
+  Warnings warnings;
+};
+
+// Reads what the scene names, and poses it.
+LoadedScene LoadScene(const SceneSpec& spec, const Source& source, const std::stop_token& stop);
+
+// Poses the object at this position in the scene.
+PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index,
+                      const std::stop_token& stop);
+
+}  // namespace rasterd

@@ -1,0 +1,80 @@
+#include "proto/load/overrides.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/mesh/normals.h"
+
+namespace rasterd {
+namespace {
+
+bool Recolors(const MaterialSpec& spec) { return spec.color || spec.texture; }
+
+Material Override(Material material, const MaterialSpec& spec, const TextureMap& texture,
+                  bool translucent_vertices) {
+  if (Recolors(spec)) {
+    material.base_color = spec.color.value_or(kWhite);
+    material.Map(MapKind::kBaseColor) = texture;
+    // LoadTextures makes it opaque again if the image turns out to be.
+    const bool may_blend = material.base_color.a < 1 || texture.image || translucent_vertices;
+    material.alpha_mode = may_blend ? AlphaMode::kBlend : AlphaMode::kOpaque;
+  }
+  if (spec.metallic && material.specular_glossiness) {
+    material.specular_glossiness = false;
+    material.specular_color = {1, 1, 1};
+    material.Map(MapKind::kSpecularGlossiness) = {};
+  }
+  if (spec.metallic && spec.roughness) material.Map(MapKind::kMetallicRoughness) = {};
+  if (spec.metallic) material.metallic = static_cast<float>(*spec.metallic);
+  if (spec.roughness) material.roughness = static_cast<float>(*spec.roughness);
+  material.double_sided = spec.double_sided.value_or(material.double_sided);
+  return material;
+}
+
+}  // namespace
+
+void Overrides::Apply(const ObjectSpec& object, size_t index, std::span<Item> items) {
+  const MaterialSpec& spec = object.material;
+  std::map<std::pair<std::shared_ptr<const Material>, bool>, std::shared_ptr<const Material>> made;
+  for (Item& item : items) {
+    item.mesh = ChangeMesh(item.mesh, object.normals, object.model && Recolors(spec));
+    if (spec == MaterialSpec{}) continue;
+
+    const bool textured = spec.texture && !item.mesh->uvs[0].empty();
+    if (spec.texture && !textured) {
+      warnings_.Add({"no_uvs", fmt::format("/objects/{} has a mesh with no texture coordinates, "
+                                           "which is drawn without the texture {}.",
+                                           index, *spec.texture)});
+    }
+    std::shared_ptr<const Material>& material = made[{item.material, textured}];
+    if (!material) {
+      material = std::make_shared<const Material>(Override(
+          *item.material, spec, textured ? assets_.textures.at(*spec.texture) : TextureMap{},
+          object.mesh && object.mesh->translucent));
+    }
+    item.material = material;
+  }
+}
+
+Overrides::MeshPointer Overrides::ChangeMesh(const MeshPointer& mesh, NormalsMode normals,
+                                             bool without_colors) {
+  without_colors = without_colors && !mesh->colors.empty();
+  if (mesh->topology != Topology::kTriangles) normals = NormalsMode::kAuto;
+  if (normals == NormalsMode::kAuto && !without_colors) return mesh;
+
+  MeshPointer& changed = changed_meshes_[{mesh, normals, without_colors}];
+  if (changed) return changed;
+  Mesh copy = *mesh;
+  if (without_colors) copy.colors = Buffer<Color>();
+  if (normals != NormalsMode::kAuto) {
+    // Tangents fit only the normals that they came with.
+    copy.normals = Buffer<Vec3f>();
+    copy.tangents = Buffer<Vec4f>();
+  }
+  if (normals == NormalsMode::kSmooth) GenerateNormals(copy, Creases::kSmoothed);
+  changed = FinishMesh(std::move(copy));
+  return changed;
+}
+
+}  // namespace rasterd

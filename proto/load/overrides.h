@@ -1,0 +1,31 @@
+#pragma once
+#include <map>
+#include <memory>
+#include <span>
+#include <tuple>
+
+#include "core/base/error.h"
+#include "proto/load/assets.h"
+#include "proto/scene_spec.h"
+
+namespace rasterd {
+
+// Applies objects' `material` and `normals` to their items. What was shared stays shared.
+class Overrides {
+ public:
+  Overrides(const Assets& assets, Warnings& warnings) : assets_(assets), warnings_(warnings) {}
+
+  // `index` is the object's position in the scene.
+  void Apply(const ObjectSpec& object, size_t index, std::span<Item> items);
+
+ private:
+  using MeshPointer = std::shared_ptr<const Mesh>;
+
+  MeshPointer ChangeMesh(const MeshPointer& mesh, NormalsMode normals, bool without_colors);
+
+  const Assets& assets_;
+  Warnings& warnings_;
+  std::map<std::tuple<MeshPointer, NormalsMode, bool>, MeshPointer> changed_meshes_;
+};
+
+}  // namespace rasterd

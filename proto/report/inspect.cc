@@ -1,0 +1,166 @@
+#include "proto/report/inspect.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "core/scene/extent.h"
+#include "proto/json/text.h"
+#include "proto/load/load_scene.h"
+#include "proto/load/locate.h"
+#include "proto/load/prepared_scene.h"
+#include "proto/report/manifest.h"
+
+namespace rasterd {
+namespace {
+
+// Keeps the JSON and the text for a person in step.
+class Report {
+ public:
+  void Add(std::string_view key, std::string_view json, std::string_view text) {
+    json_.Add(key, json);
+    if (!text.empty()) text_ += fmt::format("{:<12}{}\n", key, text);
+  }
+  void AddCount(std::string_view key, uint64_t count) {
+    Add(key, std::to_string(count), count > 0 ? std::to_string(count) : "");
+  }
+  // A model's names may hold anything, so the text has them as JSON too.
+  void AddList(std::string_view key, const std::vector<std::string>& entries) {
+    constexpr size_t kMostShown = 20;
+    std::string text = entries.empty() ? "" : std::to_string(entries.size());
+    for (size_t i = 0; i < std::min(entries.size(), kMostShown); ++i) text += "\n  " + entries[i];
+    if (entries.size() > kMostShown) text += "\n  ...";
+    Add(key, JsonList(entries, Layout::kIndented), text);
+  }
+
+  Inspection Finish(const Warnings& warnings) {
+    return {json_.Add("warnings", WarningsJson(warnings)).Text(Layout::kIndented), text_, warnings};
+  }
+
+ private:
+  JsonObject json_;
+  std::string text_;
+};
+
+// Without the digits that widening a float adds.
+std::string JsonFloat(float number) {
+  return std::isfinite(number) ? fmt::format("{}", number) : "null";
+}
+
+std::string HexColor(Color color) {
+  const auto byte = [](double value) { return std::lround(std::clamp(value, 0.0, 1.0) * 255); };
+  return fmt::format("#{:02x}{:02x}{:02x}{}", byte(LinearToSrgb(color.r)),
+                     byte(LinearToSrgb(color.g)), byte(LinearToSrgb(color.b)),
+                     color.a < 1 ? fmt::format("{:02x}", byte(color.a)) : "");
+}
+
+std::string MaterialJson(const std::shared_ptr<const Material>& material) {
+  constexpr std::array<std::string_view, 3> kAlphaModes = {"opaque", "mask", "blend"};
+  JsonObject json;
+  json.AddString("name", material->name).AddString("color", HexColor(material->base_color));
+  if (const auto& image = material->Map(MapKind::kBaseColor).image) {
+    json.AddString("texture", image->name);
+  }
+  return json.Add("metallic", JsonFloat(material->metallic))
+      .Add("roughness", JsonFloat(material->roughness))
+      .AddString("alpha_mode", kAlphaModes[static_cast<size_t>(material->alpha_mode)])
+      .Add("double_sided", material->double_sided ? "true" : "false")
+      .Text();
+}
+
+std::string ImageJson(const std::shared_ptr<const EncodedImage>& image) {
+  return JsonObject()
+      .AddString("name", image->name)
+      .AddCount("bytes", image->bytes.view.size())
+      .Text();
+}
+
+std::string CameraJson(const ModelCamera& camera) {
+  return JsonObject()
+      .AddString("name", camera.name)
+      .AddString("projection", camera.orthographic ? "orthographic" : "perspective")
+      .Text();
+}
+
+std::string AnimationJson(const Animation& animation) {
+  return JsonObject()
+      .AddString("name", animation.name)
+      .Add("duration", JsonFloat(static_cast<float>(animation.Duration())))
+      .Text();
+}
+
+template <class List, class Describe>
+std::vector<std::string> DescribeEach(const List& list, const Describe& describe) {
+  std::vector<std::string> entries;
+  for (const auto& entry : list) entries.push_back(describe(entry));
+  return entries;
+}
+
+std::string AxisName(Vec3 up) {
+  int axis = 0;
+  for (const int other : {1, 2}) axis = std::abs(up[other]) > std::abs(up[axis]) ? other : axis;
+  return fmt::format("{}{}", up[axis] < 0 ? "-" : "", "xyz"[axis]);
+}
+
+void AddGeometry(Report& report, std::span<const Item> items) {
+  const auto count = [&](Topology topology) {
+    uint64_t primitives = 0;
+    for (const Item& item : items) {
+      if (item.mesh->topology == topology) primitives += item.mesh->PrimitiveCount();
+    }
+    return primitives;
+  };
+  uint64_t vertices = 0;
+  for (const Item& item : items) vertices += item.mesh->positions.size();
+  report.AddCount("triangles", count(Topology::kTriangles));
+  report.AddCount("lines", count(Topology::kLines));
+  report.AddCount("points", count(Topology::kPoints));
+  report.AddCount("vertices", vertices);
+
+  const Bounds bounds = TightBounds(items);
+  if (bounds.IsEmpty()) return report.Add("bounds", "null", "none");
+  const auto words = [](Vec3 v) {
+    return fmt::format("{:.7g}, {:.7g}, {:.7g}", v.x + 0.0, v.y + 0.0, v.z + 0.0);
+  };
+  report.Add(
+      "bounds",
+      JsonObject().Add("min", JsonVector(bounds.low)).Add("max", JsonVector(bounds.high)).Text(),
+      fmt::format("{} to {}", words(bounds.low), words(bounds.high)));
+  report.Add("size", JsonVector(bounds.Size()), words(bounds.Size()));
+}
+
+}  // namespace
+
+Inspection Inspect(const Request& request, const Source& source, const std::stop_token& stop) {
+  const SceneSpec& spec = request.Spec();
+  const auto object =
+      std::ranges::find_if(spec.objects, [](const ObjectSpec& o) { return o.model.has_value(); });
+  if (object == spec.objects.end()) {
+    throw Error(ErrorKind::kInvalid, "no_model",
+                R"(The scene has no object with a "model". Inspect a model file.)", "/objects");
+  }
+  const size_t index = object - spec.objects.begin();
+  const std::shared_ptr<const Model> model = Locate(fmt::format("/objects/{}/model", index), [&] {
+    return source.LoadModel(*object->model, stop);
+  });
+  if (spec.strict) RefuseWarnings(model->warnings);
+
+  Report report;
+  report.Add("format", JsonString(model->format), model->format);
+  AddGeometry(report, PoseObject(*model, spec, index, stop).items);
+  const std::string unit = JsonString(model->unit);
+  report.Add("unit", model->unit.empty() ? "null" : unit, unit.substr(1, unit.size() - 2));
+  report.Add("up", JsonString(AxisName(model->up)), AxisName(model->up));
+  report.AddList("materials", DescribeEach(MaterialsOf(*model), MaterialJson));
+  report.AddList("textures", DescribeEach(ImagesOf(*model), ImageJson));
+  report.AddList("cameras", DescribeEach(model->cameras, CameraJson));
+  report.AddList("animations", DescribeEach(model->animations, AnimationJson));
+  report.AddList("variants", DescribeEach(model->variants, JsonString));
+  report.AddCount("lights", model->lights.size());
+  return report.Finish(model->warnings);
+}
+
+}  // namespace rasterd

@@ -1,0 +1,59 @@
+#include "proto/scene_file.h"
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "core/base/parsing.h"
+#include "proto/keys/suggest.h"
+#include "proto/request.h"
+
+namespace rasterd {
+namespace {
+
+using Tree = nlohmann::json;
+
+bool IsSceneKey(const std::string& key) {
+  static const Tree kKeys = Tree::parse(SceneSchema())["properties"];
+  return kKeys.contains(key);
+}
+
+bool HasGeometry(const Tree& object) {
+  return object.contains("model") || object.contains("shape") || object.contains("mesh");
+}
+
+// Its keys cannot be listed, so it gets off only by starting with another program's.
+bool IsBrokenScene(std::string text) {
+  std::erase(text, '\0');  // as UTF-16 has them
+  if (text.find("objects") != std::string::npos) return true;
+  std::string_view rest = text;
+  if (TakeUntil(rest, "\"").find('[') != std::string_view::npos) return false;
+  const std::string first_key(TakeUntil(rest, "\""));
+  return rest.empty() || (first_key != "$schema" && IsSceneKey(first_key));
+}
+
+}  // namespace
+
+bool IsMeantAsScene(std::string_view text) {
+  const Tree tree = Tree::parse(text, nullptr, false, true);
+  if (tree.is_discarded()) return IsBrokenScene(std::string(text));
+  if (!tree.is_object()) return false;
+
+  constexpr std::array<std::string_view, 1> kObjects = {"objects"};
+  bool only_scene_keys = true;
+  for (const auto& member : tree.items()) {
+    only_scene_keys = only_scene_keys && IsSceneKey(member.key());
+    const Tree& value = member.value();
+    // The key may be misspelt, and the brackets of its list forgotten.
+    const bool lists_geometry =
+        HasGeometry(value) ||
+        (value.is_array() && std::any_of(value.begin(), value.end(), HasGeometry));
+    if (lists_geometry &&
+        (member.key() == kObjects[0] || !Suggestion(member.key(), kObjects).empty())) {
+      return true;
+    }
+  }
+  return only_scene_keys && tree.contains(kObjects[0]);
+}
+
+}  // namespace rasterd

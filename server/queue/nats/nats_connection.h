@@ -1,0 +1,67 @@
+#pragma once
+#include <nats/nats.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "server/queue/cluster_options.h"
+
+namespace rasterd {
+
+// What --nats says, with the secret set apart.
+struct NatsAddress {
+  // Throws a usage Error, which does not quote the text.
+  explicit NatsAddress(std::string_view urls);
+
+  // "NATS at HOST is not available: CAUSE."
+  [[nodiscard]] Error Unavailable(std::string_view cause) const;
+
+  std::vector<std::string> servers;
+  std::string user;  // a token, if there is no password
+  std::string password;
+  bool needs_tls = false;
+};
+
+struct NatsMessage {
+  std::string subject;
+  std::string data;
+  std::string header_name;  // one at most, and only when sending
+  std::string header_value;
+  std::string reply;  // only when receiving
+};
+
+// One connection, which stays closed once it is lost. Thread-safe. Functions throw Error.
+class NatsConnection {
+ public:
+  using Subscription = std::unique_ptr<natsSubscription, void (*)(natsSubscription*)>;
+
+  NatsConnection(NatsAddress address, const ClusterOptions& options);
+
+  [[nodiscard]] bool IsOpen() const;
+
+  void Publish(const NatsMessage& message, const std::string& reply = "") const;
+  [[nodiscard]] std::string Request(const NatsMessage& message) const;
+  // Sends many before it waits. The answers are in any order.
+  [[nodiscard]] std::vector<std::string> RequestAll(std::span<const NatsMessage> messages) const;
+  // The answers to one request, until there are `most` or a status ends them.
+  [[nodiscard]] std::vector<NatsMessage> Collect(const NatsMessage& request, size_t most) const;
+
+  // The result must not outlive this.
+  [[nodiscard]] Subscription Subscribe(const std::string& subject) const;
+  // Nothing, if no message came in time.
+  [[nodiscard]] std::optional<NatsMessage> Listen(const Subscription& subscription,
+                                                  Milliseconds patience) const;
+
+ private:
+  void Require(natsStatus status) const;
+  // Nothing for a status, such as "no messages".
+  [[nodiscard]] std::optional<NatsMessage> AwaitAnswer(const Subscription& inbox) const;
+
+  NatsAddress address_;
+  std::unique_ptr<natsConnection, void (*)(natsConnection*)> connection_;
+};
+
+}  // namespace rasterd

@@ -1,0 +1,291 @@
+#include "server/queue/nats/nats_queue.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <thread>
+
+#include "server/queue/nats/catalog.h"
+#include "server/queue/nats/job_table.h"
+#include "server/system/log.h"
+
+namespace rasterd {
+namespace {
+
+constexpr Milliseconds kTick(1000);
+// How soon after a hint the index looks whether a batch has ended.
+constexpr Milliseconds kHintDelay(100);
+// An index that was away for so long has lost its connection, and so starts afresh.
+constexpr std::chrono::hours kTombstoneLife(1);
+constexpr size_t kMostExpired = 100;
+constexpr size_t kMostDeleted = 1024;  // in one round of upkeep, which holds up the index
+
+std::vector<std::string> AllLanes() {
+  return {LaneKey(Lane::kSingle, false), LaneKey(Lane::kSingle, true), LaneKey(Lane::kBatch, false),
+          LaneKey(Lane::kBatch, true)};
+}
+
+std::vector<StreamRecord> PartsOf(const Order& order) {
+  std::vector<std::string> names = order.models;
+  names.insert(names.end(), order.assets.begin(), order.assets.end());
+  std::vector<StreamRecord> parts;
+  for (size_t at = 0; at < names.size(); at += kNamesPerPart) {
+    const size_t count = std::min(kNamesPerPart, names.size() - at);
+    parts.push_back({NamesKey(order.id, parts.size()), Encode({&names[at], count})});
+  }
+  return parts;
+}
+
+class NatsQueue : public Queue {
+ public:
+  explicit NatsQueue(const ClusterOptions& options)
+      : is_worker_(options.is_worker), has_gpu_(options.has_gpu), streams_(options, AllLanes()) {}
+
+  void Check() override {
+    // A front end is ready once it has its index.
+    if (is_worker_) {
+      std::ignore = streams_.EndOf(Stream::kWork);
+    } else {
+      std::ignore = Totals();
+    }
+  }
+
+  [[nodiscard]] Milliseconds EmptyAt() const override { return streams_.Created(); }
+
+  bool AddAsset(const AssetRecord& asset) override {
+    const std::string key = AssetKey(asset.id);
+    return catalog_.Change([&](const OrderIndex& index) {
+      return index.HasAsset(key) ? std::nullopt : std::optional(StreamRecord{key, Encode(asset)});
+    });
+  }
+
+  std::optional<AssetRecord> FindAsset(const std::string& id) override {
+    const std::optional<StreamRecord> record = streams_.Get(Stream::kCatalog, AssetKey(id));
+    return record ? DecodeAsset(record->data) : std::nullopt;
+  }
+
+  Folders ForgetAsset(const std::string& id) override {
+    Folders folders;
+    catalog_.Change([&](const OrderIndex& index) -> std::optional<StreamRecord> {
+      folders.clear();
+      const std::optional<AssetRecord> asset = FindAsset(id);
+      if (!asset || index.NeedsAsset(id)) return std::nullopt;
+      folders = {asset->folder};
+      return StreamRecord{AssetKey(id), Encode(Tombstone{Now()})};
+    });
+    return folders;
+  }
+
+  Receipt Submit(const Order& order, uint64_t most_queued) override {
+    const OrderEntry entry = {order.models.size(),
+                              order.idempotency_key.empty() ? "" : TokenOf(order.idempotency_key),
+                              order.fingerprint,
+                              order.bytes,
+                              Now(),
+                              order.needs_gpu};
+    Receipt receipt;
+    // A large batch's second try must be quick, or others would always be first.
+    std::optional<uint64_t> assets_seen_at;
+    const bool is_accepted =
+        catalog_.Change([&](const OrderIndex& index) -> std::optional<StreamRecord> {
+          receipt = JudgePlace(order, index.HolderOf(entry.key), index.Totals(), most_queued);
+          if (receipt.verdict == Receipt::Verdict::kAccepted &&
+              assets_seen_at != index.LastRemoval()) {
+            receipt = JudgeAssets(
+                order, [&](const std::string& id) { return index.HasAsset(AssetKey(id)); });
+          }
+          if (receipt.verdict != Receipt::Verdict::kAccepted) return std::nullopt;
+          if (!assets_seen_at) streams_.PutAll(Stream::kJobs, PartsOf(order));
+          assets_seen_at = index.LastRemoval();
+          return StreamRecord{OrderKey(order.id), Encode(entry)};
+        });
+    if (is_accepted) jobs_.Send(order.id, entry);
+    return receipt;
+  }
+
+  std::optional<Job> FindJob(const std::string& id) override { return jobs_.Find(id); }
+
+  std::optional<BatchRecord> FindBatch(const std::string& id) override {
+    return catalog_.Ask([&](const OrderIndex& index) -> std::optional<BatchRecord> {
+      const IndexedOrder* order = index.Find(id);
+      if (order == nullptr || !order->entry || order->entry->batch_size == 0) return std::nullopt;
+      return BatchRecord{order->entry->batch_size, order->Counts()};
+    });
+  }
+
+  JobPage List(const JobFilter& filter) override {
+    JobPage page = catalog_.Ask([&](const OrderIndex& index) { return index.List(filter); });
+    for (Job& job : page.jobs) job = jobs_.Find(job.id).value_or(Job());
+    std::erase_if(page.jobs, [&](const Job& job) {
+      return job.id.empty() || job.status != filter.status.value_or(job.status);
+    });
+    return page;
+  }
+
+  bool Cancel(const std::string& id) override {
+    const std::optional<BatchRecord> batch = FindBatch(id);
+    if (!batch) return jobs_.Cancel(id);
+    if (HaveEnded(batch->counts) ||
+        !streams_.Replace(Stream::kJobs, {CancelKey(id), Encode(Now())})) {
+      return false;
+    }
+    streams_.Hint(JobTable::kWorkTopic, id);
+    return true;
+  }
+
+  Folders Forget(const std::string& id) override {
+    if (jobs_.Forget(id)) return {id};
+    return ForgetOrder([&](const OrderIndex& /*index*/) { return id; });
+  }
+
+  Folders Expire(Milliseconds ended_before) override {
+    Folders folders;
+    for (size_t i = 0; i < kMostExpired; ++i) {
+      const Folders more = ForgetOrder(
+          [&](const OrderIndex& index) { return index.EndedBefore(ended_before).value_or(""); });
+      if (more.empty()) break;
+      folders.insert(folders.end(), more.begin(), more.end());
+    }
+    return folders;
+  }
+
+  std::optional<Job> Claim(Lane lane) override {
+    // Other workers can do the rest.
+    std::optional<Job> job = has_gpu_ ? jobs_.Claim(LaneKey(lane, true)) : std::nullopt;
+    return job ? job : jobs_.Claim(LaneKey(lane, false));
+  }
+
+  bool Renew(const Job& job) override { return jobs_.Renew(job); }
+  bool Release(const Job& job, const Ending& ending) override { return jobs_.Release(job, ending); }
+
+  bool OwnsFolder(const std::string& folder) override {
+    const std::string name = folder.substr(0, folder.find('.'));
+    if (folder == InputFolder(name)) {
+      const std::optional<OrderEntry> order = jobs_.FindOrder(name);
+      // A worker cannot tell that a batch has ended, and its input is only a template.
+      if (!order || order->batch_size != 0) return order.has_value();
+      const std::optional<Job> job = jobs_.Find(name);
+      return job && !HasEnded(job->status);
+    }
+    if (const std::optional<Job> job = jobs_.Find(folder)) return job->status <= JobStatus::kDone;
+    return FindAsset("sha256:" + name).value_or(AssetRecord()).folder == folder;
+  }
+
+  QueueTotals Totals() override {
+    return catalog_.Ask([](const OrderIndex& index) { return index.Totals(); });
+  }
+
+  void Watch(Watcher watcher) override {
+    listener_ = {};
+    keeper_ = {};
+    watcher_ = std::move(watcher);
+    if (!watcher_) return;
+    listener_ = std::jthread([this](const std::stop_token& stop) { Listen(stop); });
+    if (!is_worker_) keeper_ = std::jthread([this](const std::stop_token& stop) { Keep(stop); });
+  }
+
+ private:
+  // Only if it has ended.
+  Folders ForgetOrder(const std::function<std::string(const OrderIndex&)>& choose) {
+    Folders folders;
+    catalog_.Change([&](const OrderIndex& index) -> std::optional<StreamRecord> {
+      folders.clear();
+      const std::string id = choose(index);
+      const IndexedOrder* order = index.Find(id);
+      if (order == nullptr || !order->entry || !HaveEnded(order->Counts())) return std::nullopt;
+      for (size_t i = 0; i < order->slots.size(); ++i) {
+        if (order->slots[i].status == JobStatus::kQueued) continue;
+        folders.push_back(order->entry->JobId(id, i));
+      }
+      folders.push_back(InputFolder(id));
+      return StreamRecord{OrderKey(id), Encode(Tombstone{Now()})};
+    });
+    return folders;
+  }
+
+  void Pause(Milliseconds time, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    woken_.wait_for(lock, stop, time, [] { return false; });
+  }
+
+  void Listen(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      try {
+        streams_.Listen(is_worker_ ? JobTable::kWorkTopic : "*", stop, [&](const std::string& id) {
+          watcher_(id);
+          if (id.find('-') != id.npos) batch_may_have_ended_ = true;
+        });
+      } catch (const std::exception&) {
+        Pause(kTick, stop);  // whoever needs the server reports it
+      }
+    }
+  }
+
+  void Keep(const std::stop_token& stop) {
+    bool was_failing = false;
+    for (auto next = std::chrono::steady_clock::now(); !stop.stop_requested();
+         Pause(kHintDelay, stop)) {
+      const bool is_due = std::chrono::steady_clock::now() >= next;
+      if (!batch_may_have_ended_.exchange(false) && !is_due) continue;
+      next = std::chrono::steady_clock::now() + kTick;
+      try {
+        KeepUp();
+        if (std::exchange(was_failing, false)) Log(LogLevel::kInfo, "NATS is back");
+      } catch (const std::exception&) {
+        if (!std::exchange(was_failing, true)) LogCurrentError("Cannot follow the queue for now");
+      }
+    }
+  }
+
+  void KeepUp() {
+    std::vector<std::pair<std::string, OrderEntry>> unsent;
+    catalog_.Ask([&](OrderIndex& index) {
+      for (const std::string& id : index.TakeEndedBatches()) watcher_(id);
+      unsent = index.Unsent(Now() - kLease);
+      streams_.Delete(Stream::kCatalog, index.TakeTombstones(Now() - kTombstoneLife, kMostDeleted));
+      streams_.Delete(Stream::kJobs, index.TakeStrays(kMostDeleted));
+    });
+    // Their front end died, or lost NATS, just after they were accepted.
+    for (const auto& [id, order] : unsent) jobs_.Send(id, order);
+    if (std::chrono::steady_clock::now() < next_search_) return;
+    next_search_ = std::chrono::steady_clock::now() + kLease + kTick;
+    for (const std::string& lane : AllLanes()) FindLostJobs(lane);
+  }
+
+  // The records say what is open, and a message is only a job's turn. A job that stays as it is for
+  // longer than a lease, while its lane has nothing to deliver, has lost its message.
+  void FindLostJobs(const std::string& lane) {
+    const OrderIndex::JobVersions before = std::exchange(suspects_[lane], {});
+    const JetStream::Backlog backlog = streams_.BacklogOf(lane);
+    if (backlog.undelivered != 0) return;
+    suspects_[lane] = catalog_.Ask(
+        [&](const OrderIndex& index) { return index.OpenJobs(lane, backlog.unanswered == 0); });
+    for (const auto& job : suspects_[lane]) {
+      if (!before.contains(job)) continue;
+      Log(LogLevel::kWarning, "A job is queued once more", {{"job", job.first}});
+      jobs_.SendAgain(job.first, job.second);
+    }
+  }
+
+  const bool is_worker_;
+  const bool has_gpu_;
+  JetStream streams_;
+  JobTable jobs_{streams_};
+  Catalog catalog_{streams_};
+
+  std::chrono::steady_clock::time_point next_search_;
+  std::map<std::string, OrderIndex::JobVersions> suspects_;  // by lane
+  Watcher watcher_;
+  std::atomic<bool> batch_may_have_ended_ = false;
+  std::mutex mutex_;
+  std::condition_variable_any woken_;
+  std::jthread listener_;  // last, so that they end before the rest goes
+  std::jthread keeper_;
+};
+
+}  // namespace
+
+std::unique_ptr<Queue> OpenNatsQueue(const ClusterOptions& options) {
+  return std::make_unique<NatsQueue>(options);
+}
+
+}  // namespace rasterd

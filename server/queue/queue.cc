@@ -1,0 +1,37 @@
+#include "server/queue/queue.h"
+
+#include <algorithm>
+
+#include "server/system/text.h"
+
+namespace rasterd {
+
+int64_t JobFilter::Before() const {
+  if (cursor.empty()) return INT64_MAX;
+  if (const auto position = ParseNumber<int64_t>(cursor, 1, INT64_MAX)) return *position;
+  throw Error(ErrorKind::kUnreadable, "bad_request",
+              R"(The cursor is not one that the service gave. Pass the last page's "next".)");
+}
+
+Receipt JudgePlace(const Order& order, const std::optional<KeyHolder>& holder,
+                   const QueueTotals& totals, uint64_t most_queued) {
+  using Verdict = Receipt::Verdict;
+  if (holder) {
+    return {holder->fingerprint == order.fingerprint ? Verdict::kRepeated : Verdict::kKeyReused,
+            holder->id};
+  }
+  const uint64_t queued = totals.jobs[order.models.empty() ? 0 : 1][0];
+  if (queued + std::max<size_t>(order.models.size(), 1) > most_queued) return {Verdict::kQueueFull};
+  return {Verdict::kAccepted, order.id};
+}
+
+Receipt JudgeAssets(const Order& order, const std::function<bool(const std::string&)>& is_known) {
+  for (const auto* names : {&order.assets, &order.models}) {
+    for (const std::string& name : *names) {
+      if (!is_known(AssetOf(name))) return {Receipt::Verdict::kAssetMissing, AssetOf(name)};
+    }
+  }
+  return {Receipt::Verdict::kAccepted, order.id};
+}
+
+}  // namespace rasterd

@@ -1,0 +1,128 @@
+#include "server/queue/run_job.h"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+#include "host/child/process.h"
+#include "host/files/errors.h"
+#include "server/render/submission_source.h"
+#include "server/system/log.h"
+#include "server/system/shared_bytes.h"
+
+namespace rasterd {
+namespace {
+
+constexpr int kMostDeaths = 3;
+// As where a container's limit on memory ends all its processes, so that no death is seen.
+constexpr int kMostLostWorkers = 5;
+const Ending kPostponed = {.status = JobStatus::kQueued, .postponed = true};
+
+std::string TicketOf(const Job& job) { return fmt::format("{}:{}", job.id, job.lease); }
+
+uint64_t RenderAndStore(Workshop& workshop, const Job& job, const Submission& input,
+                        Reservation& reservation, const std::stop_token& stop) {
+  uint64_t stored = 0;
+  const auto put = [&](const std::string& name, const SharedBytes& bytes) {
+    stored += bytes.view.size();
+    workshop.backend.CheckRoom(stored);
+    workshop.backend.PutResult(job, name, bytes);
+  };
+  const auto sink = [&](const std::string& name, Bytes bytes) {
+    put(name, SharedBytes::Own(std::move(bytes)));
+  };
+  const Manifest manifest = Work(workshop, input, reservation).Render(sink, stop);
+  put(Backend::kManifestName, OwnText(ManifestJson(manifest)));
+  return stored;
+}
+
+// Names one run of a job under one service. A child whose service died before it could ask to die
+// with it has another parent, and so finds that its ticket is not valid.
+std::string ChildTicket(const Job& job, pid_t parent) {
+  return fmt::format("{}:{}", TicketOf(job), parent);
+}
+
+}  // namespace
+
+Ending Failure(Workshop& workshop, const Error& error) {
+  workshop.CountError(error);
+  return {JobStatus::kFailed, ErrorJson(error)};
+}
+
+Ending RunJob(Workshop& workshop, const Job& job, const std::stop_token& stop) {
+  try {
+    const Submission input = workshop.backend.InputOf(job);
+    Reservation reservation(workshop.memory, Reservation::Use::kJob);
+    for (;;) {
+      try {
+        return {.bytes = RenderAndStore(workshop, job, input, reservation, stop)};
+      } catch (const MemoryShortage& shortage) {
+        if (!shortage.CanEverFit()) throw shortage.AsError();
+        reservation.Await(shortage.needed, stop);
+      }
+    }
+  } catch (const std::exception&) {
+    if (stop.stop_requested()) return {JobStatus::kQueued};
+    const Error error = CurrentError();
+    if (error.code != "store_failed") return Failure(workshop, error);
+    // An outage is not the job's fault.
+    LogCurrentError("A job will run again", job.id);
+    return kPostponed;
+  }
+}
+
+Ending RunJobInChild(Workshop& workshop, std::vector<std::string> arguments, const Job& job,
+                     const std::stop_token& stop) {
+  if (job.lost_workers >= kMostLostWorkers) {
+    return Failure(workshop, {ErrorKind::kSystem, "crashed",
+                              fmt::format("{} workers died while they ran the job. It probably "
+                                          "needs more memory than they have.",
+                                          kMostLostWorkers)});
+  }
+  // This is the running program, even once an upgrade has replaced its file.
+  arguments.insert(arguments.begin(), "/proc/self/exe");
+  arguments.insert(arguments.end(), {"--job", ChildTicket(job, getpid())});
+  const int status = Process(std::move(arguments), Process::kNowhere, Process::kNowhere,
+                             Process::Environment::kInherited, STDERR_FILENO)
+                         .Wait(stop);
+  if (status == 0) return kPostponed;
+  if (stop.stop_requested()) return Ending{JobStatus::kQueued};
+
+  const std::string cause = WIFSIGNALED(status)
+                                ? strsignal(WTERMSIG(status))
+                                : fmt::format("exit status {}", WEXITSTATUS(status));
+  Log(LogLevel::kWarning, "A job's process died", {{"job", job.id}, {"cause", cause}});
+  Ending ending = {JobStatus::kQueued};
+  if (job.deaths + 1 >= kMostDeaths) {
+    ending = Failure(workshop, {ErrorKind::kSystem, "crashed",
+                                fmt::format("The job's own process died {} times, last with: {}. "
+                                            "If it was killed, it probably needs more memory.",
+                                            kMostDeaths, cause)});
+  }
+  ending.died = true;
+  return ending;
+}
+
+void ActAsChild(Workshop& workshop, const std::string& ticket) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // When memory runs out, the kernel should take this process and spare the service.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+  // These reach the whole group, and are the parent's to act on.
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_IGN);
+  const std::string id = ticket.substr(0, ticket.find(':'));
+  try {
+    const std::optional<Job> job = workshop.backend.Records().FindJob(id);
+    if (job && job->status == JobStatus::kRunning && ChildTicket(*job, getppid()) == ticket) {
+      workshop.backend.Records().Release(*job, RunJob(workshop, *job, {}));
+    }
+  } catch (const Error&) {
+    LogCurrentError("A job will run again", id);
+  }
+}
+
+}  // namespace rasterd

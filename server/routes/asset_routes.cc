@@ -1,0 +1,65 @@
+#include "server/routes/asset_routes.h"
+
+#include <fmt/core.h>
+
+#include "proto/json/text.h"
+#include "server/http/problem.h"
+#include "server/http/service.h"
+#include "server/http/zip_writer.h"
+#include "server/routes/bodies.h"
+#include "server/system/shared_bytes.h"
+
+namespace rasterd {
+namespace {
+
+Error NoSuchAsset(const std::string& id) {
+  return Refuse(Refusal::kNotFound, AssetNotFound(id).what());
+}
+
+// A set of files is stored as a zip, so that its id does not depend on the form's boundary.
+std::vector<SharedBytes> PiecesOf(const std::map<std::string, SharedBytes>& files) {
+  if (files.size() == 1) return {files.begin()->second};
+  ZipWriter zip;
+  for (const auto& [name, bytes] : files) zip.Add(name, bytes);
+  zip.Finish();
+  return zip.Take();
+}
+
+}  // namespace
+
+HttpResponse HandlePutAsset(const HttpRequest& request, const std::stop_token& /*stop*/) {
+  const std::vector<SharedBytes> pieces = PiecesOf(ReadFiles(request));
+  const std::string id = request.service->workshop.backend.PutAsset(pieces);
+  HttpResponse response = JsonResponse(
+      JsonObject().AddString("id", id).AddCount("bytes", TotalSize(pieces)).Text(), 201);
+  response.headers.emplace_back("Location", "/v1/assets/" + id);
+  return response;
+}
+
+HttpResponse HandleGetAsset(const HttpRequest& request, const std::stop_token& /*stop*/) {
+  const std::string& id = request.parameters[0];
+  const Backend& backend = request.service->workshop.backend;
+  const std::optional<AssetRecord> asset = backend.Records().FindAsset(id);
+  if (!asset) throw NoSuchAsset(id);
+  const std::string tag = '"' + id + '"';
+  if (ClientHolds(request, tag)) return {304, "", {}, {{"ETag", tag}}};
+  std::optional<SharedBytes> bytes = backend.GetAsset(id);
+  if (!bytes) throw NoSuchAsset(id);
+  // An asset may be a web page, which must never run as one of ours.
+  return {200,
+          "application/octet-stream",
+          std::move(*bytes),
+          {{"ETag", tag}, {"Content-Disposition", "attachment"}}};
+}
+
+HttpResponse HandleDeleteAsset(const HttpRequest& request, const std::stop_token& /*stop*/) {
+  const std::string& id = request.parameters[0];
+  Workshop& workshop = request.service->workshop;
+  if (workshop.RemoveAsset(id)) return {204};
+  if (!workshop.backend.Records().FindAsset(id)) throw NoSuchAsset(id);
+  throw Refuse(
+      Refusal::kAssetInUse,
+      fmt::format("A job or batch that has not ended needs {}. Wait for it, or cancel it.", id));
+}
+
+}  // namespace rasterd

@@ -1,0 +1,87 @@
+#include "server/routes/compare_route.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/base/text.h"
+#include "server/check/comparison.h"
+#include "server/http/multipart.h"
+#include "server/http/problem.h"
+#include "server/http/service.h"
+#include "server/system/page.h"
+
+namespace rasterd {
+namespace {
+
+// For each image. A small PNG can unpack to gigabytes; this admits 8192x8192 at 8 bits.
+constexpr uint64_t kMostMemory = uint64_t{512} << 20;
+// The marks, their PNG, and its copies in base64.
+constexpr uint64_t kDiffBytesPerPixel = 8;
+constexpr const char* kExample = "as curl -F a=@before.png -F b=@after.png does";
+
+void ReserveMemory(const ImageFile& image, Reservation& reservation) {
+  try {
+    const uint64_t bytes = MemoryToReadSamples(image.bytes.view);
+    if (bytes <= kMostMemory) return reservation.Grow(bytes);
+  } catch (const Error&) {
+    return;  // reading it gives the same error, with the part's name
+  }
+  throw Error(ErrorKind::kTooLarge, "image_too_large",
+              fmt::format("{} takes more than {} MiB to decode, which is the limit here. Use "
+                          "`rasterd compare`.",
+                          image.name, kMostMemory >> 20));
+}
+
+}  // namespace
+
+HttpResponse HandleCompare(const HttpRequest& request, const std::stop_token& stop) {
+  HeaderValue type(request.Header("content-type"));
+  if (type.token != "multipart/form-data") {
+    throw BadRequest(fmt::format("Send a form with the parts a and b, {}.", kExample));
+  }
+  NamedTexts options = request.query;
+  std::map<std::string, ImageFile> images;
+  for (const FormPart& part : ParseMultipart(request.body, type.parameters["boundary"])) {
+    if (part.name == "a" || part.name == "b") {
+      if (images.emplace(part.name, ImageFile{"Part " + part.name, part.content}).second) continue;
+      throw BadRequest(fmt::format("The form has two parts called {}. Send one.", part.name));
+    }
+    if (part.file_name) {
+      throw BadRequest(fmt::format("The part {} is neither a nor b. Name the two files {}.",
+                                   Quote(part.name), kExample));
+    }
+    options.emplace_back(part.name, AsText(part.content.view));
+  }
+  const auto reservation =
+      std::make_shared<Reservation>(request.service->workshop.memory, Reservation::Use::kRequest);
+  for (const char* name : {"a", "b"}) {
+    if (!images.contains(name)) {
+      throw BadRequest(fmt::format("The form has no part {}. Send both, {}.", name, kExample));
+    }
+    ReserveMemory(images[name], *reservation);
+  }
+
+  Rules rules;
+  bool wants_picture = false;
+  for (const auto& [name, value] : options) {
+    if (name == "diff") {
+      wants_picture = ReadSwitch(name, value);
+    } else {
+      rules.Set(name, value);
+    }
+  }
+  const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
+  if (wants_picture) reservation->Grow(kDiffBytesPerPixel * pair[0].width * pair[0].height);
+  const Comparison comparison =
+      CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever, stop);
+  JsonObject json;
+  comparison.AddTo(json);
+  if (!comparison.picture.empty()) json.AddString("diff", Base64(comparison.picture));
+  HttpResponse response = JsonResponse(json.Text());
+  reservation->KeepOnly(response.body.view.size());
+  response.held = reservation;
+  return response;
+}
+
+}  // namespace rasterd

@@ -1,0 +1,18 @@
+#include "server/routes/inspect_route.h"
+
+#include "proto/report/inspect.h"
+#include "server/http/service.h"
+#include "server/render/submission_source.h"
+#include "server/routes/bodies.h"
+
+namespace rasterd {
+
+HttpResponse HandleInspect(const HttpRequest& request, const std::stop_token& stop) {
+  const Submission submission = ReadSubmission(request, request.query);
+  Workshop& workshop = request.service->workshop;
+  Reservation reservation(workshop.memory, Reservation::Use::kRequest);
+  const Work work(workshop, submission, reservation);
+  return JsonResponse(Inspect(work.Scene(), work, stop).json);
+}
+
+}  // namespace rasterd

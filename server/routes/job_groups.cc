@@ -1,0 +1,122 @@
+#include "server/routes/job_groups.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "core/base/parsing.h"
+#include "proto/json/value.h"
+#include "server/http/problem.h"
+#include "server/http/service.h"
+#include "server/render/footprint.h"
+#include "server/render/submission_source.h"
+#include "server/store/digest.h"
+
+namespace rasterd {
+namespace {
+
+constexpr size_t kLongestKey = 255;
+constexpr double kLongestWait = 3600;
+
+Order OrderFor(const HttpRequest& request, const Submission& input,
+               std::vector<std::string> models) {
+  Workshop& workshop = request.service->workshop;
+  Reservation reservation(workshop.memory, Reservation::Use::kRequest);
+  const Work work(workshop, input, reservation);
+  const MemoryShortage frame(MemoryToDraw(work.Scene()),
+                             request.service->options.workshop.memory_limit);
+  if (!frame.CanEverFit()) throw frame.AsError();
+
+  Digest digest;
+  digest.AddField(work.Fingerprint());
+  for (const std::string& model : models) digest.AddField(model);
+  return {.models = std::move(models),
+          .assets = AssetsOf(work.Scene()),
+          .idempotency_key = std::string(request.Header("idempotency-key")),
+          .fingerprint = digest.Hex(),
+          .needs_gpu = work.Scene().DependsOnDriver()};
+}
+
+}  // namespace
+
+std::string PlaceOrder(const HttpRequest& request, const Submission& input,
+                       std::vector<std::string> models) {
+  if (request.Header("idempotency-key").size() > kLongestKey) {
+    throw BadRequest(fmt::format("An Idempotency-Key may have {} characters.", kLongestKey));
+  }
+  const Service& service = *request.service;
+  const bool is_batch = !models.empty();
+  const size_t limit = is_batch ? service.options.batch_limit : service.options.queue_limit;
+  const Receipt receipt =
+      service.workshop.backend.Submit(OrderFor(request, input, std::move(models)), input, limit);
+  switch (receipt.verdict) {
+    case Receipt::Verdict::kKeyReused:
+      throw Error(ErrorKind::kInvalid, "idempotency_key_reused",
+                  fmt::format("This Idempotency-Key belongs to {}, which was a different request. "
+                              "Use a new key for each.",
+                              receipt.id));
+    case Receipt::Verdict::kQueueFull:
+      throw Refuse(Refusal::kBusy,
+                   fmt::format("More than {} jobs would be waiting, the service's {}. Try again "
+                               "soon.",
+                               limit, is_batch ? "--batch-limit" : "--queue-limit"));
+    case Receipt::Verdict::kAssetMissing:
+      throw AssetNotFound(receipt.id);
+    default:
+      return receipt.id;
+  }
+}
+
+Seconds WaitOf(const HttpRequest& request) {
+  const std::string text = request.Query("wait").value_or("0");
+  if (const std::optional<double> seconds = ParseNumber(TrimSpaces(text), 0.0, HUGE_VAL)) {
+    return Seconds(std::min(*seconds, kLongestWait));
+  }
+  throw BadRequest(fmt::format("wait takes a number of seconds, not {}.", Excerpt(text)));
+}
+
+HttpResponse NotEnded(const std::string& state, Seconds wait) {
+  const std::string remedy = wait > Seconds(0)
+                                 ? fmt::format("The wait of {} s ran out. Ask again.", wait.count())
+                                 : "Add ?wait=SECONDS.";
+  HttpResponse refusal = ProblemResponse(Refuse(Refusal::kNotDone, state + " " + remedy));
+  refusal.wait = wait;
+  return refusal;
+}
+
+std::optional<std::vector<std::string>> OutputsOf(const Backend& backend, const Job& job) {
+  const std::optional<SharedBytes> manifest = backend.GetResult(job, Backend::kManifestName);
+  if (!manifest) return std::nullopt;
+  const nlohmann::json json = nlohmann::json::parse(AsText(manifest->view), nullptr, false);
+  if (!json.contains("outputs")) return std::nullopt;
+  std::vector<std::string> names;
+  for (const nlohmann::json& output : json["outputs"]) names.push_back(output.at("name"));
+  return names;
+}
+
+Error ResultsLost(const Job& job) {
+  return Refuse(Refusal::kResultsLost,
+                fmt::format("The job {} was done, but its results are no longer in the store. Send "
+                            "it again, without its Idempotency-Key.",
+                            job.id));
+}
+
+Error JobFailed(const Job& job) {
+  const nlohmann::json cause = nlohmann::json::parse(job.error);
+  Error error =
+      Refuse(Refusal::kJobFailed, fmt::format("The job failed with {}, so it has no outputs. {}",
+                                              cause.value("code", ""), cause.value("detail", "")));
+  error.pointer = cause.value("pointer", "");
+  return error;
+}
+
+Error NoSuchOrder(std::string_view kind, const std::string& id) {
+  return Refuse(Refusal::kNotFound,
+                fmt::format("There is no {} {}. It may have been deleted, or have expired.", kind,
+                            Excerpt(id)));
+}
+
+}  // namespace rasterd

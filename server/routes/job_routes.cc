@@ -1,0 +1,148 @@
+#include "server/routes/job_routes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/base/parsing.h"
+#include "core/base/text.h"
+#include "proto/json/text.h"
+#include "proto/json/value.h"
+#include "server/http/problem.h"
+#include "server/http/service.h"
+#include "server/routes/bodies.h"
+#include "server/routes/job_groups.h"
+#include "server/store/digest.h"
+
+namespace rasterd {
+namespace {
+
+constexpr size_t kLargestPage = 1000;
+
+// As in RFC 3339.
+std::string Timestamp(Milliseconds moment) {
+  const time_t seconds = moment.count() / 1000;
+  tm fields = {};
+  std::array<char, 32> text = {};
+  std::strftime(text.data(), text.size(), "%FT%T", gmtime_r(&seconds, &fields));
+  return fmt::format("{}.{:03}Z", text.data(), moment.count() % 1000);
+}
+
+JsonObject Summary(const Job& job) {
+  JsonObject json;
+  json.AddString("id", job.id).AddString("status", NameOf(job.status));
+  if (!job.batch.empty()) json.AddString("batch", job.batch).AddString("model", job.model);
+  json.AddString("created", Timestamp(job.created));
+  if (HasEnded(job.status)) json.AddString("ended", Timestamp(job.ended));
+  if (job.status == JobStatus::kFailed) json.Add("error", job.error);
+  return json;
+}
+
+Job RequireJob(const HttpRequest& request, const std::string& id) {
+  std::optional<Job> job = request.service->workshop.backend.Records().FindJob(id);
+  if (!job) throw NoSuchOrder("job", id);
+  return std::move(*job);
+}
+
+// For a result that is not in the store, which is no loss if the job was just removed.
+Error Lost(const HttpRequest& request, const Job& job) {
+  return ResultsLost(RequireJob(request, job.id));
+}
+
+JobFilter FilterOf(const HttpRequest& request) {
+  for (const auto& [name, value] : request.query) {
+    if (name == "status" || name == "batch" || name == "limit" || name == "cursor") continue;
+    throw BadRequest(
+        fmt::format("A list takes status, batch, limit and cursor, not {}.", Excerpt(name)));
+  }
+  const std::string limit = request.Query("limit").value_or("100");
+  const std::optional<size_t> count = ParseNumber<size_t>(limit, 1, SIZE_MAX);
+  if (!count) {
+    throw BadRequest(fmt::format("limit takes a whole number from 1, not {}.", Excerpt(limit)));
+  }
+  JobFilter filter = {.batch = request.Query("batch").value_or(""),
+                      .cursor = request.Query("cursor").value_or(""),
+                      .limit = std::min(*count, kLargestPage)};
+  if (const std::optional<std::string> status = request.Query("status")) {
+    const auto* name = std::ranges::find(kStatusNames, LowerCase(*status));
+    if (name == kStatusNames.end()) {
+      throw BadRequest(fmt::format(
+          "status takes queued, running, done, failed or cancelled, not {}.", Excerpt(*status)));
+    }
+    filter.status = static_cast<JobStatus>(name - kStatusNames.begin());
+  }
+  if (!filter.batch.empty() &&
+      !request.service->workshop.backend.Records().FindBatch(filter.batch)) {
+    throw NoSuchOrder("batch", filter.batch);
+  }
+  return filter;
+}
+
+}  // namespace
+
+HttpResponse HandleSubmitJob(const HttpRequest& request, const std::stop_token& /*stop*/) {
+  const std::string id = PlaceOrder(request, ReadSubmission(request, request.query), {});
+  HttpResponse response = JsonResponse(Summary(RequireJob(request, id)).Text(), 202);
+  response.headers.emplace_back("Location", "/v1/jobs/" + id);
+  return response;
+}
+
+HttpResponse HandleListJobs(const HttpRequest& request, const std::stop_token& /*stop*/) {
+  const JobPage page = request.service->workshop.backend.Records().List(FilterOf(request));
+  std::vector<std::string> jobs;
+  jobs.reserve(page.jobs.size());
+  for (const Job& job : page.jobs) jobs.push_back(Summary(job).Text());
+  return JsonResponse(JsonObject()
+                          .Add("jobs", JsonList(jobs))
+                          .Add("next", page.next.empty() ? "null" : JsonString(page.next))
+                          .Text());
+}
+
+HttpResponse HandleGetJob(const HttpRequest& request, const std::stop_token& /*stop*/) {
+  const Seconds wait = WaitOf(request);
+  const Job job = RequireJob(request, request.parameters[0]);
+  JsonObject json = Summary(job);
+  if (job.status == JobStatus::kDone) {
+    const auto manifest = request.service->workshop.backend.GetResult(job, Backend::kManifestName);
+    if (!manifest) throw Lost(request, job);
+    json.Add("manifest", AsText(manifest->view));
+  }
+  HttpResponse response = JsonResponse(json.Text());
+  if (!HasEnded(job.status)) response.wait = wait;
+  return response;
+}
+
+HttpResponse HandleDeleteJob(const HttpRequest& request, const std::stop_token& /*stop*/) {
+  const Backend& backend = request.service->workshop.backend;
+  const std::string id = RequireJob(request, request.parameters[0]).id;
+  if (backend.Cancel(id)) return JsonResponse(Summary(RequireJob(request, id)).Text());
+  backend.Remove(backend.Records().Forget(id));
+  return {204};
+}
+
+HttpResponse HandleGetOutput(const HttpRequest& request, const std::stop_token& /*stop*/) {
+  const Seconds wait = WaitOf(request);
+  const Job job = RequireJob(request, request.parameters[0]);
+  const std::string& name = request.parameters[1];
+  if (!HasEnded(job.status)) {
+    return NotEnded(fmt::format("The job is still {}.", NameOf(job.status)), wait);
+  }
+  if (job.status == JobStatus::kFailed) throw JobFailed(job);
+  if (job.status == JobStatus::kCancelled) {
+    throw Refuse(Refusal::kNotDone, "The job was cancelled, so it has no outputs. Send it again.");
+  }
+  const Backend& backend = request.service->workshop.backend;
+  std::optional<SharedBytes> bytes = backend.GetResult(job, name);
+  if (!bytes) {
+    const std::optional<std::vector<std::string>> names = OutputsOf(backend, job);
+    if (!names || std::ranges::count(*names, name) != 0) throw Lost(request, job);
+    throw Refuse(Refusal::kNotFound,
+                 fmt::format("The job has no output {}. Its manifest lists them.", Excerpt(name)));
+  }
+  const std::string tag = '"' + Digest().Add(*bytes).Hex() + '"';
+  if (ClientHolds(request, tag)) return {304, "", {}, {{"ETag", tag}}};
+  return {200, MediaTypeOfOutput(name), std::move(*bytes), {{"ETag", tag}}};
+}
+
+}  // namespace rasterd

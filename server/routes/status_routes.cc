@@ -1,0 +1,96 @@
+#include "server/routes/status_routes.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "proto/request.h"
+#include "server/http/problem.h"
+#include "server/http/service.h"
+#include "server/system/shared_bytes.h"
+
+namespace rasterd {
+namespace {
+
+constexpr Metrics::Type kGauge = Metrics::Type::kGauge;
+constexpr Metrics::Family kQueueDepth = {"rasterd_queue_depth", kGauge,
+                                         "Requests and jobs that wait for their turn."};
+constexpr Metrics::Family kGpuQueueDepth = {"rasterd_gpu_queue_depth", kGauge,
+                                            "Of the jobs that wait, those that need a GPU."};
+constexpr Metrics::Family kQueueUp = {"rasterd_queue_up", kGauge,
+                                      "0 while the queue cannot be read, and its figures are old."};
+constexpr Metrics::Family kRunning = {"rasterd_running", kGauge,
+                                      "Requests and jobs that are being rendered."};
+constexpr Metrics::Family kStoreBytes = {"rasterd_store_bytes", kGauge,
+                                         "Of the stored assets, inputs and results."};
+constexpr Metrics::Family kCacheBytes = {"rasterd_cache_bytes", kGauge, "Of --cache-size in use."};
+constexpr Metrics::Family kReservedBytes = {"rasterd_reserved_bytes", kGauge,
+                                            "Of --memory-limit in use."};
+constexpr Metrics::Family kResidentBytes = {"process_resident_memory_bytes", kGauge,
+                                            "Resident memory size in bytes."};
+constexpr Metrics::Family kOpenFiles = {"process_open_fds", kGauge,
+                                        "Number of open file descriptors."};
+
+}  // namespace
+
+HttpResponse HandleHealth(const HttpRequest& /*request*/, const std::stop_token& /*stop*/) {
+  return JsonResponse(R"({"status":"ok"})");
+}
+
+HttpResponse HandleReady(const HttpRequest& request, const std::stop_token& stop) {
+  if (request.service->closing) throw ShuttingDown();
+  request.service->workshop.backend.Check();
+  return HandleHealth(request, stop);
+}
+
+HttpResponse HandleMetrics(const HttpRequest& request, const std::stop_token& /*stop*/) {
+  Service& service = *request.service;
+  Workshop& workshop = service.workshop;
+  const auto set = [&](const Metrics::Family& family, uint64_t value, std::string_view lane = "") {
+    workshop.metrics.Record(family, lane.empty() ? "" : Label("lane", lane),
+                            static_cast<double>(value));
+  };
+  // A worker keeps no counts of the queue.
+  if (service.options.runners.duty != Duty::kWorker) {
+    set(kQueueDepth, service.renders.Waiting(), "request");
+    set(kRunning, service.renders.Running(), "request");
+    try {
+      const QueueTotals totals = workshop.backend.Records().Totals();
+      for (const Lane lane : {Lane::kSingle, Lane::kBatch}) {
+        const std::string_view name = lane == Lane::kSingle ? "job" : "batch";
+        set(kQueueDepth, totals.Count(lane, JobStatus::kQueued), name);
+        set(kRunning, totals.Count(lane, JobStatus::kRunning), name);
+      }
+      if (service.options.workshop.cluster) set(kGpuQueueDepth, totals.queued_for_gpu);
+      set(kStoreBytes, totals.bytes);
+      set(kQueueUp, 1);
+    } catch (const Error&) {
+      set(kQueueUp, 0);  // the other metrics matter most in an outage
+    }
+  }
+  set(kCacheBytes, workshop.cache.UsedBytes());
+  set(kReservedBytes, workshop.memory.Reserved());
+
+  uint64_t mapped_pages = 0;
+  uint64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  set(kResidentBytes, resident_pages * sysconf(_SC_PAGESIZE));
+  set(kOpenFiles, std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}));
+  return {200, "text/plain; version=0.0.4; charset=utf-8", OwnText(workshop.metrics.Text())};
+}
+
+HttpResponse HandleOpenApi(const HttpRequest& /*request*/, const std::stop_token& /*stop*/) {
+  // The file refers to its neighbour, which a client of the service does not have.
+  constexpr std::string_view kReference = R"({"$ref": "scene.schema.json"})";
+  std::string text =
+#include "embedded/openapi.json.inc"
+      ;
+  return JsonResponse(text.replace(text.find(kReference), kReference.size(), SceneSchema()));
+}
+
+HttpResponse HandleSchema(const HttpRequest& /*request*/, const std::stop_token& /*stop*/) {
+  return JsonResponse(SceneSchema());
+}
+
+}  // namespace rasterd

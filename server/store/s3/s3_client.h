@@ -1,0 +1,65 @@
+#pragma once
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/buffer.h"
+#include "server/queue/nats/faults.h"
+#include "server/store/data_folder.h"
+
+namespace rasterd {
+
+struct S3Request {
+  const char* method = "GET";
+  std::string key;    // empty for the bucket itself; needs no escaping
+  std::string query;  // sorted by name and escaped, as a signature needs it
+  std::span<const SharedBytes> body;
+};
+
+struct S3Answer {
+  std::string error;  // S3's code, such as "NoSuchKey"; empty on success
+  SharedBytes body;
+  std::string etag;
+};
+
+// Signed requests to one bucket, over connections that are kept. Credentials come from the AWS_...
+// variables and nowhere else. Thread-safe. Functions throw Error.
+class S3Client {
+ public:
+  // `url` is SCHEME://HOST/BUCKET, or SCHEME://BUCKET.HOST. Large answers are spooled in `data`.
+  S3Client(std::string_view url, const DataFolder& data);
+
+  // Tries again after what may pass. Throws for any error but those named.
+  S3Answer Send(const S3Request& request, std::initializer_list<std::string_view> expected = {});
+
+  [[nodiscard]] const std::string& Url() const { return url_; }
+  [[nodiscard]] const std::string& Region() const { return region_; }
+  // "S3 at URL is not available: CAUSE."
+  [[nodiscard]] Error Unavailable(std::string_view cause) const;
+
+  // For a value in a query.
+  static std::string Escaped(const std::string& text);
+
+ private:
+  using Handle = std::unique_ptr<void, void (*)(void*)>;
+  struct Attempt;
+
+  [[nodiscard]] Handle TakeHandle();
+  [[nodiscard]] Attempt Try(const S3Request& request, const std::string& body_hash);
+
+  const DataFolder& data_;
+  std::string url_;  // with no slash at its end
+  std::string region_;
+  std::string key_id_;
+  std::string secret_;
+  std::string session_token_;
+  std::string ca_bundle_;
+  RecentOutage outage_;
+  std::mutex mutex_;
+  std::vector<Handle> idle_;
+};
+
+}  // namespace rasterd

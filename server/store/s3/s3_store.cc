@@ -1,0 +1,229 @@
+#include "server/store/s3/s3_store.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <pugixml.hpp>
+
+#include "server/queue/nats/pairing.h"
+#include "server/store/digest.h"
+#include "server/store/s3/s3_client.h"
+#include "server/system/shared_bytes.h"
+
+namespace rasterd {
+namespace {
+
+using Moment = std::chrono::system_clock::time_point;
+
+constexpr std::string_view kFormat = "rasterd bucket 1\n";
+// S3 takes 5 GB in one request, and 10,000 parts of at least 5 MiB. A failure repeats one part.
+constexpr uint64_t kPartBytes = uint64_t{32} << 20;
+constexpr uint64_t kMostParts = 10'000;
+
+pugi::xml_document XmlOf(const S3Answer& answer) {
+  pugi::xml_document document;
+  document.load_buffer(answer.body.view.data(), answer.body.view.size());
+  return document;
+}
+
+// A time that cannot be read counts as new, which keeps its folder.
+Moment MomentOf(const char* text) {
+  const std::optional<Milliseconds> moment = ParseTimestamp(text);
+  return moment ? Moment(*moment) : Moment::max();
+}
+
+std::vector<std::vector<SharedBytes>> SplitIntoParts(std::span<const SharedBytes> pieces) {
+  const uint64_t part_bytes = std::max(kPartBytes, TotalSize(pieces) / kMostParts + 1);
+  std::vector<std::vector<SharedBytes>> parts;
+  uint64_t room = 0;
+  for (const SharedBytes& piece : pieces) {
+    for (uint64_t at = 0; at < piece.view.size();) {
+      if (room == 0) {
+        parts.emplace_back();
+        room = part_bytes;
+      }
+      const uint64_t size = std::min(room, piece.view.size() - at);
+      parts.back().push_back(piece.Slice(at, size));
+      at += size;
+      room -= size;
+    }
+  }
+  return parts;
+}
+
+class S3Store : public Store {
+ public:
+  S3Store(const ClusterOptions& options, const DataFolder& data)
+      : client_(options.s3, data),
+        format_key_(options.name + "/format"),
+        marks_(options.name + "/marks/"),
+        root_(options.name + "/store/"),
+        pairing_(options) {}
+
+  void Put(const std::string& folder, const std::string& name,
+           std::span<const SharedBytes> pieces) override {
+    const std::string key = root_ + folder + "/" + name;
+    if (TotalSize(pieces) > kPartBytes) return PutInParts(key, pieces);
+    Send({"PUT", key, "", pieces});
+  }
+
+  std::optional<SharedBytes> Get(const std::string& folder, const std::string& name) override {
+    S3Answer answer = Send({"GET", root_ + folder + "/" + name}, {"NoSuchKey"});
+    return answer.error.empty() ? std::optional(std::move(answer.body)) : std::nullopt;
+  }
+
+  void Remove(const std::string& folder) override {
+    VisitKeys(root_ + folder + "/", [&](const std::string& key, Moment /*changed*/) {
+      Send({"DELETE", key}, {"NoSuchKey"});
+    });
+  }
+
+  void VisitFolders(const FolderVisitor& visit) override {
+    // Keys come sorted, so those of one folder come together.
+    std::string folder;
+    Moment newest;
+    VisitKeys(root_, [&](const std::string& key, Moment changed) {
+      const std::string next = key.substr(root_.size(), key.find('/', root_.size()) - root_.size());
+      if (next != folder && !folder.empty()) visit(folder, std::exchange(newest, {}));
+      folder = next;
+      newest = std::max(newest, changed);
+    });
+    if (!folder.empty()) visit(folder, newest);
+  }
+
+  void Check() override {
+    const S3Answer format = client_.Send({"GET", format_key_}, {"NoSuchKey", "NoSuchBucket"});
+    try {
+      if (format.error.empty()) CheckFormat(AsText(format.body.view));
+      CheckPairing(format);
+    } catch (const Error& error) {
+      // Without NATS, the bucket is still the one that it was.
+      if (is_paired_ && error.kind == ErrorKind::kSystem && format.error.empty()) return;
+      is_checked_ = is_paired_ = false;
+      throw;
+    }
+    is_checked_ = is_paired_ = true;
+  }
+
+ private:
+  void CheckFormat(std::string_view found) const {
+    if (found == kFormat) return;
+    throw Misfit(fmt::format(
+        "S3 at {} holds {} with the format \"{}\", and this release reads \"{}\". Run the release "
+        "that made it, or choose another name with --cluster.",
+        client_.Url(), format_key_, found.substr(0, std::min<size_t>(found.find('\n'), 40)),
+        kFormat.substr(0, kFormat.size() - 1)));
+  }
+
+  // Only streams that have no bucket yet may have one made for them.
+  void CheckPairing(const S3Answer& format) {
+    std::optional<BucketEntry> bucket = pairing_.Find();
+    if (!bucket) {
+      if (format.error == "NoSuchBucket") CreateBucket();
+      // Nothing is written to an address that turns out to be no bucket's.
+      std::ignore = List(marks_, "");
+      const SharedBytes content = {AsBytes(kFormat)};
+      const BucketEntry own = {RandomId(), client_.Url()};
+      client_.Send({"PUT", format_key_, "", {&content, 1}});
+      client_.Send({"PUT", marks_ + own.mark, "", {&content, 1}});
+      pairing_.Offer(own);
+      bucket = pairing_.Find().value_or(own);
+    }
+    if (client_.Send({"GET", marks_ + bucket->mark}, {"NoSuchKey", "NoSuchBucket"}).error.empty()) {
+      return;
+    }
+    throw Misfit(fmt::format(
+        "S3 at {} is not this cluster's bucket, which was {} and holds {}{}. Mend --s3; or, if "
+        "that bucket is lost, start afresh with another --cluster name.",
+        client_.Url(), bucket->url, marks_, bucket->mark));
+  }
+
+  S3Answer Send(const S3Request& request, std::initializer_list<std::string_view> expected = {}) {
+    if (!is_checked_) Check();
+    try {
+      return client_.Send(request, expected);
+    } catch (const Error&) {
+      is_checked_ = false;
+      throw;
+    }
+  }
+
+  void CreateBucket() {
+    // AWS refuses its first region by name, and wants every other named.
+    const SharedBytes body =
+        OwnText(client_.Region() == "us-east-1"
+                    ? ""
+                    : fmt::format("<CreateBucketConfiguration><LocationConstraint>{}"
+                                  "</LocationConstraint></CreateBucketConfiguration>",
+                                  client_.Region()));
+    client_.Send({"PUT", "", "", {&body, 1}}, {"BucketAlreadyOwnedByYou", "BucketAlreadyExists"});
+  }
+
+  pugi::xml_document List(const std::string& prefix, const std::string& token) {
+    const std::string query = fmt::format(
+        "{}list-type=2&prefix={}",
+        token.empty() ? "" : fmt::format("continuation-token={}&", S3Client::Escaped(token)),
+        S3Client::Escaped(prefix));
+    pugi::xml_document page = XmlOf(client_.Send({"GET", "", query}));
+    if (!page.child("ListBucketResult").empty()) return page;
+    throw Misfit(
+        fmt::format("S3 at {} is not a bucket. --s3 takes https://HOST/BUCKET or "
+                    "https://BUCKET.HOST.",
+                    client_.Url()));
+  }
+
+  void VisitKeys(const std::string& prefix,
+                 const std::function<void(const std::string& key, Moment changed)>& visit) {
+    if (!is_checked_) Check();
+    std::string token;
+    do {
+      const pugi::xml_document document = List(prefix, token);
+      const pugi::xml_node page = document.child("ListBucketResult");
+      for (const pugi::xml_node object : page.children("Contents")) {
+        const std::string key = object.child_value("Key");
+        if (key.starts_with(prefix)) visit(key, MomentOf(object.child_value("LastModified")));
+      }
+      const bool has_more = page.child("IsTruncated").text().as_bool();
+      token = has_more ? page.child_value("NextContinuationToken") : "";
+    } while (!token.empty());
+  }
+
+  void PutInParts(const std::string& key, std::span<const SharedBytes> pieces) {
+    const std::string upload =
+        "uploadId=" + S3Client::Escaped(XmlOf(Send({"POST", key, "uploads="}))
+                                            .child("InitiateMultipartUploadResult")
+                                            .child_value("UploadId"));
+    try {
+      std::string list;
+      int number = 0;
+      for (const std::vector<SharedBytes>& part : SplitIntoParts(pieces)) {
+        const std::string query = fmt::format("partNumber={}&{}", ++number, upload);
+        list += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", number,
+                            Send({"PUT", key, query, part}).etag);
+      }
+      const SharedBytes body =
+          OwnText("<CompleteMultipartUpload>" + list + "</CompleteMultipartUpload>");
+      Send({"POST", key, upload, {&body, 1}});
+    } catch (const Error&) {
+      // S3 keeps the parts, and bills for them, until it is told.
+      client_.Send({"DELETE", key, upload}, {"NoSuchUpload"});
+      throw;
+    }
+  }
+
+  S3Client client_;
+  const std::string format_key_;
+  const std::string marks_;
+  const std::string root_;
+  Pairing pairing_;
+  std::atomic<bool> is_paired_ = false;
+  std::atomic<bool> is_checked_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> OpenS3Store(const ClusterOptions& options, const DataFolder& data) {
+  return std::make_unique<S3Store>(options, data);
+}
+
+}  // namespace rasterd
