@@ -40,7 +40,7 @@ LogOptions LogOptionsOf(const Arguments& arguments) {
                                        "info, warning or error"))};
 }
 
-WorkshopOptions WorkshopOptionsOf(const Arguments& arguments) {
+StateOptions StateOptionsOf(const Arguments& arguments) {
   const uint64_t memory = AvailableMemory();
   const auto mebibytes = [&](std::string_view flag, uint64_t fallback) {
     return arguments.Has(flag) ? arguments.Mebibytes(flag) : fallback;
@@ -99,20 +99,20 @@ ServerOptions ServerOptionsOf(const Arguments& arguments, bool is_worker) {
   }
   options.port = arguments.Integer("port", 0, 65535);
   options.access = AccessRulesOf(arguments, options.host);
-  options.workshop = WorkshopOptionsOf(arguments);
-  options.workshop.cluster = JoinCluster(arguments, is_worker);
+  options.state = StateOptionsOf(arguments);
+  options.state.cluster = JoinCluster(arguments, is_worker);
   options.runners = {.threads = arguments.threads,
                      .job_timeout = Seconds(arguments.Seconds("job-timeout")),
                      .child_arguments = WordsToPassOn(arguments, is_worker)};
   options.grace = Seconds(arguments.Seconds("grace"));
   if (is_worker) {
-    options.runners.duty = Duty::kWorker;
+    options.runners.kind = ProcessKind::kWorker;
     // It answers only probes.
     options.connection_limit = 64;
     options.timeout = options.idle_timeout = Seconds(60);
     return options;
   }
-  if (options.workshop.cluster) options.runners.duty = Duty::kFrontEnd;
+  if (options.state.cluster) options.runners.kind = ProcessKind::kFrontEnd;
   options.runners.retention = Seconds(arguments.Seconds("retention"));
   // More than the threads, so that a small render need not wait for large ones to end.
   options.renders = arguments.Has("renders") ? arguments.Integer("renders", 1, 4096)
@@ -135,13 +135,13 @@ ExitStatus Run(const Arguments& arguments, bool is_worker) {
   TuneHeapForService();
   // A stray RASTERD_JOB must not turn a service into a child.
   if (arguments.Has("job") && arguments.values.at("job").back().origin == "--job") {
-    Workshop workshop(options.workshop, Role::kChild);
-    RunWithThreads(arguments.threads, [&] { ActAsChild(workshop, arguments.Text("job")); });
+    ServiceState state(options.state, Role::kChild);
+    RunWithThreads(arguments.threads, [&] { ActAsChild(state, arguments.Text("job")); });
     return kExitDone;
   }
 
-  if (options.workshop.cluster && is_worker) {
-    const bool has_gpu = options.workshop.cluster->has_gpu = HasGpu(arguments);
+  if (options.state.cluster && is_worker) {
+    const bool has_gpu = options.state.cluster->has_gpu = HasGpu(arguments);
     Log(LogLevel::kInfo, has_gpu ? "Taking all jobs" : "Taking the jobs that need no GPU");
   }
   const std::string new_token = arguments.Has("token") ? "" : options.access.token;
@@ -154,7 +154,7 @@ ExitStatus Run(const Arguments& arguments, bool is_worker) {
       text += fmt::format("Token: {}\n", new_token);
     }
     PrintResult(arguments.Has("json") ? json.Text() + "\n" : text);
-    Log(LogLevel::kInfo, "Started", {{"url", url}, {"data", options.workshop.data_folder}});
+    Log(LogLevel::kInfo, "Started", {{"url", url}, {"data", options.state.data_folder}});
   });
   return kExitDone;
 }

@@ -32,7 +32,7 @@ RequestReader::RequestReader(Connection& connection, beast::tcp_stream& stream, 
       request_(request),
       timer_(stream.get_executor()),
       buffer_(2 * kReadBytes),
-      spool_(service.workshop.data) {}
+      spool_(service.state.data) {}
 
 RequestReader::~RequestReader() { clients_.body_bytes -= body_bytes_; }
 

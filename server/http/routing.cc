@@ -94,8 +94,8 @@ Routing FindRoute(HttpRequest& request) {
     CheckOrigin(request, rules);
     if (route == nullptr || route->access == Route::Access::kToken) CheckToken(request, rules);
     CheckEncoding(request);
-    if (request.service->options.runners.duty == Duty::kWorker && request.path != "/healthz" &&
-        request.path != "/readyz" && request.path != "/metrics") {
+    if (request.service->options.runners.kind == ProcessKind::kWorker &&
+        request.path != "/healthz" && request.path != "/readyz" && request.path != "/metrics") {
       throw Refuse(Refusal::kNotFound,
                    "This is a worker, which has only /healthz, /readyz and /metrics. Ask a front "
                    "end: `rasterd serve`.");

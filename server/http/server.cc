@@ -31,7 +31,7 @@ class Server {
                   fmt::format("Cannot listen on {} port {}: {}. Choose another with --port.",
                               options.host, options.port, error.code().message()));
     }
-    runners_.emplace(service_.workshop, options.runners, [this](const std::string& id) {
+    runners_.emplace(service_.state, options.runners, [this](const std::string& id) {
       asio::post(io_, [this, id] {
         for (Connection* connection : clients_.connections) connection->Wake(id);
       });

@@ -21,7 +21,7 @@ constexpr Metrics::Family kRequestTime = {"rasterd_request_seconds", Metrics::Ty
 Service::Service(const ServerOptions& server_options)
     : options(server_options),
       build(Digest().Add(ReadFile("/proc/self/exe").bytes).Hex()),
-      workshop(options.workshop, Role::kOwner),
+      state(options.state, Role::kOwner),
       renders(options.renders, options.runners.threads, options.queue_limit),
       // Each connection has at most one task, so none is refused.
       storage(kStorageThreads, 1, UINT32_MAX) {}
@@ -29,9 +29,8 @@ Service::Service(const ServerOptions& server_options)
 void Service::RecordAnswer(const HttpRequest& request, std::string_view route,
                            const std::string& id, const HttpResponse& response, Seconds time) {
   const std::string labels = Label("route", route);
-  workshop.metrics.Record(kRequests,
-                          labels + "," + Label("status", std::to_string(response.status)));
-  workshop.metrics.Record(kRequestTime, labels, time.count());
+  state.metrics.Record(kRequests, labels + "," + Label("status", std::to_string(response.status)));
+  state.metrics.Record(kRequestTime, labels, time.count());
   // Never the query or a header, where a client may have put a secret.
   std::vector<LogField> fields = {{"request_id", id},
                                   {"method", request.method},
@@ -45,7 +44,7 @@ void Service::RecordAnswer(const HttpRequest& request, std::string_view route,
   const bool is_ours =
       response.status >= 500 && response.error && response.error->kind == ErrorKind::kSystem;
   if (response.error) {
-    workshop.CountError(*response.error);
+    state.CountError(*response.error);
     fields.push_back({"code", response.error->code});
     if (is_ours) fields.push_back({"detail", response.error->what()});
   }

@@ -14,7 +14,7 @@ struct ServerOptions {
   std::string host;  // a numeric address
   int port = 0;
   AccessRules access;
-  WorkshopOptions workshop;
+  StateOptions state;
   RunnerOptions runners;   // its threads are also those that one request may use
   int renders = 1;         // at a time
   size_t queue_limit = 0;  // requests that may wait for one of those places; likewise single jobs
@@ -39,7 +39,7 @@ struct Service {
   const ServerOptions& options;
   const std::string build;  // a hash of the program
   std::atomic<bool> closing = false;
-  Workshop workshop;
+  ServiceState state;
   TaskThreads renders;
   TaskThreads storage;
 };

@@ -124,29 +124,29 @@ void Backend::AdoptAssets() const {
       {{"assets", adopted}});
 }
 
-Receipt Backend::Submit(Order order, const Submission& input, uint64_t most_queued) const {
+Receipt Backend::Submit(JobGroup group, const Submission& input, uint64_t most_queued) const {
   // With no places, nothing is accepted: so a repeat needs no room in the store.
-  if (!order.idempotency_key.empty()) {
-    Receipt earlier = queue_->Submit(order, 0);
+  if (!group.idempotency_key.empty()) {
+    Receipt earlier = queue_->Submit(group, 0);
     if (earlier.verdict != Receipt::Verdict::kQueueFull) return earlier;
   }
-  const Lane lane = order.models.empty() ? Lane::kSingle : Lane::kBatch;
+  const Lane lane = group.models.empty() ? Lane::kSingle : Lane::kBatch;
   const uint64_t queued = queue_->Totals().Count(lane, JobStatus::kQueued);
   if (queued >= most_queued) return {Receipt::Verdict::kQueueFull};
   const std::vector<SharedBytes> pieces = input.Pack();
-  order.id = RandomId();
-  order.bytes = TotalSize(pieces);
-  CheckRoom(order.bytes);
+  group.id = RandomId();
+  group.bytes = TotalSize(pieces);
+  CheckRoom(group.bytes);
   Receipt receipt;
-  PutAndRecord(*store_, InputFolder(order.id), pieces, [&] {
-    receipt = queue_->Submit(order, most_queued);
+  PutAndRecord(*store_, InputFolder(group.id), pieces, [&] {
+    receipt = queue_->Submit(group, most_queued);
     return receipt.verdict == Receipt::Verdict::kAccepted;
   });
   return receipt;
 }
 
 Submission Backend::InputOf(const Job& job) const {
-  const std::optional<SharedBytes> packed = store_->Get(InputFolder(OrderOf(job)), kContentName);
+  const std::optional<SharedBytes> packed = store_->Get(InputFolder(GroupOf(job)), kContentName);
   if (!packed) {
     throw Error(ErrorKind::kSystem, "input_damaged",
                 "The job's stored input is gone. Send it again.");
@@ -166,7 +166,7 @@ std::optional<SharedBytes> Backend::GetResult(const Job& job, const std::string&
 
 void Backend::Tidy(const Job& job) const {
   RemoveUnowned(job.id);
-  RemoveUnowned(InputFolder(OrderOf(job)));
+  RemoveUnowned(InputFolder(GroupOf(job)));
 }
 
 bool Backend::Cancel(const std::string& id) const {

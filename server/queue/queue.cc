@@ -13,25 +13,26 @@ int64_t JobFilter::Before() const {
               R"(The cursor is not one that the service gave. Pass the last page's "next".)");
 }
 
-Receipt JudgePlace(const Order& order, const std::optional<KeyHolder>& holder,
+Receipt JudgePlace(const JobGroup& group, const std::optional<KeyHolder>& holder,
                    const QueueTotals& totals, uint64_t most_queued) {
   using Verdict = Receipt::Verdict;
   if (holder) {
-    return {holder->fingerprint == order.fingerprint ? Verdict::kRepeated : Verdict::kKeyReused,
+    return {holder->fingerprint == group.fingerprint ? Verdict::kRepeated : Verdict::kKeyReused,
             holder->id};
   }
-  const uint64_t queued = totals.jobs[order.models.empty() ? 0 : 1][0];
-  if (queued + std::max<size_t>(order.models.size(), 1) > most_queued) return {Verdict::kQueueFull};
-  return {Verdict::kAccepted, order.id};
+  const uint64_t queued = totals.jobs[group.models.empty() ? 0 : 1][0];
+  if (queued + std::max<size_t>(group.models.size(), 1) > most_queued) return {Verdict::kQueueFull};
+  return {Verdict::kAccepted, group.id};
 }
 
-Receipt JudgeAssets(const Order& order, const std::function<bool(const std::string&)>& is_known) {
-  for (const auto* names : {&order.assets, &order.models}) {
+Receipt JudgeAssets(const JobGroup& group,
+                    const std::function<bool(const std::string&)>& is_known) {
+  for (const auto* names : {&group.assets, &group.models}) {
     for (const std::string& name : *names) {
       if (!is_known(AssetOf(name))) return {Receipt::Verdict::kAssetMissing, AssetOf(name)};
     }
   }
-  return {Receipt::Verdict::kAccepted, order.id};
+  return {Receipt::Verdict::kAccepted, group.id};
 }
 
 }  // namespace rasterd

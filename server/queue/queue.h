@@ -64,18 +64,18 @@ struct Job {
   int lost_workers = 0;      // of a cluster, that vanished with it and never came back
 };
 
-inline const std::string& OrderOf(const Job& job) { return job.batch.empty() ? job.id : job.batch; }
+inline const std::string& GroupOf(const Job& job) { return job.batch.empty() ? job.id : job.batch; }
 
 // The id of a batch's job.
 inline std::string MemberId(const std::string& batch, size_t index) {
   return batch + "-" + std::to_string(index);
 }
 
-// Holds an order's input until all its jobs have ended.
-inline std::string InputFolder(const std::string& order) { return order + ".input"; }
+// Holds a group's input until all its jobs have ended.
+inline std::string InputFolder(const std::string& group) { return group + ".input"; }
 
 // A single job, or a batch.
-struct Order {
+struct JobGroup {
   std::string id;                   // new
   std::vector<std::string> models;  // a batch has one job for each; a single job has none
   std::vector<std::string> assets;  // the others that it reads
@@ -89,7 +89,7 @@ struct Receipt {
   enum class Verdict { kAccepted, kRepeated, kKeyReused, kQueueFull, kAssetMissing };
 
   Verdict verdict = Verdict::kAccepted;
-  std::string id;  // of the order that holds the key, if any does, or of the missing asset
+  std::string id;  // of the group that holds the key, if any does, or of the missing asset
 };
 
 struct BatchRecord {
@@ -131,16 +131,17 @@ struct QueueTotals {
   uint64_t queued_for_gpu = 0;            // of a cluster's queued jobs, in both lanes
 };
 
-// The order that has an idempotency key.
+// The group that has an idempotency key.
 struct KeyHolder {
   std::string id;
   std::string fingerprint;
 };
 
-// A queue accepts an order that both of these accept, asked in this order.
-Receipt JudgePlace(const Order& order, const std::optional<KeyHolder>& holder,
+// A queue accepts a group that both of these accept, asked in this order.
+Receipt JudgePlace(const JobGroup& group, const std::optional<KeyHolder>& holder,
                    const QueueTotals& totals, uint64_t most_queued);
-Receipt JudgeAssets(const Order& order, const std::function<bool(const std::string& id)>& is_known);
+Receipt JudgeAssets(const JobGroup& group,
+                    const std::function<bool(const std::string& id)>& is_known);
 
 // The record of assets, jobs and batches, and the order in which jobs run. Any number of threads
 // and processes may share one. Each function is atomic, is durable on return unless it says
@@ -161,12 +162,12 @@ class Queue {
   // Returns false, and changes nothing, if the id is known.
   virtual bool AddAsset(const AssetRecord& asset) = 0;
   [[nodiscard]] virtual std::optional<AssetRecord> FindAsset(const std::string& id) = 0;
-  // Changes nothing if an order that has not ended needs the asset.
+  // Changes nothing if a group that has not ended needs the asset.
   virtual Folders ForgetAsset(const std::string& id) = 0;
 
   // Refuses if more than `most_queued` jobs would then wait in its lane. A key is known for as long
-  // as its order is.
-  virtual Receipt Submit(const Order& order, uint64_t most_queued) = 0;
+  // as its group is.
+  virtual Receipt Submit(const JobGroup& group, uint64_t most_queued) = 0;
   [[nodiscard]] virtual std::optional<Job> FindJob(const std::string& id) = 0;
   [[nodiscard]] virtual std::optional<BatchRecord> FindBatch(const std::string& id) = 0;
   [[nodiscard]] virtual JobPage List(const JobFilter& filter) = 0;
@@ -174,7 +175,7 @@ class Queue {
   virtual bool Cancel(const std::string& id) = 0;
   // A job that has ended, or a batch all of whose jobs have.
   virtual Folders Forget(const std::string& id) = 0;
-  // Forgets some of the orders that ended before this moment; none only if there are none.
+  // Forgets some of the groups that ended before this moment; none only if there are none.
   virtual Folders Expire(Milliseconds ended_before) = 0;
 
   // Leases a job whose lease has lapsed, which is then `interrupted`, or else the one that has

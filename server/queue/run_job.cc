@@ -25,18 +25,18 @@ const Ending kPostponed = {.status = JobStatus::kQueued, .postponed = true};
 
 std::string TicketOf(const Job& job) { return fmt::format("{}:{}", job.id, job.lease); }
 
-uint64_t RenderAndStore(Workshop& workshop, const Job& job, const Submission& input,
+uint64_t RenderAndStore(ServiceState& state, const Job& job, const Submission& input,
                         Reservation& reservation, const std::stop_token& stop) {
   uint64_t stored = 0;
   const auto put = [&](const std::string& name, const SharedBytes& bytes) {
     stored += bytes.view.size();
-    workshop.backend.CheckRoom(stored);
-    workshop.backend.PutResult(job, name, bytes);
+    state.backend.CheckRoom(stored);
+    state.backend.PutResult(job, name, bytes);
   };
   const auto sink = [&](const std::string& name, Bytes bytes) {
     put(name, SharedBytes::Own(std::move(bytes)));
   };
-  const Manifest manifest = Work(workshop, input, reservation).Render(sink, stop);
+  const Manifest manifest = SubmissionSource(state, input, reservation).Render(sink, stop);
   put(Backend::kManifestName, OwnText(ManifestJson(manifest)));
   return stored;
 }
@@ -49,18 +49,18 @@ std::string ChildTicket(const Job& job, pid_t parent) {
 
 }  // namespace
 
-Ending Failure(Workshop& workshop, const Error& error) {
-  workshop.CountError(error);
+Ending Failure(ServiceState& state, const Error& error) {
+  state.CountError(error);
   return {JobStatus::kFailed, ErrorJson(error)};
 }
 
-Ending RunJob(Workshop& workshop, const Job& job, const std::stop_token& stop) {
+Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop) {
   try {
-    const Submission input = workshop.backend.InputOf(job);
-    Reservation reservation(workshop.memory, Reservation::Use::kJob);
+    const Submission input = state.backend.InputOf(job);
+    Reservation reservation(state.memory, Reservation::Use::kJob);
     for (;;) {
       try {
-        return {.bytes = RenderAndStore(workshop, job, input, reservation, stop)};
+        return {.bytes = RenderAndStore(state, job, input, reservation, stop)};
       } catch (const MemoryShortage& shortage) {
         if (!shortage.CanEverFit()) throw shortage.AsError();
         reservation.Await(shortage.needed, stop);
@@ -69,20 +69,20 @@ Ending RunJob(Workshop& workshop, const Job& job, const std::stop_token& stop) {
   } catch (const std::exception&) {
     if (stop.stop_requested()) return {JobStatus::kQueued};
     const Error error = CurrentError();
-    if (error.code != "store_failed") return Failure(workshop, error);
+    if (error.code != "store_failed") return Failure(state, error);
     // An outage is not the job's fault.
     LogCurrentError("A job will run again", job.id);
     return kPostponed;
   }
 }
 
-Ending RunJobInChild(Workshop& workshop, std::vector<std::string> arguments, const Job& job,
+Ending RunJobInChild(ServiceState& state, std::vector<std::string> arguments, const Job& job,
                      const std::stop_token& stop) {
   if (job.lost_workers >= kMostLostWorkers) {
-    return Failure(workshop, {ErrorKind::kSystem, "crashed",
-                              fmt::format("{} workers died while they ran the job. It probably "
-                                          "needs more memory than they have.",
-                                          kMostLostWorkers)});
+    return Failure(state, {ErrorKind::kSystem, "crashed",
+                           fmt::format("{} workers died while they ran the job. It probably "
+                                       "needs more memory than they have.",
+                                       kMostLostWorkers)});
   }
   // This is the running program, even once an upgrade has replaced its file.
   arguments.insert(arguments.begin(), "/proc/self/exe");
@@ -99,16 +99,16 @@ Ending RunJobInChild(Workshop& workshop, std::vector<std::string> arguments, con
   Log(LogLevel::kWarning, "A job's process died", {{"job", job.id}, {"cause", cause}});
   Ending ending = {JobStatus::kQueued};
   if (job.deaths + 1 >= kMostDeaths) {
-    ending = Failure(workshop, {ErrorKind::kSystem, "crashed",
-                                fmt::format("The job's own process died {} times, last with: {}. "
-                                            "If it was killed, it probably needs more memory.",
-                                            kMostDeaths, cause)});
+    ending = Failure(state, {ErrorKind::kSystem, "crashed",
+                             fmt::format("The job's own process died {} times, last with: {}. "
+                                         "If it was killed, it probably needs more memory.",
+                                         kMostDeaths, cause)});
   }
   ending.died = true;
   return ending;
 }
 
-void ActAsChild(Workshop& workshop, const std::string& ticket) {
+void ActAsChild(ServiceState& state, const std::string& ticket) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // When memory runs out, the kernel should take this process and spare the service.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
@@ -116,9 +116,9 @@ void ActAsChild(Workshop& workshop, const std::string& ticket) {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_IGN);
   const std::string id = ticket.substr(0, ticket.find(':'));
   try {
-    const std::optional<Job> job = workshop.backend.Records().FindJob(id);
+    const std::optional<Job> job = state.backend.Records().FindJob(id);
     if (job && job->status == JobStatus::kRunning && ChildTicket(*job, getppid()) == ticket) {
-      workshop.backend.Records().Release(*job, RunJob(workshop, *job, {}));
+      state.backend.Records().Release(*job, RunJob(state, *job, {}));
     }
   } catch (const Error&) {
     LogCurrentError("A job will run again", id);

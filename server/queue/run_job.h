@@ -10,18 +10,18 @@ namespace rasterd {
 
 // Renders a leased job on the caller's arena, and stores its results. It waits for memory. If it is
 // stopped, the ending gives the job back; after an outage, it postpones it.
-Ending RunJob(Workshop& workshop, const Job& job, const std::stop_token& stop);
+Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop);
 
-Ending Failure(Workshop& workshop, const Error& error);
+Ending Failure(ServiceState& state, const Error& error);
 
 // Runs this program with `arguments` and "--job ID:LEASE", and kills it on `stop`. The child
 // releases the job itself, and the ending is for the case that it did not: it gives the job back,
 // or, at the third death, fails it. A job that keeps taking whole workers with it fails without a
 // run.
-Ending RunJobInChild(Workshop& workshop, std::vector<std::string> arguments, const Job& job,
+Ending RunJobInChild(ServiceState& state, std::vector<std::string> arguments, const Job& job,
                      const std::stop_token& stop);
 
 // What that child does with the value of --job, on the caller's arena.
-void ActAsChild(Workshop& workshop, const std::string& ticket);
+void ActAsChild(ServiceState& state, const std::string& ticket);
 
 }  // namespace rasterd

@@ -23,18 +23,18 @@ constexpr Metrics::Family kEnded = {"rasterd_jobs_ended_total", Metrics::Type::k
 
 }  // namespace
 
-Runners::Runners(Workshop& workshop, RunnerOptions options, Queue::Watcher on_change)
-    : workshop_(workshop), options_(std::move(options)), on_change_(std::move(on_change)) {
-  workshop_.backend.Records().Watch([this](const std::string& id) { OnChange(id); });
-  if (options_.duty == Duty::kEverything) {
+Runners::Runners(ServiceState& state, RunnerOptions options, Queue::Watcher on_change)
+    : state_(state), options_(std::move(options)), on_change_(std::move(on_change)) {
+  state_.backend.Records().Watch([this](const std::string& id) { OnChange(id); });
+  if (options_.kind == ProcessKind::kStandalone) {
     // Two at least, so that one long job does not hold up all others.
-    StartCrew({Lane::kSingle}, std::max(2, options_.threads), 0);
-    StartCrew({Lane::kBatch}, options_.threads, kBatchNiceness);
-  } else if (options_.duty == Duty::kWorker) {
-    StartCrew({Lane::kSingle, Lane::kBatch}, options_.threads, 0);
+    StartPool({Lane::kSingle}, std::max(2, options_.threads), 0);
+    StartPool({Lane::kBatch}, options_.threads, kBatchNiceness);
+  } else if (options_.kind == ProcessKind::kWorker) {
+    StartPool({Lane::kSingle, Lane::kBatch}, options_.threads, 0);
   }
   threads_.emplace_back([this](const std::stop_token& quit) { KeepLeases(quit); });
-  if (options_.duty != Duty::kWorker) {
+  if (options_.kind != ProcessKind::kWorker) {
     threads_.emplace_back([this](const std::stop_token& quit) { ClearAway(quit); });
   }
 }
@@ -46,17 +46,17 @@ Runners::~Runners() {
     for (Run& run : runs_) run.stop.request_stop();
   }
   threads_.clear();
-  workshop_.backend.Records().Watch({});
+  state_.backend.Records().Watch({});
 }
 
-void Runners::StartCrew(std::vector<Lane> lanes, int size, int niceness) {
-  Crew& crew = crews_.emplace_back();
-  crew.lanes = std::move(lanes);
+void Runners::StartPool(std::vector<Lane> lanes, int size, int niceness) {
+  RunnerPool& pool = pools_.emplace_back();
+  pool.lanes = std::move(lanes);
   for (int i = 0; i < size; ++i) {
-    threads_.emplace_back([this, &crew, niceness] {
+    threads_.emplace_back([this, &pool, niceness] {
       // On Linux this is the thread's alone, and its children's.
       setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
-      while (const auto run = AwaitJob(crew)) {
+      while (const auto run = AwaitJob(pool)) {
         try {
           Complete(**run);
         } catch (const std::exception&) {
@@ -94,14 +94,14 @@ void Runners::OnChange(const std::string& id) {
   on_change_(id);
 }
 
-std::optional<Job> Runners::Claim(const Crew& crew) {
+std::optional<Job> Runners::Claim(const RunnerPool& pool) {
   try {
     // Else an outage of the store would pass every job through this process.
-    if (store_in_doubt_) workshop_.backend.Check();
+    if (store_in_doubt_) state_.backend.Check();
     store_in_doubt_ = false;
     std::optional<Job> job;
-    for (const Lane lane : crew.lanes) {
-      if (!job) job = workshop_.backend.Records().Claim(lane);
+    for (const Lane lane : pool.lanes) {
+      if (!job) job = state_.backend.Records().Claim(lane);
     }
     if (cannot_claim_.exchange(false)) Log(LogLevel::kInfo, "Taking jobs again");
     return job;
@@ -111,16 +111,16 @@ std::optional<Job> Runners::Claim(const Crew& crew) {
   }
 }
 
-std::optional<std::list<Runners::Run>::iterator> Runners::AwaitJob(Crew& crew) {
-  const std::lock_guard lookout(crew.lookout);
+std::optional<std::list<Runners::Run>::iterator> Runners::AwaitJob(RunnerPool& pool) {
+  const std::lock_guard lookout(pool.lookout);
   std::unique_lock lock(mutex_);
   while (!closed_) {
     const uint64_t seen = changes_;
     // Another worker may have the memory.
-    held_back_ = options_.duty == Duty::kWorker && workshop_.memory.IsAwaited();
+    held_back_ = options_.kind == ProcessKind::kWorker && state_.memory.IsAwaited();
     if (!held_back_) {
       lock.unlock();
-      std::optional<Job> job = Claim(crew);
+      std::optional<Job> job = Claim(pool);
       lock.lock();
       if (job) {
         const auto run = runs_.insert(runs_.end(), {std::move(*job)});
@@ -137,7 +137,7 @@ std::optional<std::list<Runners::Run>::iterator> Runners::AwaitJob(Crew& crew) {
 void Runners::Release(const Run& run, const Ending& ending) {
   for (;;) {
     try {
-      workshop_.backend.Records().Release(run.job, ending);
+      state_.backend.Records().Release(run.job, ending);
       return;
     } catch (const Error&) {
       std::unique_lock lock(mutex_);
@@ -157,29 +157,29 @@ void Runners::Complete(const Run& run) {
     if (job.deaths > 0) alone.lock();
     std::vector<std::string> arguments = options_.child_arguments;
     arguments.push_back(fmt::format("--threads={}", threads));
-    ending = RunJobInChild(workshop_, std::move(arguments), job, stop);
+    ending = RunJobInChild(state_, std::move(arguments), job, stop);
   } else {
-    RunWithThreads(threads, [&] { ending = RunJob(workshop_, job, stop); });
+    RunWithThreads(threads, [&] { ending = RunJob(state_, job, stop); });
   }
 
   const Seconds taken = Clock::now() - run.start;
   if (!HasEnded(ending.status) && !ending.postponed && taken >= options_.job_timeout) {
-    ending = Failure(workshop_,
-                     {ErrorKind::kStopped, "deadline_exceeded",
-                      fmt::format("The job took longer than {} s, the service's --job-timeout.",
-                                  options_.job_timeout.count())});
+    ending =
+        Failure(state_, {ErrorKind::kStopped, "deadline_exceeded",
+                         fmt::format("The job took longer than {} s, the service's --job-timeout.",
+                                     options_.job_timeout.count())});
   }
   if (ending.postponed) store_in_doubt_ = true;
   Release(run, ending);
   if (job.interrupted) {
     for (const std::string& id : {job.id, job.batch}) on_change_(id);
   }
-  workshop_.backend.Tidy(job);
+  state_.backend.Tidy(job);
 
-  const std::optional<Job> after = workshop_.backend.Records().FindJob(job.id);
+  const std::optional<Job> after = state_.backend.Records().FindJob(job.id);
   if (!after || !HasEnded(after->status)) return;
   const std::string_view status = NameOf(after->status);
-  workshop_.metrics.Record(kEnded, Label("status", status));
+  state_.metrics.Record(kEnded, Label("status", status));
   Log(after->status == JobStatus::kFailed ? LogLevel::kWarning : LogLevel::kInfo, "Job ended",
       {{"job", job.id},
        {"status", status},
@@ -197,7 +197,7 @@ void Runners::KeepLeases(const std::stop_token& quit) {
     for (Run& run : runs) {
       try {
         const bool late = Clock::now() - run.start >= options_.job_timeout;
-        if (!workshop_.backend.Records().Renew(run.job) || late) run.stop.request_stop();
+        if (!state_.backend.Records().Renew(run.job) || late) run.stop.request_stop();
       } catch (const std::exception&) {
         LogCurrentError("Cannot renew a job's lease", run.job.id);
       }
@@ -206,7 +206,7 @@ void Runners::KeepLeases(const std::stop_token& quit) {
 }
 
 void Runners::ClearAway(const std::stop_token& quit) {
-  const Backend& backend = workshop_.backend;
+  const Backend& backend = state_.backend;
   const auto retention = std::chrono::duration_cast<Milliseconds>(options_.retention);
   Clock::time_point next_expiry;
   Clock::time_point next_sweep;
@@ -225,7 +225,7 @@ void Runners::ClearAway(const std::stop_token& quit) {
         while (!quit.stop_requested() &&
                backend.Remove(backend.Records().Expire(Now() - retention))) {
         }
-        if (options_.duty == Duty::kEverything) workshop_.data.KeepReserve();
+        if (options_.kind == ProcessKind::kStandalone) state_.data.KeepReserve();
         if (Clock::now() >= next_sweep) {
           // A cluster's servers may not have been there yet.
           backend.Check();

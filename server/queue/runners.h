@@ -14,14 +14,14 @@
 namespace rasterd {
 
 // A cluster's front end runs no jobs, and its worker does nothing else.
-enum class Duty { kEverything, kFrontEnd, kWorker };
+enum class ProcessKind { kStandalone, kFrontEnd, kWorker };
 
 struct RunnerOptions {
   int threads = 1;
   Seconds job_timeout{};                     // for one run
   Seconds retention{};                       // of a job or batch, from its end
   std::vector<std::string> child_arguments;  // as RunJobInChild takes them
-  Duty duty = Duty::kEverything;
+  ProcessKind kind = ProcessKind::kStandalone;
 };
 
 // The threads that claim and run jobs, renew their leases, and clear away what has expired.
@@ -32,7 +32,7 @@ struct RunnerOptions {
 class Runners {
  public:
   // `on_change` becomes the queue's watcher, and also hears of jobs that ended in a child.
-  Runners(Workshop& workshop, RunnerOptions options, Queue::Watcher on_change);
+  Runners(ServiceState& state, RunnerOptions options, Queue::Watcher on_change);
   // Gives back the jobs that are running.
   ~Runners();
 
@@ -50,22 +50,22 @@ class Runners {
   };
 
   // Threads that serve the same lanes. One at a time looks for a job, so a hint wakes only one.
-  struct Crew {
+  struct RunnerPool {
     std::vector<Lane> lanes;
     std::mutex lookout;
   };
 
-  void StartCrew(std::vector<Lane> lanes, int size, int niceness);
+  void StartPool(std::vector<Lane> lanes, int size, int niceness);
   void OnChange(const std::string& id);
   // Gives nothing once closed.
-  std::optional<std::list<Run>::iterator> AwaitJob(Crew& crew);
-  std::optional<Job> Claim(const Crew& crew);
+  std::optional<std::list<Run>::iterator> AwaitJob(RunnerPool& pool);
+  std::optional<Job> Claim(const RunnerPool& pool);
   void Complete(const Run& run);
   void Release(const Run& run, const Ending& ending);
   void KeepLeases(const std::stop_token& quit);
   void ClearAway(const std::stop_token& quit);
 
-  Workshop& workshop_;
+  ServiceState& state_;
   RunnerOptions options_;
   Queue::Watcher on_change_;
 
@@ -76,7 +76,7 @@ class Runners {
   bool held_back_ = false;
   bool closed_ = false;
   std::list<Run> runs_;
-  std::list<Crew> crews_;
+  std::list<RunnerPool> pools_;
   std::atomic<bool> store_in_doubt_ = true;
   std::atomic<bool> cannot_claim_ = false;  // was logged
   std::mutex second_try_;                   // a job whose process has died runs alone

@@ -26,7 +26,7 @@ void GreetServers(const Backend& backend) {
 
 }  // namespace
 
-Workshop::Workshop(const WorkshopOptions& options, Role role)
+ServiceState::ServiceState(const StateOptions& options, Role role)
     : root(options.asset_roots),
       data(options.data_folder, options.cluster ? Role::kGuest : role),
       backend(options.cluster ? cluster_clients->open_queue(*options.cluster)
@@ -43,15 +43,15 @@ Workshop::Workshop(const WorkshopOptions& options, Role role)
   }
 }
 
-void Workshop::CountLookup(std::string_view kind, bool hit) {
+void ServiceState::CountLookup(std::string_view kind, bool hit) {
   metrics.Record(hit ? kHits : kMisses, Label("cache", kind));
 }
 
-void Workshop::CountError(const Error& error) {
+void ServiceState::CountError(const Error& error) {
   metrics.Record(kErrors, Label("code", error.code));
 }
 
-bool Workshop::RemoveAsset(const std::string& id) {
+bool ServiceState::RemoveAsset(const std::string& id) {
   if (!backend.Remove(backend.Records().ForgetAsset(id))) return false;
   // A cached model can keep the file mapped, and so its space on the disk.
   cache.RemoveStartingWith(id);

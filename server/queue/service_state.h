@@ -14,7 +14,7 @@
 
 namespace rasterd {
 
-struct WorkshopOptions {
+struct StateOptions {
   std::string data_folder;
   std::vector<std::string> asset_roots;
   uint64_t store_limit = UINT64_MAX;  // in bytes, as are the others
@@ -24,9 +24,9 @@ struct WorkshopOptions {
 };
 
 // What all the renders of one process share. Each member is thread-safe.
-struct Workshop {
+struct ServiceState {
   // Throws Error. A cluster's servers may be away.
-  Workshop(const WorkshopOptions& options, Role role);
+  ServiceState(const StateOptions& options, Role role);
 
   // Counts a hit or a miss in the cache of "model", "texture" or "result".
   void CountLookup(std::string_view kind, bool hit);

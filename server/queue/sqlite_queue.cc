@@ -91,13 +91,13 @@ class SqliteQueue : public Queue {
     });
   }
 
-  Receipt Submit(const Order& order, uint64_t most_queued) override {
+  Receipt Submit(const JobGroup& group, uint64_t most_queued) override {
     const Receipt receipt = Transact(Kind::kAdds, [&] {
-      Receipt judged = Judge(order, most_queued);
-      if (judged.verdict == Receipt::Verdict::kAccepted) Insert(order);
+      Receipt judged = Judge(group, most_queued);
+      if (judged.verdict == Receipt::Verdict::kAccepted) Insert(group);
       return judged;
     });
-    if (receipt.verdict == Receipt::Verdict::kAccepted) Tell(order.id);
+    if (receipt.verdict == Receipt::Verdict::kAccepted) Tell(group.id);
     return receipt;
   }
 
@@ -149,7 +149,7 @@ class SqliteQueue : public Queue {
   Folders Forget(const std::string& id) override {
     return Transact(Kind::kChanges, [&] {
       if (writer_.Query("SELECT 1 FROM orders WHERE id = ? AND ended NOT NULL", {id})) {
-        return ForgetOrder(id);
+        return ForgetGroup(id);
       }
       return Column(
           writer_.Query("DELETE FROM jobs WHERE id = ? AND status >= 2 RETURNING id", {id}));
@@ -161,7 +161,7 @@ class SqliteQueue : public Queue {
       Folders folders;
       for (const std::string& id : Column(writer_.Query(
                "SELECT id FROM orders WHERE ended < ? LIMIT 100", {ended_before.count()}))) {
-        std::ranges::move(ForgetOrder(id), std::back_inserter(folders));
+        std::ranges::move(ForgetGroup(id), std::back_inserter(folders));
       }
       return folders;
     });
@@ -200,7 +200,7 @@ class SqliteQueue : public Queue {
           " WHERE id = ? AND lease = ? AND status = 1",
           {Int(ending.status), HasEnded(ending.status) ? Now().count() : 0, ending.error,
            Int(ending.bytes), Int(ending.died), job.id, job.lease});
-      order_ended = changed && EndIfIdle(OrderOf(job));
+      order_ended = changed && EndIfIdle(GroupOf(job));
       return changed;
     });
     if (held) Tell(job.id);
@@ -209,10 +209,10 @@ class SqliteQueue : public Queue {
   }
 
   bool OwnsFolder(const std::string& folder) override {
-    const std::string order = folder.substr(0, folder.find('.'));
+    const std::string group = folder.substr(0, folder.find('.'));
     const std::lock_guard lock(reader_mutex_);
-    if (folder == InputFolder(order)) {
-      return !!reader_.Query("SELECT 1 FROM orders WHERE id = ? AND ended IS NULL", {order});
+    if (folder == InputFolder(group)) {
+      return !!reader_.Query("SELECT 1 FROM orders WHERE id = ? AND ended IS NULL", {group});
     }
     return !!reader_.Query(
         "SELECT 1 FROM assets WHERE folder = ?1"
@@ -274,45 +274,45 @@ class SqliteQueue : public Queue {
     return kind == Kind::kAdds ? attempt() : WithReserve(attempt);
   }
 
-  Receipt Judge(const Order& order, uint64_t most_queued) {
+  Receipt Judge(const JobGroup& group, uint64_t most_queued) {
     std::optional<KeyHolder> holder;
     if (const auto row = writer_.Query("SELECT id, fingerprint FROM orders WHERE key = ?",
-                                       {order.idempotency_key})) {
+                                       {group.idempotency_key})) {
       holder = {row.Text(0), row.Text(1)};
     }
-    Receipt place = JudgePlace(order, holder, TotalsIn(writer_), most_queued);
+    Receipt place = JudgePlace(group, holder, TotalsIn(writer_), most_queued);
     if (place.verdict != Receipt::Verdict::kAccepted) return place;
-    return JudgeAssets(order, [&](const std::string& id) {
+    return JudgeAssets(group, [&](const std::string& id) {
       return !!writer_.Query("SELECT 1 FROM assets WHERE id = ?", {id});
     });
   }
 
-  void Insert(const Order& order) {
+  void Insert(const JobGroup& group) {
     writer_.Change("INSERT INTO orders VALUES (?, ?, nullif(?, ''), ?, ?, NULL)",
-                   {order.id, Int(order.models.size()), order.idempotency_key, order.fingerprint,
-                    Int(order.bytes)});
-    for (const auto* assets : {&order.assets, &order.models}) {
+                   {group.id, Int(group.models.size()), group.idempotency_key, group.fingerprint,
+                    Int(group.bytes)});
+    for (const auto* assets : {&group.assets, &group.models}) {
       for (const std::string& asset : *assets) {
         writer_.Change("INSERT INTO needs VALUES (?, ?) ON CONFLICT DO NOTHING",
-                       {AssetOf(asset), order.id});
+                       {AssetOf(asset), group.id});
       }
     }
     const auto insert_job = [&](const std::string& id, Lane lane, std::string_view model) {
       writer_.Change("INSERT INTO jobs (id, owner, lane, model, created) VALUES (?, ?, ?, ?, ?)",
-                     {id, order.id, Int(lane), model, Now().count()});
+                     {id, group.id, Int(lane), model, Now().count()});
     };
-    if (order.models.empty()) insert_job(order.id, Lane::kSingle, "");
-    for (size_t i = 0; i < order.models.size(); ++i) {
-      insert_job(MemberId(order.id, i), Lane::kBatch, order.models[i]);
+    if (group.models.empty()) insert_job(group.id, Lane::kSingle, "");
+    for (size_t i = 0; i < group.models.size(); ++i) {
+      insert_job(MemberId(group.id, i), Lane::kBatch, group.models[i]);
     }
   }
 
-  bool EndIfIdle(const std::string& order) {
-    return HaveEnded(Sums(writer_, order)) &&
-           writer_.Change("UPDATE orders SET ended = ? WHERE id = ?", {Now().count(), order});
+  bool EndIfIdle(const std::string& group) {
+    return HaveEnded(Sums(writer_, group)) &&
+           writer_.Change("UPDATE orders SET ended = ? WHERE id = ?", {Now().count(), group});
   }
 
-  Folders ForgetOrder(const std::string& id) {
+  Folders ForgetGroup(const std::string& id) {
     Folders folders = Column(writer_.Query("DELETE FROM jobs WHERE owner = ? RETURNING id", {id}));
     writer_.Change("DELETE FROM orders WHERE id = ?", {id});
     folders.push_back(InputFolder(id));

@@ -65,9 +65,9 @@ Model ImportUpload(const ModelFile& file) {
 }  // namespace
 
 // The uploads, and for base names that none of them has, the asset root.
-class Work::Files : public FileSource {
+class SubmissionSource::Files : public FileSource {
  public:
-  explicit Files(const Work& work) : work_(work) {}
+  explicit Files(const SubmissionSource& work) : work_(work) {}
 
   [[nodiscard]] std::optional<SharedBytes> Open(const std::string& path) const override {
     const auto& uploads = work_.submission_.files;
@@ -79,7 +79,7 @@ class Work::Files : public FileSource {
   [[nodiscard]] std::optional<SharedBytes> OpenInRoot(const std::string& path) const {
     RootLookup lookup = {RootLookup::Kind::kFile, path};
     std::optional<SharedBytes> bytes =
-        work_.workshop_.root.Read(lookup, [this](uint64_t size) { work_.reservation_.Grow(size); });
+        work_.state_.root.Read(lookup, [this](uint64_t size) { work_.reservation_.Grow(size); });
     Note(lookup);
     return bytes;
   }
@@ -96,7 +96,7 @@ class Work::Files : public FileSource {
     std::vector<std::string> paths;
     if (AsksRoot(name)) {
       RootLookup lookup = {RootLookup::Kind::kSearch, name};
-      paths = work_.workshop_.root.Search(lookup);
+      paths = work_.state_.root.Search(lookup);
       Note(lookup);
     }
     const auto [first, last] = work_.uploads_by_base_name_.equal_range(name);
@@ -122,7 +122,7 @@ class Work::Files : public FileSource {
 
  private:
   [[nodiscard]] bool AsksRoot(const std::string& base_name) const {
-    return !base_name.empty() && !work_.workshop_.root.IsEmpty() &&
+    return !base_name.empty() && !work_.state_.root.IsEmpty() &&
            !work_.uploads_by_base_name_.contains(base_name);
   }
 
@@ -132,19 +132,20 @@ class Work::Files : public FileSource {
     work_.lookups_.insert(lookup);
   }
 
-  const Work& work_;
+  const SubmissionSource& work_;
   std::string model_path_;
   mutable RootLookups lookups_;
 };
 
-struct Work::LoadedModel {
+struct SubmissionSource::LoadedModel {
   Model model;
   RootLookups lookups;
   uint64_t bytes = 0;
 };
 
-Work::Work(Workshop& workshop, const Submission& submission, Reservation& reservation)
-    : workshop_(workshop),
+SubmissionSource::SubmissionSource(ServiceState& state, const Submission& submission,
+                                   Reservation& reservation)
+    : state_(state),
       submission_(submission),
       reservation_(reservation),
       request_(ParseWithin(submission, reservation)),
@@ -154,22 +155,24 @@ Work::Work(Workshop& workshop, const Submission& submission, Reservation& reserv
   }
 }
 
-std::string Work::Fingerprint() const { return submission_.Fingerprint(files_fingerprint_); }
+std::string SubmissionSource::Fingerprint() const {
+  return submission_.Fingerprint(files_fingerprint_);
+}
 
-void Work::CheckAssets() const {
+void SubmissionSource::CheckAssets() const {
   for (const std::string& id : AssetsOf(request_)) {
-    if (!workshop_.backend.Records().FindAsset(id)) throw AssetNotFound(id);
+    if (!state_.backend.Records().FindAsset(id)) throw AssetNotFound(id);
   }
 }
 
-RootLookups Work::Lookups() const {
+RootLookups SubmissionSource::Lookups() const {
   const std::lock_guard lock(mutex_);
   return lookups_;
 }
 
-void Work::ReserveFrame() const { reservation_.Grow(MemoryToDraw(request_)); }
+void SubmissionSource::ReserveFrame() const { reservation_.Grow(MemoryToDraw(request_)); }
 
-Manifest Work::Render(const OutputSink& sink, const std::stop_token& stop) const {
+Manifest SubmissionSource::Render(const OutputSink& sink, const std::stop_token& stop) const {
   ReserveFrame();
   Manifest manifest = rasterd::Render(request_, *this, sink, stop, GpuWorker());
   std::map<std::string_view, double> ms = {{"load", manifest.load_ms}};
@@ -178,19 +181,20 @@ Manifest Work::Render(const OutputSink& sink, const std::stop_token& stop) const
     ms["encode"] += view.encode_ms;
   }
   for (const auto& [stage, time] : ms) {
-    workshop_.metrics.Record(kStageTime, Label("stage", stage), time / 1000);
+    state_.metrics.Record(kStageTime, Label("stage", stage), time / 1000);
   }
-  workshop_.metrics.Record(kRenders, "");
+  state_.metrics.Record(kRenders, "");
   return manifest;
 }
 
-SourceFile Work::Open(const std::string& name) const {
+SourceFile SubmissionSource::Open(const std::string& name) const {
   return OpenIn(std::make_shared<const Files>(*this), name);
 }
 
-SourceFile Work::OpenIn(const std::shared_ptr<const Files>& files, const std::string& name) const {
+SourceFile SubmissionSource::OpenIn(const std::shared_ptr<const Files>& files,
+                                    const std::string& name) const {
   if (IsAssetName(name)) {
-    std::optional<SharedBytes> bytes = workshop_.backend.GetAsset(name);
+    std::optional<SharedBytes> bytes = state_.backend.GetAsset(name);
     if (!bytes) throw AssetNotFound(name);
     // An asset looks the same in every request.
     return {name, std::move(*bytes),
@@ -210,8 +214,8 @@ SourceFile Work::OpenIn(const std::shared_ptr<const Files>& files, const std::st
               fmt::format("The file \"{}\" was not found. {}", name, kMissingHint));
 }
 
-std::shared_ptr<const Work::LoadedModel> Work::Import(const std::string& name,
-                                                      const std::stop_token& stop) const {
+std::shared_ptr<const SubmissionSource::LoadedModel> SubmissionSource::Import(
+    const std::string& name, const std::stop_token& stop) const {
   const ModelReference reference = SplitModelReference(name);
   const auto files = std::make_shared<Files>(*this);
   const SourceFile file = OpenIn(files, reference.path);
@@ -241,47 +245,46 @@ std::shared_ptr<const Work::LoadedModel> Work::Import(const std::string& name,
   return std::make_shared<const LoadedModel>(std::move(loaded));
 }
 
-std::shared_ptr<const Model> Work::LoadModel(const std::string& name,
-                                             const std::stop_token& stop) const {
+std::shared_ptr<const Model> SubmissionSource::LoadModel(const std::string& name,
+                                                         const std::stop_token& stop) const {
   const bool is_asset = IsAssetName(name);
-  if (is_asset && !workshop_.backend.Records().FindAsset(AssetOf(name))) {
+  if (is_asset && !state_.backend.Records().FindAsset(AssetOf(name))) {
     throw AssetNotFound(AssetOf(name));
   }
   // An upload's warnings depend on whether a scene came with it.
   const std::string key = is_asset ? name
                                    : fmt::format("model {} {} {}", files_fingerprint_,
                                                  submission_.scene.view.empty(), name);
-  auto loaded = workshop_.cache.Find<LoadedModel>(key);
-  const bool hit = loaded && StillHold(loaded->lookups, workshop_.root);
-  workshop_.CountLookup("model", hit);
+  auto loaded = state_.cache.Find<LoadedModel>(key);
+  const bool hit = loaded && StillHold(loaded->lookups, state_.root);
+  state_.CountLookup("model", hit);
   if (hit) {
     Remember(loaded->lookups);
   } else {
     loaded = Import(name, stop);
-    workshop_.cache.Put(key, loaded, loaded->bytes);
+    state_.cache.Put(key, loaded, loaded->bytes);
   }
   return {loaded, &loaded->model};
 }
 
-TextureKeeper Work::KeptTextures() const {
+TextureKeeper SubmissionSource::KeptTextures() const {
   return [this](const std::shared_ptr<const EncodedImage>& image, int use, size_t bytes,
                 const std::function<Texture()>& decode) {
     const std::string key = fmt::format("texture {} {}", static_cast<const void*>(&*image), use);
-    const auto kept = workshop_.cache.Find<KeptTexture>(key);
+    const auto kept = state_.cache.Find<KeptTexture>(key);
     const bool hit = kept && kept->image.lock() == image;
-    workshop_.CountLookup("texture", hit);
+    state_.CountLookup("texture", hit);
     if (hit) return kept->texture;
     // The decoded image lives beside its texture for a moment.
     reservation_.Grow(2 * bytes);
     auto texture = std::make_shared<const Texture>(decode());
     reservation_.Shrink(bytes);
-    workshop_.cache.Put(key, std::make_shared<const KeptTexture>(KeptTexture{image, texture}),
-                        bytes);
+    state_.cache.Put(key, std::make_shared<const KeptTexture>(KeptTexture{image, texture}), bytes);
     return texture;
   };
 }
 
-void Work::Remember(const RootLookups& lookups) const {
+void SubmissionSource::Remember(const RootLookups& lookups) const {
   const std::lock_guard lock(mutex_);
   lookups_.insert(lookups.begin(), lookups.end());
 }

@@ -14,10 +14,10 @@ using RootLookups = std::set<RootLookup>;
 // One submission at work. It reads its own files, the stored assets and the asset root, and nothing
 // else; it loads through the cache, and reserves memory before it allocates. Functions throw Error
 // and MemoryShortage. The constructor's arguments must outlive it.
-class Work : public Source {
+class SubmissionSource : public Source {
  public:
   // Parses the scene.
-  Work(Workshop& workshop, const Submission& submission, Reservation& reservation);
+  SubmissionSource(ServiceState& state, const Submission& submission, Reservation& reservation);
 
   [[nodiscard]] const Request& Scene() const { return request_; }
   // Equal for equal submissions.
@@ -46,7 +46,7 @@ class Work : public Source {
                                                           const std::stop_token& stop) const;
   void Remember(const RootLookups& lookups) const;
 
-  Workshop& workshop_;
+  ServiceState& state_;
   const Submission& submission_;
   Reservation& reservation_;
   Request request_;

@@ -29,7 +29,7 @@ std::vector<SharedBytes> PiecesOf(const std::map<std::string, SharedBytes>& file
 
 HttpResponse HandlePutAsset(const HttpRequest& request, const std::stop_token& /*stop*/) {
   const std::vector<SharedBytes> pieces = PiecesOf(ReadFiles(request));
-  const std::string id = request.service->workshop.backend.PutAsset(pieces);
+  const std::string id = request.service->state.backend.PutAsset(pieces);
   HttpResponse response = JsonResponse(
       JsonObject().AddString("id", id).AddCount("bytes", TotalSize(pieces)).Text(), 201);
   response.headers.emplace_back("Location", "/v1/assets/" + id);
@@ -38,7 +38,7 @@ HttpResponse HandlePutAsset(const HttpRequest& request, const std::stop_token& /
 
 HttpResponse HandleGetAsset(const HttpRequest& request, const std::stop_token& /*stop*/) {
   const std::string& id = request.parameters[0];
-  const Backend& backend = request.service->workshop.backend;
+  const Backend& backend = request.service->state.backend;
   const std::optional<AssetRecord> asset = backend.Records().FindAsset(id);
   if (!asset) throw NoSuchAsset(id);
   const std::string tag = '"' + id + '"';
@@ -54,9 +54,9 @@ HttpResponse HandleGetAsset(const HttpRequest& request, const std::stop_token& /
 
 HttpResponse HandleDeleteAsset(const HttpRequest& request, const std::stop_token& /*stop*/) {
   const std::string& id = request.parameters[0];
-  Workshop& workshop = request.service->workshop;
-  if (workshop.RemoveAsset(id)) return {204};
-  if (!workshop.backend.Records().FindAsset(id)) throw NoSuchAsset(id);
+  ServiceState& state = request.service->state;
+  if (state.RemoveAsset(id)) return {204};
+  if (!state.backend.Records().FindAsset(id)) throw NoSuchAsset(id);
   throw Refuse(
       Refusal::kAssetInUse,
       fmt::format("A job or batch that has not ended needs {}. Wait for it, or cancel it.", id));

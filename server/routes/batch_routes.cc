@@ -41,9 +41,8 @@ std::vector<std::string> ModelsOf(const Value& body, size_t most) {
 }
 
 BatchRecord RequireBatch(const HttpRequest& request, const std::string& id) {
-  const std::optional<BatchRecord> batch =
-      request.service->workshop.backend.Records().FindBatch(id);
-  if (!batch) throw NoSuchOrder("batch", id);
+  const std::optional<BatchRecord> batch = request.service->state.backend.Records().FindBatch(id);
+  if (!batch) throw NoSuchGroup("batch", id);
   return *batch;
 }
 
@@ -90,7 +89,7 @@ class BatchArchive {
       names_.pop_front();
     } else if (next_job_++ == size_) {
       // Else some jobs may have been passed over because the whole batch was being removed.
-      if (!backend_.Records().FindBatch(id_)) throw NoSuchOrder("batch", id_);
+      if (!backend_.Records().FindBatch(id_)) throw NoSuchGroup("batch", id_);
       zip_.Finish();
     } else {
       job_ = backend_.Records().FindJob(MemberId(id_, next_job_ - 1)).value_or(Job());
@@ -130,7 +129,7 @@ HttpResponse HandleSubmitBatch(const HttpRequest& request, const std::stop_token
   Submission input;
   std::vector<std::string> models;
   {
-    Reservation reservation(request.service->workshop.memory, Reservation::Use::kRequest);
+    Reservation reservation(request.service->state.memory, Reservation::Use::kRequest);
     ReserveToParse(request.body.view.size(), reservation);
     const Document document(AsText(request.body.view));
     const Value body = document.Root();
@@ -149,7 +148,7 @@ HttpResponse HandleSubmitBatch(const HttpRequest& request, const std::stop_token
   input.model = models[0];
   for (const auto& [key, value] : request.query) input.settings.push_back({key, value});
 
-  const std::string id = PlaceOrder(request, input, std::move(models));
+  const std::string id = SubmitGroup(request, input, std::move(models));
   HttpResponse response = Describe(id, RequireBatch(request, id));
   response.status = 202;
   response.headers.emplace_back("Location", "/v1/batches/" + id);
@@ -165,7 +164,7 @@ HttpResponse HandleGetBatch(const HttpRequest& request, const std::stop_token& /
 }
 
 HttpResponse HandleDeleteBatch(const HttpRequest& request, const std::stop_token& /*stop*/) {
-  const Backend& backend = request.service->workshop.backend;
+  const Backend& backend = request.service->state.backend;
   const std::string& id = request.parameters[0];
   RequireBatch(request, id);
   if (backend.Cancel(id)) return Describe(id, RequireBatch(request, id));
@@ -183,7 +182,7 @@ HttpResponse HandleGetBatchOutputs(const HttpRequest& request, const std::stop_t
         wait);
   }
   return {.content_type = "application/zip",
-          .stream = BatchArchive(request.service->workshop.backend, id, batch.size)};
+          .stream = BatchArchive(request.service->state.backend, id, batch.size)};
 }
 
 }  // namespace rasterd

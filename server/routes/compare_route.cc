@@ -54,7 +54,7 @@ HttpResponse HandleCompare(const HttpRequest& request, const std::stop_token& st
     options.emplace_back(part.name, AsText(part.content.view));
   }
   const auto reservation =
-      std::make_shared<Reservation>(request.service->workshop.memory, Reservation::Use::kRequest);
+      std::make_shared<Reservation>(request.service->state.memory, Reservation::Use::kRequest);
   for (const char* name : {"a", "b"}) {
     if (!images.contains(name)) {
       throw BadRequest(fmt::format("The form has no part {}. Send both, {}.", name, kExample));

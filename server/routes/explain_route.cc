@@ -26,9 +26,9 @@ HttpResponse HandleExplain(const HttpRequest& request, const std::stop_token& st
                 "The query names no pixel. Add one, as in /v1/explain?x=10&y=20.");
   }
   const Submission submission = ReadSubmission(request, settings);
-  Workshop& workshop = request.service->workshop;
-  Reservation reservation(workshop.memory, Reservation::Use::kRequest);
-  const Work work(workshop, submission, reservation);
+  ServiceState& state = request.service->state;
+  Reservation reservation(state.memory, Reservation::Use::kRequest);
+  const SubmissionSource work(state, submission, reservation);
   work.ReserveFrame();
   return JsonResponse(Explain(work.Scene(), work, query, stop).json);
 }

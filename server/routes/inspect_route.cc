@@ -9,9 +9,9 @@ namespace rasterd {
 
 HttpResponse HandleInspect(const HttpRequest& request, const std::stop_token& stop) {
   const Submission submission = ReadSubmission(request, request.query);
-  Workshop& workshop = request.service->workshop;
-  Reservation reservation(workshop.memory, Reservation::Use::kRequest);
-  const Work work(workshop, submission, reservation);
+  ServiceState& state = request.service->state;
+  Reservation reservation(state.memory, Reservation::Use::kRequest);
+  const SubmissionSource work(state, submission, reservation);
   return JsonResponse(Inspect(work.Scene(), work, stop).json);
 }
 

@@ -21,13 +21,13 @@ namespace {
 constexpr size_t kLongestKey = 255;
 constexpr double kLongestWait = 3600;
 
-Order OrderFor(const HttpRequest& request, const Submission& input,
-               std::vector<std::string> models) {
-  Workshop& workshop = request.service->workshop;
-  Reservation reservation(workshop.memory, Reservation::Use::kRequest);
-  const Work work(workshop, input, reservation);
+JobGroup GroupFor(const HttpRequest& request, const Submission& input,
+                  std::vector<std::string> models) {
+  ServiceState& state = request.service->state;
+  Reservation reservation(state.memory, Reservation::Use::kRequest);
+  const SubmissionSource work(state, input, reservation);
   const MemoryShortage frame(MemoryToDraw(work.Scene()),
-                             request.service->options.workshop.memory_limit);
+                             request.service->options.state.memory_limit);
   if (!frame.CanEverFit()) throw frame.AsError();
 
   Digest digest;
@@ -42,8 +42,8 @@ Order OrderFor(const HttpRequest& request, const Submission& input,
 
 }  // namespace
 
-std::string PlaceOrder(const HttpRequest& request, const Submission& input,
-                       std::vector<std::string> models) {
+std::string SubmitGroup(const HttpRequest& request, const Submission& input,
+                        std::vector<std::string> models) {
   if (request.Header("idempotency-key").size() > kLongestKey) {
     throw BadRequest(fmt::format("An Idempotency-Key may have {} characters.", kLongestKey));
   }
@@ -51,7 +51,7 @@ std::string PlaceOrder(const HttpRequest& request, const Submission& input,
   const bool is_batch = !models.empty();
   const size_t limit = is_batch ? service.options.batch_limit : service.options.queue_limit;
   const Receipt receipt =
-      service.workshop.backend.Submit(OrderFor(request, input, std::move(models)), input, limit);
+      service.state.backend.Submit(GroupFor(request, input, std::move(models)), input, limit);
   switch (receipt.verdict) {
     case Receipt::Verdict::kKeyReused:
       throw Error(ErrorKind::kInvalid, "idempotency_key_reused",
@@ -113,7 +113,7 @@ Error JobFailed(const Job& job) {
   return error;
 }
 
-Error NoSuchOrder(std::string_view kind, const std::string& id) {
+Error NoSuchGroup(std::string_view kind, const std::string& id) {
   return Refuse(Refusal::kNotFound,
                 fmt::format("There is no {} {}. It may have been deleted, or have expired.", kind,
                             Excerpt(id)));

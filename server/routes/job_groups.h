@@ -10,10 +10,10 @@
 // What the routes of jobs and of batches share. Functions throw Error.
 namespace rasterd {
 
-// Checks the scene, and stores the order, unless its Idempotency-Key already has. Returns its id.
+// Checks the scene, and stores the group, unless its Idempotency-Key already has. Returns its id.
 // `models` is empty for a single job.
-std::string PlaceOrder(const HttpRequest& request, const Submission& input,
-                       std::vector<std::string> models);
+std::string SubmitGroup(const HttpRequest& request, const Submission& input,
+                        std::vector<std::string> models);
 
 // The query's `wait`.
 Seconds WaitOf(const HttpRequest& request);
@@ -29,6 +29,6 @@ Error ResultsLost(const Job& job);
 Error JobFailed(const Job& job);
 
 // `kind` is "job" or "batch".
-Error NoSuchOrder(std::string_view kind, const std::string& id);
+Error NoSuchGroup(std::string_view kind, const std::string& id);
 
 }  // namespace rasterd

@@ -40,8 +40,8 @@ JsonObject Summary(const Job& job) {
 }
 
 Job RequireJob(const HttpRequest& request, const std::string& id) {
-  std::optional<Job> job = request.service->workshop.backend.Records().FindJob(id);
-  if (!job) throw NoSuchOrder("job", id);
+  std::optional<Job> job = request.service->state.backend.Records().FindJob(id);
+  if (!job) throw NoSuchGroup("job", id);
   return std::move(*job);
 }
 
@@ -72,9 +72,8 @@ JobFilter FilterOf(const HttpRequest& request) {
     }
     filter.status = static_cast<JobStatus>(name - kStatusNames.begin());
   }
-  if (!filter.batch.empty() &&
-      !request.service->workshop.backend.Records().FindBatch(filter.batch)) {
-    throw NoSuchOrder("batch", filter.batch);
+  if (!filter.batch.empty() && !request.service->state.backend.Records().FindBatch(filter.batch)) {
+    throw NoSuchGroup("batch", filter.batch);
   }
   return filter;
 }
@@ -82,14 +81,14 @@ JobFilter FilterOf(const HttpRequest& request) {
 }  // namespace
 
 HttpResponse HandleSubmitJob(const HttpRequest& request, const std::stop_token& /*stop*/) {
-  const std::string id = PlaceOrder(request, ReadSubmission(request, request.query), {});
+  const std::string id = SubmitGroup(request, ReadSubmission(request, request.query), {});
   HttpResponse response = JsonResponse(Summary(RequireJob(request, id)).Text(), 202);
   response.headers.emplace_back("Location", "/v1/jobs/" + id);
   return response;
 }
 
 HttpResponse HandleListJobs(const HttpRequest& request, const std::stop_token& /*stop*/) {
-  const JobPage page = request.service->workshop.backend.Records().List(FilterOf(request));
+  const JobPage page = request.service->state.backend.Records().List(FilterOf(request));
   std::vector<std::string> jobs;
   jobs.reserve(page.jobs.size());
   for (const Job& job : page.jobs) jobs.push_back(Summary(job).Text());
@@ -104,7 +103,7 @@ HttpResponse HandleGetJob(const HttpRequest& request, const std::stop_token& /*s
   const Job job = RequireJob(request, request.parameters[0]);
   JsonObject json = Summary(job);
   if (job.status == JobStatus::kDone) {
-    const auto manifest = request.service->workshop.backend.GetResult(job, Backend::kManifestName);
+    const auto manifest = request.service->state.backend.GetResult(job, Backend::kManifestName);
     if (!manifest) throw Lost(request, job);
     json.Add("manifest", AsText(manifest->view));
   }
@@ -114,7 +113,7 @@ HttpResponse HandleGetJob(const HttpRequest& request, const std::stop_token& /*s
 }
 
 HttpResponse HandleDeleteJob(const HttpRequest& request, const std::stop_token& /*stop*/) {
-  const Backend& backend = request.service->workshop.backend;
+  const Backend& backend = request.service->state.backend;
   const std::string id = RequireJob(request, request.parameters[0]).id;
   if (backend.Cancel(id)) return JsonResponse(Summary(RequireJob(request, id)).Text());
   backend.Remove(backend.Records().Forget(id));
@@ -132,7 +131,7 @@ HttpResponse HandleGetOutput(const HttpRequest& request, const std::stop_token& 
   if (job.status == JobStatus::kCancelled) {
     throw Refuse(Refusal::kNotDone, "The job was cancelled, so it has no outputs. Send it again.");
   }
-  const Backend& backend = request.service->workshop.backend;
+  const Backend& backend = request.service->state.backend;
   std::optional<SharedBytes> bytes = backend.GetResult(job, name);
   if (!bytes) {
     const std::optional<std::vector<std::string>> names = OutputsOf(backend, job);

@@ -30,7 +30,7 @@ struct Result {
   RootLookups lookups;
 };
 
-std::shared_ptr<const Result> Make(const Work& work, Reservation& reservation,
+std::shared_ptr<const Result> Make(const SubmissionSource& work, Reservation& reservation,
                                    const std::stop_token& stop) {
   auto result = std::make_shared<Result>();
   const auto keep = [&](const std::string& name, Bytes bytes) {
@@ -51,17 +51,17 @@ std::shared_ptr<const Result> Make(const Work& work, Reservation& reservation,
   return result;
 }
 
-std::shared_ptr<const Result> FindOrMake(Workshop& workshop, const std::string& fingerprint,
-                                         const Work& work, Reservation& reservation,
+std::shared_ptr<const Result> FindOrMake(ServiceState& state, const std::string& fingerprint,
+                                         const SubmissionSource& work, Reservation& reservation,
                                          const std::stop_token& stop) {
   constexpr uint64_t kBytesPerRecord = 1024;
   const std::string key = "result " + fingerprint;
-  auto result = workshop.cache.Find<Result>(key);
-  const bool hit = result && StillHold(result->lookups, workshop.root);
-  workshop.CountLookup("result", hit);
+  auto result = state.cache.Find<Result>(key);
+  const bool hit = result && StillHold(result->lookups, state.root);
+  state.CountLookup("result", hit);
   if (hit) return result;
   result = Make(work, reservation, stop);
-  workshop.cache.Put(key, result, result->bytes + kBytesPerRecord * result->files.size());
+  state.cache.Put(key, result, result->bytes + kBytesPerRecord * result->files.size());
   return result;
 }
 
@@ -136,8 +136,8 @@ HttpResponse HandleRender(const HttpRequest& request, const std::stop_token& sto
   Service& service = *request.service;
   const Submission submission = ReadSubmission(request, request.query);
   const auto reservation =
-      std::make_shared<Reservation>(service.workshop.memory, Reservation::Use::kRequest);
-  const Work work(service.workshop, submission, *reservation);
+      std::make_shared<Reservation>(service.state.memory, Reservation::Use::kRequest);
+  const SubmissionSource work(service.state, submission, *reservation);
   work.CheckAssets();
   const Form form = PrefersJson(request.Header("accept"))    ? Form::kJson
                     : work.Scene().OutputNames().size() == 1 ? Form::kFile
@@ -154,7 +154,7 @@ HttpResponse HandleRender(const HttpRequest& request, const std::stop_token& sto
   std::string tag = EntityTag(service, fingerprint, form, {});
   HttpResponse response = {304};
   if (!ClientHolds(request, tag)) {
-    const auto result = FindOrMake(service.workshop, fingerprint, work, *reservation, stop);
+    const auto result = FindOrMake(service.state, fingerprint, work, *reservation, stop);
     tag = EntityTag(service, fingerprint, form, result->lookups);
     if (!ClientHolds(request, tag)) response = Present(*result, form, *reservation);
   }

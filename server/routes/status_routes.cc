@@ -40,44 +40,44 @@ HttpResponse HandleHealth(const HttpRequest& /*request*/, const std::stop_token&
 
 HttpResponse HandleReady(const HttpRequest& request, const std::stop_token& stop) {
   if (request.service->closing) throw ShuttingDown();
-  request.service->workshop.backend.Check();
+  request.service->state.backend.Check();
   return HandleHealth(request, stop);
 }
 
 HttpResponse HandleMetrics(const HttpRequest& request, const std::stop_token& /*stop*/) {
   Service& service = *request.service;
-  Workshop& workshop = service.workshop;
+  ServiceState& state = service.state;
   const auto set = [&](const Metrics::Family& family, uint64_t value, std::string_view lane = "") {
-    workshop.metrics.Record(family, lane.empty() ? "" : Label("lane", lane),
-                            static_cast<double>(value));
+    state.metrics.Record(family, lane.empty() ? "" : Label("lane", lane),
+                         static_cast<double>(value));
   };
   // A worker keeps no counts of the queue.
-  if (service.options.runners.duty != Duty::kWorker) {
+  if (service.options.runners.kind != ProcessKind::kWorker) {
     set(kQueueDepth, service.renders.Waiting(), "request");
     set(kRunning, service.renders.Running(), "request");
     try {
-      const QueueTotals totals = workshop.backend.Records().Totals();
+      const QueueTotals totals = state.backend.Records().Totals();
       for (const Lane lane : {Lane::kSingle, Lane::kBatch}) {
         const std::string_view name = lane == Lane::kSingle ? "job" : "batch";
         set(kQueueDepth, totals.Count(lane, JobStatus::kQueued), name);
         set(kRunning, totals.Count(lane, JobStatus::kRunning), name);
       }
-      if (service.options.workshop.cluster) set(kGpuQueueDepth, totals.queued_for_gpu);
+      if (service.options.state.cluster) set(kGpuQueueDepth, totals.queued_for_gpu);
       set(kStoreBytes, totals.bytes);
       set(kQueueUp, 1);
     } catch (const Error&) {
       set(kQueueUp, 0);  // the other metrics matter most in an outage
     }
   }
-  set(kCacheBytes, workshop.cache.UsedBytes());
-  set(kReservedBytes, workshop.memory.Reserved());
+  set(kCacheBytes, state.cache.UsedBytes());
+  set(kReservedBytes, state.memory.Reserved());
 
   uint64_t mapped_pages = 0;
   uint64_t resident_pages = 0;
   std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
   set(kResidentBytes, resident_pages * sysconf(_SC_PAGESIZE));
   set(kOpenFiles, std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}));
-  return {200, "text/plain; version=0.0.4; charset=utf-8", OwnText(workshop.metrics.Text())};
+  return {200, "text/plain; version=0.0.4; charset=utf-8", OwnText(state.metrics.Text())};
 }
 
 HttpResponse HandleOpenApi(const HttpRequest& /*request*/, const std::stop_token& /*stop*/) {

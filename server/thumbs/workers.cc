@@ -28,11 +28,11 @@ constexpr int kPollMilliseconds = 50;
 constexpr uint64_t kLargeTask = uint64_t{256} << 20;
 
 // A worker has its own copy of the tasks, from the fork.
-struct Order {
+struct Assignment {
   size_t task;
   int64_t threads;
 };
-using OrderBytes = std::array<uint8_t, sizeof(Order)>;
+using AssignmentBytes = std::array<uint8_t, sizeof(Assignment)>;
 
 class Worker {
  public:
@@ -72,7 +72,7 @@ class Worker {
     return status;
   }
 
-  std::optional<Order> order;  // none while it is idle
+  std::optional<Assignment> assignment;  // none while it is idle
   Stopwatch busy;
 
  private:
@@ -103,11 +103,11 @@ class Scheduler {
  private:
   void Serve(int channel) const noexcept {
     TuneHeapForRendering();
-    for (OrderBytes bytes; ReadAll(channel, bytes) == std::ssize(bytes);) {
-      const auto order = std::bit_cast<Order>(bytes);
-      const WorkerTask& task = tasks_[order.task];
+    for (AssignmentBytes bytes; ReadAll(channel, bytes) == std::ssize(bytes);) {
+      const auto assignment = std::bit_cast<Assignment>(bytes);
+      const WorkerTask& task = tasks_[assignment.task];
       Record record;
-      RunWithThreads(static_cast<int>(order.threads),
+      RunWithThreads(static_cast<int>(assignment.threads),
                      [&] { record = callbacks_.make(task.model); });
       if (task.memory >= kLargeTask) malloc_trim(0);
       if (!WriteRecord(channel, record)) return;
@@ -127,17 +127,19 @@ class Scheduler {
     const WorkerTask& task = tasks_[waiting_.front()];
     if (memory_in_use_ + task.memory > limits_.memory) return false;
 
-    auto worker = std::ranges::find_if(workers_, [](const Worker& each) { return !each.order; });
+    auto worker =
+        std::ranges::find_if(workers_, [](const Worker& each) { return !each.assignment; });
     if (worker == workers_.end()) {
       worker = workers_.emplace(worker, [this](int channel) { Serve(channel); });
     }
-    worker->order = {waiting_.front(), ThreadsFor(task)};
+    worker->assignment = {waiting_.front(), ThreadsFor(task)};
     worker->busy = {};
     waiting_.pop_front();
-    threads_in_use_ += worker->order->threads;
+    threads_in_use_ += worker->assignment->threads;
     memory_in_use_ += task.memory;
     // If it has died, Collect finds out.
-    static_cast<void>(WriteAll(worker->Channel(), std::bit_cast<OrderBytes>(*worker->order)));
+    static_cast<void>(
+        WriteAll(worker->Channel(), std::bit_cast<AssignmentBytes>(*worker->assignment)));
     return true;
   }
 
@@ -154,13 +156,13 @@ class Scheduler {
 
   // Returns whether the worker is still of use.
   bool Attend(Worker& worker, bool readable) {
-    if (!worker.order) return !readable;
+    if (!worker.assignment) return !readable;
     const bool late = worker.busy.Seconds() > limits_.seconds;
     if (!readable && !late) return true;
 
-    const Order order = *std::exchange(worker.order, std::nullopt);
-    WorkerTask& task = tasks_[order.task];
-    threads_in_use_ -= order.threads;
+    const Assignment assignment = *std::exchange(worker.assignment, std::nullopt);
+    WorkerTask& task = tasks_[assignment.task];
+    threads_in_use_ -= assignment.threads;
     memory_in_use_ -= task.memory;
     if (std::optional<Record> record = readable ? ReadRecord(worker.Channel()) : std::nullopt) {
       callbacks_.done(task, std::move(*record));
@@ -171,7 +173,7 @@ class Scheduler {
     if (readable && WasKilled(status) && task.memory < limits_.memory) {
       // The system ran out of memory, so the estimate was wrong: it gets one more try, alone.
       task.memory = limits_.memory;
-      waiting_.push_back(order.task);
+      waiting_.push_back(assignment.task);
     } else {
       callbacks_.done(task, Record::Failure(task.model, readable ? Death(status) : Timeout()));
     }

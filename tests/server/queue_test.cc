@@ -78,8 +78,8 @@ void PrintTo(const SiteKind& kind, std::ostream* out) { *out << kind.name; }
 // What every implementation of the two interfaces must do.
 class Storage : public testing::TestWithParam<SiteKind> {
  protected:
-  Verdict Submit(const Order& order, uint64_t most = 1000) {
-    return queue->Submit(order, most).verdict;
+  Verdict Submit(const JobGroup& group, uint64_t most = 1000) {
+    return queue->Submit(group, most).verdict;
   }
   // A job may take a moment to reach those who claim.
   Job Claim(Lane lane) {
@@ -141,7 +141,7 @@ TEST_P(Storage, MoreFoldersThanOnePageOfAListingAreEachVisitedOnce) {
   EXPECT_EQ(visited, folders);
 }
 
-TEST_P(Storage, RacingOrdersKeepToTheLimitAndToTheirKeys) {
+TEST_P(Storage, RacingGroupsKeepToTheLimitAndToTheirKeys) {
   std::vector<std::jthread> clients(4);
   for (std::jthread& client : clients) {
     client = std::jthread([queue = site->ConnectQueue()] {
@@ -254,7 +254,7 @@ TEST_P(Storage, ACancelIsFinal) {
   EXPECT_FALSE(queue->OwnsFolder("j"));
 }
 
-TEST_P(Storage, ARefusedOrderLeavesNothingAndAKeyOutranksTheLimit) {
+TEST_P(Storage, ARefusedGroupLeavesNothingAndAKeyOutranksTheLimit) {
   EXPECT_EQ(Submit({.id = "a", .assets = {"sha256:a"}, .idempotency_key = "k"}),
             Verdict::kAssetMissing);
   EXPECT_EQ(Submit({.id = "b", .idempotency_key = "k", .fingerprint = "1"}, 1), Verdict::kAccepted);
@@ -266,7 +266,7 @@ TEST_P(Storage, ARefusedOrderLeavesNothingAndAKeyOutranksTheLimit) {
   EXPECT_EQ(queue->List({.limit = 9}).jobs.size(), 1);
 }
 
-TEST_P(Storage, NothingThatAnOpenOrderNeedsIsForgotten) {
+TEST_P(Storage, NothingThatAnOpenGroupNeedsIsForgotten) {
   EXPECT_TRUE(queue->AddAsset({"sha256:a", "a", 100}));
   EXPECT_FALSE(other->AddAsset({"sha256:a", "again", 100}));
   Submit({.id = "b", .models = {"sha256:a#x.stl", "sha256:a"}, .bytes = 20});

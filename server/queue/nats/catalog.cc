@@ -23,7 +23,7 @@ bool Catalog::Follow(Stream stream, JetStream::End& read) {
 
 void Catalog::CatchUp() {
   const Clock::time_point start = Clock::now();
-  // The catalog comes first, so that the names of each order in it are among what follows.
+  // The catalog comes first, so that the names of each group in it are among what follows.
   while (!Follow(Stream::kCatalog, catalog_) || !Follow(Stream::kJobs, jobs_)) {
     index_ = {};
     catalog_ = jobs_ = {};
@@ -31,7 +31,7 @@ void Catalog::CatchUp() {
   current_at_ = start;
 }
 
-bool Catalog::Change(const std::function<std::optional<StreamRecord>(const OrderIndex&)>& decide) {
+bool Catalog::Change(const std::function<std::optional<StreamRecord>(const GroupIndex&)>& decide) {
   for (int tries = 0; tries < kMostTries; ++tries) {
     {
       const std::lock_guard lock(mutex_);

@@ -9,7 +9,7 @@
 
 namespace rasterd {
 
-// Keeps an OrderIndex up with the streams, and changes the catalog stream. JetStream has no
+// Keeps a GroupIndex up with the streams, and changes the catalog stream. JetStream has no
 // transactions, so each change is one record, written on condition that the stream has not moved
 // since the index was asked. Thread-safe. Functions throw Error.
 class Catalog {
@@ -27,7 +27,7 @@ class Catalog {
 
   // Writes the record that `decide` gives, if any, and returns whether it did. `decide` runs again
   // whenever another process was first.
-  bool Change(const std::function<std::optional<StreamRecord>(const OrderIndex&)>& decide);
+  bool Change(const std::function<std::optional<StreamRecord>(const GroupIndex&)>& decide);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -38,7 +38,7 @@ class Catalog {
 
   JetStream& streams_;
   std::mutex mutex_;
-  OrderIndex index_;
+  GroupIndex index_;
   Clock::time_point current_at_;
   JetStream::End catalog_;  // how far the index has read each
   JetStream::End jobs_;

@@ -7,40 +7,40 @@
 namespace rasterd {
 namespace {
 
-// An order's names are written before its entry, by a front end that may die in between.
+// A group's names are written before its entry, by a front end that may die in between.
 constexpr std::chrono::minutes kLongestSubmission(10);
-// A cursor holds an order's position, and below it a job's index.
+// A cursor holds a group's position, and below it a job's index.
 constexpr int kIndexBits = 20;
 
 constexpr size_t Number(JobStatus status) { return static_cast<size_t>(status); }
 
 size_t NeedOf(const std::string& name) { return std::hash<std::string>()(AssetOf(name)); }
 
-void ApplyJob(IndexedOrder& order, size_t index, const StreamRecord& record) {
+void ApplyJob(IndexedGroup& group, size_t index, const StreamRecord& record) {
   const JobEntry job = DecodeJob(record.data);
-  if (index >= order.slots.size()) order.slots.resize(index + 1);
-  IndexedOrder::Slot& slot = order.slots[index];
+  if (index >= group.slots.size()) group.slots.resize(index + 1);
+  IndexedGroup::Slot& slot = group.slots[index];
   if (slot.sequence == 0) {
-    ++order.records;
+    ++group.records;
   } else if (!slot.is_forgotten) {
-    --order.recorded[Number(slot.status)];
+    --group.recorded[Number(slot.status)];
   }
-  order.result_bytes -= slot.bytes;
+  group.result_bytes -= slot.bytes;
   slot = {record.sequence, 0, JobStatus::kRunning, job.is_forgotten};
-  if (!order.is_cancelled) {
+  if (!group.is_cancelled) {
     slot.status = job.status;
     slot.bytes = job.is_forgotten ? 0 : job.bytes;
-    order.last_end = std::max(order.last_end, job.ended);
+    group.last_end = std::max(group.last_end, job.ended);
   }
-  order.result_bytes += slot.bytes;
-  if (!slot.is_forgotten) ++order.recorded.at(Number(slot.status));
+  group.result_bytes += slot.bytes;
+  if (!slot.is_forgotten) ++group.recorded.at(Number(slot.status));
 }
 
 }  // namespace
 
-StatusCounts IndexedOrder::Counts() const {
+StatusCounts IndexedGroup::Counts() const {
   StatusCounts counts = recorded;
-  counts[Number(JobStatus::kQueued)] += entry.value_or(OrderEntry()).Jobs() - records;
+  counts[Number(JobStatus::kQueued)] += entry.value_or(GroupEntry()).Jobs() - records;
   if (is_cancelled) {
     counts[Number(JobStatus::kCancelled)] += std::exchange(counts[Number(JobStatus::kQueued)], 0) +
                                              std::exchange(counts[Number(JobStatus::kRunning)], 0);
@@ -48,13 +48,13 @@ StatusCounts IndexedOrder::Counts() const {
   return counts;
 }
 
-std::optional<JobStatus> IndexedOrder::StatusOf(size_t index) const {
+std::optional<JobStatus> IndexedGroup::StatusOf(size_t index) const {
   const Slot slot = index < slots.size() ? slots[index] : Slot();
   if (slot.is_forgotten) return std::nullopt;
   return is_cancelled && !HasEnded(slot.status) ? JobStatus::kCancelled : slot.status;
 }
 
-void OrderIndex::Enter(const std::string& id, const IndexedOrder& order, bool add) {
+void GroupIndex::Enter(const std::string& id, const IndexedGroup& group, bool add) {
   const auto list = [add](auto& set, const auto& item) {
     if (add) {
       set.insert(item);
@@ -63,33 +63,33 @@ void OrderIndex::Enter(const std::string& id, const IndexedOrder& order, bool ad
     }
   };
   const auto sum = [add](uint64_t& total, uint64_t part) { total += add ? part : -part; };
-  if (!order.entry) return list(without_entry_, id);
+  if (!group.entry) return list(without_entry_, id);
 
-  const StatusCounts counts = order.Counts();
+  const StatusCounts counts = group.Counts();
   for (size_t i = 0; i < counts.size(); ++i) {
-    sum(totals_.jobs[static_cast<size_t>(order.entry->InLane())][i], counts[i]);
+    sum(totals_.jobs[static_cast<size_t>(group.entry->InLane())][i], counts[i]);
   }
-  if (order.entry->needs_gpu) sum(totals_.queued_for_gpu, counts[Number(JobStatus::kQueued)]);
-  sum(totals_.bytes, order.result_bytes);
-  if (HaveEnded(counts)) return list(ended_, std::pair(order.last_end, id));
-  sum(totals_.bytes, order.entry->bytes);
+  if (group.entry->needs_gpu) sum(totals_.queued_for_gpu, counts[Number(JobStatus::kQueued)]);
+  sum(totals_.bytes, group.result_bytes);
+  if (HaveEnded(counts)) return list(ended_, std::pair(group.last_end, id));
+  sum(totals_.bytes, group.entry->bytes);
   list(open_, id);
 }
 
 template <class Edit>
-void OrderIndex::Change(const std::string& id, const Edit& edit) {
-  IndexedOrder& order = orders_[id];
+void GroupIndex::Change(const std::string& id, const Edit& edit) {
+  IndexedGroup& group = groups_[id];
   const bool was_open = open_.contains(id);
-  Enter(id, order, false);
-  edit(order);
-  Enter(id, order, true);
+  Enter(id, group, false);
+  edit(group);
+  Enter(id, group, true);
   if (was_open && !open_.contains(id)) {
-    order.needs = std::vector<size_t>();
-    if (order.entry && order.entry->batch_size != 0) ended_batches_.push_back(id);
+    group.needs = std::vector<size_t>();
+    if (group.entry && group.entry->batch_size != 0) ended_batches_.push_back(id);
   }
 }
 
-void OrderIndex::ApplyCatalog(const StreamRecord& record) {
+void GroupIndex::ApplyCatalog(const StreamRecord& record) {
   std::string_view name = record.key;
   const std::string_view kind = TakeUntil(name, ".");
   bool is_removal = false;
@@ -104,18 +104,18 @@ void OrderIndex::ApplyCatalog(const StreamRecord& record) {
     }
   } else if (kind == "order") {
     const std::string id(name);
-    Change(id, [&](IndexedOrder& order) {
-      if (order.entry) {
-        newest_first_.erase(order.position);
-        by_key_.erase(order.entry->key);
+    Change(id, [&](IndexedGroup& group) {
+      if (group.entry) {
+        newest_first_.erase(group.position);
+        by_key_.erase(group.entry->key);
       }
-      order.entry = DecodeOrder(record.data);
-      order.position = record.sequence;
-      order.stray_after = {};
-      is_removal = !order.entry;
-      if (!order.entry) return;
-      newest_first_[order.position] = id;
-      if (!order.entry->key.empty()) by_key_[order.entry->key] = id;
+      group.entry = DecodeGroup(record.data);
+      group.position = record.sequence;
+      group.stray_after = {};
+      is_removal = !group.entry;
+      if (!group.entry) return;
+      newest_first_[group.position] = id;
+      if (!group.entry->key.empty()) by_key_[group.entry->key] = id;
     });
   }
   if (!is_removal) return;
@@ -124,62 +124,62 @@ void OrderIndex::ApplyCatalog(const StreamRecord& record) {
                            record.sequence);
 }
 
-void OrderIndex::ApplyJobs(const StreamRecord& record) {
+void GroupIndex::ApplyJobs(const StreamRecord& record) {
   std::string_view rest = record.key;
   const std::string id(TakeUntil(rest, "."));
   const std::string_view kind = TakeUntil(rest, ".");
-  Change(id, [&](IndexedOrder& order) {
-    if (order.position == 0) order.stray_after = Now() + kLongestSubmission;
-    if (kind == "job") return ApplyJob(order, std::stoul(std::string(rest)), record);
-    order.other_sequences.push_back(record.sequence);
+  Change(id, [&](IndexedGroup& group) {
+    if (group.position == 0) group.stray_after = Now() + kLongestSubmission;
+    if (kind == "job") return ApplyJob(group, std::stoul(std::string(rest)), record);
+    group.other_sequences.push_back(record.sequence);
     if (kind == "names") {
-      for (const std::string& name : DecodeNames(record.data)) order.needs.push_back(NeedOf(name));
+      for (const std::string& name : DecodeNames(record.data)) group.needs.push_back(NeedOf(name));
     } else if (kind == "cancel") {
-      order.is_cancelled = true;
-      order.last_end = std::max(order.last_end, DecodeMoment(record.data));
+      group.is_cancelled = true;
+      group.last_end = std::max(group.last_end, DecodeMoment(record.data));
     }
   });
 }
 
-bool OrderIndex::NeedsAsset(const std::string& id) const {
+bool GroupIndex::NeedsAsset(const std::string& id) const {
   const size_t need = NeedOf(id);
-  return std::ranges::any_of(open_, [&](const std::string& order) {
-    return std::ranges::count(orders_.at(order).needs, need) != 0;
+  return std::ranges::any_of(open_, [&](const std::string& group) {
+    return std::ranges::count(groups_.at(group).needs, need) != 0;
   });
 }
 
-const IndexedOrder* OrderIndex::Find(const std::string& id) const {
-  const auto order = orders_.find(id);
-  return order != orders_.end() && order->second.entry ? &order->second : nullptr;
+const IndexedGroup* GroupIndex::Find(const std::string& id) const {
+  const auto group = groups_.find(id);
+  return group != groups_.end() && group->second.entry ? &group->second : nullptr;
 }
 
-std::optional<KeyHolder> OrderIndex::HolderOf(const std::string& key) const {
+std::optional<KeyHolder> GroupIndex::HolderOf(const std::string& key) const {
   const auto holder = by_key_.find(key);
   if (holder == by_key_.end()) return std::nullopt;
   return KeyHolder{holder->second,
-                   orders_.at(holder->second).entry.value_or(OrderEntry()).fingerprint};
+                   groups_.at(holder->second).entry.value_or(GroupEntry()).fingerprint};
 }
 
-std::optional<std::string> OrderIndex::EndedBefore(Milliseconds moment) const {
+std::optional<std::string> GroupIndex::EndedBefore(Milliseconds moment) const {
   if (ended_.empty() || ended_.begin()->first >= moment) return std::nullopt;
   return ended_.begin()->second;
 }
 
-JobPage OrderIndex::List(const JobFilter& filter) const {
+JobPage GroupIndex::List(const JobFilter& filter) const {
   const auto before = static_cast<uint64_t>(filter.Before());
   JobPage page;
   for (auto next = newest_first_.lower_bound(before >> kIndexBits); next != newest_first_.end();
        ++next) {
     const std::string& id = next->second;
     if (!filter.batch.empty() && id != filter.batch) continue;
-    const IndexedOrder& order = orders_.at(id);
-    if (!order.entry || (filter.status && order.Counts()[Number(*filter.status)] == 0)) continue;
-    const uint64_t first = order.position << kIndexBits;
-    for (uint64_t index = std::min(order.entry->Jobs(), before - first); index-- > 0;) {
-      const std::optional<JobStatus> status = order.StatusOf(index);
+    const IndexedGroup& group = groups_.at(id);
+    if (!group.entry || (filter.status && group.Counts()[Number(*filter.status)] == 0)) continue;
+    const uint64_t first = group.position << kIndexBits;
+    for (uint64_t index = std::min(group.entry->Jobs(), before - first); index-- > 0;) {
+      const std::optional<JobStatus> status = group.StatusOf(index);
       if (!status || (filter.status && status != filter.status)) continue;
       if (page.jobs.size() == filter.limit) return page;
-      page.jobs.push_back({order.entry->JobId(id, index)});
+      page.jobs.push_back({group.entry->JobId(id, index)});
       page.next = std::to_string(first + index);
     }
   }
@@ -187,33 +187,33 @@ JobPage OrderIndex::List(const JobFilter& filter) const {
   return page;
 }
 
-std::vector<std::pair<std::string, OrderEntry>> OrderIndex::Unsent(Milliseconds before) const {
-  std::vector<std::pair<std::string, OrderEntry>> unsent;
+std::vector<std::pair<std::string, GroupEntry>> GroupIndex::Unsent(Milliseconds before) const {
+  std::vector<std::pair<std::string, GroupEntry>> unsent;
   for (const std::string& id : open_) {
-    const IndexedOrder& order = orders_.at(id);
-    if (order.entry && order.entry->created < before && order.slots.size() < order.entry->Jobs()) {
-      unsent.emplace_back(id, *order.entry);
+    const IndexedGroup& group = groups_.at(id);
+    if (group.entry && group.entry->created < before && group.slots.size() < group.entry->Jobs()) {
+      unsent.emplace_back(id, *group.entry);
     }
   }
   return unsent;
 }
 
-OrderIndex::JobVersions OrderIndex::OpenJobs(const std::string& lane, bool with_running) const {
+GroupIndex::JobVersions GroupIndex::OpenJobs(const std::string& lane, bool with_running) const {
   JobVersions jobs;
   for (const std::string& id : open_) {
-    const IndexedOrder& order = orders_.at(id);
-    if (!order.entry || LaneKey(order.entry->InLane(), order.entry->needs_gpu) != lane) continue;
-    for (size_t i = 0; i < order.slots.size(); ++i) {
-      const std::optional<JobStatus> status = order.StatusOf(i);
+    const IndexedGroup& group = groups_.at(id);
+    if (!group.entry || LaneKey(group.entry->InLane(), group.entry->needs_gpu) != lane) continue;
+    for (size_t i = 0; i < group.slots.size(); ++i) {
+      const std::optional<JobStatus> status = group.StatusOf(i);
       if (status == JobStatus::kQueued || (with_running && status == JobStatus::kRunning)) {
-        jobs.emplace(order.entry->JobId(id, i), order.slots[i].sequence);
+        jobs.emplace(group.entry->JobId(id, i), group.slots[i].sequence);
       }
     }
   }
   return jobs;
 }
 
-std::vector<uint64_t> OrderIndex::TakeTombstones(Milliseconds before, size_t most) {
+std::vector<uint64_t> GroupIndex::TakeTombstones(Milliseconds before, size_t most) {
   std::vector<uint64_t> sequences;
   while (sequences.size() < most && !tombstones_.empty() && tombstones_.front().first < before) {
     sequences.push_back(tombstones_.front().second);
@@ -222,15 +222,15 @@ std::vector<uint64_t> OrderIndex::TakeTombstones(Milliseconds before, size_t mos
   return sequences;
 }
 
-std::vector<uint64_t> OrderIndex::TakeStrays(size_t most) {
+std::vector<uint64_t> GroupIndex::TakeStrays(size_t most) {
   std::erase_if(without_entry_, [&](const std::string& id) {
-    const IndexedOrder& order = orders_.at(id);
-    if (order.stray_after > Now()) return false;
-    strays_.insert(strays_.end(), order.other_sequences.begin(), order.other_sequences.end());
-    for (const IndexedOrder::Slot& slot : order.slots) {
+    const IndexedGroup& group = groups_.at(id);
+    if (group.stray_after > Now()) return false;
+    strays_.insert(strays_.end(), group.other_sequences.begin(), group.other_sequences.end());
+    for (const IndexedGroup::Slot& slot : group.slots) {
       if (slot.sequence != 0) strays_.push_back(slot.sequence);
     }
-    orders_.erase(id);
+    groups_.erase(id);
     return true;
   });
   const auto end = strays_.begin() + static_cast<ptrdiff_t>(std::min(most, strays_.size()));

@@ -13,8 +13,8 @@
 
 namespace rasterd {
 
-// What the streams say of one order.
-struct IndexedOrder {
+// What the streams say of one group.
+struct IndexedGroup {
   struct Slot {
     uint64_t sequence = 0;  // of the job's record
     uint64_t bytes = 0;
@@ -26,7 +26,7 @@ struct IndexedOrder {
   [[nodiscard]] StatusCounts Counts() const;
   [[nodiscard]] std::optional<JobStatus> StatusOf(size_t index) const;
 
-  std::optional<OrderEntry> entry;  // none before it is accepted, and once it is forgotten
+  std::optional<GroupEntry> entry;  // none before it is accepted, and once it is forgotten
   uint64_t position = 0;            // its sequence in the catalog
   std::vector<Slot> slots;          // up to the last job that has a record
   StatusCounts recorded = {};       // of the jobs that have one, and are not forgotten
@@ -41,7 +41,7 @@ struct IndexedOrder {
 
 // A front end's cache of the two record streams, for the questions that no single record answers:
 // counts, lists, keys and which assets are needed. Each stream's records must come in order.
-class OrderIndex {
+class GroupIndex {
  public:
   void ApplyCatalog(const StreamRecord& record);
   void ApplyJobs(const StreamRecord& record);
@@ -53,13 +53,13 @@ class OrderIndex {
   [[nodiscard]] uint64_t LastRemoval() const { return last_removal_; }
 
   // Null unless it has an entry.
-  [[nodiscard]] const IndexedOrder* Find(const std::string& id) const;
+  [[nodiscard]] const IndexedGroup* Find(const std::string& id) const;
   [[nodiscard]] std::optional<KeyHolder> HolderOf(const std::string& key) const;
   [[nodiscard]] std::optional<std::string> EndedBefore(Milliseconds moment) const;
   // The jobs have only their ids.
   [[nodiscard]] JobPage List(const JobFilter& filter) const;
-  // The open orders, made before this moment, whose last job has no record.
-  [[nodiscard]] std::vector<std::pair<std::string, OrderEntry>> Unsent(Milliseconds before) const;
+  // The open groups, made before this moment, whose last job has no record.
+  [[nodiscard]] std::vector<std::pair<std::string, GroupEntry>> Unsent(Milliseconds before) const;
 
   // The lane's queued jobs, and the running ones if asked, with the sequences of their records.
   using JobVersions = std::set<std::pair<std::string, uint64_t>>;
@@ -68,17 +68,17 @@ class OrderIndex {
   // Each of these gives a thing once.
   std::vector<std::string> TakeEndedBatches() { return std::exchange(ended_batches_, {}); }
   std::vector<uint64_t> TakeTombstones(Milliseconds before, size_t most);
-  // The sequences of the records, in the jobs stream, that belong to no order.
+  // The sequences of the records, in the jobs stream, that belong to no group.
   std::vector<uint64_t> TakeStrays(size_t most);
 
  private:
   template <class Edit>
   void Change(const std::string& id, const Edit& edit);
-  // Adds the order to the sums and lookups, or takes it out.
-  void Enter(const std::string& id, const IndexedOrder& order, bool add);
+  // Adds the group to the sums and lookups, or takes it out.
+  void Enter(const std::string& id, const IndexedGroup& group, bool add);
 
   std::unordered_map<std::string, uint64_t> asset_bytes_;  // by key
-  std::unordered_map<std::string, IndexedOrder> orders_;
+  std::unordered_map<std::string, IndexedGroup> groups_;
   std::map<uint64_t, std::string, std::greater<>> newest_first_;
   std::unordered_map<std::string, std::string> by_key_;
   std::set<std::string> open_;

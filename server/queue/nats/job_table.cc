@@ -10,57 +10,57 @@ constexpr size_t kMostDropped = 4096;
 // While messages turn out to be of no use, each pull asks for this share of those dropped so far.
 constexpr size_t kDroppedPerPulled = 8;
 
-std::string OrderIdOf(const std::string& job) { return job.substr(0, job.find('-')); }
+std::string GroupIdOf(const std::string& job) { return job.substr(0, job.find('-')); }
 
 }  // namespace
 
-std::optional<OrderEntry> JobTable::FindOrder(const std::string& id) {
-  if (!IsOrderId(id)) return std::nullopt;
-  const std::optional<StreamRecord> record = streams_.Get(Stream::kCatalog, OrderKey(id));
-  return record ? DecodeOrder(record->data) : std::nullopt;
+std::optional<GroupEntry> JobTable::FindGroup(const std::string& id) {
+  if (!IsGroupId(id)) return std::nullopt;
+  const std::optional<StreamRecord> record = streams_.Get(Stream::kCatalog, GroupKey(id));
+  return record ? DecodeGroup(record->data) : std::nullopt;
 }
 
 std::optional<JobTable::Row> JobTable::Read(const std::string& id) {
-  Row row = {OrderIdOf(id)};
-  const std::optional<OrderEntry> order = FindOrder(row.order_id);
-  if (!order) return std::nullopt;
-  row.order = *order;
-  row.index = ParseNumber<size_t>(id.substr(id.find('-') + 1), 0, order->Jobs() - 1).value_or(0);
-  if (order->JobId(row.order_id, row.index) != id) return std::nullopt;
+  Row row = {GroupIdOf(id)};
+  const std::optional<GroupEntry> group = FindGroup(row.group_id);
+  if (!group) return std::nullopt;
+  row.group = *group;
+  row.index = ParseNumber<size_t>(id.substr(id.find('-') + 1), 0, group->Jobs() - 1).value_or(0);
+  if (group->JobId(row.group_id, row.index) != id) return std::nullopt;
 
-  if (const auto record = streams_.Get(Stream::kJobs, JobKey(row.order_id, row.index))) {
+  if (const auto record = streams_.Get(Stream::kJobs, JobKey(row.group_id, row.index))) {
     row.job = DecodeJob(record->data);
     row.sequence = record->sequence;
   }
   if (row.job.is_forgotten) return std::nullopt;
-  if (order->batch_size == 0) return row;
-  const std::optional<StreamRecord> cancel = streams_.Get(Stream::kJobs, CancelKey(row.order_id));
+  if (group->batch_size == 0) return row;
+  const std::optional<StreamRecord> cancel = streams_.Get(Stream::kJobs, CancelKey(row.group_id));
   if (cancel && (!HasEnded(row.job.status) || row.sequence > cancel->sequence)) {
     row.job = {.status = JobStatus::kCancelled, .ended = DecodeMoment(cancel->data)};
     const std::lock_guard lock(mutex_);
-    ended_batch_ = row.order_id;
+    ended_batch_ = row.group_id;
   }
   return row;
 }
 
 bool JobTable::Write(const Row& row) {
   return streams_.Replace(Stream::kJobs,
-                          {JobKey(row.order_id, row.index), Encode(row.job), row.sequence});
+                          {JobKey(row.group_id, row.index), Encode(row.job), row.sequence});
 }
 
 Job JobTable::JobOf(const Row& row) {
-  Job job = {.id = row.order.JobId(row.order_id, row.index),
+  Job job = {.id = row.group.JobId(row.group_id, row.index),
              .status = row.job.status,
-             .created = row.order.created,
+             .created = row.group.created,
              .ended = row.job.ended,
              .error = row.job.error,
              .lease = row.job.lease,
              .interrupted = row.job.interrupted,
              .deaths = row.job.deaths,
              .lost_workers = row.job.lost_workers};
-  if (row.order.batch_size == 0) return job;
-  job.batch = row.order_id;
-  const std::string key = NamesKey(row.order_id, row.index / kNamesPerPart);
+  if (row.group.batch_size == 0) return job;
+  job.batch = row.group_id;
+  const std::string key = NamesKey(row.group_id, row.index / kNamesPerPart);
   const std::lock_guard lock(mutex_);
   if (names_key_ != key) {
     const std::optional<StreamRecord> part = streams_.Get(Stream::kJobs, key);
@@ -77,11 +77,11 @@ std::optional<Job> JobTable::Find(const std::string& id) {
   return row ? std::optional(JobOf(*row)) : std::nullopt;
 }
 
-void JobTable::Send(const std::string& id, const OrderEntry& order) {
-  std::vector<StreamRecord> messages(order.Jobs(), {LaneKey(order.InLane(), order.needs_gpu)});
-  for (size_t i = 0; i < messages.size(); ++i) messages[i].data = order.JobId(id, i);
+void JobTable::Send(const std::string& id, const GroupEntry& group) {
+  std::vector<StreamRecord> messages(group.Jobs(), {LaneKey(group.InLane(), group.needs_gpu)});
+  for (size_t i = 0; i < messages.size(); ++i) messages[i].data = group.JobId(id, i);
   streams_.PutAll(Stream::kWork, messages, /*once=*/true);
-  Write({id, order.Jobs() - 1});
+  Write({id, group.Jobs() - 1});
   streams_.Hint(kWorkTopic, id);
 }
 
@@ -91,25 +91,25 @@ void JobTable::SendAgain(const std::string& id, uint64_t sequence) {
   row->job.interrupted |= row->job.status == JobStatus::kRunning;
   row->job.status = JobStatus::kQueued;
   if (!Write(*row)) return;
-  const StreamRecord message = {LaneKey(row->order.InLane(), row->order.needs_gpu), id};
+  const StreamRecord message = {LaneKey(row->group.InLane(), row->group.needs_gpu), id};
   streams_.PutAll(Stream::kWork, {&message, 1});
   streams_.Hint(kWorkTopic, id);
 }
 
 std::optional<Job> JobTable::Take(const Delivery& delivery) {
   const std::string& id = delivery.record.data;
-  if (const std::lock_guard lock(mutex_); OrderIdOf(id) == ended_batch_) return std::nullopt;
+  if (const std::lock_guard lock(mutex_); GroupIdOf(id) == ended_batch_) return std::nullopt;
   for (;;) {
     std::optional<Row> row = Read(id);
-    const auto order = row ? std::nullopt : streams_.Get(Stream::kCatalog, OrderKey(OrderIdOf(id)));
-    if (order && DecodeTombstone(order->data)) {
+    const auto group = row ? std::nullopt : streams_.Get(Stream::kCatalog, GroupKey(GroupIdOf(id)));
+    if (group && DecodeTombstone(group->data)) {
       const std::lock_guard lock(mutex_);
-      ended_batch_ = OrderIdOf(id);
+      ended_batch_ = GroupIdOf(id);
     }
     if (!row || HasEnded(row->job.status)) return std::nullopt;
     JobEntry& job = row->job;
     if (job.status == JobStatus::kRunning) {
-      // The order was sent twice, and its holder answers for the other message.
+      // The group was sent twice, and its holder answers for the other message.
       if (job.message != delivery.record.sequence) return std::nullopt;
       job.interrupted = true;
       ++job.lost_workers;
@@ -185,8 +185,8 @@ bool JobTable::Cancel(const std::string& id) {
     std::optional<Row> row = Read(id);
     if (!row || HasEnded(row->job.status)) return false;
     // This record must not pass for the sign that the others were sent.
-    if (row->sequence == 0 && row->index != 0 && row->index + 1 == row->order.Jobs()) {
-      Send(row->order_id, row->order);
+    if (row->sequence == 0 && row->index != 0 && row->index + 1 == row->group.Jobs()) {
+      Send(row->group_id, row->group);
       continue;
     }
     row->job = {.status = JobStatus::kCancelled, .ended = Now()};
@@ -199,7 +199,7 @@ bool JobTable::Cancel(const std::string& id) {
 bool JobTable::Forget(const std::string& id) {
   for (;;) {
     std::optional<Row> row = Read(id);
-    if (!row || row->order.batch_size == 0 || !HasEnded(row->job.status)) return false;
+    if (!row || row->group.batch_size == 0 || !HasEnded(row->job.status)) return false;
     row->job.is_forgotten = true;
     if (Write(*row)) return true;
   }

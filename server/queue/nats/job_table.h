@@ -20,12 +20,12 @@ class JobTable {
 
   explicit JobTable(JetStream& streams) : streams_(streams) {}
 
-  [[nodiscard]] std::optional<OrderEntry> FindOrder(const std::string& id);
+  [[nodiscard]] std::optional<GroupEntry> FindGroup(const std::string& id);
   [[nodiscard]] std::optional<Job> Find(const std::string& id);
 
-  // Puts an accepted order's jobs into the work stream, and then gives the last one a record, as a
+  // Puts an accepted group's jobs into the work stream, and then gives the last one a record, as a
   // sign that all are there. Doing it twice is harmless.
-  void Send(const std::string& id, const OrderEntry& order);
+  void Send(const std::string& id, const GroupEntry& group);
 
   // Gives a job a new message, unless its record has changed from `sequence`.
   void SendAgain(const std::string& id, uint64_t sequence);
@@ -39,9 +39,9 @@ class JobTable {
 
  private:
   struct Row {
-    std::string order_id;
+    std::string group_id;
     size_t index = 0;
-    OrderEntry order;
+    GroupEntry group;
     JobEntry job;           // cancelled, if its batch's cancel says so
     uint64_t sequence = 0;  // of its record, if it has one
   };

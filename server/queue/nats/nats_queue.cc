@@ -24,13 +24,13 @@ std::vector<std::string> AllLanes() {
           LaneKey(Lane::kBatch, true)};
 }
 
-std::vector<StreamRecord> PartsOf(const Order& order) {
-  std::vector<std::string> names = order.models;
-  names.insert(names.end(), order.assets.begin(), order.assets.end());
+std::vector<StreamRecord> PartsOf(const JobGroup& group) {
+  std::vector<std::string> names = group.models;
+  names.insert(names.end(), group.assets.begin(), group.assets.end());
   std::vector<StreamRecord> parts;
   for (size_t at = 0; at < names.size(); at += kNamesPerPart) {
     const size_t count = std::min(kNamesPerPart, names.size() - at);
-    parts.push_back({NamesKey(order.id, parts.size()), Encode({&names[at], count})});
+    parts.push_back({NamesKey(group.id, parts.size()), Encode({&names[at], count})});
   }
   return parts;
 }
@@ -53,7 +53,7 @@ class NatsQueue : public Queue {
 
   bool AddAsset(const AssetRecord& asset) override {
     const std::string key = AssetKey(asset.id);
-    return catalog_.Change([&](const OrderIndex& index) {
+    return catalog_.Change([&](const GroupIndex& index) {
       return index.HasAsset(key) ? std::nullopt : std::optional(StreamRecord{key, Encode(asset)});
     });
   }
@@ -65,7 +65,7 @@ class NatsQueue : public Queue {
 
   Folders ForgetAsset(const std::string& id) override {
     Folders folders;
-    catalog_.Change([&](const OrderIndex& index) -> std::optional<StreamRecord> {
+    catalog_.Change([&](const GroupIndex& index) -> std::optional<StreamRecord> {
       folders.clear();
       const std::optional<AssetRecord> asset = FindAsset(id);
       if (!asset || index.NeedsAsset(id)) return std::nullopt;
@@ -75,45 +75,45 @@ class NatsQueue : public Queue {
     return folders;
   }
 
-  Receipt Submit(const Order& order, uint64_t most_queued) override {
-    const OrderEntry entry = {order.models.size(),
-                              order.idempotency_key.empty() ? "" : TokenOf(order.idempotency_key),
-                              order.fingerprint,
-                              order.bytes,
+  Receipt Submit(const JobGroup& group, uint64_t most_queued) override {
+    const GroupEntry entry = {group.models.size(),
+                              group.idempotency_key.empty() ? "" : TokenOf(group.idempotency_key),
+                              group.fingerprint,
+                              group.bytes,
                               Now(),
-                              order.needs_gpu};
+                              group.needs_gpu};
     Receipt receipt;
     // A large batch's second try must be quick, or others would always be first.
     std::optional<uint64_t> assets_seen_at;
     const bool is_accepted =
-        catalog_.Change([&](const OrderIndex& index) -> std::optional<StreamRecord> {
-          receipt = JudgePlace(order, index.HolderOf(entry.key), index.Totals(), most_queued);
+        catalog_.Change([&](const GroupIndex& index) -> std::optional<StreamRecord> {
+          receipt = JudgePlace(group, index.HolderOf(entry.key), index.Totals(), most_queued);
           if (receipt.verdict == Receipt::Verdict::kAccepted &&
               assets_seen_at != index.LastRemoval()) {
             receipt = JudgeAssets(
-                order, [&](const std::string& id) { return index.HasAsset(AssetKey(id)); });
+                group, [&](const std::string& id) { return index.HasAsset(AssetKey(id)); });
           }
           if (receipt.verdict != Receipt::Verdict::kAccepted) return std::nullopt;
-          if (!assets_seen_at) streams_.PutAll(Stream::kJobs, PartsOf(order));
+          if (!assets_seen_at) streams_.PutAll(Stream::kJobs, PartsOf(group));
           assets_seen_at = index.LastRemoval();
-          return StreamRecord{OrderKey(order.id), Encode(entry)};
+          return StreamRecord{GroupKey(group.id), Encode(entry)};
         });
-    if (is_accepted) jobs_.Send(order.id, entry);
+    if (is_accepted) jobs_.Send(group.id, entry);
     return receipt;
   }
 
   std::optional<Job> FindJob(const std::string& id) override { return jobs_.Find(id); }
 
   std::optional<BatchRecord> FindBatch(const std::string& id) override {
-    return catalog_.Ask([&](const OrderIndex& index) -> std::optional<BatchRecord> {
-      const IndexedOrder* order = index.Find(id);
-      if (order == nullptr || !order->entry || order->entry->batch_size == 0) return std::nullopt;
-      return BatchRecord{order->entry->batch_size, order->Counts()};
+    return catalog_.Ask([&](const GroupIndex& index) -> std::optional<BatchRecord> {
+      const IndexedGroup* group = index.Find(id);
+      if (group == nullptr || !group->entry || group->entry->batch_size == 0) return std::nullopt;
+      return BatchRecord{group->entry->batch_size, group->Counts()};
     });
   }
 
   JobPage List(const JobFilter& filter) override {
-    JobPage page = catalog_.Ask([&](const OrderIndex& index) { return index.List(filter); });
+    JobPage page = catalog_.Ask([&](const GroupIndex& index) { return index.List(filter); });
     for (Job& job : page.jobs) job = jobs_.Find(job.id).value_or(Job());
     std::erase_if(page.jobs, [&](const Job& job) {
       return job.id.empty() || job.status != filter.status.value_or(job.status);
@@ -134,14 +134,14 @@ class NatsQueue : public Queue {
 
   Folders Forget(const std::string& id) override {
     if (jobs_.Forget(id)) return {id};
-    return ForgetOrder([&](const OrderIndex& /*index*/) { return id; });
+    return ForgetGroup([&](const GroupIndex& /*index*/) { return id; });
   }
 
   Folders Expire(Milliseconds ended_before) override {
     Folders folders;
     for (size_t i = 0; i < kMostExpired; ++i) {
-      const Folders more = ForgetOrder(
-          [&](const OrderIndex& index) { return index.EndedBefore(ended_before).value_or(""); });
+      const Folders more = ForgetGroup(
+          [&](const GroupIndex& index) { return index.EndedBefore(ended_before).value_or(""); });
       if (more.empty()) break;
       folders.insert(folders.end(), more.begin(), more.end());
     }
@@ -160,9 +160,9 @@ class NatsQueue : public Queue {
   bool OwnsFolder(const std::string& folder) override {
     const std::string name = folder.substr(0, folder.find('.'));
     if (folder == InputFolder(name)) {
-      const std::optional<OrderEntry> order = jobs_.FindOrder(name);
+      const std::optional<GroupEntry> group = jobs_.FindGroup(name);
       // A worker cannot tell that a batch has ended, and its input is only a template.
-      if (!order || order->batch_size != 0) return order.has_value();
+      if (!group || group->batch_size != 0) return group.has_value();
       const std::optional<Job> job = jobs_.Find(name);
       return job && !HasEnded(job->status);
     }
@@ -171,7 +171,7 @@ class NatsQueue : public Queue {
   }
 
   QueueTotals Totals() override {
-    return catalog_.Ask([](const OrderIndex& index) { return index.Totals(); });
+    return catalog_.Ask([](const GroupIndex& index) { return index.Totals(); });
   }
 
   void Watch(Watcher watcher) override {
@@ -185,19 +185,19 @@ class NatsQueue : public Queue {
 
  private:
   // Only if it has ended.
-  Folders ForgetOrder(const std::function<std::string(const OrderIndex&)>& choose) {
+  Folders ForgetGroup(const std::function<std::string(const GroupIndex&)>& choose) {
     Folders folders;
-    catalog_.Change([&](const OrderIndex& index) -> std::optional<StreamRecord> {
+    catalog_.Change([&](const GroupIndex& index) -> std::optional<StreamRecord> {
       folders.clear();
       const std::string id = choose(index);
-      const IndexedOrder* order = index.Find(id);
-      if (order == nullptr || !order->entry || !HaveEnded(order->Counts())) return std::nullopt;
-      for (size_t i = 0; i < order->slots.size(); ++i) {
-        if (order->slots[i].status == JobStatus::kQueued) continue;
-        folders.push_back(order->entry->JobId(id, i));
+      const IndexedGroup* group = index.Find(id);
+      if (group == nullptr || !group->entry || !HaveEnded(group->Counts())) return std::nullopt;
+      for (size_t i = 0; i < group->slots.size(); ++i) {
+        if (group->slots[i].status == JobStatus::kQueued) continue;
+        folders.push_back(group->entry->JobId(id, i));
       }
       folders.push_back(InputFolder(id));
-      return StreamRecord{OrderKey(id), Encode(Tombstone{Now()})};
+      return StreamRecord{GroupKey(id), Encode(Tombstone{Now()})};
     });
     return folders;
   }
@@ -237,15 +237,15 @@ class NatsQueue : public Queue {
   }
 
   void KeepUp() {
-    std::vector<std::pair<std::string, OrderEntry>> unsent;
-    catalog_.Ask([&](OrderIndex& index) {
+    std::vector<std::pair<std::string, GroupEntry>> unsent;
+    catalog_.Ask([&](GroupIndex& index) {
       for (const std::string& id : index.TakeEndedBatches()) watcher_(id);
       unsent = index.Unsent(Now() - kLease);
       streams_.Delete(Stream::kCatalog, index.TakeTombstones(Now() - kTombstoneLife, kMostDeleted));
       streams_.Delete(Stream::kJobs, index.TakeStrays(kMostDeleted));
     });
     // Their front end died, or lost NATS, just after they were accepted.
-    for (const auto& [id, order] : unsent) jobs_.Send(id, order);
+    for (const auto& [id, group] : unsent) jobs_.Send(id, group);
     if (std::chrono::steady_clock::now() < next_search_) return;
     next_search_ = std::chrono::steady_clock::now() + kLease + kTick;
     for (const std::string& lane : AllLanes()) FindLostJobs(lane);
@@ -254,11 +254,11 @@ class NatsQueue : public Queue {
   // The records say what is open, and a message is only a job's turn. A job that stays as it is for
   // longer than a lease, while its lane has nothing to deliver, has lost its message.
   void FindLostJobs(const std::string& lane) {
-    const OrderIndex::JobVersions before = std::exchange(suspects_[lane], {});
+    const GroupIndex::JobVersions before = std::exchange(suspects_[lane], {});
     const JetStream::Backlog backlog = streams_.BacklogOf(lane);
     if (backlog.undelivered != 0) return;
     suspects_[lane] = catalog_.Ask(
-        [&](const OrderIndex& index) { return index.OpenJobs(lane, backlog.unanswered == 0); });
+        [&](const GroupIndex& index) { return index.OpenJobs(lane, backlog.unanswered == 0); });
     for (const auto& job : suspects_[lane]) {
       if (!before.contains(job)) continue;
       Log(LogLevel::kWarning, "A job is queued once more", {{"job", job.first}});
@@ -273,7 +273,7 @@ class NatsQueue : public Queue {
   Catalog catalog_{streams_};
 
   std::chrono::steady_clock::time_point next_search_;
-  std::map<std::string, OrderIndex::JobVersions> suspects_;  // by lane
+  std::map<std::string, GroupIndex::JobVersions> suspects_;  // by lane
   Watcher watcher_;
   std::atomic<bool> batch_may_have_ended_ = false;
   std::mutex mutex_;

@@ -30,20 +30,20 @@ std::string TokenOf(std::string_view text) {
   return Digest().Add({AsBytes(text)}).Hex().substr(0, kTokenDigits);
 }
 
-bool IsOrderId(std::string_view text) {
+bool IsGroupId(std::string_view text) {
   return !text.empty() && text.size() <= kTokenDigits &&
          std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0; });
 }
 
 std::string AssetKey(std::string_view id) { return "asset." + TokenOf(id); }
-std::string OrderKey(const std::string& order) { return "order." + order; }
-std::string NamesKey(const std::string& order, size_t part) {
-  return fmt::format("{}.names.{}", order, part);
+std::string GroupKey(const std::string& group) { return "order." + group; }
+std::string NamesKey(const std::string& group, size_t part) {
+  return fmt::format("{}.names.{}", group, part);
 }
-std::string JobKey(const std::string& order, size_t index) {
-  return fmt::format("{}.job.{}", order, index);
+std::string JobKey(const std::string& group, size_t index) {
+  return fmt::format("{}.job.{}", group, index);
 }
-std::string CancelKey(const std::string& order) { return order + ".cancel"; }
+std::string CancelKey(const std::string& group) { return group + ".cancel"; }
 std::string LaneKey(Lane lane, bool needs_gpu) {
   return fmt::format("{}{}", lane == Lane::kSingle ? "job" : "batch", needs_gpu ? "-gpu" : "");
 }
@@ -60,13 +60,13 @@ std::string Encode(const AssetRecord& asset) {
   return Text({{"id", asset.id}, {"folder", asset.folder}, {"bytes", asset.bytes}});
 }
 
-std::string Encode(const OrderEntry& order) {
-  return Text({{"batch_size", order.batch_size},
-               {"key", order.key},
-               {"fingerprint", order.fingerprint},
-               {"bytes", order.bytes},
-               {"created", order.created.count()},
-               {"needs_gpu", order.needs_gpu}});
+std::string Encode(const GroupEntry& group) {
+  return Text({{"batch_size", group.batch_size},
+               {"key", group.key},
+               {"fingerprint", group.fingerprint},
+               {"bytes", group.bytes},
+               {"created", group.created.count()},
+               {"needs_gpu", group.needs_gpu}});
 }
 
 std::string Encode(const JobEntry& job) {
@@ -101,10 +101,10 @@ std::optional<AssetRecord> DecodeAsset(const std::string& data) {
   return AssetRecord{json.at("id"), json.at("folder"), json.at("bytes")};
 }
 
-std::optional<OrderEntry> DecodeOrder(const std::string& data) {
+std::optional<GroupEntry> DecodeGroup(const std::string& data) {
   const Json json = Json::parse(data);
   if (json.contains("removed")) return std::nullopt;
-  return OrderEntry{json.at("batch_size"),     json.at("key"),
+  return GroupEntry{json.at("batch_size"),     json.at("key"),
                     json.at("fingerprint"),    json.at("bytes"),
                     MomentIn(json, "created"), json.at("needs_gpu")};
 }

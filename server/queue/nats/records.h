@@ -11,9 +11,9 @@
 // know, so a release may add some without a new format.
 //
 //   catalog  asset.TOKEN    AssetRecord, or a tombstone
-//            order.ID       OrderEntry, or a tombstone
+//            order.ID       GroupEntry, or a tombstone
 //            bucket         BucketEntry
-//   jobs     ID.names.N     part N of the order's models, followed by its other assets
+//   jobs     ID.names.N     part N of the group's models, followed by its other assets
 //            ID.job.INDEX   JobEntry. A job without one is queued
 //            ID.cancel      a moment. Jobs of the batch that had not ended before are cancelled
 //   work     LANE           a job's id, as plain text
@@ -34,7 +34,7 @@ struct BucketEntry {
   std::string url;   // for messages
 };
 
-struct OrderEntry {
+struct GroupEntry {
   uint64_t batch_size = 0;  // 0 for a single job
   std::string key;          // the token of its idempotency key, or empty
   std::string fingerprint;
@@ -44,8 +44,8 @@ struct OrderEntry {
 
   [[nodiscard]] uint64_t Jobs() const { return std::max<uint64_t>(batch_size, 1); }
   [[nodiscard]] Lane InLane() const { return batch_size == 0 ? Lane::kSingle : Lane::kBatch; }
-  [[nodiscard]] std::string JobId(const std::string& order, size_t index) const {
-    return batch_size == 0 ? order : MemberId(order, index);
+  [[nodiscard]] std::string JobId(const std::string& group, size_t index) const {
+    return batch_size == 0 ? group : MemberId(group, index);
   }
 };
 
@@ -65,20 +65,20 @@ struct JobEntry {
 
 // Stands for a client's text in a subject, where dots, spaces and wildcards have a meaning.
 std::string TokenOf(std::string_view text);
-// Whether the text can be an order's id, and so stand in a subject as it is.
-bool IsOrderId(std::string_view text);
+// Whether the text can be a group's id, and so stand in a subject as it is.
+bool IsGroupId(std::string_view text);
 
 std::string AssetKey(std::string_view id);
-std::string OrderKey(const std::string& order);
-std::string NamesKey(const std::string& order, size_t part);
-std::string JobKey(const std::string& order, size_t index);
-std::string CancelKey(const std::string& order);
+std::string GroupKey(const std::string& group);
+std::string NamesKey(const std::string& group, size_t part);
+std::string JobKey(const std::string& group, size_t index);
+std::string CancelKey(const std::string& group);
 std::string LaneKey(Lane lane, bool needs_gpu);
 
 std::string Encode(const Tombstone& tombstone);
 std::string Encode(const BucketEntry& bucket);
 std::string Encode(const AssetRecord& asset);
-std::string Encode(const OrderEntry& order);
+std::string Encode(const GroupEntry& group);
 std::string Encode(const JobEntry& job);
 std::string Encode(std::span<const std::string> names);
 std::string Encode(Milliseconds moment);
@@ -86,7 +86,7 @@ std::string Encode(Milliseconds moment);
 std::optional<Tombstone> DecodeTombstone(const std::string& data);
 // Both give nothing for a tombstone.
 std::optional<AssetRecord> DecodeAsset(const std::string& data);
-std::optional<OrderEntry> DecodeOrder(const std::string& data);
+std::optional<GroupEntry> DecodeGroup(const std::string& data);
 BucketEntry DecodeBucket(const std::string& data);
 JobEntry DecodeJob(const std::string& data);
 std::vector<std::string> DecodeNames(const std::string& data);
