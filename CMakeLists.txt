@@ -15,11 +15,14 @@ find_package(nlohmann_json REQUIRED)
 # What ./run builds. Each program that rasterd needs at run time adds itself.
 add_custom_target(programs)
 
-set(core_layers base math image scene import raster shade output)
+set(core_layers base math image mesh scene import raster shade output)
 foreach(layer ${core_layers} convert)
   add_subdirectory(core/${layer})
 endforeach()
 add_subdirectory(proto)
+foreach(layer child files cache)
+  add_subdirectory(host/${layer})
+endforeach()
 add_subdirectory(server)
 add_subdirectory(deploy)
 

@@ -50,22 +50,22 @@ std::vector<Bytes> Encode(const SceneSpec& spec, const std::string& view, const 
 }  // namespace
 
 Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
-                const std::stop_token& stop, GpuDriver* gpu) {
+                GpuDriver* gpu) {
   const SceneSpec& spec = request.Spec();
   const Stopwatch loading;
-  PreparedScene scene(request, source, stop, gpu);
+  PreparedScene scene(request, source, gpu);
   Manifest manifest = {.warnings = scene.LoadWarnings(),
                        .views = scene.TakeViewRecords(),
                        .load_ms = loading.Milliseconds()};
   if (spec.HasOutput("depth.png")) {
     manifest.depth_scale =
-        spec.depth_scale ? *spec.depth_scale : FittingDepthScale(scene.Farthest(stop));
+        spec.depth_scale ? *spec.depth_scale : FittingDepthScale(scene.Farthest());
   }
   manifest.outputs.reserve(manifest.views.size() * spec.outputs.size());
 
   for (size_t index = 0; index < manifest.views.size(); ++index) {
     ViewRecord& view = manifest.views[index];
-    const Frame& frame = scene.DrawView(index, stop);
+    const Frame& frame = scene.DrawView(index);
     view.stats = frame.stats;
     if (!frame.diff.IsEmpty()) view.diff = std::make_shared<DiffCounts>(frame.diff_counts);
     if (!frame.anything_drawn) view.nothing_in_view = NothingInView(view);
@@ -74,14 +74,14 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
     if (blank) manifest.warnings.Add(*blank);
     if (spec.strict) RefuseWarnings(manifest.warnings);
     if (manifest.depth_scale) {
-      CheckDepthScale(frame.depth, *manifest.depth_scale, [&] { return scene.Farthest(stop); });
+      CheckDepthScale(frame.depth, *manifest.depth_scale, [&] { return scene.Farthest(); });
     }
 
     const Stopwatch encoding;
     std::vector<Bytes> files = Encode(spec, view.name, frame, manifest);
     view.times = frame.times;
     view.encode_ms = encoding.Milliseconds();
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     for (size_t i = 0; i < files.size(); ++i) {
       sink(manifest.outputs[index * files.size() + i].name, std::move(files[i]));
     }

@@ -1,6 +1,5 @@
 #pragma once
 #include <functional>
-#include <stop_token>
 #include <string>
 
 #include "core/base/buffer.h"
@@ -18,6 +17,6 @@ using OutputSink = std::function<void(const std::string& name, Bytes bytes)>;
 // next is drawn, so a render of several views can throw its Error after some were written.
 // Without `gpu`, a request that depends on the driver is refused.
 Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
-                const std::stop_token& stop = {}, GpuDriver* gpu = nullptr);
+                GpuDriver* gpu = nullptr);
 
 }  // namespace rasterd

@@ -1,16 +1,3 @@
-find_package(Boost 1.74 REQUIRED CONFIG)
-find_package(spdlog REQUIRED)
-pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
-find_package(SQLite3 REQUIRED)
-
-rasterd_layer(server PUBLIC rasterd_proto
-              PRIVATE Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog_header_only PkgConfig::nettle
-                      static::libdeflate -l:libsqlite3.a)
-get_target_property(sources rasterd_server SOURCES)
-list(FILTER sources EXCLUDE REGEX "/main\\.cc$|/gpu/worker/|/server/cluster/")
-set_target_properties(rasterd_server PROPERTIES SOURCES "${sources}")
-set_property(SOURCE cli/commands.cc PROPERTY COMPILE_DEFINITIONS RASTERD_VERSION="${PROJECT_VERSION}")
-
 # In `target`, including "embedded/NAME.inc" gives the text of each file as a string literal.
 function(rasterd_embed target)
   foreach(file ${ARGN})
@@ -22,15 +9,20 @@ function(rasterd_embed target)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-file(GLOB web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js ../proto/openapi.json)
-rasterd_embed(rasterd_server ${web_files})
-
-include(web/playground.cmake)
+pkg_check_modules(nettle REQUIRED IMPORTED_TARGET GLOBAL nettle)
+foreach(folder system store gpu render queue http check routes thumbs cli queue/nats store/s3
+               gpu/worker)
+  add_subdirectory(${folder})
+endforeach()
 
 add_executable(rasterd main.cc)
-target_link_libraries(rasterd PRIVATE rasterd_server)
-set_target_properties(rasterd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(programs rasterd)
+target_link_libraries(rasterd PRIVATE rasterd_cli)
 
-add_subdirectory(cluster)
-add_subdirectory(gpu/worker)
+# rasterd once more, with the clients of NATS and S3. Loading those would slow the start of every
+# command, so rasterd becomes this program only when it is told to join a cluster.
+add_executable(rasterd-cluster main.cc)
+target_compile_definitions(rasterd-cluster PRIVATE RASTERD_WITH_CLUSTER)
+target_link_libraries(rasterd-cluster PRIVATE rasterd_cli rasterd_s3)
+
+set_target_properties(rasterd rasterd-cluster PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(programs rasterd rasterd-cluster)

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/aligned_memory.h"
+#include "core/base/allocate.h"
 #include "server/cli/commands.h"
 
 #if defined(RASTERD_WITH_CLUSTER)

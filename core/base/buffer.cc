@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/base/aligned_memory.h"
+#include "core/base/allocate.h"
 
 namespace rasterd {
 

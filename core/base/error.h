@@ -37,6 +37,10 @@ inline void ThrowIfStopped(const std::stop_token& stop) {
   if (stop.stop_requested()) throw Error(ErrorKind::kStopped, "stopped", "The work was stopped.");
 }
 
+// Throws if the current WorkLimits say to stop, or have run out of memory. Parallel loops call it
+// for each index; any other loop that can run for long calls it itself. It costs a few loads.
+void ThrowIfStopped();
+
 // Something that was skipped or replaced.
 struct Warning {
   std::string code;

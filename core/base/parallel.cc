@@ -1,4 +1,6 @@
 #include "core/base/parallel.h"
+#include "core/base/error.h"
+#include "core/base/work_limits.h"
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -34,11 +36,15 @@ void RunTasks(size_t count, const std::function<void()>& task) {
     task();
     return;
   }
+  const WorkLimits& limits = CurrentLimits();
   char start = 0;
   char end = 0;
   const auto run = [&](size_t /*index*/) {
     Receive(&start);
-    task();
+    {
+      const WorkScope scope(limits);
+      task();
+    }
     Publish(&end);
   };
   Publish(&start);
@@ -55,6 +61,7 @@ class FirstFailure {
   void Try(size_t index, const Work& work) {
     if (index > index_) return;
     try {
+      ThrowIfStopped();
       work();
     } catch (...) {
       const std::lock_guard lock(mutex_);
@@ -136,7 +143,10 @@ class BorrowedArena {
 void ParallelForWorkers(size_t count, const std::function<void(size_t, size_t)>& body) {
   const size_t workers = WorkerCount();
   if (std::min(count, workers) <= 1) {
-    for (size_t index = 0; index < count; ++index) body(index, 0);
+    for (size_t index = 0; index < count; ++index) {
+      ThrowIfStopped();
+      body(index, 0);
+    }
     return;
   }
   std::vector<Share> shares(workers);

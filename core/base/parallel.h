@@ -4,8 +4,9 @@
 
 namespace rasterd {
 
-// Every parallel loop goes through these, on the caller's oneTBB arena. An exception cancels the
-// loop, and the one from the lowest index reaches the caller.
+// Every parallel loop goes through these, on the caller's oneTBB arena and under its WorkLimits,
+// which are checked before each index. An exception cancels the loop, and the one from the lowest
+// index reaches the caller.
 
 // Calls body(i) for each i below `count`. Idle threads claim indices in rising order.
 void ParallelFor(size_t count, const std::function<void(size_t index)>& body);

@@ -28,14 +28,6 @@ std::string Quote(std::string_view text) {
   return fmt::format("\"{}{}\"", shown, text.size() > kLongest ? "..." : "");
 }
 
-Error BadModel(const std::string& detail) { return {ErrorKind::kInvalid, "bad_model", detail}; }
-
-Error BadModelAt(std::string_view text, const char* place, std::string_view detail) {
-  const auto breaks =
-      std::max(std::count(text.data(), place, '\n'), std::count(text.data(), place, '\r'));
-  return BadModel(fmt::format("Line {}: {}", breaks + 1, detail));
-}
-
 std::vector<std::string_view> SplitText(std::string_view text,
                                         const std::function<size_t(size_t)>& find_cut) {
   constexpr size_t kPieceBytes = size_t{128} << 10;

@@ -40,11 +40,6 @@ std::string_view TextOfFile(ByteView bytes);
 // The start of a user's text, in quotes, for a message.
 std::string Quote(std::string_view text);
 
-// A model that breaks its format's rules.
-Error BadModel(const std::string& detail);
-// The same, with the number of the line of `text` that holds `place`.
-Error BadModelAt(std::string_view text, const char* place, std::string_view detail);
-
 // Cuts text into pieces to parse in parallel. `find_cut` gives the first offset, not before the one
 // it is given, at which a piece may start, or npos. The pieces depend on the text alone.
 std::vector<std::string_view> SplitText(std::string_view text,

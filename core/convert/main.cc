@@ -1,5 +1,6 @@
 // rasterd-assimp FORMAT MEMORY_BYTES: converts the FBX or DAE file on standard input to a GLB on
 // standard output. On failure it prints the cause there instead, and exits with status 1.
+// Its status is ENOMEM if it needs more memory.
 #include <assimp/config.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -7,8 +8,11 @@
 #include <unistd.h>
 
 #include <assimp/Importer.hpp>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -26,9 +30,10 @@ void Limit(int resource, rlim_t most) {
 std::string Convert(const std::string& format, rlim_t memory) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   Limit(RLIMIT_CORE, 0);
+  std::set_new_handler([] { std::_Exit(ENOMEM); });
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // they need both
   Limit(RLIMIT_NOFILE, 0);
-  Limit(RLIMIT_AS, memory);
+  Limit(RLIMIT_DATA, memory);
 #else
   static_cast<void>(memory);
 #endif
@@ -54,6 +59,7 @@ int main(int argc, char** argv) {
     const bool written = std::fwrite(glb.data(), glb.size(), 1, stdout) == 1;
     return written && std::fflush(stdout) == 0 ? 0 : 1;
   } catch (const std::exception& error) {
+    if (errno == ENOMEM) return ENOMEM;
     std::puts(error.what());
     return 1;
   }

@@ -129,13 +129,13 @@ class Comparer {
 
 template <class Side>
 Difference CompareAs(const Samples& a, const Samples& b, const Leniency& leniency,
-                     Image<uint8_t>* marks, const std::stop_token& stop) {
+                     Image<uint8_t>* marks) {
   constexpr int kPixelsInBand = 1 << 17;
   const Comparer<Side> comparer(a, b, leniency);
   Difference total;
   std::mutex mutex;
   ParallelRanges(a.height, kPixelsInBand / a.width + 1, [&](size_t begin, size_t end) {
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     Difference band;
     for (auto y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {
       comparer.CompareRow(y, marks != nullptr ? marks->Row(y) : nullptr, band);
@@ -169,13 +169,13 @@ bool AreComparable(const Samples& a, const Samples& b) {
 }
 
 Difference Compare(const Samples& a, const Samples& b, const Leniency& leniency,
-                   Image<uint8_t>* marks, const std::stop_token& stop) {
+                   Image<uint8_t>* marks) {
   if (marks != nullptr) marks->Resize(a.width, a.height);
   auto* compare = CompareAs<AnySide>;
   if (a.IsPicture() && a.white == b.white) {
     compare = a.white == 255 ? CompareAs<PictureSide<uint8_t>> : CompareAs<PictureSide<uint16_t>>;
   }
-  return compare(a, b, leniency, marks, stop);
+  return compare(a, b, leniency, marks);
 }
 
 Bytes EncodeMarks(const Image<uint8_t>& marks) {

@@ -1,6 +1,5 @@
 #pragma once
 #include <cstdint>
-#include <stop_token>
 #include <vector>
 
 #include "core/image/image.h"
@@ -45,7 +44,7 @@ enum PixelMark : uint8_t { kSamePixel, kExcusedPixel, kDifferentPixel };
 // Compares stored values, on the caller's oneTBB arena; NaN equals NaN. Beside a 16-bit picture, an
 // 8-bit one is multiplied by 257. `marks`, if given, gets each pixel's PixelMark.
 Difference Compare(const Samples& a, const Samples& b, const Leniency& leniency,
-                   Image<uint8_t>* marks = nullptr, const std::stop_token& stop = {});
+                   Image<uint8_t>* marks = nullptr);
 
 // A PNG that is black where pixels are the same, dark blue where excused and red where different.
 Bytes EncodeMarks(const Image<uint8_t>& marks);

@@ -14,10 +14,14 @@ std::span<const ModelFormat> ModelFormats() {
   // Formats that start with a signature come first. Those of FBX and DAE are searched for, so they
   // would be found in a zip that holds one uncompressed. Binary STL and OBJ have none.
   static const std::vector<ModelFormat> kFormats = {
-      {"glb", {".glb", ".vrm"}, IsGlb, ReadGltf}, {"gltf", {".gltf"}, IsGltf, ReadGltf},
-      {"3mf", {".3mf"}, IsThreeMf, ReadThreeMf},  {"zip", {".zip"}, IsZip, ReadZip},
-      {"ply", {".ply"}, IsPly, ReadPly},          {"fbx", {".fbx"}, IsFbx, ReadFbx},
-      {"dae", {".dae"}, IsDae, ReadDae},          {"stl", {".stl"}, IsStl, ReadStl},
+      {"glb", {".glb", ".vrm"}, IsGlb, ReadGltf},
+      {"gltf", {".gltf"}, IsGltf, ReadGltf},
+      {"3mf", {".3mf"}, IsThreeMf, ReadThreeMf},
+      {"zip", {".zip"}, IsZip, ReadZip},
+      {"ply", {".ply"}, IsPly, ReadPly},
+      {"fbx", {".fbx"}, IsFbx, ReadAssimpReply, kAssimpProgram},
+      {"dae", {".dae"}, IsDae, ReadAssimpReply, kAssimpProgram},
+      {"stl", {".stl"}, IsStl, ReadStl},
       {"obj", {".obj"}, IsObj, ReadObj},
   };
   return kFormats;

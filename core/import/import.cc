@@ -5,10 +5,14 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/base/work_limits.h"
+#include "core/import/converter.h"
 #include "core/import/limits.h"
 
 namespace rasterd {
 namespace {
+
+constinit Converter converter_in_use = nullptr;
 
 Error UnknownFormat() {
   std::string extensions;
@@ -32,6 +36,16 @@ void CheckHasGeometry(const Model& model) {
   throw Error(ErrorKind::kInvalid, "empty_model", detail);
 }
 
+Model ReadConverted(const ModelFormat& format, const ModelFile& file) {
+  if (converter_in_use == nullptr) {
+    throw Error(ErrorKind::kSystem, "child_failed",
+                fmt::format("This program cannot run {}, which reads the file.", format.program));
+  }
+  Model model = format.read({file.path, converter_in_use(format, file.bytes.view), file.files});
+  model.format = format.name;
+  return model;
+}
+
 Model Read(const ModelFile& file) {
   const ByteView bytes = file.bytes.view;
   if (bytes.empty()) throw Error(ErrorKind::kInvalid, "empty_model", "The file is empty.");
@@ -47,8 +61,10 @@ Model Read(const ModelFile& file) {
   }
   if (format == nullptr) format = FormatOfName(file.path);
   if (format == nullptr) throw UnknownFormat();
-  Model model = format->read(file);
+  Model model = format->program.empty() ? format->read(file) : ReadConverted(*format, file);
   if (model.format.empty()) model.format = format->name;
+  // A reader may have taken a stop for a fault in a texture.
+  ThrowIfStopped();
   CheckHasGeometry(model);
   return model;
 }
@@ -84,7 +100,11 @@ ModelReference SplitModelReference(std::string_view reference) {
   return {std::string(reference.substr(0, mark)), std::string(reference.substr(mark + 1))};
 }
 
+void UseConverter(Converter converter) { converter_in_use = converter; }
+
 Model ImportModel(const ModelFile& file) {
+  const WorkLimits& outer = CurrentLimits();
+  const WorkScope scope({file.stop.stop_possible() ? file.stop : outer.stop, outer.memory});
   try {
     return Read(file);
   } catch (const Error& error) {

@@ -15,8 +15,8 @@ struct ModelFile {
   std::string path;  // in `files`; side files are relative to it, and messages name it
   SharedBytes bytes;
   const FileSource& files;
-  std::stop_token stop;
-  std::string member;  // for a zip, the model in it to read; if empty, the largest
+  std::stop_token stop;  // if given, it stands in for that of the current WorkLimits
+  std::string member;    // for a zip, the model in it to read; if empty, the largest
 };
 
 struct ModelFormat {
@@ -26,6 +26,8 @@ struct ModelFormat {
   bool (*recognizes)(ByteView bytes);
   // Its Errors give the cause and the place; ImportModel puts the file's name before them.
   Model (*read)(const ModelFile& file);
+  // If it is not empty, this child program converts the file, and `read` gets its answer.
+  std::string_view program;
 };
 
 // Every format, in the order in which content is tested. "zip" is one of them.

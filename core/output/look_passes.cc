@@ -21,15 +21,15 @@ LookPasses::LookPasses(const Scene& scene, const Pipeline& pipeline, const Drawa
 
 void LookPasses::Prepare(const View& view, ShadeFrame& color_pass, Image<Rgba8>& image) {
   if (pipeline_.shading != Shading::kPbr && !ShowsEnvironment(scene_)) return;
-  if (!scene_is_prepared_) PrepareScene(color_pass.stop);
+  if (!scene_is_prepared_) PrepareScene();
   eye_ = EyeOf(view);
   const Rays rays(color_pass.viewport, color_pass.from_world);
-  pbr_ = {rays, Environment(scene_, rays, environment_map_ ? &*environment_map_ : nullptr)};
+  pbr_ = {rays, Environment(scene_, rays, scene_.look.environment_map.get())};
   color_pass.pbr = &*pbr_;
   color_pass.lights.need_positions |= occludes_ || solid_.has_value();
   if (occludes_) {
     const OcclusionGrid grid(view.width, view.height);
-    const Rays grid_rays = DrawDepths(Solid(), grid.Around(view), color_pass.stop);
+    const Rays grid_rays = DrawDepths(Solid(), grid.Around(view));
     occlusion_.Build(grid, depths_, grid_rays);
     pbr_->occlusion = &occlusion_;
   }
@@ -47,10 +47,8 @@ void LookPasses::Finish(Image<Rgba8>& image) const {
 
 bool LookPasses::HasPaintedBackground() const { return shadow_ || ShowsEnvironment(scene_); }
 
-void LookPasses::PrepareScene(const std::stop_token& stop) {
+void LookPasses::PrepareScene() {
   const Look& look = scene_.look;
-  if (look.environment == EnvironmentKind::kImage)
-    environment_map_.emplace(*look.environment_image);
   const bool is_pbr = pipeline_.shading == Shading::kPbr;
   const bool has_indirect_light = look.environment != EnvironmentKind::kNone ||
                                   Lights(scene_.lights, Mat4()).ambient != Vec3f{0, 0, 0};
@@ -64,17 +62,15 @@ void LookPasses::PrepareScene(const std::stop_token& stop) {
   }
   if (const auto ground = is_pbr && look.shadow ? Ground::Under(scene_) : std::nullopt) {
     // A face casts a shadow whichever way it is turned.
-    DrawDepths(Drawables(scene_.items, {.cull = Cull::kNone}), ground->FromBelow(), stop);
+    DrawDepths(Drawables(scene_.items, {.cull = Cull::kNone}), ground->FromBelow());
     shadow_.emplace(*ground, depths_);
   }
   scene_is_prepared_ = true;
 }
 
-Rays LookPasses::DrawDepths(const Drawables& drawables, const View& view,
-                            const std::stop_token& stop) {
+Rays LookPasses::DrawDepths(const Drawables& drawables, const View& view) {
   const Viewport viewport(view, {.antialias = Antialias::kNone});
-  const ShadeFrame pass =
-      MakeShadeFrame(scene_, drawables, viewport, Translation(-EyeOf(view)), stop);
+  const ShadeFrame pass = MakeShadeFrame(scene_, drawables, viewport, Translation(-EyeOf(view)));
   const Rays rays(viewport, pass.from_world);
   const DepthConverter converter(viewport, rays);
   depths_.Resize(view.width, view.height);
@@ -85,21 +81,20 @@ Rays LookPasses::DrawDepths(const Drawables& drawables, const View& view,
     converter.Convert(worker.tile, depths);
     CopyToImage(worker.tile, depths.data(), depths_);
   };
-  tiles_.Run(viewport, geometry_.Run(drawables.list, viewport, {}, stop), stop, draw,
+  tiles_.Run(viewport, geometry_.Run(drawables.list, viewport, {}), draw,
              [&](const Box& pixels) { FillBox(pixels, kNoDepth, depths_); });
   return rays;
 }
 
 void LookPasses::DrawBackdrop(const ShadeFrame& color_pass, Image<Rgba8>& image) {
   const Viewport& viewport = color_pass.viewport;
-  ShadeFrame pass =
-      MakeShadeFrame(scene_, *solid_, viewport, color_pass.from_world, color_pass.stop);
+  ShadeFrame pass = MakeShadeFrame(scene_, *solid_, viewport, color_pass.from_world);
   pass.lights = color_pass.lights;
   pass.pbr = color_pass.pbr;
   const Color background = ResolveBackground();
   const Rgba8 empty = ResolveEmpty(background);
   tiles_.Run(
-      viewport, geometry_.Run(solid_->list, viewport, {}, pass.stop), pass.stop,
+      viewport, geometry_.Run(solid_->list, viewport, {}),
       [&](TileWorker& worker) { DrawColor(pass, background, worker, image); },
       [&](const Box& pixels) { FillBox(pixels, empty, image); });
   Finish(image);

@@ -1,6 +1,5 @@
 #pragma once
 #include <optional>
-#include <stop_token>
 #include <vector>
 
 #include "core/output/tile_pass.h"
@@ -32,8 +31,8 @@ class LookPasses {
  private:
   [[nodiscard]] bool HasPaintedBackground() const;
   [[nodiscard]] const Drawables& Solid() const { return solid_ ? *solid_ : all_; }
-  void PrepareScene(const std::stop_token& stop);
-  Rays DrawDepths(const Drawables& drawables, const View& view, const std::stop_token& stop);
+  void PrepareScene();
+  Rays DrawDepths(const Drawables& drawables, const View& view);
   void DrawBackdrop(const ShadeFrame& color_pass, Image<Rgba8>& image);
 
   const Scene& scene_;
@@ -47,7 +46,6 @@ class LookPasses {
   bool occludes_ = false;
   std::vector<Item> solid_items_;
   std::optional<Drawables> solid_;  // all but the glass, if there is any
-  std::optional<EnvironmentMap> environment_map_;
   std::optional<GroundShadow> shadow_;
 
   Vec3 eye_{};

@@ -36,9 +36,8 @@ struct Renderer::State {
         drawables(scene.items, pipeline),
         look(scene, pipeline, drawables, geometry, tiles) {}
 
-  [[nodiscard]] ShadeFrame MakePass(const Viewport& viewport, const Mat4& from_world,
-                                    const std::stop_token& stop) const {
-    return MakeShadeFrame(scene, drawables, viewport, from_world, stop);
+  [[nodiscard]] ShadeFrame MakePass(const Viewport& viewport, const Mat4& from_world) const {
+    return MakeShadeFrame(scene, drawables, viewport, from_world);
   }
 
   const Scene& scene;
@@ -56,7 +55,7 @@ Renderer::Renderer(const Scene& scene, const Pipeline& pipeline, const GpuOption
 
 Renderer::~Renderer() = default;
 
-const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop_token& stop) {
+const Frame& Renderer::Draw(const View& view, Channels channels) {
   State& state = *state_;
   Frame& frame = state.frame;
   frame.times.clear();
@@ -73,17 +72,17 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
   ResizeDataBuffers(channels, frame);
 
   const Viewport viewport(view, state.pipeline);
-  ShadeFrame color_pass = state.MakePass(viewport, Translation(-EyeOf(view)), stop);
+  ShadeFrame color_pass = state.MakePass(viewport, Translation(-EyeOf(view)));
   if (wants_color) state.look.Prepare(view, color_pass, frame.color);
   if (color_pass.pbr != nullptr) end_stage("effects");
 
   GeometryOptions options = PrepareStages(channels, viewport, frame);
   options.pixel_centres |= wants_data;
-  const Bins& bins = state.geometry.Run(state.drawables.list, viewport, options, stop);
+  const Bins& bins = state.geometry.Run(state.drawables.list, viewport, options);
   frame.stats = bins.Stats();
   end_stage("geometry");
 
-  const ShadeFrame data_pass = state.MakePass(viewport, ToCameraAxes(view), stop);
+  const ShadeFrame data_pass = state.MakePass(viewport, ToCameraAxes(view));
   const Color background = state.look.ResolveBackground();
   const Rgba8 empty = ResolveEmpty(background);
   std::atomic<bool> anything_drawn = false;
@@ -95,7 +94,7 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
     }
     if (any && !anything_drawn) anything_drawn = true;
   };
-  state.tiles.Run(viewport, bins, stop, draw, [&](const Box& pixels) {
+  state.tiles.Run(viewport, bins, draw, [&](const Box& pixels) {
     if (wants_color) FillBox(pixels, empty, frame.color);
     ClearDataBuffers(pixels, frame);
   });
@@ -125,15 +124,15 @@ const Frame& Renderer::Draw(const View& view, Channels channels, const std::stop
   return frame;
 }
 
-Explanation Renderer::Explain(const View& view, int x, int y, const std::stop_token& stop) {
+Explanation Renderer::Explain(const View& view, int x, int y) {
   CheckPixel(view, x, y);
-  const Rgba8 color = Draw(view, Only(Channel::kColor), stop).color.At(x, y);
+  const Rgba8 color = Draw(view, Only(Channel::kColor)).color.At(x, y);
   const Viewport viewport(view, state_->pipeline);
-  const Bins& bins = state_->geometry.Run(
-      state_->drawables.list, viewport,
-      {.pixel_centres = true, .keep_dropped = true, .keep_hidden = true}, stop);
-  Explanation explanation = ExplainPixel(state_->MakePass(viewport, ToCameraAxes(view), stop),
-                                         DepthSign(view), bins, x, y);
+  const Bins& bins =
+      state_->geometry.Run(state_->drawables.list, viewport,
+                           {.pixel_centres = true, .keep_dropped = true, .keep_hidden = true});
+  Explanation explanation =
+      ExplainPixel(state_->MakePass(viewport, ToCameraAxes(view)), DepthSign(view), bins, x, y);
   explanation.color = color;
   return explanation;
 }

@@ -1,6 +1,5 @@
 #pragma once
 #include <memory>
-#include <stop_token>
 
 #include "core/output/explain.h"
 #include "core/output/frame.h"
@@ -21,10 +20,10 @@ class Renderer {
   ~Renderer();
 
   // The frame is valid until the next call.
-  const Frame& Draw(const View& view, Channels channels, const std::stop_token& stop = {});
+  const Frame& Draw(const View& view, Channels channels);
 
   // Draws the colour, and tells how one of its pixels came about. Throws if there is no such pixel.
-  Explanation Explain(const View& view, int x, int y, const std::stop_token& stop = {});
+  Explanation Explain(const View& view, int x, int y);
 
  private:
   struct State;

@@ -7,7 +7,7 @@
 
 namespace rasterd {
 
-void TilePass::Run(const Viewport& viewport, const Bins& bins, const std::stop_token& stop,
+void TilePass::Run(const Viewport& viewport, const Bins& bins,
                    const std::function<void(TileWorker&)>& draw,
                    const std::function<void(const Box&)>& clear) {
   // A thread takes a strip of tiles at a time: longer rows are kinder to the memory system.
@@ -35,7 +35,7 @@ void TilePass::Run(const Viewport& viewport, const Bins& bins, const std::stop_t
       }
       if (!empty.IsEmpty()) clear(empty);
       empty.left = tile.pixels.right + 1;
-      ThrowIfStopped(stop);
+      ThrowIfStopped();
       draw(*worker);
     }
     if (!empty.IsEmpty()) clear(empty);

@@ -1,7 +1,6 @@
 #pragma once
 #include <functional>
 #include <memory>
-#include <stop_token>
 #include <vector>
 
 #include "core/raster/bins.h"
@@ -24,8 +23,7 @@ class TilePass {
  public:
   // Calls `draw` with each tile that has a primitive loaded into the worker, and `clear` with boxes
   // of pixels that make up the rest of the image.
-  void Run(const Viewport& viewport, const Bins& bins, const std::stop_token& stop,
-           const std::function<void(TileWorker&)>& draw,
+  void Run(const Viewport& viewport, const Bins& bins, const std::function<void(TileWorker&)>& draw,
            const std::function<void(const Box& pixels)>& clear);
 
  private:

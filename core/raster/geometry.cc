@@ -35,11 +35,10 @@ struct Range {
 class Batches {
  public:
   Batches(const DrawList& list, const Viewport& viewport, const GeometryOptions& options,
-          const std::stop_token& stop, Buffer<ScreenVertex>& vertices, Bins& bins)
+          Buffer<ScreenVertex>& vertices, Bins& bins)
       : list_(list),
         viewport_(viewport),
         options_(options),
-        stop_(stop),
         vertices_(vertices),
         bins_(bins),
         thin_at_(std::max(kFewPrimitives, size_t{1} * viewport.width * viewport.height *
@@ -127,14 +126,14 @@ class Batches {
 
   void Bin(Range range) {
     if (!options_.keep_hidden && bins_.PrimitiveCount() > thin_at_) {
-      DropHiddenPrimitives(viewport_, options_.pixel_centres, bins_, stop_);
+      DropHiddenPrimitives(viewport_, options_.pixel_centres, bins_);
       thin_at_ = std::max(thin_at_, 2 * bins_.PrimitiveCount());
     }
     const size_t grain =
         std::max(range.Size() / (kChunksPerWorker * WorkerCount()) + 1, kLeastChunk);
     const auto chunks = bins_.AddChunks(range.Parts(grain));
     ParallelForWorkers(chunks.size(), [&](size_t part, size_t /*worker*/) {
-      ThrowIfStopped(stop_);
+      ThrowIfStopped();
       FillChunk(range.Part(part, grain), *chunks[part]);
     });
   }
@@ -152,7 +151,6 @@ class Batches {
   const DrawList& list_;
   const Viewport& viewport_;
   const GeometryOptions& options_;
-  const std::stop_token& stop_;
   Buffer<ScreenVertex>& vertices_;
   Bins& bins_;
   Range transformed_{};
@@ -162,9 +160,9 @@ class Batches {
 }  // namespace
 
 const Bins& Geometry::Run(const DrawList& list, const Viewport& viewport,
-                          const GeometryOptions& options, const std::stop_token& stop) {
+                          const GeometryOptions& options) {
   bins_.Clear(options.most_entries);
-  Batches(list, viewport, options, stop, vertices_, bins_).DrawAll();
+  Batches(list, viewport, options, vertices_, bins_).DrawAll();
   bins_.SortIntoTiles(viewport.TileCount());
   return bins_;
 }

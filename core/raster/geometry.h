@@ -1,7 +1,6 @@
 #pragma once
 #include <functional>
 #include <span>
-#include <stop_token>
 
 #include "core/base/buffer.h"
 #include "core/raster/bins.h"
@@ -27,8 +26,7 @@ struct GeometryOptions {
 class Geometry {
  public:
   // The bins are valid until the next call.
-  const Bins& Run(const DrawList& list, const Viewport& viewport, const GeometryOptions& options,
-                  const std::stop_token& stop);
+  const Bins& Run(const DrawList& list, const Viewport& viewport, const GeometryOptions& options);
 
  private:
   Buffer<ScreenVertex> vertices_;  // of one batch

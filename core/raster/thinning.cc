@@ -26,12 +26,11 @@ struct Finder {
 
 }  // namespace
 
-void DropHiddenPrimitives(const Viewport& viewport, bool pixel_centres, Bins& bins,
-                          const std::stop_token& stop) {
+void DropHiddenPrimitives(const Viewport& viewport, bool pixel_centres, Bins& bins) {
   bins.SortIntoTiles(viewport.TileCount());
   std::vector<Finder> finders(WorkerCount());
   ParallelForWorkers(viewport.TileCount(), [&](size_t index, size_t worker) {
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     Finder& finder = finders[worker];
     finder.tile.Load(viewport, bins, static_cast<int>(index));
     finder.FindSeen();

@@ -1,1 +1,1 @@
-rasterd_layer(scene PUBLIC rasterd_image)
+rasterd_layer(scene PUBLIC rasterd_image rasterd_mesh)

@@ -75,7 +75,7 @@ class Jobs {
     found->second->maps[use].push_back(&map);
   }
 
-  void Run(Warnings& warnings, const std::stop_token& stop, const TextureKeeper& keeper) {
+  void Run(Warnings& warnings, const TextureKeeper& keeper) {
     std::vector<Job*> order;
     size_t texels = 0;
     for (Job& job : jobs_) {
@@ -93,7 +93,7 @@ class Jobs {
     std::ranges::stable_sort(order, std::greater(),
                              [](const Job* job) { return job->image->bytes.view.size(); });
     ParallelFor(order.size(), [&](size_t i) {
-      ThrowIfStopped(stop);
+      ThrowIfStopped();
       order[i]->Attempt([&] { order[i]->Decode(keeper); });
     });
     for (const Job& job : jobs_) {
@@ -149,7 +149,7 @@ bool HidesWhatIsBehind(const Material& material) {
 }  // namespace
 
 void LoadTextures(std::span<Item> items, MapsNeeded needed, Warnings& warnings,
-                  const std::stop_token& stop, const TextureKeeper& keeper) {
+                  const TextureKeeper& keeper) {
   std::map<const Mesh*, MeshTraits> traits_by_mesh;
   std::map<std::pair<std::shared_ptr<const Material>, MeshTraits>, std::shared_ptr<Material>>
       copies;
@@ -165,7 +165,7 @@ void LoadTextures(std::span<Item> items, MapsNeeded needed, Warnings& warnings,
     }
     loaded.push_back(copy);
   }
-  jobs.Run(warnings, stop, keeper);
+  jobs.Run(warnings, keeper);
   for (const auto& [key, copy] : copies) {
     if (!key.second.has_alpha && HidesWhatIsBehind(*copy)) copy->alpha_mode = AlphaMode::kOpaque;
     // An emissive map is mostly black: without it, the whole surface would glow.

@@ -1,7 +1,6 @@
 #pragma once
 #include <functional>
 #include <span>
-#include <stop_token>
 
 #include "core/base/error.h"
 #include "core/scene/scene.h"
@@ -21,6 +20,6 @@ using TextureKeeper = std::function<std::shared_ptr<const Texture>(
 // coordinates, and also, with a warning, if its image cannot be decoded. A blended or masked
 // material through which nothing can show becomes opaque.
 void LoadTextures(std::span<Item> items, MapsNeeded needed, Warnings& warnings,
-                  const std::stop_token& stop = {}, const TextureKeeper& keeper = {});
+                  const TextureKeeper& keeper = {});
 
 }  // namespace rasterd

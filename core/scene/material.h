@@ -15,6 +15,7 @@ namespace rasterd {
 struct EncodedImage {
   std::string name;  // for messages
   SharedBytes bytes;
+  std::string key;  // names the content, if a cache has seen it
 };
 
 enum class Wrap { kRepeat, kClamp, kMirror };

@@ -147,7 +147,7 @@ class Poser {
 
 }  // namespace
 
-PosedModel Pose(const Model& model, const PoseOptions& options, const std::stop_token& stop) {
+PosedModel Pose(const Model& model, const PoseOptions& options) {
   const Poser poser(model, options);
   PosedModel posed;
   size_t count = 0;
@@ -156,7 +156,7 @@ PosedModel Pose(const Model& model, const PoseOptions& options, const std::stop_
   }
   posed.items.reserve(count);
   for (size_t node = 0; node < model.nodes.size(); ++node) {
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     poser.AddItems(node, posed.items);
   }
   for (const ModelLight& light : model.lights) posed.lights.push_back(poser.Place(light));

@@ -1,6 +1,5 @@
 #pragma once
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <variant>
 #include <vector>
@@ -39,7 +38,6 @@ struct PosedModel {
 
 // An unknown animation or variant is an Error that lists the known ones. Its pointer is
 // "/animation" or "/variant", for the caller to put the object's own in front.
-PosedModel Pose(const Model& model, const PoseOptions& options = {},
-                const std::stop_token& stop = {});
+PosedModel Pose(const Model& model, const PoseOptions& options = {});
 
 }  // namespace rasterd

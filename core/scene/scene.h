@@ -19,13 +19,15 @@ struct Item {
   uint32_t object_id = 1;
 };
 
+struct EnvironmentMap;
+
 enum class EnvironmentKind { kNone, kStudio, kImage };
 enum class ToneMap { kNeutral, kAces, kNone };
 
 // What only pbr shading uses.
 struct Look {
   EnvironmentKind environment = EnvironmentKind::kStudio;
-  std::shared_ptr<const Image<Vec3f>> environment_image;  // equirectangular, for kImage
+  std::shared_ptr<const EnvironmentMap> environment_map;  // for kImage
   double exposure = 1;
   ToneMap tone_map = ToneMap::kNeutral;
   bool ambient_occlusion = true;
@@ -36,6 +38,7 @@ struct Look {
 struct Scene {
   std::vector<Item> items;  // in drawing order
   std::vector<Light> lights;
+  bool default_lights = false;  // in place of those, each view has its DefaultLights
   Color background = {0, 0, 0, 0};
   bool environment_as_background = false;
   // A rotation that takes +Y to the scene's up and +Z to its front. It turns the orbit camera, the

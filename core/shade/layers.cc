@@ -34,7 +34,7 @@ void Layers::Draw(const ShadeFrame& frame, Blending blending, Tile& tile, ShadeS
   bool drew_mask = false;
   FindCoverage(tile, tile.Layered(), [&](std::span<const CoveredBlock> blocks) {
     static_assert(kMostCoveredBlocks * kBlockSamples <= FragmentList::kCapacity);
-    ThrowIfStopped(frame.stop);
+    ThrowIfStopped();
     if (layers_.size() < blended_ + blocks.size()) layers_.resize(blended_ + blocks.size());
     LayerBlock* added = &layers_[blended_];
     FragmentList& wanted = scratch.fragments.others;

@@ -6,7 +6,7 @@ Drawables::Drawables(std::span<const Item> items, const Pipeline& pipeline)
     : list(items, pipeline.cull), surfaces(items, pipeline.shading) {}
 
 ShadeFrame MakeShadeFrame(const Scene& scene, const Drawables& drawables, const Viewport& viewport,
-                          const Mat4& from_world, const std::stop_token& stop) {
+                          const Mat4& from_world) {
   const Mat4 from_camera = from_world * Inverse(viewport.world_to_camera).value_or(Mat4());
   const Vec3f forward = Narrow(Normalize(TransformDirection(from_camera, {0, 0, -1})));
   return {scene,
@@ -15,8 +15,7 @@ ShadeFrame MakeShadeFrame(const Scene& scene, const Drawables& drawables, const 
           viewport,
           from_world,
           forward,
-          Lights(scene.lights, from_world),
-          stop};
+          Lights(scene.lights, from_world)};
 }
 
 }  // namespace rasterd

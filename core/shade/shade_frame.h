@@ -1,5 +1,4 @@
 #pragma once
-#include <stop_token>
 
 #include "core/raster/draw_list.h"
 #include "core/raster/viewport.h"
@@ -29,7 +28,6 @@ struct ShadeFrame {
   Mat4 from_world;
   Vec3f forward;  // the camera's axis, in the shading space
   Lights lights;
-  std::stop_token stop;
   const PbrFrame* pbr = nullptr;  // set in a pass that shades with Shading::kPbr
   // By slot of one tile: the base colour's texture as a GPU filtered it, in sRGB codes.
   const Vec4f* given_texels = nullptr;
@@ -37,6 +35,6 @@ struct ShadeFrame {
 
 // A pass whose shading space has the eye at its origin, and these axes in the world.
 ShadeFrame MakeShadeFrame(const Scene& scene, const Drawables& drawables, const Viewport& viewport,
-                          const Mat4& from_world, const std::stop_token& stop);
+                          const Mat4& from_world);
 
 }  // namespace rasterd

@@ -1,13 +1,13 @@
 # core as a CMake package: find_package(rasterd) gives the target rasterd::core.
 add_library(core INTERFACE)
-target_link_libraries(core INTERFACE rasterd_output rasterd_import)
+target_link_libraries(core INTERFACE rasterd_output rasterd_child)
 target_include_directories(core INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/rasterd>)
 target_compile_features(core INTERFACE cxx_std_20)
 # The linker may keep the user's copy of an inline function, so theirs must round as ours does.
 target_compile_options(core INTERFACE -ffp-contract=off)
 
 list(TRANSFORM core_layers PREPEND rasterd_ OUTPUT_VARIABLE libraries)
-install(TARGETS core ${libraries} EXPORT rasterd-targets COMPONENT development)
+install(TARGETS core ${libraries} rasterd_child EXPORT rasterd-targets COMPONENT development)
 foreach(layer ${core_layers})
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/${layer}
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rasterd/core

@@ -1,6 +1,6 @@
 # The man page and the completions are written from the program's own table of commands.
 add_executable(write-manual main.cc completions.cc man_page.cc scene_keys.cc)
-target_link_libraries(write-manual PRIVATE rasterd_server nlohmann_json::nlohmann_json)
+target_link_libraries(write-manual PRIVATE rasterd_cli nlohmann_json::nlohmann_json)
 target_compile_definitions(write-manual PRIVATE RASTERD_VERSION="${PROJECT_VERSION}")
 
 set(out ${CMAKE_CURRENT_BINARY_DIR})

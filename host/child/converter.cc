@@ -1,17 +1,17 @@
 #include "host/child/converter.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <sys/mman.h>
-#include <unistd.h>
+#include <sys/wait.h>
 
-#include <array>
 #include <system_error>
-#include <utility>
 
 #include "core/base/descriptor.h"
-#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/base/work_limits.h"
+#include "core/import/bad_model.h"
+#include "core/import/converter.h"
+#include "core/import/import.h"
 #include "core/import/limits.h"
 #include "host/child/process.h"
 
@@ -23,39 +23,75 @@ namespace {
               fmt::format("Could not {}: {}.", action, std::system_category().message(number)));
 }
 
+Bytes ReadAnswer(const Descriptor& file) {
+  const off_t size = lseek(file.Number(), 0, SEEK_END);
+  CheckLimit(size, kExpandedBytes);
+  const ForeignMemory in_file(size);
+  Bytes answer(size);
+  if (lseek(file.Number(), 0, SEEK_SET) != 0 || ReadAll(file.Number(), answer) != size) {
+    ThrowSystem("read the reader's answer", errno);
+  }
+  return answer;
+}
+
+// The child's whole cap is charged, so a small one is tried first: that leaves room for other work.
+SharedBytes ConvertInChild(const ModelFormat& format, ByteView file) {
+  constexpr uint64_t kProgram = uint64_t{16} << 20;  // its code and its stack
+  const uint64_t beside_heap = kProgram + file.size();
+  const uint64_t usual = (uint64_t{32} << 20) + 32 * file.size();
+  const uint64_t most = (uint64_t{1} << 30) + 64 * file.size();
+  const MemoryAccount* account = CurrentLimits().memory;
+  const uint64_t room = account != nullptr ? account->Room() : UINT64_MAX;
+  const uint64_t allowed = std::min(most, std::max(room, 2 * beside_heap) - beside_heap);
+
+  const auto run = [&](uint64_t cap) {
+    return RunChild(
+        {ProgramBesideThis(format.program), std::string(format.name), std::to_string(cap)}, file,
+        beside_heap + cap, std::chrono::seconds(20 + (file.size() >> 20)));
+  };
+  const uint64_t first = account != nullptr ? std::min(usual, allowed) : allowed;
+  ChildResult result = run(first);
+  // After any failure, since the library may take a lack of memory for a fault in the file.
+  if (result.status != 0 && first < allowed) result = run(allowed);
+  if (result.status == 0) return SharedBytes::Own(std::move(result.output));
+
+  constexpr size_t kMostQuoted = 300;
+  const std::string_view cause = Trim(AsText(result.output).substr(0, kMostQuoted));
+  const bool lacked_memory = WIFEXITED(result.status) && WEXITSTATUS(result.status) == ENOMEM;
+  if (lacked_memory && allowed < most) const ForeignMemory more(account->Room() + kProgram);
+  throw BadModel(
+      fmt::format("The file cannot be read ({}). Export it again, as glTF or as FBX 2011 or later.",
+                  cause.empty() ? "its reader crashed or ran out of memory" : cause));
+}
+
 }  // namespace
 
-ChildResult RunChild(std::vector<std::string> command, ByteView input,
-                     std::chrono::seconds time_limit, const std::stop_token& stop) {
-  const Descriptor file(memfd_create("model", MFD_CLOEXEC));
-  if (!file.IsOpen() || !WriteAll(file.Number(), input)) {
-    ThrowSystem("hand the model to its reader", errno);
-  }
-  std::array ends = {-1, -1};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) ThrowSystem("make a pipe", errno);
-  const Descriptor answer(ends[0]);
-  Process process(std::move(command), file.Number(), Descriptor(ends[1]).Number(),
-                  Process::Environment::kEmpty);
+// The build names this symbol, so that it is in every program that links this folder.
+extern "C" const bool kRasterdConvertsInChild = (UseConverter(ConvertInChild), true);
 
-  const auto deadline = std::chrono::steady_clock::now() + time_limit;
-  Bytes output;
-  while (std::chrono::steady_clock::now() < deadline) {
-    ThrowIfStopped(stop);
-    constexpr int kStopCheckMs = 20;
-    pollfd waiting = {answer.Number(), POLLIN, 0};
-    if (poll(&waiting, 1, kStopCheckMs) <= 0) continue;
-    constexpr size_t kPiece = 1 << 16;
-    const size_t size = output.size();
-    CheckLimit(size, kExpandedBytes);
-    output.resize(size + kPiece);
-    const ssize_t count = TEMP_FAILURE_RETRY(read(answer.Number(), &output[size], kPiece));
-    if (count < 0) ThrowSystem("read the reader's answer", errno);
-    output.resize(size + count);
-    if (count == 0) return {process.Wait() == 0, std::move(output)};
+ChildResult RunChild(std::vector<std::string> command, ByteView input, uint64_t memory,
+                     std::chrono::seconds time_limit) {
+  const Descriptor answer(memfd_create("answer", MFD_CLOEXEC));
+  ChildResult result;
+  {
+    const ForeignMemory of_child(memory);
+    const Descriptor file(memfd_create("model", MFD_CLOEXEC));
+    if (!answer.IsOpen() || !file.IsOpen() || !WriteAll(file.Number(), input)) {
+      ThrowSystem("hand the model to its reader", errno);
+    }
+    Process process(std::move(command), file.Number(), answer.Number(),
+                    Process::Environment::kEmpty);
+    const std::optional<int> status = process.WaitFor(time_limit, CurrentLimits().stop);
+    ThrowIfStopped();
+    if (!status) {
+      throw Error(ErrorKind::kTooLarge, "model_too_slow",
+                  fmt::format("Reading the model took more than {} seconds. Export it as glTF.",
+                              time_limit.count()));
+    }
+    result.status = *status;
   }
-  throw Error(ErrorKind::kTooLarge, "model_too_slow",
-              fmt::format("Reading the model took more than {} seconds. Export it as glTF.",
-                          time_limit.count()));
+  result.output = ReadAnswer(answer);
+  return result;
 }
 
 }  // namespace rasterd

@@ -6,10 +6,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
+#include <condition_variable>
 #include <csignal>
 #include <filesystem>
+#include <mutex>
 #include <system_error>
+#include <thread>
 
+#include "core/base/descriptor.h"
 #include "core/base/error.h"
 
 namespace rasterd {
@@ -60,6 +66,32 @@ int Process::Wait(const std::stop_token& stop) {
   TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
   id_ = 0;
   return status;
+}
+
+std::optional<int> Process::WaitFor(std::chrono::milliseconds time, const std::stop_token& stop) {
+  std::stop_source end;
+  const std::stop_callback passer(stop, [&] { end.request_stop(); });
+  std::atomic<bool> late = false;
+  const std::jthread timer([&](const std::stop_token& ended) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, ended, time, [] { return false; });
+    late = !ended.stop_requested();
+    end.request_stop();
+  });
+  const int status = Wait(end.get_token());
+  return late ? std::nullopt : std::optional(status);
+}
+
+uint64_t ResidentBytes(pid_t id) noexcept {
+  // Allocates nothing, as a budget asks this while it is being charged.
+  std::array<char, 128> text{};
+  fmt::format_to(text.data(), "/proc/{}/statm", id != 0 ? id : getpid());
+  const Descriptor file(open(text.data(), O_RDONLY | O_CLOEXEC));
+  if (read(file.Number(), text.data(), text.size() - 1) <= 0) return 0;
+  char* after_size = nullptr;
+  std::strtoull(text.data(), &after_size, 10);
+  return std::strtoull(after_size, nullptr, 10) * sysconf(_SC_PAGESIZE);
 }
 
 }  // namespace rasterd

@@ -1,6 +1,9 @@
 #pragma once
 #include <sys/types.h>
 
+#include <chrono>
+#include <cstdint>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -10,6 +13,9 @@ namespace rasterd {
 
 // The path of a program that is installed in the same folder as the running one.
 std::string ProgramBesideThis(std::string_view name);
+
+// Of the memory of the process with this id that is in RAM now; 0 stands for this process.
+uint64_t ResidentBytes(pid_t id = 0) noexcept;
 
 // A child process, which is killed when this is destroyed.
 class Process {
@@ -27,6 +33,10 @@ class Process {
 
   // Kills it on `stop`. Returns the wait status, which is 0 if it exited with 0.
   int Wait(const std::stop_token& stop = {});
+  // The same, but also kills it once `time` has passed, and then gives nothing.
+  std::optional<int> WaitFor(std::chrono::milliseconds time, const std::stop_token& stop);
+
+  [[nodiscard]] pid_t Id() const { return id_; }
 
  private:
   pid_t id_ = 0;

@@ -19,10 +19,11 @@ TextureMap OpenTexture(const std::string& name, const Source& source) {
               std::make_shared<const EncodedImage>(EncodedImage{name, source.Open(name).bytes})};
 }
 
-std::shared_ptr<const Image<Vec3f>> LoadEnvironment(const std::string& name, const Source& source) {
+std::shared_ptr<const EnvironmentMap> LoadEnvironment(const std::string& name,
+                                                      const Source& source) {
   const SourceFile file = source.Open(name);
   try {
-    return std::make_shared<const Image<Vec3f>>(DecodeHdr(file.bytes.view));
+    return std::make_shared<const EnvironmentMap>(DecodeHdr(file.bytes.view));
   } catch (const Error& error) {
     throw Error(error.kind, error.code, fmt::format("{}: {}", name, error.what()));
   }
@@ -30,7 +31,7 @@ std::shared_ptr<const Image<Vec3f>> LoadEnvironment(const std::string& name, con
 
 }  // namespace
 
-Assets LoadAssets(const SceneSpec& spec, const Source& source, const std::stop_token& stop) {
+Assets LoadAssets(const SceneSpec& spec, const Source& source) {
   struct Task {
     std::string pointer;
     std::function<void()> load;
@@ -43,7 +44,7 @@ Assets LoadAssets(const SceneSpec& spec, const Source& source, const std::stop_t
     const std::optional<Shape> shape = spec.objects[i].shape;
     if (model && assets.models.try_emplace(*model).second) {
       tasks.push_back({fmt::format("/objects/{}/model", i),
-                       [&] { assets.models.at(*model) = source.LoadModel(*model, stop); }});
+                       [&] { assets.models.at(*model) = source.LoadModel(*model); }});
     }
     if (texture && assets.textures.try_emplace(*texture).second) {
       tasks.push_back({fmt::format("/objects/{}/material/texture", i),
@@ -56,7 +57,7 @@ Assets LoadAssets(const SceneSpec& spec, const Source& source, const std::stop_t
                      [&] { assets.environment = LoadEnvironment(spec.environment.file, source); }});
   }
   ParallelFor(tasks.size(), [&](size_t i) {
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     Locate(tasks[i].pointer, tasks[i].load);
   });
   return assets;

@@ -66,8 +66,7 @@ constexpr const char* kAnimationsAreNotRead =
     "Animations in FBX and DAE files are not read. Export the model as glTF to play them.";
 
 // Fills in the scene's items, and the lights, cameras and warnings that come with its models.
-void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded,
-                const std::stop_token& stop) {
+void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded) {
   const auto plain = std::make_shared<const Material>();
   std::vector<Item>& items = loaded.scene.items;
   items.reserve(std::bit_ceil(spec.objects.size()));
@@ -75,12 +74,12 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded
   std::set<const Model*> seen;
   uint64_t primitives = 0;
   for (size_t index = 0; index < spec.objects.size(); ++index) {
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     const ObjectSpec& object = spec.objects[index];
     const size_t first = items.size();
     if (object.model) {
       const Model& model = *assets.models.at(*object.model);
-      PosedModel posed = PoseObject(model, spec, index, stop);
+      PosedModel posed = PoseObject(model, spec, index);
       CheckModelShows(object, posed.items, index);
       if (object.pose.time && IsReadWithoutAnimations(model)) {
         loaded.warnings.Add({"skipped_animation", fmt::format("/objects/{}/time has no effect. {}",
@@ -132,17 +131,16 @@ void ChooseLights(const SceneSpec& spec, LoadedScene& loaded) {
 
 }  // namespace
 
-PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index,
-                      const std::stop_token& stop) {
+PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index) {
   if (spec.objects[index].pose.animation && IsReadWithoutAnimations(model)) {
     throw Error(ErrorKind::kInvalid, "unknown_animation", kAnimationsAreNotRead,
                 fmt::format("/objects/{}/animation", index));
   }
   return Locate(fmt::format("/objects/{}", index),
-                [&] { return Pose(model, spec.objects[index].pose, stop); });
+                [&] { return Pose(model, spec.objects[index].pose); });
 }
 
-LoadedScene LoadScene(const SceneSpec& spec, const Source& source, const std::stop_token& stop) {
+LoadedScene LoadScene(const SceneSpec& spec, const Source& source) {
   LoadedScene loaded;
   Scene& scene = loaded.scene;
   scene.look = spec.look;
@@ -151,9 +149,9 @@ LoadedScene LoadScene(const SceneSpec& spec, const Source& source, const std::st
   scene.environment_as_background = spec.background.environment;
   {
     // Meshes that were replaced are freed before the textures take their memory.
-    const Assets assets = LoadAssets(spec, source, stop);
-    scene.look.environment_image = assets.environment;
-    AddObjects(spec, assets, loaded, stop);
+    const Assets assets = LoadAssets(spec, source);
+    scene.look.environment_map = assets.environment;
+    AddObjects(spec, assets, loaded);
   }
   RecentreItems(scene.items);
   if (spec.up) scene.upright = Upright(*spec.up);
@@ -161,7 +159,7 @@ LoadedScene LoadScene(const SceneSpec& spec, const Source& source, const std::st
   const bool shades_pbr =
       spec.pipeline.shading == Shading::kPbr && Has(spec.NeededChannels(), Channel::kColor);
   LoadTextures(scene.items, shades_pbr ? MapsNeeded::kAll : MapsNeeded::kBaseColor, loaded.warnings,
-               stop, source.KeptTextures());
+               source.KeptTextures());
   return loaded;
 }
 

@@ -1,5 +1,4 @@
 #pragma once
-#include <stop_token>
 #include <vector>
 
 #include "core/base/error.h"
@@ -17,10 +16,9 @@ struct LoadedScene {
 };
 
 // Reads what the scene names, and poses it.
-LoadedScene LoadScene(const SceneSpec& spec, const Source& source, const std::stop_token& stop);
+LoadedScene LoadScene(const SceneSpec& spec, const Source& source);
 
 // Poses the object at this position in the scene.
-PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index,
-                      const std::stop_token& stop);
+PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index);
 
 }  // namespace rasterd

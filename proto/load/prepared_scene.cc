@@ -18,11 +18,11 @@
 namespace rasterd {
 
 struct PreparedScene::State {
-  State(Request scene_request, const Source& source, const std::stop_token& stop, GpuDriver* driver)
+  State(Request scene_request, const Source& source, GpuDriver* driver)
       : request(std::move(scene_request)),
         gpu(request.DependsOnDriver() ? driver : nullptr),
-        limits(gpu != nullptr ? gpu->Open(stop)->Limits() : GpuLimits{}),
-        loaded(LoadScene(request.Spec(), source, stop)),
+        limits(gpu != nullptr ? gpu->Open()->Limits() : GpuLimits{}),
+        loaded(LoadScene(request.Spec(), source)),
         renderer(MakeRenderer()) {}
 
   Renderer MakeRenderer() {
@@ -32,7 +32,7 @@ struct PreparedScene::State {
     return {loaded.scene, ComparedPipeline(spec, limits), GpuOptionsOf(spec, *gpu)};
   }
 
-  void ResolveViews(const std::stop_token& stop) {
+  void ResolveViews() {
     const SceneSpec& spec = request.Spec();
     const auto orbits = [](const Camera& camera) {
       return std::holds_alternative<OrbitCamera>(camera);
@@ -51,7 +51,7 @@ struct PreparedScene::State {
     records.reserve(names.size());
     views.reserve(names.size());
     for (size_t i = 0; i < names.size(); ++i) {
-      ThrowIfStopped(stop);
+      ThrowIfStopped();
       if (spec.views.list.empty()) {
         AddView(names[i], turntable.empty() ? spec.camera : turntable[i], spec.size, "/camera");
       } else {
@@ -95,48 +95,46 @@ struct PreparedScene::State {
   double farthest = 0;  // in view or not
 };
 
-PreparedScene::PreparedScene(const Request& request, const Source& source,
-                             const std::stop_token& stop, GpuDriver* gpu)
-    : state_(std::make_unique<State>(request, source, stop, gpu)) {
-  state_->ResolveViews(stop);
+PreparedScene::PreparedScene(const Request& request, const Source& source, GpuDriver* gpu)
+    : state_(std::make_unique<State>(request, source, gpu)) {
+  state_->ResolveViews();
   if (request.Spec().strict) RefuseWarnings(LoadWarnings());
 }
 
 PreparedScene::~PreparedScene() = default;
 
-GeometryStats PreparedScene::Draw(const std::stop_token& stop) {
+GeometryStats PreparedScene::Draw() {
   GeometryStats stats;
-  for (size_t i = 0; i < state_->views.size(); ++i) stats = DrawView(i, stop).stats;
+  for (size_t i = 0; i < state_->views.size(); ++i) stats = DrawView(i).stats;
   return stats;
 }
 
-const Frame& PreparedScene::DrawView(size_t index, const std::stop_token& stop) {
-  ThrowIfStopped(stop);
+const Frame& PreparedScene::DrawView(size_t index) {
+  ThrowIfStopped();
   if (state_->gpu == nullptr && state_->request.DependsOnDriver()) {
     throw Error(
         ErrorKind::kInvalid, "gpu_comparison",
         "gpu.png, diff.png and the shader rasterizer depend on the machine's GPU driver, so "
         "this command does not make them. Use rasterd render.");
   }
-  return state_->renderer.Draw(state_->LitView(index), state_->request.Spec().NeededChannels(),
-                               stop);
+  return state_->renderer.Draw(state_->LitView(index), state_->request.Spec().NeededChannels());
 }
 
-Explanation PreparedScene::ExplainView(size_t index, int x, int y, const std::stop_token& stop) {
-  return state_->renderer.Explain(state_->LitView(index), x, y, stop);
+Explanation PreparedScene::ExplainView(size_t index, int x, int y) {
+  return state_->renderer.Explain(state_->LitView(index), x, y);
 }
 
 std::vector<ViewRecord> PreparedScene::TakeViewRecords() {
   return std::exchange(state_->records, {});
 }
 
-double PreparedScene::Farthest(const std::stop_token& stop) const {
+double PreparedScene::Farthest() const {
   // Without these stages, what lies outside the view bends the depths within it.
   const Pipeline& pipeline = state_->request.Spec().pipeline;
   if (!pipeline.near_clip || !pipeline.perspective_correct) return state_->farthest;
   double farthest = 0;
   for (const View& view : state_->views) {
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     farthest = std::max(farthest, FarthestInView(state_->loaded.scene.items, view));
   }
   return std::min(farthest, state_->farthest);

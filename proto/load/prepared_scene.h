@@ -1,7 +1,6 @@
 #pragma once
 #include <memory>
 #include <optional>
-#include <stop_token>
 #include <vector>
 
 #include "core/base/error.h"
@@ -19,21 +18,20 @@ namespace rasterd {
 class PreparedScene {
  public:
   // Without `gpu`, a request that depends on the driver can be explained, but not drawn.
-  PreparedScene(const Request& request, const Source& source, const std::stop_token& stop = {},
-                GpuDriver* gpu = nullptr);
+  PreparedScene(const Request& request, const Source& source, GpuDriver* gpu = nullptr);
   ~PreparedScene();
 
   // Draws every view, and encodes nothing. Returns the last view's counts.
-  GeometryStats Draw(const std::stop_token& stop = {});
+  GeometryStats Draw();
   // Draws one view, with all that the outputs need. The frame is valid until the next drawing.
-  const Frame& DrawView(size_t index, const std::stop_token& stop = {});
+  const Frame& DrawView(size_t index);
   // Tells how one pixel of a view's colour comes about.
-  Explanation ExplainView(size_t index, int x, int y, const std::stop_token& stop = {});
+  Explanation ExplainView(size_t index, int x, int y);
 
   // Each view's name and resolved camera, in order. Later calls get none.
   std::vector<ViewRecord> TakeViewRecords();
   // No depth in any view is greater. It reads all the geometry, once for each view.
-  [[nodiscard]] double Farthest(const std::stop_token& stop = {}) const;
+  [[nodiscard]] double Farthest() const;
   // If the scene's own lighting leaves this frame all but black.
   [[nodiscard]] std::optional<Warning> WarnOfDarkness(const Frame& frame) const;
   [[nodiscard]] const Warnings& LoadWarnings() const;

@@ -4,12 +4,11 @@
 
 namespace rasterd {
 
-std::shared_ptr<const Model> Source::LoadModel(const std::string& name,
-                                               const std::stop_token& stop) const {
+std::shared_ptr<const Model> Source::LoadModel(const std::string& name) const {
   const ModelReference reference = SplitModelReference(name);
   const SourceFile file = Open(reference.path);
   return std::make_shared<const Model>(
-      ImportModel({file.path, file.bytes, *file.files, stop, reference.member}));
+      ImportModel({file.path, file.bytes, *file.files, {}, reference.member}));
 }
 
 }  // namespace rasterd

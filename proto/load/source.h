@@ -1,6 +1,5 @@
 #pragma once
 #include <memory>
-#include <stop_token>
 #include <string>
 
 #include "core/base/buffer.h"
@@ -29,8 +28,7 @@ class Source {
 
   // Opens and imports the model; "kit.zip#part.stl" opens "kit.zip". A render asks once for each
   // name. A cache overrides this.
-  [[nodiscard]] virtual std::shared_ptr<const Model> LoadModel(const std::string& name,
-                                                               const std::stop_token& stop) const;
+  [[nodiscard]] virtual std::shared_ptr<const Model> LoadModel(const std::string& name) const;
   // Empty, unless a cache overrides this.
   [[nodiscard]] virtual TextureKeeper KeptTextures() const { return {}; }
 };

@@ -121,14 +121,13 @@ std::string ExplanationJson(int x, int y, const Explanation& explanation,
 
 }  // namespace
 
-PixelReport Explain(const Request& request, const Source& source, const PixelQuery& query,
-                    const std::stop_token& stop) {
+PixelReport Explain(const Request& request, const Source& source, const PixelQuery& query) {
   const int x = ReadCoordinate("x", query.x);
   const int y = ReadCoordinate("y", query.y);
   const size_t view = FindView(request.Spec().ViewNames(), query.view);
   // The outputs decide which textures are loaded.
-  PreparedScene scene(request.WithColorAlone(), source, stop);
-  const Explanation explanation = scene.ExplainView(view, x, y, stop);
+  PreparedScene scene(request.WithColorAlone(), source);
+  const Explanation explanation = scene.ExplainView(view, x, y);
   return {ExplanationJson(x, y, explanation, scene.LoadWarnings()),
           ExplanationText(x, y, explanation), scene.LoadWarnings()};
 }

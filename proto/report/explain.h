@@ -1,6 +1,5 @@
 #pragma once
 #include <optional>
-#include <stop_token>
 #include <string>
 
 #include "core/base/error.h"
@@ -22,7 +21,6 @@ struct PixelReport {
 };
 
 // Tells how one pixel of the scene's colour came about. Throws Error.
-PixelReport Explain(const Request& request, const Source& source, const PixelQuery& query,
-                    const std::stop_token& stop = {});
+PixelReport Explain(const Request& request, const Source& source, const PixelQuery& query);
 
 }  // namespace rasterd

@@ -134,7 +134,7 @@ void AddGeometry(Report& report, std::span<const Item> items) {
 
 }  // namespace
 
-Inspection Inspect(const Request& request, const Source& source, const std::stop_token& stop) {
+Inspection Inspect(const Request& request, const Source& source) {
   const SceneSpec& spec = request.Spec();
   const auto object =
       std::ranges::find_if(spec.objects, [](const ObjectSpec& o) { return o.model.has_value(); });
@@ -143,14 +143,13 @@ Inspection Inspect(const Request& request, const Source& source, const std::stop
                 R"(The scene has no object with a "model". Inspect a model file.)", "/objects");
   }
   const size_t index = object - spec.objects.begin();
-  const std::shared_ptr<const Model> model = Locate(fmt::format("/objects/{}/model", index), [&] {
-    return source.LoadModel(*object->model, stop);
-  });
+  const std::shared_ptr<const Model> model = Locate(
+      fmt::format("/objects/{}/model", index), [&] { return source.LoadModel(*object->model); });
   if (spec.strict) RefuseWarnings(model->warnings);
 
   Report report;
   report.Add("format", JsonString(model->format), model->format);
-  AddGeometry(report, PoseObject(*model, spec, index, stop).items);
+  AddGeometry(report, PoseObject(*model, spec, index).items);
   const std::string unit = JsonString(model->unit);
   report.Add("unit", model->unit.empty() ? "null" : unit, unit.substr(1, unit.size() - 2));
   report.Add("up", JsonString(AxisName(model->up)), AxisName(model->up));

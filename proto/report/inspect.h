@@ -1,5 +1,4 @@
 #pragma once
-#include <stop_token>
 #include <string>
 
 #include "core/base/error.h"
@@ -18,6 +17,6 @@ struct Inspection {
 };
 
 // Describes the first model of the scene; use Request::FromModel for a bare one. Throws Error.
-Inspection Inspect(const Request& request, const Source& source, const std::stop_token& stop = {});
+Inspection Inspect(const Request& request, const Source& source);
 
 }  // namespace rasterd

@@ -63,8 +63,8 @@ void Comparison::AddTo(JsonObject& json) const {
   json.AddString("message", Describe());
 }
 
-Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules, DiffPicture wanted,
-                         const std::stop_token& stop) {
+Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
+                         DiffPicture wanted) {
   const auto& [a, b] = pair;
   Comparison result;
   result.shapes = {{{a.width, a.height, a.channels}, {b.width, b.height, b.channels}}};
@@ -81,7 +81,7 @@ Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
   }
   Image<uint8_t> marks;
   result.difference =
-      Compare(a, b, rules.leniency, wanted == DiffPicture::kNever ? nullptr : &marks, stop);
+      Compare(a, b, rules.leniency, wanted == DiffPicture::kNever ? nullptr : &marks);
   result.match = rules.Allow(result.difference.pixels, result.Area());
   if (wanted == DiffPicture::kAlways || (wanted == DiffPicture::kIfMismatched && !result.match)) {
     result.picture = EncodeMarks(marks);

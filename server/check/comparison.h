@@ -1,6 +1,5 @@
 #pragma once
 #include <array>
-#include <stop_token>
 #include <string>
 
 #include "core/image/compare.h"
@@ -33,7 +32,7 @@ struct Comparison {
 
 enum class DiffPicture { kNever, kIfMismatched, kAlways };
 
-Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules, DiffPicture wanted,
-                         const std::stop_token& stop = {});
+Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
+                         DiffPicture wanted);
 
 }  // namespace rasterd

@@ -65,7 +65,7 @@ ExitStatus Run(const Arguments& arguments) {
   };
   Manifest manifest;
   RunWithThreads(arguments.threads,
-                 [&] { manifest = Render(request, input.Files(), write, {}, GpuWorker()); });
+                 [&] { manifest = Render(request, input.Files(), write, GpuWorker()); });
   const auto manifest_text = [&] { return ManifestJson(manifest) + "\n"; };
   if (is_folder) stage(manifest_path, AsBytes(manifest_text()));
   staged.Commit();

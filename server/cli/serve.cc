@@ -12,6 +12,7 @@
 #include "server/gpu/client.h"
 #include "server/http/server.h"
 #include "server/queue/run_job.h"
+#include "server/routes/routes.h"
 #include "server/store/digest.h"
 #include "server/system/console.h"
 #include "server/system/heap.h"
@@ -82,7 +83,7 @@ bool HasGpu(const Arguments& arguments) {
   const size_t choice = Choice(arguments, "gpu", {"auto", "yes", "no"}, "auto, yes or no");
   if (choice == 2) return false;
   try {
-    return GpuWorker()->Open({}) != nullptr;
+    return GpuWorker()->Open() != nullptr;
   } catch (const Error&) {
     if (choice == 1) throw;
     return false;
@@ -90,7 +91,7 @@ bool HasGpu(const Arguments& arguments) {
 }
 
 ServerOptions ServerOptionsOf(const Arguments& arguments, bool is_worker) {
-  ServerOptions options;
+  ServerOptions options = {.routes = AllRoutes()};
   options.host = arguments.Text("host") == "localhost" ? "127.0.0.1" : arguments.Text("host");
   in6_addr address = {};
   if (inet_pton(AF_INET, options.host.c_str(), &address) != 1 &&

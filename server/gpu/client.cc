@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "core/base/parsing.h"
+#include "core/base/work_limits.h"
 #include "core/raster/samples.h"
 #include "server/gpu/channel.h"
 #include "server/gpu/protocol.h"
@@ -156,8 +157,8 @@ class Session final : public GpuSession {
 
 class WorkerDriver final : public GpuDriver {
  public:
-  std::unique_ptr<GpuSession> Open(const std::stop_token& stop) override {
-    auto session = std::make_unique<Session>(turns_, stop);
+  std::unique_ptr<GpuSession> Open() override {
+    auto session = std::make_unique<Session>(turns_, CurrentLimits().stop);
     session->Connect();
     return session;
   }

@@ -2,51 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "core/base/text.h"
 #include "host/files/errors.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
-#include "server/routes/asset_routes.h"
-#include "server/routes/batch_routes.h"
-#include "server/routes/compare_route.h"
-#include "server/routes/explain_route.h"
-#include "server/routes/inspect_route.h"
-#include "server/routes/job_routes.h"
-#include "server/routes/playground_route.h"
-#include "server/routes/render_route.h"
-#include "server/routes/status_routes.h"
 #include "server/system/text.h"
 
 namespace rasterd {
 namespace {
-
-constexpr std::array kRoutes = {
-    Route{"POST", "/v1/render", Route::Thread::kRender, HandleRender},
-    Route{"POST", "/v1/inspect", Route::Thread::kRender, HandleInspect},
-    Route{"POST", "/v1/explain", Route::Thread::kRender, HandleExplain},
-    Route{"POST", "/v1/compare", Route::Thread::kRender, HandleCompare},
-    Route{"POST", "/v1/assets", Route::Thread::kStorage, HandlePutAsset},
-    Route{"GET", "/v1/assets/{id}", Route::Thread::kStorage, HandleGetAsset},
-    Route{"DELETE", "/v1/assets/{id}", Route::Thread::kStorage, HandleDeleteAsset},
-    Route{"POST", "/v1/jobs", Route::Thread::kStorage, HandleSubmitJob},
-    Route{"GET", "/v1/jobs", Route::Thread::kStorage, HandleListJobs},
-    Route{"GET", "/v1/jobs/{id}", Route::Thread::kStorage, HandleGetJob},
-    Route{"DELETE", "/v1/jobs/{id}", Route::Thread::kStorage, HandleDeleteJob},
-    Route{"GET", "/v1/jobs/{id}/outputs/{name...}", Route::Thread::kStorage, HandleGetOutput},
-    Route{"POST", "/v1/batches", Route::Thread::kStorage, HandleSubmitBatch},
-    Route{"GET", "/v1/batches/{id}", Route::Thread::kStorage, HandleGetBatch},
-    Route{"DELETE", "/v1/batches/{id}", Route::Thread::kStorage, HandleDeleteBatch},
-    Route{"GET", "/v1/batches/{id}/outputs.zip", Route::Thread::kStorage, HandleGetBatchOutputs},
-    Route{"GET", "/metrics", Route::Thread::kStorage, HandleMetrics},
-    Route{"GET", "/openapi.json", Route::Thread::kIo, HandleOpenApi},
-    Route{"GET", "/readyz", Route::Thread::kStorage, HandleReady, Route::Access::kOpen},
-    Route{"GET", "/v1/schema", Route::Thread::kIo, HandleSchema},
-    Route{"GET", "/healthz", Route::Thread::kIo, HandleHealth, Route::Access::kOpen},
-    Route{"GET", "/", Route::Thread::kIo, HandlePlayground, Route::Access::kOpen},
-    Route{"GET", "/playground/{name}", Route::Thread::kIo, HandlePlayground, Route::Access::kOpen},
-};
 
 bool Matches(std::string_view pattern, std::string_view path,
              std::vector<std::string>& parameters) {
@@ -74,7 +37,7 @@ void CheckEncoding(const HttpRequest& request) {
 
 // Null if there is none; `allowed` then lists the methods that the path takes.
 const Route* Match(HttpRequest& request, std::string& allowed) {
-  for (const Route& route : kRoutes) {
+  for (const Route& route : request.service->options.routes) {
     if (!Matches(route.path, request.path, request.parameters)) continue;
     const bool is_get = route.method == "GET";
     if (route.method == request.method || (is_get && request.method == "HEAD")) return &route;
@@ -120,10 +83,11 @@ Routing FindRoute(HttpRequest& request) {
 
 HttpResponse Handle(const Route& route, const HttpRequest& request, const std::stop_token& stop) {
   try {
-    ThrowIfStopped(stop);
-    return route.handle(request, stop);
+    const WorkScope scope({stop});
+    ThrowIfStopped();
+    return route.handle(request);
   } catch (const MemoryShortage& shortage) {
-    return ProblemResponse(shortage.AsError());
+    return ProblemResponse(ErrorOf(shortage));
   } catch (const std::exception&) {
     return ProblemResponse(CurrentError());
   }

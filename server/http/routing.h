@@ -18,8 +18,8 @@ struct Route {
   // "{name}" stands for one segment, and a final "{name...}" for the rest, which may be empty.
   std::string_view path;
   Thread thread;
-  // May throw. `stop` is requested when the client leaves or the time is up.
-  HttpResponse (*handle)(const HttpRequest& request, const std::stop_token& stop);
+  // May throw. Its WorkLimits say to stop when the client leaves or the time is up.
+  HttpResponse (*handle)(const HttpRequest& request);
   Access access = Access::kToken;
 };
 

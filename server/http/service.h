@@ -1,9 +1,11 @@
 #pragma once
 #include <atomic>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "server/http/access.h"
+#include "server/http/routing.h"
 #include "server/http/task_threads.h"
 #include "server/queue/runners.h"
 #include "server/queue/service_state.h"
@@ -13,6 +15,7 @@ namespace rasterd {
 struct ServerOptions {
   std::string host;  // a numeric address
   int port = 0;
+  std::span<const Route> routes;
   AccessRules access;
   StateOptions state;
   RunnerOptions runners;   // its threads are also those that one request may use

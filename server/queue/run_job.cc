@@ -27,6 +27,7 @@ std::string TicketOf(const Job& job) { return fmt::format("{}:{}", job.id, job.l
 
 uint64_t RenderAndStore(ServiceState& state, const Job& job, const Submission& input,
                         Reservation& reservation, const std::stop_token& stop) {
+  const WorkScope scope({stop});
   uint64_t stored = 0;
   const auto put = [&](const std::string& name, const SharedBytes& bytes) {
     stored += bytes.view.size();
@@ -36,7 +37,7 @@ uint64_t RenderAndStore(ServiceState& state, const Job& job, const Submission& i
   const auto sink = [&](const std::string& name, Bytes bytes) {
     put(name, SharedBytes::Own(std::move(bytes)));
   };
-  const Manifest manifest = SubmissionSource(state, input, reservation).Render(sink, stop);
+  const Manifest manifest = SubmissionSource(state, input, reservation).Render(sink);
   put(Backend::kManifestName, OwnText(ManifestJson(manifest)));
   return stored;
 }
@@ -62,7 +63,7 @@ Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop) 
       try {
         return {.bytes = RenderAndStore(state, job, input, reservation, stop)};
       } catch (const MemoryShortage& shortage) {
-        if (!shortage.CanEverFit()) throw shortage.AsError();
+        if (!shortage.CanEverFit()) throw ErrorOf(shortage);
         reservation.Await(shortage.needed, stop);
       }
     }

@@ -6,8 +6,9 @@
 
 namespace rasterd {
 
-Error MemoryShortage::AsError() const {
-  if (CanEverFit()) {
+Error ErrorOf(const MemoryShortage& shortage) {
+  const uint64_t needed = shortage.needed, budget = shortage.budget;
+  if (shortage.CanEverFit()) {
     return {ErrorKind::kSystem, "memory_busy",
             fmt::format("Other renders hold the {} MiB of the service's --memory-limit. Try again "
                         "soon, or send a job, which waits.",
@@ -39,7 +40,7 @@ void Reservation::Hold(uint64_t bytes) {
 uint64_t Reservation::GrowUpTo(uint64_t least, uint64_t wanted) {
   const std::lock_guard lock(budget_.mutex_);
   const uint64_t bytes = std::max(least, std::min(wanted, budget_.total_ - used_));
-  if (!Fits(used_ + bytes)) throw MemoryShortage(used_ + bytes, budget_.total_);
+  if (!Fits(used_ + bytes)) throw MemoryShortage(used_ + bytes, budget_.total_, "");
   Hold(used_ += bytes);
   return bytes;
 }

@@ -7,21 +7,11 @@
 #include <stop_token>
 
 #include "core/base/error.h"
+#include "core/base/work_limits.h"
 
 namespace rasterd {
 
-// Not an Error, since readers turn some of those into warnings, and a busy moment must never change
-// a picture.
-struct MemoryShortage : std::exception {
-  MemoryShortage(uint64_t needed_bytes, uint64_t budget_bytes)
-      : needed(needed_bytes), budget(budget_bytes) {}
-
-  [[nodiscard]] bool CanEverFit() const { return needed <= budget; }
-  [[nodiscard]] Error AsError() const;
-
-  uint64_t needed;  // by the whole reservation
-  uint64_t budget;
-};
+Error ErrorOf(const MemoryShortage& shortage);
 
 // The memory that renders may take together, by their estimates.
 class MemoryBudget {

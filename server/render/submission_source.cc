@@ -172,9 +172,9 @@ RootLookups SubmissionSource::Lookups() const {
 
 void SubmissionSource::ReserveFrame() const { reservation_.Grow(MemoryToDraw(request_)); }
 
-Manifest SubmissionSource::Render(const OutputSink& sink, const std::stop_token& stop) const {
+Manifest SubmissionSource::Render(const OutputSink& sink) const {
   ReserveFrame();
-  Manifest manifest = rasterd::Render(request_, *this, sink, stop, GpuWorker());
+  Manifest manifest = rasterd::Render(request_, *this, sink, GpuWorker());
   std::map<std::string_view, double> ms = {{"load", manifest.load_ms}};
   for (const ViewRecord& view : manifest.views) {
     for (const StageTime& time : view.times) ms[time.stage] += time.ms;
@@ -215,7 +215,7 @@ SourceFile SubmissionSource::OpenIn(const std::shared_ptr<const Files>& files,
 }
 
 std::shared_ptr<const SubmissionSource::LoadedModel> SubmissionSource::Import(
-    const std::string& name, const std::stop_token& stop) const {
+    const std::string& name) const {
   const ModelReference reference = SplitModelReference(name);
   const auto files = std::make_shared<Files>(*this);
   const SourceFile file = OpenIn(files, reference.path);
@@ -227,7 +227,7 @@ std::shared_ptr<const SubmissionSource::LoadedModel> SubmissionSource::Import(
       std::max(2 * unpacked,
                MemoryToLoad(format != nullptr ? format->name : "obj", file.bytes.view.size())));
 
-  LoadedModel loaded = {ImportUpload({file.path, file.bytes, *file.files, stop, reference.member}),
+  LoadedModel loaded = {ImportUpload({file.path, file.bytes, *file.files, {}, reference.member}),
                         files->Lookups()};
   if (submission_.scene.view.empty() && !IsAssetName(name)) {
     WarnOfZippedScene(file.bytes, loaded.model.warnings);
@@ -245,8 +245,7 @@ std::shared_ptr<const SubmissionSource::LoadedModel> SubmissionSource::Import(
   return std::make_shared<const LoadedModel>(std::move(loaded));
 }
 
-std::shared_ptr<const Model> SubmissionSource::LoadModel(const std::string& name,
-                                                         const std::stop_token& stop) const {
+std::shared_ptr<const Model> SubmissionSource::LoadModel(const std::string& name) const {
   const bool is_asset = IsAssetName(name);
   if (is_asset && !state_.backend.Records().FindAsset(AssetOf(name))) {
     throw AssetNotFound(AssetOf(name));
@@ -261,7 +260,7 @@ std::shared_ptr<const Model> SubmissionSource::LoadModel(const std::string& name
   if (hit) {
     Remember(loaded->lookups);
   } else {
-    loaded = Import(name, stop);
+    loaded = Import(name);
     state_.cache.Put(key, loaded, loaded->bytes);
   }
   return {loaded, &loaded->model};

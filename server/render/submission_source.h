@@ -29,11 +29,10 @@ class SubmissionSource : public Source {
 
   // Render does this itself.
   void ReserveFrame() const;
-  [[nodiscard]] Manifest Render(const OutputSink& sink, const std::stop_token& stop) const;
+  [[nodiscard]] Manifest Render(const OutputSink& sink) const;
 
   [[nodiscard]] SourceFile Open(const std::string& name) const override;
-  [[nodiscard]] std::shared_ptr<const Model> LoadModel(const std::string& name,
-                                                       const std::stop_token& stop) const override;
+  [[nodiscard]] std::shared_ptr<const Model> LoadModel(const std::string& name) const override;
   [[nodiscard]] TextureKeeper KeptTextures() const override;
 
  private:
@@ -42,8 +41,7 @@ class SubmissionSource : public Source {
 
   [[nodiscard]] SourceFile OpenIn(const std::shared_ptr<const Files>& files,
                                   const std::string& name) const;
-  [[nodiscard]] std::shared_ptr<const LoadedModel> Import(const std::string& name,
-                                                          const std::stop_token& stop) const;
+  [[nodiscard]] std::shared_ptr<const LoadedModel> Import(const std::string& name) const;
   void Remember(const RootLookups& lookups) const;
 
   ServiceState& state_;

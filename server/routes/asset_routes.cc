@@ -27,7 +27,7 @@ std::vector<SharedBytes> PiecesOf(const std::map<std::string, SharedBytes>& file
 
 }  // namespace
 
-HttpResponse HandlePutAsset(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandlePutAsset(const HttpRequest& request) {
   const std::vector<SharedBytes> pieces = PiecesOf(ReadFiles(request));
   const std::string id = request.service->state.backend.PutAsset(pieces);
   HttpResponse response = JsonResponse(
@@ -36,7 +36,7 @@ HttpResponse HandlePutAsset(const HttpRequest& request, const std::stop_token& /
   return response;
 }
 
-HttpResponse HandleGetAsset(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleGetAsset(const HttpRequest& request) {
   const std::string& id = request.parameters[0];
   const Backend& backend = request.service->state.backend;
   const std::optional<AssetRecord> asset = backend.Records().FindAsset(id);
@@ -52,7 +52,7 @@ HttpResponse HandleGetAsset(const HttpRequest& request, const std::stop_token& /
           {{"ETag", tag}, {"Content-Disposition", "attachment"}}};
 }
 
-HttpResponse HandleDeleteAsset(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleDeleteAsset(const HttpRequest& request) {
   const std::string& id = request.parameters[0];
   ServiceState& state = request.service->state;
   if (state.RemoveAsset(id)) return {204};

@@ -125,7 +125,7 @@ class BatchArchive {
 
 }  // namespace
 
-HttpResponse HandleSubmitBatch(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleSubmitBatch(const HttpRequest& request) {
   Submission input;
   std::vector<std::string> models;
   {
@@ -155,7 +155,7 @@ HttpResponse HandleSubmitBatch(const HttpRequest& request, const std::stop_token
   return response;
 }
 
-HttpResponse HandleGetBatch(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleGetBatch(const HttpRequest& request) {
   const Seconds wait = WaitOf(request);
   const BatchRecord batch = RequireBatch(request, request.parameters[0]);
   HttpResponse response = Describe(request.parameters[0], batch);
@@ -163,7 +163,7 @@ HttpResponse HandleGetBatch(const HttpRequest& request, const std::stop_token& /
   return response;
 }
 
-HttpResponse HandleDeleteBatch(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleDeleteBatch(const HttpRequest& request) {
   const Backend& backend = request.service->state.backend;
   const std::string& id = request.parameters[0];
   RequireBatch(request, id);
@@ -172,7 +172,7 @@ HttpResponse HandleDeleteBatch(const HttpRequest& request, const std::stop_token
   return {204};
 }
 
-HttpResponse HandleGetBatchOutputs(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleGetBatchOutputs(const HttpRequest& request) {
   const Seconds wait = WaitOf(request);
   const std::string& id = request.parameters[0];
   const BatchRecord batch = RequireBatch(request, id);

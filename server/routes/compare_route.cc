@@ -35,7 +35,7 @@ void ReserveMemory(const ImageFile& image, Reservation& reservation) {
 
 }  // namespace
 
-HttpResponse HandleCompare(const HttpRequest& request, const std::stop_token& stop) {
+HttpResponse HandleCompare(const HttpRequest& request) {
   HeaderValue type(request.Header("content-type"));
   if (type.token != "multipart/form-data") {
     throw BadRequest(fmt::format("Send a form with the parts a and b, {}.", kExample));
@@ -74,7 +74,7 @@ HttpResponse HandleCompare(const HttpRequest& request, const std::stop_token& st
   const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
   if (wants_picture) reservation->Grow(kDiffBytesPerPixel * pair[0].width * pair[0].height);
   const Comparison comparison =
-      CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever, stop);
+      CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever);
   JsonObject json;
   comparison.AddTo(json);
   if (!comparison.picture.empty()) json.AddString("diff", Base64(comparison.picture));

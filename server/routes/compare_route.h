@@ -1,11 +1,10 @@
 #pragma once
-#include <stop_token>
 
 #include "server/http/message.h"
 
 namespace rasterd {
 
 // POST /v1/compare. Images that differ are an answer like any other: 200, with "match": false.
-HttpResponse HandleCompare(const HttpRequest& request, const std::stop_token& stop);
+HttpResponse HandleCompare(const HttpRequest& request);
 
 }  // namespace rasterd

@@ -7,7 +7,7 @@
 
 namespace rasterd {
 
-HttpResponse HandleExplain(const HttpRequest& request, const std::stop_token& stop) {
+HttpResponse HandleExplain(const HttpRequest& request) {
   PixelQuery query;
   NamedTexts settings;
   for (const auto& [name, value] : request.query) {
@@ -30,7 +30,7 @@ HttpResponse HandleExplain(const HttpRequest& request, const std::stop_token& st
   Reservation reservation(state.memory, Reservation::Use::kRequest);
   const SubmissionSource work(state, submission, reservation);
   work.ReserveFrame();
-  return JsonResponse(Explain(work.Scene(), work, query, stop).json);
+  return JsonResponse(Explain(work.Scene(), work, query).json);
 }
 
 }  // namespace rasterd

@@ -7,12 +7,12 @@
 
 namespace rasterd {
 
-HttpResponse HandleInspect(const HttpRequest& request, const std::stop_token& stop) {
+HttpResponse HandleInspect(const HttpRequest& request) {
   const Submission submission = ReadSubmission(request, request.query);
   ServiceState& state = request.service->state;
   Reservation reservation(state.memory, Reservation::Use::kRequest);
   const SubmissionSource work(state, submission, reservation);
-  return JsonResponse(Inspect(work.Scene(), work, stop).json);
+  return JsonResponse(Inspect(work.Scene(), work).json);
 }
 
 }  // namespace rasterd

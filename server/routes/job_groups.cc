@@ -27,8 +27,8 @@ JobGroup GroupFor(const HttpRequest& request, const Submission& input,
   Reservation reservation(state.memory, Reservation::Use::kRequest);
   const SubmissionSource work(state, input, reservation);
   const MemoryShortage frame(MemoryToDraw(work.Scene()),
-                             request.service->options.state.memory_limit);
-  if (!frame.CanEverFit()) throw frame.AsError();
+                             request.service->options.state.memory_limit, "");
+  if (!frame.CanEverFit()) throw ErrorOf(frame);
 
   Digest digest;
   digest.AddField(work.Fingerprint());

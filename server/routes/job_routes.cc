@@ -80,14 +80,14 @@ JobFilter FilterOf(const HttpRequest& request) {
 
 }  // namespace
 
-HttpResponse HandleSubmitJob(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleSubmitJob(const HttpRequest& request) {
   const std::string id = SubmitGroup(request, ReadSubmission(request, request.query), {});
   HttpResponse response = JsonResponse(Summary(RequireJob(request, id)).Text(), 202);
   response.headers.emplace_back("Location", "/v1/jobs/" + id);
   return response;
 }
 
-HttpResponse HandleListJobs(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleListJobs(const HttpRequest& request) {
   const JobPage page = request.service->state.backend.Records().List(FilterOf(request));
   std::vector<std::string> jobs;
   jobs.reserve(page.jobs.size());
@@ -98,7 +98,7 @@ HttpResponse HandleListJobs(const HttpRequest& request, const std::stop_token& /
                           .Text());
 }
 
-HttpResponse HandleGetJob(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleGetJob(const HttpRequest& request) {
   const Seconds wait = WaitOf(request);
   const Job job = RequireJob(request, request.parameters[0]);
   JsonObject json = Summary(job);
@@ -112,7 +112,7 @@ HttpResponse HandleGetJob(const HttpRequest& request, const std::stop_token& /*s
   return response;
 }
 
-HttpResponse HandleDeleteJob(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleDeleteJob(const HttpRequest& request) {
   const Backend& backend = request.service->state.backend;
   const std::string id = RequireJob(request, request.parameters[0]).id;
   if (backend.Cancel(id)) return JsonResponse(Summary(RequireJob(request, id)).Text());
@@ -120,7 +120,7 @@ HttpResponse HandleDeleteJob(const HttpRequest& request, const std::stop_token& 
   return {204};
 }
 
-HttpResponse HandleGetOutput(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleGetOutput(const HttpRequest& request) {
   const Seconds wait = WaitOf(request);
   const Job job = RequireJob(request, request.parameters[0]);
   const std::string& name = request.parameters[1];

@@ -28,7 +28,7 @@ constexpr const char* kPolicy =
 
 }  // namespace
 
-HttpResponse HandlePlayground(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandlePlayground(const HttpRequest& request) {
   const std::string name = request.parameters.empty() ? "index.html" : request.parameters[0];
   const auto* file = std::ranges::find(kFiles, name, &PageFile::name);
   if (file == kFiles.end()) {

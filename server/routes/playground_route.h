@@ -1,5 +1,4 @@
 #pragma once
-#include <stop_token>
 
 #include "server/http/message.h"
 
@@ -7,6 +6,6 @@ namespace rasterd {
 
 // The playground's page, or the file of it that the route's parameter names. They are the same for
 // everyone, so they need no token.
-HttpResponse HandlePlayground(const HttpRequest& request, const std::stop_token& stop);
+HttpResponse HandlePlayground(const HttpRequest& request);
 
 }  // namespace rasterd

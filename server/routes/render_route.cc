@@ -30,8 +30,7 @@ struct Result {
   RootLookups lookups;
 };
 
-std::shared_ptr<const Result> Make(const SubmissionSource& work, Reservation& reservation,
-                                   const std::stop_token& stop) {
+std::shared_ptr<const Result> Make(const SubmissionSource& work, Reservation& reservation) {
   auto result = std::make_shared<Result>();
   const auto keep = [&](const std::string& name, Bytes bytes) {
     result->bytes += bytes.size();
@@ -46,21 +45,20 @@ std::shared_ptr<const Result> Make(const SubmissionSource& work, Reservation& re
                               ? OwnText(std::string(AsText(bytes)))
                               : SharedBytes::Own(std::move(bytes));
   };
-  result->manifest = work.Render(keep, stop);
+  result->manifest = work.Render(keep);
   result->lookups = work.Lookups();
   return result;
 }
 
 std::shared_ptr<const Result> FindOrMake(ServiceState& state, const std::string& fingerprint,
-                                         const SubmissionSource& work, Reservation& reservation,
-                                         const std::stop_token& stop) {
+                                         const SubmissionSource& work, Reservation& reservation) {
   constexpr uint64_t kBytesPerRecord = 1024;
   const std::string key = "result " + fingerprint;
   auto result = state.cache.Find<Result>(key);
   const bool hit = result && StillHold(result->lookups, state.root);
   state.CountLookup("result", hit);
   if (hit) return result;
-  result = Make(work, reservation, stop);
+  result = Make(work, reservation);
   state.cache.Put(key, result, result->bytes + kBytesPerRecord * result->files.size());
   return result;
 }
@@ -132,7 +130,7 @@ std::string WarningsHeader(const Warnings& warnings) {
   return WarningsJson(shown);
 }
 
-HttpResponse HandleRender(const HttpRequest& request, const std::stop_token& stop) {
+HttpResponse HandleRender(const HttpRequest& request) {
   Service& service = *request.service;
   const Submission submission = ReadSubmission(request, request.query);
   const auto reservation =
@@ -143,7 +141,7 @@ HttpResponse HandleRender(const HttpRequest& request, const std::stop_token& sto
                     : work.Scene().OutputNames().size() == 1 ? Form::kFile
                                                              : Form::kZip;
   if (work.Scene().DependsOnDriver()) {
-    HttpResponse response = Present(*Make(work, *reservation, stop), form, *reservation);
+    HttpResponse response = Present(*Make(work, *reservation), form, *reservation);
     response.headers.emplace_back("Cache-Control", "no-store");
     response.held = reservation;
     return response;
@@ -154,7 +152,7 @@ HttpResponse HandleRender(const HttpRequest& request, const std::stop_token& sto
   std::string tag = EntityTag(service, fingerprint, form, {});
   HttpResponse response = {304};
   if (!ClientHolds(request, tag)) {
-    const auto result = FindOrMake(service.state, fingerprint, work, *reservation, stop);
+    const auto result = FindOrMake(service.state, fingerprint, work, *reservation);
     tag = EntityTag(service, fingerprint, form, result->lookups);
     if (!ClientHolds(request, tag)) response = Present(*result, form, *reservation);
   }

@@ -1,5 +1,4 @@
 #pragma once
-#include <stop_token>
 #include <string>
 
 #include "core/base/error.h"
@@ -8,7 +7,7 @@
 namespace rasterd {
 
 // POST /v1/render.
-HttpResponse HandleRender(const HttpRequest& request, const std::stop_token& stop);
+HttpResponse HandleRender(const HttpRequest& request);
 
 // The value of Rasterd-Warnings: as many warnings as common proxies let through in a header, and
 // then one that counts the rest.

@@ -34,17 +34,17 @@ constexpr Metrics::Family kOpenFiles = {"process_open_fds", kGauge,
 
 }  // namespace
 
-HttpResponse HandleHealth(const HttpRequest& /*request*/, const std::stop_token& /*stop*/) {
+HttpResponse HandleHealth(const HttpRequest& /*request*/) {
   return JsonResponse(R"({"status":"ok"})");
 }
 
-HttpResponse HandleReady(const HttpRequest& request, const std::stop_token& stop) {
+HttpResponse HandleReady(const HttpRequest& request) {
   if (request.service->closing) throw ShuttingDown();
   request.service->state.backend.Check();
-  return HandleHealth(request, stop);
+  return HandleHealth(request);
 }
 
-HttpResponse HandleMetrics(const HttpRequest& request, const std::stop_token& /*stop*/) {
+HttpResponse HandleMetrics(const HttpRequest& request) {
   Service& service = *request.service;
   ServiceState& state = service.state;
   const auto set = [&](const Metrics::Family& family, uint64_t value, std::string_view lane = "") {
@@ -80,7 +80,7 @@ HttpResponse HandleMetrics(const HttpRequest& request, const std::stop_token& /*
   return {200, "text/plain; version=0.0.4; charset=utf-8", OwnText(state.metrics.Text())};
 }
 
-HttpResponse HandleOpenApi(const HttpRequest& /*request*/, const std::stop_token& /*stop*/) {
+HttpResponse HandleOpenApi(const HttpRequest& /*request*/) {
   // The file refers to its neighbour, which a client of the service does not have.
   constexpr std::string_view kReference = R"({"$ref": "scene.schema.json"})";
   std::string text =
@@ -89,8 +89,6 @@ HttpResponse HandleOpenApi(const HttpRequest& /*request*/, const std::stop_token
   return JsonResponse(text.replace(text.find(kReference), kReference.size(), SceneSchema()));
 }
 
-HttpResponse HandleSchema(const HttpRequest& /*request*/, const std::stop_token& /*stop*/) {
-  return JsonResponse(SceneSchema());
-}
+HttpResponse HandleSchema(const HttpRequest& /*request*/) { return JsonResponse(SceneSchema()); }
 
 }  // namespace rasterd

@@ -23,10 +23,9 @@ namespace {
 class LoadedSource : public DiskSource {
  public:
   explicit LoadedSource(const std::string& name)
-      : DiskSource("", {}), model_(Source::LoadModel(name, {})) {}
+      : DiskSource("", {}), model_(Source::LoadModel(name)) {}
 
-  [[nodiscard]] std::shared_ptr<const Model> LoadModel(
-      const std::string& /*name*/, const std::stop_token& /*stop*/) const override {
+  [[nodiscard]] std::shared_ptr<const Model> LoadModel(const std::string& /*name*/) const override {
     return model_;
   }
 

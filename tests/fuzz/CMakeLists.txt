@@ -1,5 +1,5 @@
 add_executable(rasterd-fuzz bundle.cc drawing.cc targets.cc)
-target_link_libraries(rasterd-fuzz PRIVATE rasterd_server)
+target_link_libraries(rasterd-fuzz PRIVATE rasterd_routes)
 rasterd_expose_folder(rasterd-fuzz)
 
 if(NOT RASTERD_FUZZ)
@@ -16,7 +16,7 @@ endif()
 
 target_sources(rasterd-fuzz PRIVATE libfuzzer.cc)
 target_link_options(rasterd-fuzz PRIVATE -fsanitize=fuzzer)
-foreach(layer image scene import proto server)
+foreach(layer image mesh scene import proto http routes)
   target_compile_options(rasterd_${layer} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 # Tracing each comparison of each pixel would take most of the time, and guide nothing.

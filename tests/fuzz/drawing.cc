@@ -59,8 +59,7 @@ class OneModel : public Bundle {
   explicit OneModel(Model model)
       : Bundle(""), model_(std::make_shared<const Model>(std::move(model))) {}
 
-  [[nodiscard]] std::shared_ptr<const Model> LoadModel(
-      const std::string& /*name*/, const std::stop_token& /*stop*/) const override {
+  [[nodiscard]] std::shared_ptr<const Model> LoadModel(const std::string& /*name*/) const override {
     return model_;
   }
 

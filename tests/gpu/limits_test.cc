@@ -47,14 +47,14 @@ struct Compared : GpuDriver, Source {
             "pipeline": {"shading": "lambert"}, "outputs": ["color.png", "gpu.png"]})",
         settings);
     const auto keep = [&](const std::string& name, Bytes bytes) { files[name] = std::move(bytes); };
-    const Manifest manifest = Render(request, *this, keep, {}, this);
+    const Manifest manifest = Render(request, *this, keep, this);
     for (const Warning& warning : manifest.warnings.List()) warnings.push_back(warning.code);
     const auto& by_cause = manifest.views[0].diff->by_cause;
     other_triangles = by_cause[0] + by_cause[1];
   }
 
-  std::unique_ptr<GpuSession> Open(const std::stop_token& stop) final {
-    return std::make_unique<LesserSession>(GpuWorker()->Open(stop), lessen);
+  std::unique_ptr<GpuSession> Open() final {
+    return std::make_unique<LesserSession>(GpuWorker()->Open(), lessen);
   }
   [[nodiscard]] SourceFile Open(const std::string& name) const final {
     throw Error(ErrorKind::kInvalid, "file_not_found", name);

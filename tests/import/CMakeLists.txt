@@ -1,4 +1,4 @@
-rasterd_test(import rasterd_import PkgConfig::zip)
+rasterd_test(import rasterd_child PkgConfig::zip)
 
 # The FBX and DAE readers look for their child program beside the executable.
 add_dependencies(import_test rasterd-assimp)

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "core/base/parallel.h"
+#include "core/base/work_limits.h"
 #include "core/image/encode.h"
 #include "tests/proto/rendered.h"
 #include "tests/support/errors.h"
@@ -182,8 +183,8 @@ TEST(Render, StopsBetweenViews) {
     if (++written == 2) stop.request_stop();
   };
   const Request request = Rendered::Parse(kSquare, {"views.turntable=9"});
-  EXPECT_EQ(ErrorOf([&] { Render(request, TestSource(), sink, stop.get_token()); }).kind,
-            ErrorKind::kStopped);
+  const WorkScope scope({stop.get_token()});
+  EXPECT_EQ(ErrorOf([&] { Render(request, TestSource(), sink); }).kind, ErrorKind::kStopped);
   EXPECT_EQ(written, 2);
 }
 

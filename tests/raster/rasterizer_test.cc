@@ -28,7 +28,7 @@ GeometryStats ForEachSample(const Scene& scene, const View& view, const Pipeline
   const DrawList list(scene.items, pipeline.cull);
   const Viewport viewport(view, pipeline);
   Geometry geometry;
-  const Bins& bins = geometry.Run(list, viewport, {}, {});
+  const Bins& bins = geometry.Run(list, viewport, {});
   const auto tile = std::make_unique<Tile>();
   const SampleLayout& layout = *viewport.layout;
   for (int index = 0; index < viewport.TileCount(); ++index) {
@@ -261,7 +261,7 @@ TEST(Rasterizer, HierarchicalDepthRejectsWhatALaterTriangleHides) {
   const Viewport viewport(PixelView(32, 32), {});
   Geometry geometry;
   const auto tile = std::make_unique<Tile>();
-  tile->Load(viewport, geometry.Run(DrawList(scene.items, Cull::kNone), viewport, {}, {}), 0);
+  tile->Load(viewport, geometry.Run(DrawList(scene.items, Cull::kNone), viewport, {}), 0);
   BlockCounts counts{};
   DrawOpaque(*tile, &counts);
   for (int block = 0; block < kTileBlocks; ++block) {
@@ -276,7 +276,7 @@ TEST(Rasterizer, SliverIsBinnedOnlyAlongItsLength) {
   scene.items = {ItemOf(SoupOf({{0, 0, -1}, {1024, 1023, -1}, {1023, 1024, -1}}))};
   const Viewport viewport(PixelView(1024, 1024), {});
   Geometry geometry;
-  const Bins& bins = geometry.Run(DrawList(scene.items, Cull::kNone), viewport, {}, {});
+  const Bins& bins = geometry.Run(DrawList(scene.items, Cull::kNone), viewport, {});
   Buffer<const Primitive*> listed;
   for (int tile = 0; tile < viewport.TileCount(); ++tile) bins.Collect(List::kOpaque, tile, listed);
   EXPECT_EQ(listed.size(), 32 + 2 * 31);
@@ -357,7 +357,7 @@ TEST(Rasterizer, DroppingHiddenTrianglesOfAHugeMeshChangesNoSample) {
   const Viewport viewport(PixelView(64, 64), {});
   const auto draw = [&](const GeometryOptions& options, std::vector<uint32_t>& ids) {
     Geometry geometry;
-    const Bins& bins = geometry.Run(list, viewport, options, {});
+    const Bins& bins = geometry.Run(list, viewport, options);
     const auto tile = std::make_unique<Tile>();
     for (int pass = 0; pass < 2 * viewport.TileCount(); ++pass) {
       tile->Load(viewport, bins, pass / 2);
@@ -384,7 +384,7 @@ TEST(Rasterizer, TooManyLayersOfLargeTrianglesAreRefused) {
   Scene scene;
   scene.items.assign(100, ItemOf(RectangleOf(0, 0, 1024, 1024, -1)));
   const auto draw = [&] {
-    Geometry().Run(DrawList(scene.items, Cull::kNone), Viewport(PixelView(1024, 1024), {}),
+    Geometry().Run(DrawList(scene.items, Cull::kNone), Viewport(PixelView(1024, 1024)),
                    {.most_entries = 100'000}, {});
   };
   EXPECT_EQ(ErrorOf(draw).code, "too_much_overdraw");

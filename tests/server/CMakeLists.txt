@@ -1,1 +1,1 @@
-rasterd_test(server rasterd_cluster)
+rasterd_test(server rasterd_routes rasterd_s3 rasterd_thumbs)

@@ -6,6 +6,7 @@
 #include "core/base/parallel.h"
 #include "core/output/renderer.h"
 #include "core/scene/shapes.h"
+#include "core/shade/pbr/environment_map.h"
 #include "tests/support/random.h"
 #include "tests/support/scenes.h"
 
@@ -88,7 +89,7 @@ int LargestDifference(const Image<Rgba8>& a, const Image<Rgba8>& b) {
 Look LitBy(Image<Vec3f> image) {
   Look look = kPlain;
   look.environment = EnvironmentKind::kImage;
-  look.environment_image = std::make_shared<const Image<Vec3f>>(std::move(image));
+  look.environment_map = std::make_shared<const EnvironmentMap>(std::move(image));
   return look;
 }
 

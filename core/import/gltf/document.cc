@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/base/uri.h"
+#include "core/import/bad_model.h"
 #include "core/import/gltf/meshopt.h"
 #include "core/import/limits.h"
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
+#include "core/import/bad_model.h"
 #include "core/import/limits.h"
 
 namespace rasterd::gltf {

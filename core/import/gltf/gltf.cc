@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/base/text.h"
+#include "core/import/bad_model.h"
 #include "core/import/gltf/document.h"
 #include "core/import/gltf/meshes.h"
 #include "core/import/gltf/motion.h"
@@ -148,7 +149,7 @@ class Reader {
   Reader(const ModelFile& file, Model& model)
       : model_(model), document_(file, model.warnings), root_(document_.Root()) {}
 
-  void Read(const std::stop_token& stop) {
+  void Read() {
     CheckVersionAndExtensions(document_);
     const std::vector<Field> nodes = root_["nodes"].Items();
     const Tree tree = ReadTree(root_, nodes);
@@ -157,7 +158,7 @@ class Reader {
       const Field mesh = nodes[node]["mesh"];
       if (mesh && tree.drawn[node]) wanted[mesh.IndexBelow(wanted.size())] = true;
     }
-    meshes_ = ReadMeshes(document_, wanted, stop);
+    meshes_ = ReadMeshes(document_, wanted);
     for (const Field& json : root_["cameras"].Items()) model_.cameras.push_back(ReadCamera(json));
     for (const Field& json : root_["skins"].Items()) {
       model_.skins.push_back(ReadSkin(document_, json, tree.places));
@@ -168,7 +169,7 @@ class Reader {
     model_.animations = ReadAnimations(document_, tree.places);
     model_.nodes.reserve(nodes.size());
     for (const size_t index : tree.order) {
-      ThrowIfStopped(stop);
+      ThrowIfStopped();
       const int32_t parent = tree.parents[index];
       model_.nodes.push_back({.parent = parent == Node::kRoot ? parent : tree.places[parent]});
       ReadTransform(nodes[index], model_.nodes.back());
@@ -238,7 +239,7 @@ bool IsGltf(ByteView bytes) {
 
 Model ReadGltf(const ModelFile& file) {
   Model model{.format = IsGlb(file.bytes.view) ? "glb" : "gltf", .unit = "meter"};
-  gltf::Reader(file, model).Read(file.stop);
+  gltf::Reader(file, model).Read();
   return model;
 }
 

@@ -64,8 +64,7 @@ std::string GeometryKey(const Field& primitive) {
 
 }  // namespace
 
-std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<bool>& wanted,
-                                          const std::stop_token& stop) {
+std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<bool>& wanted) {
   struct Use {
     size_t mesh;
     Field json;
@@ -78,7 +77,7 @@ std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<
   for (size_t mesh = 0; mesh < meshes.size(); ++mesh) {
     if (!wanted[mesh]) continue;
     for (const Field& json : meshes[mesh]["primitives"].Items()) {
-      ThrowIfStopped(stop);
+      ThrowIfStopped();
       if (!json["attributes"]["POSITION"]) {
         document.Warn({"skipped_primitive", "Primitives without positions were skipped."});
         continue;
@@ -90,7 +89,7 @@ std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<
   }
   std::vector<Part> built(primitives.size());
   ParallelFor(built.size(), [&](size_t i) {
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     built[i] = primitives[i].Build();
   });
   Materials materials(document);

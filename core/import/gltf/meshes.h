@@ -1,5 +1,4 @@
 #pragma once
-#include <stop_token>
 #include <vector>
 
 #include "core/import/gltf/document.h"
@@ -9,7 +8,6 @@ namespace rasterd::gltf {
 
 // The parts of each of the document's meshes; none for those that are not `wanted`. Primitives with
 // the same accessors share one mesh.
-std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<bool>& wanted,
-                                          const std::stop_token& stop);
+std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<bool>& wanted);
 
 }  // namespace rasterd::gltf

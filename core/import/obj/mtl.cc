@@ -47,7 +47,7 @@ bool MtlLibrary::LoadFile(std::string_view name) {
 }
 
 std::shared_ptr<const Material> MtlLibrary::Find(std::string_view name) {
-  ThrowIfStopped(file_.stop);
+  ThrowIfStopped();
   const auto entry = definitions_.find(name);
   if (entry != definitions_.end()) {
     return std::make_shared<const Material>(

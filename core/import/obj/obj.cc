@@ -35,7 +35,7 @@ std::vector<ObjPiece> ParsePieces(const ModelFile& file) {
   const auto texts = SplitText(text, [&](size_t from) { return FindCut(text, from); });
   std::vector<ObjPiece> pieces(texts.size());
   const auto parse = [&](size_t i, const std::optional<ObjContext>& context) {
-    ThrowIfStopped(file.stop);
+    ThrowIfStopped();
     pieces[i] = ParseObjPiece(text, texts[i], context);
     file.bytes.Evict(AsBytes(texts[i]));
   };

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "core/import/bad_model.h"
 #include "core/import/colors.h"
 #include "core/import/found_instead.h"
 #include "core/import/scanner.h"

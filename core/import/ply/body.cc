@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "core/base/parallel.h"
+#include "core/import/bad_model.h"
 #include "core/import/found_instead.h"
 #include "core/import/scanner.h"
 
@@ -225,7 +226,7 @@ void PlyBody::Decode(const PlyElement& element, std::span<const PlyBlock> blocks
                      std::span<const size_t> wanted, const Consumer& consume) const {
   std::vector<std::vector<PlyColumn>> scratch(WorkerCount());
   ParallelForWorkers(blocks.size(), [&](size_t index, size_t worker) {
-    ThrowIfStopped(file_.stop);
+    ThrowIfStopped();
     const PlyBlock& block = blocks[index];
     std::vector<PlyColumn>& columns = scratch[worker];
     columns.resize(element.properties.size());

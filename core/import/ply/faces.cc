@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/text.h"
+#include "core/import/bad_model.h"
 #include "core/import/ply/vertices.h"
 #include "core/import/surface.h"
 

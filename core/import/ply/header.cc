@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/import/bad_model.h"
 #include "core/import/scanner.h"
 
 namespace rasterd {

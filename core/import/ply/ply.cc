@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/import/bad_model.h"
 #include "core/import/colors.h"
 #include "core/import/pieces.h"
 #include "core/import/ply/faces.h"

@@ -19,7 +19,7 @@ std::optional<Buffer<uint32_t>> ReadBinary(const ModelFile& file, std::string_vi
   Buffer<uint32_t> indices(records.size() / kRecordBytes * 3);
   std::atomic<bool> usual = true;
   ParallelRanges(records.size() / kRecordBytes, kGrain, [&](size_t begin, size_t end) {
-    ThrowIfStopped(file.stop);
+    ThrowIfStopped();
     if (!usual) return;
     const std::string_view part =
         records.substr(begin * kRecordBytes, (end - begin) * kRecordBytes);
@@ -68,7 +68,7 @@ std::optional<Buffer<uint32_t>> ReadText(const ModelFile& file, std::string_view
   std::vector<Lines> pieces(texts.size());
   std::atomic<bool> usual = true;
   ParallelFor(pieces.size(), [&](size_t i) {
-    ThrowIfStopped(file.stop);
+    ThrowIfStopped();
     if (usual && !pieces[i].Read(texts[i], vertex_count)) usual = false;
     file.bytes.Evict(AsBytes(texts[i]));
   });

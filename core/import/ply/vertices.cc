@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/text.h"
+#include "core/import/bad_model.h"
 #include "core/import/colors.h"
 #include "core/import/limits.h"
 #include "core/import/recentre.h"

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/base/text.h"
+#include "core/import/bad_model.h"
 #include "core/import/colors.h"
 #include "core/import/limits.h"
 #include "core/import/recentre.h"
@@ -110,7 +111,7 @@ struct AttributeBits {
 
 Welded<Vec3f> WeldCorners(const ModelFile& file, size_t facets, AttributeBits& bits) {
   return Weld<Vec3f>(3 * facets, [&](size_t first, std::span<Vec3f> keys) {
-    ThrowIfStopped(file.stop);
+    ThrowIfStopped();
     const ByteView records = Records(file.bytes.view, first / 3, keys.size() / 3);
     uint16_t any = 0;
     uint16_t all = UINT16_MAX;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/import/bad_model.h"
 #include "core/import/pieces.h"
 #include "core/import/recentre.h"
 #include "core/import/scanner.h"
@@ -150,7 +151,7 @@ Model ReadTextStl(const ModelFile& file) {
   const auto texts = SplitText(text, [&](size_t from) { return FindEndOfLoop(text, from); });
   std::vector<Piece> pieces(texts.size());
   ParallelFor(pieces.size(), [&](size_t i) {
-    ThrowIfStopped(file.stop);
+    ThrowIfStopped();
     pieces[i] = ParsePiece(text, texts[i]);
     file.bytes.Evict(AsBytes(texts[i]));
   });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/import/bad_model.h"
 #include "core/import/pieces.h"
 #include "core/import/scanner.h"
 #include "core/import/surface.h"
@@ -198,14 +199,14 @@ std::vector<std::string_view> FindLists(std::string_view text) {
   return lists;
 }
 
-MeshList ParseList(std::string_view text, std::string_view list, const std::stop_token& stop) {
+MeshList ParseList(std::string_view text, std::string_view list) {
   // A comment may hold a '<' that starts no tag.
   const bool divisible = list.find('!') == kNowhere;
   const auto texts =
       SplitText(list, [&](size_t from) { return divisible ? list.find('<', from) : kNowhere; });
   std::vector<Piece> pieces(texts.size());
   ParallelFor(pieces.size(), [&](size_t i) {
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     pieces[i] = PieceParser(text, texts[i]).Run();
   });
   const auto starts = StartsOf(pieces, [](const Piece& piece) { return piece.indices.size() / 3; });
@@ -216,7 +217,7 @@ MeshList ParseList(std::string_view text, std::string_view list, const std::stop
 
 }  // namespace
 
-SplitPart ExtractLists(std::string_view text, const std::stop_token& stop) {
+SplitPart ExtractLists(std::string_view text) {
   const std::vector<std::string_view> lists = FindLists(text);
   SplitPart part;
   const char* copied = text.data();
@@ -226,7 +227,7 @@ SplitPart ExtractLists(std::string_view text, const std::stop_token& stop) {
   }
   part.outline.append(copied, text.data() + text.size());
   part.lists.resize(lists.size());
-  ParallelFor(lists.size(), [&](size_t i) { part.lists[i] = ParseList(text, lists[i], stop); });
+  ParallelFor(lists.size(), [&](size_t i) { part.lists[i] = ParseList(text, lists[i]); });
   return part;
 }
 

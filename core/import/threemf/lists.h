@@ -1,7 +1,6 @@
 #pragma once
 #include <array>
 #include <cstdint>
-#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +34,6 @@ struct SplitPart {
 };
 
 // `text` is in UTF-8.
-SplitPart ExtractLists(std::string_view text, const std::stop_token& stop);
+SplitPart ExtractLists(std::string_view text);
 
 }  // namespace rasterd

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/text.h"
+#include "core/import/bad_model.h"
 #include "core/import/threemf/xml.h"
 
 namespace rasterd {
@@ -27,10 +28,9 @@ double MillimetresIn(std::string_view unit) {
 
 }  // namespace
 
-ModelPart::ModelPart(const SideFile& file, SideFiles& files, const std::stop_token& stop)
-    : path(file.path) {
+ModelPart::ModelPart(const SideFile& file, SideFiles& files) : path(file.path) {
   try {
-    Parse(AsText(file.bytes.view), stop);
+    Parse(AsText(file.bytes.view));
   } catch (const Error& error) {
     throw Error(error.kind, error.code, Failure(error.what()).what());
   }
@@ -41,8 +41,8 @@ ModelPart::ModelPart(const SideFile& file, SideFiles& files, const std::stop_tok
   }
 }
 
-void ModelPart::Parse(std::string_view text, const std::stop_token& stop) {
-  SplitPart split = ExtractLists(text, stop);
+void ModelPart::Parse(std::string_view text) {
+  SplitPart split = ExtractLists(text);
   ParseXml(split.outline, document_);
   lists_ = std::move(split.lists);
   unit = LowerCase(Attribute(document_.document_element(), "unit"));

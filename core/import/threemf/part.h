@@ -13,7 +13,7 @@ namespace rasterd {
 class ModelPart {
  public:
   // Errors name the part. `files` finds its textures.
-  ModelPart(const SideFile& file, SideFiles& files, const std::stop_token& stop);
+  ModelPart(const SideFile& file, SideFiles& files);
 
   // Throws if there is none.
   [[nodiscard]] pugi::xml_node Object(uint32_t id) const;
@@ -28,7 +28,7 @@ class ModelPart {
   Resources resources;
 
  private:
-  void Parse(std::string_view text, const std::stop_token& stop);
+  void Parse(std::string_view text);
 
   pugi::xml_document document_;
   std::vector<MeshList> lists_;

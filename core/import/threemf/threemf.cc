@@ -46,7 +46,7 @@ class Reader {
  public:
   explicit Reader(const ModelFile& file)
       : archive_(file.bytes),
-        package_{std::string(BaseNameOf(file.path)), {}, archive_, file.stop},
+        package_{std::string(BaseNameOf(file.path)), {}, archive_},
         files_(package_, model_.warnings),
         slicer_(ReadSlicerProject(archive_)) {}
 
@@ -61,7 +61,7 @@ class Reader {
         UsesSeveralFilaments() ? slicer_.filament_colors : std::span<const Rgba8>();
     LayerPainter painter(model_.warnings);
     for (Assembly& assembly : assemblies_) {
-      ThrowIfStopped(package_.stop);
+      ThrowIfStopped();
       if (assembly.mesh)
         assembly.leaf = ReadMeshObject(*assembly.mesh, colors, painter, model_.warnings);
     }
@@ -90,7 +90,7 @@ class Reader {
     if (!file) {
       throw Error(ErrorKind::kInvalid, "missing_file", files_.MissingMessage("model part", path));
     }
-    return parts_.try_emplace(file->path, *file, files_, package_.stop).first->second;
+    return parts_.try_emplace(file->path, *file, files_).first->second;
   }
 
   // `reference` is a build item or a component, in `from`.

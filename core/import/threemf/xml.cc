@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/import/bad_model.h"
 #include "core/import/colors.h"
 #include "core/import/scanner.h"
 #include "core/import/surface.h"

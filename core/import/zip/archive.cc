@@ -11,6 +11,7 @@
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/import/bad_model.h"
 #include "core/import/limits.h"
 
 namespace rasterd {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/import/bad_model.h"
 #include "core/import/side_files.h"
 #include "core/import/unsupported.h"
 #include "core/import/zip/archive.h"
@@ -22,9 +23,9 @@ std::vector<std::string> ModelsIn(const Archive& archive) {
 }
 
 // Sketchfab ships the model as source/NAME.zip, with its textures outside that.
-void AddNestedZips(Archive& archive, const std::stop_token& stop) {
+void AddNestedZips(Archive& archive) {
   for (const std::string& path : archive.List()) {
-    ThrowIfStopped(stop);
+    ThrowIfStopped();
     if (FormatOfName(path) == FormatOfName(".zip")) archive.AddNested(path);
   }
 }
@@ -58,7 +59,7 @@ std::string Enumerate(const std::vector<std::string>& paths) {
 
 Model ReadZip(const ModelFile& file) {
   Archive archive(file.bytes);
-  if (ModelsIn(archive).empty()) AddNestedZips(archive, file.stop);
+  if (ModelsIn(archive).empty()) AddNestedZips(archive);
   const std::vector<std::string> models = ModelsIn(archive);
   if (models.empty()) throw NoModelIn(archive);
   const std::string& largest = *std::ranges::max_element(
@@ -83,7 +84,7 @@ Model ReadZip(const ModelFile& file) {
     throw BadModel(
         fmt::format("{} is a zip within a zip. Unpack the outer one.", Quote(member->path)));
   }
-  Model model = ImportModel({member->path, member->bytes, archive, file.stop});
+  Model model = ImportModel({member->path, member->bytes, archive});
   if (file.member.empty() && models.size() > 1) {
     model.warnings.Add({"several_models",
                         fmt::format("Of the archive's models, {}, the largest is drawn: {}. Pick "

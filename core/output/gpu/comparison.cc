@@ -60,15 +60,15 @@ SampleImage<uint32_t> DrawWithShader(Submitter& submitter, const DrawnView& ours
 
 // The same pass with other switches.
 ShadeFrame Through(const Viewport& viewport, const ShadeFrame& pass) {
-  return {pass.scene,   pass.list,   pass.surfaces, viewport, pass.from_world,
-          pass.forward, pass.lights, pass.stop,     pass.pbr};
+  return {pass.scene,      pass.list,    pass.surfaces, viewport,
+          pass.from_world, pass.forward, pass.lights,   pass.pbr};
 }
 
 }  // namespace
 
 Image<Cause> DrawOnGpu(const GpuOptions& options, const DrawnView& ours, bool compares,
                        Frame& frame) {
-  const std::unique_ptr<GpuSession> session = options.driver->Open(ours.pass.stop);
+  const std::unique_ptr<GpuSession> session = options.driver->Open();
   Submitter submitter(*session, ours.pass.list.items);
   const Viewport& our_viewport = ours.pass.viewport;
   const std::vector<Box> windows = Windows(our_viewport, session->Limits());

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <stop_token>
 
 #include "core/math/vector.h"
 #include "core/raster/pipeline.h"
@@ -89,7 +88,7 @@ class GpuDriver {
 
   // Waits for its turn. Thread-safe. Throws an Error, whose code is "no_gpu_worker" if this machine
   // has no driver.
-  virtual std::unique_ptr<GpuSession> Open(const std::stop_token& stop) = 0;
+  virtual std::unique_ptr<GpuSession> Open() = 0;
 };
 
 }  // namespace rasterd

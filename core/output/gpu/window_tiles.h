@@ -18,7 +18,7 @@ void ForEachTileIn(const ShadeFrame& pass, const Box& window, const Visit& visit
   const int count = columns * tiles.Height();
   std::vector<std::unique_ptr<Worker>> workers(WorkerCount());
   ParallelForWorkers(count, [&](size_t index, size_t worker) {
-    ThrowIfStopped(pass.stop);
+    ThrowIfStopped();
     if (!workers[worker]) workers[worker] = std::make_unique<Worker>();
     const int row = tiles.top + static_cast<int>(index) / columns;
     const int column = tiles.left + static_cast<int>(index) % columns;

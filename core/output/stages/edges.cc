@@ -119,7 +119,7 @@ void DrawVisibleEdges(const ShadeFrame& pass, const Bins& bins, TilePass& tiles,
       });
     }
   };
-  tiles.Run(viewport, bins, pass.stop, mark_tile, [](const Box& /*pixels*/) {});
+  tiles.Run(viewport, bins, mark_tile, [](const Box& /*pixels*/) {});
   frame.color = MakeImage(frame.width, frame.height, [&](int x, int y) {
     return marks.At(x, y) != 0 ? InkFor(frame.color, around_pixel(x, y)) : frame.color.At(x, y);
   });

@@ -102,7 +102,7 @@ void Record(const ShadeFrame& pass, const Bins& bins, Image<uint8_t>& image) {
     if (!recorders[worker])
       recorders[worker] = std::make_unique<FateRecorder<kBitOf>>(viewport, bins);
     for (int column = 0; column < viewport.tile_columns; ++column) {
-      ThrowIfStopped(pass.stop);
+      ThrowIfStopped();
       recorders[worker]->Record(static_cast<int>(row) * viewport.tile_columns + column, image);
     }
   });

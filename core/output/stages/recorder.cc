@@ -134,8 +134,7 @@ bool RecordStages(const ShadeFrame& pass, const Bins& bins, TilePass& tiles, Fra
     if (!any) any = true;
     recorder.Record(worker);
   };
-  tiles.Run(pass.viewport, bins, pass.stop, draw,
-            [&](const Box& pixels) { recorder.Clear(pixels); });
+  tiles.Run(pass.viewport, bins, draw, [&](const Box& pixels) { recorder.Clear(pixels); });
   return any;
 }
 

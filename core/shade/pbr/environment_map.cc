@@ -98,9 +98,9 @@ Image<Vec3f> TexelDirections(int width) {
 
 }  // namespace
 
-EnvironmentMap::EnvironmentMap(const Image<Vec3f>& image) : source(image) {
+EnvironmentMap::EnvironmentMap(Image<Vec3f> image) : source(std::move(image)) {
   // These two lobes are hardly wider than a texel.
-  levels[0] = Resampled(image, kWidths[0]);
+  levels[0] = Resampled(source, kWidths[0]);
   levels[1] = Resampled(levels[0], kWidths[1]);
   Image<Vec3f> sharp;
   Image<Vec3f> directions;

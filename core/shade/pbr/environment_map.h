@@ -14,10 +14,9 @@ struct EnvironmentMap {
   // Of the first levels; the rest are as wide as the last of these. Each is half as high.
   static constexpr std::array<int, 4> kWidths = {1024, 256, 96, 64};
 
-  // The image must outlive it.
-  explicit EnvironmentMap(const Image<Vec3f>& image);
+  explicit EnvironmentMap(Image<Vec3f> image);
 
-  const Image<Vec3f>& source;
+  Image<Vec3f> source;
   std::array<Image<Vec3f>, kLevels> levels;
 };
 

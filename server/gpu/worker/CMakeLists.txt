@@ -8,7 +8,7 @@ if(NOT egl_FOUND)
 endif()
 
 add_executable(rasterd-gpu main.cc context.cc gl.cc hardware_pass.cc shader_pass.cc)
-target_link_libraries(rasterd-gpu PRIVATE rasterd_server PkgConfig::egl)
+target_link_libraries(rasterd-gpu PRIVATE rasterd_gpu PkgConfig::egl)
 file(GLOB shaders CONFIGURE_DEPENDS *.glsl *.vert *.frag)
 rasterd_embed(rasterd-gpu ${shaders})
 set_target_properties(rasterd-gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

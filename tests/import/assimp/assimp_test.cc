@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "../mesh_helpers.h"
+#include "core/base/work_limits.h"
 #include "host/child/converter.h"
 #include "tests/support/errors.h"
 
@@ -102,7 +103,8 @@ TEST(Child, IsKilledWhenStoppedOrLate) {
   const std::stop_source source;
   source.request_stop();
   const auto sleep = [](seconds limit, const std::stop_token& stop) {
-    return ErrorOf([&] { RunChild({"/bin/sleep", "1000"}, {}, limit, stop); }).code;
+    const WorkScope scope({stop});
+    return ErrorOf([&] { RunChild({"/bin/sleep", "1000"}, {}, 0, limit); }).code;
   };
   EXPECT_EQ(sleep(seconds(1000), source.get_token()), "stopped");
   EXPECT_EQ(sleep(seconds(0), {}), "model_too_slow");
@@ -112,9 +114,9 @@ TEST(Child, GetsItsInputAndNoOtherDescriptor) {
   const int inheritable = fcntl(STDERR_FILENO, F_DUPFD, 100);
   const std::string script =
       "test ! -e /proc/self/fd/" + std::to_string(inheritable) + " && /bin/cat /dev/stdin";
-  const ChildResult result = RunChild({"/bin/sh", "-c", script}, AsBytes("model"), seconds(60), {});
+  const ChildResult result = RunChild({"/bin/sh", "-c", script}, AsBytes("model"), 0, seconds(60));
   close(inheritable);
-  EXPECT_TRUE(result.succeeded);
+  EXPECT_EQ(result.status, 0);
   EXPECT_EQ(AsText(result.output), "model");
 }
 

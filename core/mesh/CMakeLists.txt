@@ -1,0 +1,1 @@
+rasterd_layer(mesh PUBLIC rasterd_math)

@@ -1,0 +1,1 @@
+rasterd_layer(cache PUBLIC rasterd_files)

@@ -1,0 +1,1 @@
+rasterd_layer(files PUBLIC rasterd_proto rasterd_child)

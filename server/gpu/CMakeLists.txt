@@ -1,0 +1,1 @@
+rasterd_layer(gpu PUBLIC rasterd_system)

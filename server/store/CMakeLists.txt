@@ -1,0 +1,1 @@
+rasterd_layer(store PUBLIC rasterd_system PkgConfig::nettle)
