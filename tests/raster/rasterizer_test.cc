@@ -384,8 +384,8 @@ TEST(Rasterizer, TooManyLayersOfLargeTrianglesAreRefused) {
   Scene scene;
   scene.items.assign(100, ItemOf(RectangleOf(0, 0, 1024, 1024, -1)));
   const auto draw = [&] {
-    Geometry().Run(DrawList(scene.items, Cull::kNone), Viewport(PixelView(1024, 1024)),
-                   {.most_entries = 100'000}, {});
+    Geometry().Run(DrawList(scene.items, Cull::kNone), Viewport(PixelView(1024, 1024), {}),
+                   {.most_entries = 100'000});
   };
   EXPECT_EQ(ErrorOf(draw).code, "too_much_overdraw");
 }
