@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/base/buffer.h"
-#include "proto/load/prepared_scene.h"
+#include "proto/load/views.h"
 #include "proto/load/source.h"
 #include "proto/report/manifest.h"
 #include "proto/request.h"

@@ -9,7 +9,7 @@
 #include "core/base/parsing.h"
 #include "proto/json/text.h"
 #include "proto/keys/suggest.h"
-#include "proto/load/prepared_scene.h"
+#include "proto/load/views.h"
 #include "proto/report/explain_text.h"
 #include "proto/scene_spec.h"
 

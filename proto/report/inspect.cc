@@ -9,9 +9,9 @@
 
 #include "core/scene/extent.h"
 #include "proto/json/text.h"
-#include "proto/load/load_scene.h"
+#include "proto/load/posed_scene.h"
 #include "proto/load/locate.h"
-#include "proto/load/prepared_scene.h"
+#include "proto/load/views.h"
 #include "proto/report/manifest.h"
 
 namespace rasterd {

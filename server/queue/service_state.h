@@ -8,7 +8,7 @@
 #include "host/files/asset_root.h"
 #include "server/queue/backend.h"
 #include "server/queue/cluster_options.h"
-#include "server/render/memory_budget.h"
+#include "host/memory/memory_budget.h"
 #include "server/store/data_folder.h"
 #include "server/system/metrics.h"
 

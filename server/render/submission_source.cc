@@ -10,7 +10,7 @@
 #include "core/import/memory_files.h"
 #include "core/import/side_files.h"
 #include "server/gpu/client.h"
-#include "server/render/footprint.h"
+#include "host/memory/estimate.h"
 #include "server/render/zipped_scene.h"
 #include "server/system/resources.h"
 #include "server/system/text.h"

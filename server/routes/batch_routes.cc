@@ -11,7 +11,7 @@
 #include "server/http/problem.h"
 #include "server/http/service.h"
 #include "server/http/zip_writer.h"
-#include "server/render/footprint.h"
+#include "host/memory/estimate.h"
 #include "server/routes/job_groups.h"
 #include "server/system/shared_bytes.h"
 

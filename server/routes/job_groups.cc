@@ -11,7 +11,7 @@
 #include "proto/json/value.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
-#include "server/render/footprint.h"
+#include "host/memory/estimate.h"
 #include "server/render/submission_source.h"
 #include "server/store/digest.h"
 

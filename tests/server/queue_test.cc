@@ -10,7 +10,7 @@
 #include "server/http/zip_writer.h"
 #include "server/queue/nats/nats_queue.h"
 #include "server/queue/sqlite_queue.h"
-#include "server/render/memory_budget.h"
+#include "host/memory/memory_budget.h"
 #include "server/render/submission.h"
 #include "server/store/digest.h"
 #include "server/store/disk_store.h"

@@ -3,7 +3,7 @@
 
 #include "proto/load/source.h"
 #include "proto/request.h"
-#include "server/render/memory_budget.h"
+#include "host/memory/memory_budget.h"
 
 // Estimates of memory, in bytes.
 namespace rasterd {

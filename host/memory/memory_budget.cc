@@ -1,4 +1,4 @@
-#include "server/render/memory_budget.h"
+#include "host/memory/memory_budget.h"
 
 #include <fmt/core.h>
 

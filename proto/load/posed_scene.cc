@@ -1,4 +1,4 @@
-#include "proto/load/load_scene.h"
+#include "proto/load/posed_scene.h"
 
 #include <fmt/core.h>
 

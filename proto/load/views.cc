@@ -1,4 +1,4 @@
-#include "proto/load/prepared_scene.h"
+#include "proto/load/views.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 #include "core/scene/framing.h"
 #include "core/scene/strays.h"
 #include "proto/load/gpu_setup.h"
-#include "proto/load/load_scene.h"
+#include "proto/load/posed_scene.h"
 #include "proto/load/locate.h"
 #include "proto/report/darkness.h"
 

@@ -1,4 +1,4 @@
-#include "server/render/footprint.h"
+#include "host/memory/estimate.h"
 
 #include <algorithm>
 #include <set>
