@@ -51,6 +51,7 @@ void LookPasses::PrepareScene() {
   const Look& look = scene_.look;
   const bool is_pbr = pipeline_.shading == Shading::kPbr;
   const bool has_indirect_light = look.environment != EnvironmentKind::kNone ||
+                                  scene_.default_lights ||
                                   Lights(scene_.lights, Mat4()).ambient != Vec3f{0, 0, 0};
   occludes_ = look.ambient_occlusion && has_indirect_light &&
               std::ranges::any_of(all_.surfaces.surfaces, [](const Surface& surface) {

@@ -73,6 +73,7 @@ const Frame& Renderer::Draw(const View& view, Channels channels) {
 
   const Viewport viewport(view, state.pipeline);
   ShadeFrame color_pass = state.MakePass(viewport, Translation(-EyeOf(view)));
+  color_pass.lights = LightsOf(state.scene, view, color_pass.from_world);
   if (wants_color) state.look.Prepare(view, color_pass, frame.color);
   if (color_pass.pbr != nullptr) end_stage("effects");
 

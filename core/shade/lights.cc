@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/math/portable.h"
+#include "core/scene/default_lights.h"
 
 namespace rasterd {
 
@@ -22,6 +23,11 @@ Lights::Lights(std::span<const Light> lights, const Mat4& from_world) {
                       static_cast<float>(cone_scale), static_cast<float>(-outer * cone_scale)});
     need_positions |= light.type != LightType::kDirectional;
   }
+}
+
+Lights LightsOf(const Scene& scene, const View& view, const Mat4& from_world) {
+  if (scene.default_lights) return {DefaultLights(view, scene.upright), from_world};
+  return {scene.lights, from_world};
 }
 
 }  // namespace rasterd

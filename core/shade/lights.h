@@ -4,6 +4,8 @@
 
 #include "core/math/matrix.h"
 #include "core/scene/light.h"
+#include "core/scene/scene.h"
+#include "core/scene/view.h"
 
 namespace rasterd {
 
@@ -18,6 +20,7 @@ struct PlacedLight {
 };
 
 struct Lights {
+  Lights() = default;
   // `from_world` must be rigid.
   Lights(std::span<const Light> lights, const Mat4& from_world);
 
@@ -25,5 +28,8 @@ struct Lights {
   std::vector<PlacedLight> others;
   bool need_positions = false;
 };
+
+// The scene's own lights, or the view's default ones.
+Lights LightsOf(const Scene& scene, const View& view, const Mat4& from_world);
 
 }  // namespace rasterd

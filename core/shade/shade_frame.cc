@@ -9,13 +9,7 @@ ShadeFrame MakeShadeFrame(const Scene& scene, const Drawables& drawables, const 
                           const Mat4& from_world) {
   const Mat4 from_camera = from_world * Inverse(viewport.world_to_camera).value_or(Mat4());
   const Vec3f forward = Narrow(Normalize(TransformDirection(from_camera, {0, 0, -1})));
-  return {scene,
-          drawables.list,
-          drawables.surfaces,
-          viewport,
-          from_world,
-          forward,
-          Lights(scene.lights, from_world)};
+  return {scene, drawables.list, drawables.surfaces, viewport, from_world, forward};
 }
 
 }  // namespace rasterd

@@ -33,7 +33,8 @@ struct ShadeFrame {
   const Vec4f* given_texels = nullptr;
 };
 
-// A pass whose shading space has the eye at its origin, and these axes in the world.
+// A pass whose shading space has the eye at its origin, and these axes in the world. It has no
+// lights.
 ShadeFrame MakeShadeFrame(const Scene& scene, const Drawables& drawables, const Viewport& viewport,
                           const Mat4& from_world);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/output/renderer.h"
+#include "core/scene/default_lights.h"
 #include "tests/support/random.h"
 #include "tests/support/scenes.h"
 
@@ -275,6 +276,23 @@ TEST(Layers, MaskShowsWhatIsBehindItsHolesInColorAndInData) {
   EXPECT_EQ(frame.color.At(4, 3), (Rgba8{0, 0, 255, 255}));
   EXPECT_EQ(frame.depth.At(3, 3), 1);
   EXPECT_EQ(frame.depth.At(4, 3), 3);
+}
+
+TEST(Lambert, DefaultLightsTakeThePlaceOfTheScenesAndTurnWithEachView) {
+  Scene scene = {.items = {ItemOf(RectangleOf(-9, 9, 9, -9, -3))}};
+  Scene by_default = scene;
+  by_default.lights = {{.intensity = 9}};
+  by_default.default_lights = true;
+  const Pipeline pipeline = {.shading = Shading::kLambert};
+  Renderer renderer(by_default, pipeline);
+  for (const double turn : {0.0, 0.3}) {
+    View view = PerspectiveView(16, 16, 40, 1, 20);
+    view.view = Rotation({0, turn, 0, 1});
+    scene.lights = DefaultLights(view, scene.upright);
+    const Image<Rgba8> expected = Renderer(scene, pipeline).Draw(view, Only(Channel::kColor)).color;
+    ASSERT_EQ(expected.At(8, 8).a, 255);
+    EXPECT_TRUE(renderer.Draw(view, Only(Channel::kColor)).color == expected) << turn;
+  }
 }
 
 }  // namespace
