@@ -7,6 +7,10 @@
 
 #include "core/base/parallel.h"
 #include "core/base/stopwatch.h"
+#include "core/output/renderer.h"
+#include "proto/load/gpu_setup.h"
+#include "proto/load/views.h"
+#include "proto/report/darkness.h"
 #include "proto/report/depth_scale.h"
 #include "proto/scene_spec.h"
 #include "proto/sha256.h"
@@ -53,28 +57,37 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
                 GpuDriver* gpu) {
   const SceneSpec& spec = request.Spec();
   const Stopwatch loading;
-  PreparedScene scene(request, source, gpu);
-  Manifest manifest = {.warnings = scene.LoadWarnings(),
-                       .views = scene.TakeViewRecords(),
-                       .load_ms = loading.Milliseconds()};
-  if (spec.HasOutput("depth.png")) {
-    manifest.depth_scale =
-        spec.depth_scale ? *spec.depth_scale : FittingDepthScale(scene.Farthest());
-  }
-  manifest.outputs.reserve(manifest.views.size() * spec.outputs.size());
+  const std::optional<GpuLimits> limits = LimitsOfDriver(request, gpu);
+  const Assets assets = LoadAssets(spec, source);
+  const PosedScene posed = PoseScene(spec, assets, limits);
+  const Views views = ResolveViews(spec, posed);
+  Renderer renderer =
+      limits ? Renderer(posed.scene, ComparedPipeline(spec, *limits), GpuOptionsOf(spec, *gpu))
+             : Renderer(posed.scene, spec.pipeline);
 
-  for (size_t index = 0; index < manifest.views.size(); ++index) {
-    ViewRecord& view = manifest.views[index];
-    const Frame& frame = scene.DrawView(index);
+  Manifest manifest = {.warnings = views.warnings, .load_ms = loading.Milliseconds()};
+  const auto farthest = [&] { return FarthestDepth(spec, posed, views); };
+  if (spec.HasOutput("depth.png")) {
+    manifest.depth_scale = spec.depth_scale ? *spec.depth_scale : FittingDepthScale(farthest());
+  }
+  manifest.views.reserve(views.list.size());
+  manifest.outputs.reserve(views.list.size() * spec.outputs.size());
+
+  for (size_t index = 0; index < views.list.size(); ++index) {
+    const NamedView& named = views.list[index];
+    ViewRecord& view =
+        manifest.views.emplace_back(ViewRecord{.name = named.name, .camera = named.camera});
+    const Frame& frame = renderer.Draw(named.view, spec.NeededChannels());
     view.stats = frame.stats;
     if (!frame.diff.IsEmpty()) view.diff = std::make_shared<DiffCounts>(frame.diff_counts);
     if (!frame.anything_drawn) view.nothing_in_view = NothingInView(view);
-    const std::optional<Warning> blank =
-        frame.anything_drawn ? scene.WarnOfDarkness(frame) : view.nothing_in_view;
+    const std::optional<Warning> blank = frame.anything_drawn
+                                             ? DarknessWarning(spec, posed.scene, frame.color)
+                                             : view.nothing_in_view;
     if (blank) manifest.warnings.Add(*blank);
     if (spec.strict) RefuseWarnings(manifest.warnings);
     if (manifest.depth_scale) {
-      CheckDepthScale(frame.depth, *manifest.depth_scale, [&] { return scene.Farthest(); });
+      CheckDepthScale(frame.depth, *manifest.depth_scale, farthest);
     }
 
     const Stopwatch encoding;

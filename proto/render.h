@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/base/buffer.h"
-#include "proto/load/views.h"
+#include "core/output/gpu/driver.h"
 #include "proto/load/source.h"
 #include "proto/report/manifest.h"
 #include "proto/request.h"
@@ -13,8 +13,8 @@ namespace rasterd {
 // Takes each finished output, on the thread that called Render, in the order of OutputNames().
 using OutputSink = std::function<void(const std::string& name, Bytes bytes)>;
 
-// Loads, draws and encodes, on the caller's oneTBB arena. Each view goes to the sink before the
-// next is drawn, so a render of several views can throw its Error after some were written.
+// Loads, poses, draws and encodes, on the caller's oneTBB arena and under its WorkLimits. Each view
+// goes to the sink before the next is drawn, so a render can throw after some were written.
 // Without `gpu`, a request that depends on the driver is refused.
 Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
                 GpuDriver* gpu = nullptr);

@@ -69,6 +69,17 @@ bool Request::DependsOnDriver() const {
   return Has(spec_->NeededChannels(), by_shader ? Channel::kColor : Channel::kGpu);
 }
 
+FrameSizes Request::Frames() const {
+  FrameSizes frames = {std::max<uint64_t>(spec_->views.turntable + spec_->views.list.size(), 1)};
+  const Channels channels = spec_->NeededChannels();
+  for (const auto [width, height] : spec_->ViewSizes()) {
+    frames.most_pixels = std::max(frames.most_pixels, uint64_t{1} * width * height);
+    frames.most_bytes =
+        std::max(frames.most_bytes, uint64_t{4} * width * height * channels.count());
+  }
+  return frames;
+}
+
 bool IsScene(ByteView bytes) {
   // Past blanks, byte-order marks and the zeros of UTF-16, JSON starts with a bracket or a comment.
   using std::string_view_literals::operator""sv;

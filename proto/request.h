@@ -18,6 +18,13 @@ struct Setting {
   std::string value;
 };
 
+// Of a scene's views.
+struct FrameSizes {
+  uint64_t count = 0;
+  uint64_t most_pixels = 0;
+  uint64_t most_bytes = 0;  // of the buffers that its outputs need
+};
+
 // A scene that has been parsed and checked, with no file read yet. Immutable, and cheap to copy.
 // Settings apply in order, over the text. Bad input throws an Error: kUnreadable for text that is
 // not JSON, else kInvalid or kTooLarge with a JSON Pointer.
@@ -41,6 +48,8 @@ class Request {
   // Whether a GPU driver has a part in any output. Such results vary from machine to machine, so
   // they may not be cached or kept as goldens.
   [[nodiscard]] bool DependsOnDriver() const;
+
+  [[nodiscard]] FrameSizes Frames() const;
 
   [[nodiscard]] const SceneSpec& Spec() const { return *spec_; }
 

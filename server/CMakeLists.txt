@@ -16,13 +16,13 @@ foreach(folder system store gpu render queue http check routes thumbs cli queue/
 endforeach()
 
 add_executable(rasterd main.cc)
-target_link_libraries(rasterd PRIVATE rasterd_cli)
+target_link_libraries(rasterd PRIVATE rasterd_counted_new rasterd_cli)
 
 # rasterd once more, with the clients of NATS and S3. Loading those would slow the start of every
 # command, so rasterd becomes this program only when it is told to join a cluster.
 add_executable(rasterd-cluster main.cc)
 target_compile_definitions(rasterd-cluster PRIVATE RASTERD_WITH_CLUSTER)
-target_link_libraries(rasterd-cluster PRIVATE rasterd_cli rasterd_s3)
+target_link_libraries(rasterd-cluster PRIVATE rasterd_counted_new rasterd_cli rasterd_s3)
 
 set_target_properties(rasterd rasterd-cluster PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(programs rasterd rasterd-cluster)

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -18,9 +18,7 @@ namespace {
 // With their mip levels these take 5.3 GiB.
 constexpr size_t kMaxTexels = size_t{1} << 30;
 
-using TextureUse = std::pair<ColorSpace, AlphaUse>;
-
-TextureUse UseOf(const Material& material, MapKind kind) {
+std::pair<ColorSpace, AlphaUse> UseOf(const Material& material, MapKind kind) {
   const bool color = kind == MapKind::kBaseColor || kind == MapKind::kEmissive ||
                      kind == MapKind::kSpecularGlossiness || kind == MapKind::kSpecularColor ||
                      kind == MapKind::kSheenColor;
@@ -29,115 +27,44 @@ TextureUse UseOf(const Material& material, MapKind kind) {
           coverage ? AlphaUse::kCoverage : AlphaUse::kData};
 }
 
-// One image, and the maps that wait for it.
-struct Job {
-  std::shared_ptr<const EncodedImage> image;
-  std::map<TextureUse, std::vector<TextureMap*>> maps;
-  size_t texels = 0;
-  std::optional<Warning> failure;
+// Of each set of texture coordinates, whether a mesh has it.
+using UvSets = std::array<bool, 2>;
 
-  template <class Step>
-  void Attempt(const Step& step) {
-    try {
-      if (!failure) step();
-    } catch (const Error& error) {
-      failure = {error.code,
-                 fmt::format("The texture \"{}\" is left out. {}", image->name, error.what())};
-    }
-  }
+UvSets UvSetsOf(const Mesh& mesh) { return {!mesh.uvs[0].empty(), !mesh.uvs[1].empty()}; }
 
-  void Measure() {
-    const ImageSize size = MeasureImage(image->bytes.view);
-    texels = maps.size() * size.width * size.height;
-  }
+bool CanBeMapped(const TextureMap& map, UvSets uvs) { return uvs[map.uv_set] || uvs[0]; }
 
-  void Decode(const TextureKeeper& keeper) const {
-    std::shared_ptr<const Texture> texture;
-    for (const auto& [use, users] : maps) {
-      const auto decode = [&, space = use.first, alpha = use.second] {
-        return texture ? RemakeTexture(*texture, space, alpha)
-                       : DecodeTexture(image->bytes.view, space, alpha);
-      };
-      const int use_number = 2 * static_cast<int>(use.first) + static_cast<int>(use.second);
-      const size_t bytes = texels / maps.size() * sizeof(Rgba8) * 4 / 3;
-      texture = keeper ? keeper(image, use_number, bytes, decode)
-                       : std::make_shared<const Texture>(decode());
-      for (TextureMap* map : users) map->texture = texture;
-    }
-  }
-};
-
-class Jobs {
- public:
-  void Add(TextureMap& map, TextureUse use) {
-    const auto [found, is_new] = by_image_.try_emplace(map.image.get());
-    if (is_new) found->second = &jobs_.emplace_back(Job{map.image});
-    found->second->maps[use].push_back(&map);
-  }
-
-  void Run(Warnings& warnings, const TextureKeeper& keeper) {
-    std::vector<Job*> order;
-    size_t texels = 0;
-    for (Job& job : jobs_) {
-      job.Attempt([&] { job.Measure(); });
-      texels += job.texels;
-      order.push_back(&job);
-    }
-    if (texels > kMaxTexels) {
-      throw Error(ErrorKind::kTooLarge, "textures_too_large",
-                  fmt::format("The textures have {} pixels in all, and the limit is {}: scale them "
-                              "down.",
-                              texels, kMaxTexels));
-    }
-    // The slowest start first, so that the threads finish together.
-    std::ranges::stable_sort(order, std::greater(),
-                             [](const Job* job) { return job->image->bytes.view.size(); });
-    ParallelFor(order.size(), [&](size_t i) {
-      ThrowIfStopped();
-      order[i]->Attempt([&] { order[i]->Decode(keeper); });
-    });
-    for (const Job& job : jobs_) {
-      if (job.failure) warnings.Add(*job.failure);
-    }
-  }
-
- private:
-  std::deque<Job> jobs_;  // in the order of first use
-  std::map<const EncodedImage*, Job*> by_image_;
-};
-
-// What about a mesh changes its material.
-struct MeshTraits {
-  std::array<bool, 2> has_uvs;
-  bool has_alpha;
-
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees a 0 in the generated body
-  auto operator<=>(const MeshTraits&) const = default;
-};
-
-MeshTraits TraitsOf(const Mesh& mesh) {
-  return {{!mesh.uvs[0].empty(), !mesh.uvs[1].empty()},
-          !std::ranges::all_of(mesh.colors, [](const Color& color) { return color.a == 1; })};
-}
-
-void QueueMaps(Material& material, const MeshTraits& traits, MapsNeeded needed, Jobs& jobs,
-               Warnings& warnings) {
+// Calls visit(kind) for each map whose image is needed, and has no texture yet.
+template <class Visit>
+void ForEachNeededMap(const Material& material, MapsNeeded needed, const Visit& visit) {
   const bool all = needed == MapsNeeded::kAll && !material.unlit;
   for (size_t index = 0; index < material.maps.size(); ++index) {
-    TextureMap& map = material.maps[index];
+    const TextureMap& map = material.maps[index];
     const auto kind = static_cast<MapKind>(index);
-    if (!traits.has_uvs[map.uv_set]) map.uv_set = 0;
-    if (!traits.has_uvs[map.uv_set]) map.texture = nullptr;
-    if (!map.image || map.texture || !(all || kind == MapKind::kBaseColor)) continue;
-    if (traits.has_uvs[map.uv_set]) {
-      jobs.Add(map, UseOf(material, kind));
-    } else {
-      warnings.Add(
-          {"no_uvs", fmt::format("The texture \"{}\" is left off a mesh that has no texture "
-                                 "coordinates. Export the model with them.",
-                                 map.image->name)});
-    }
+    if (map.image && !map.texture && (all || kind == MapKind::kBaseColor)) visit(kind);
   }
+}
+
+Warning NoUvsWarning(const EncodedImage& image) {
+  return {"no_uvs", fmt::format("The texture \"{}\" is left off a mesh that has no texture "
+                                "coordinates. Export the model with them.",
+                                image.name)};
+}
+
+// Does nothing after a failure.
+template <class Step>
+void Attempt(const EncodedImage& image, std::optional<Warning>& failure, const Step& step) {
+  try {
+    if (!failure) step();
+  } catch (const Error& error) {
+    if (error.kind == ErrorKind::kStopped) throw;
+    failure = {error.code,
+               fmt::format("The texture \"{}\" is left out. {}", image.name, error.what())};
+  }
+}
+
+bool HasAlpha(const Mesh& mesh) {
+  return !std::ranges::all_of(mesh.colors, [](const Color& color) { return color.a == 1; });
 }
 
 bool HidesWhatIsBehind(const Material& material) {
@@ -148,31 +75,97 @@ bool HidesWhatIsBehind(const Material& material) {
 
 }  // namespace
 
-void LoadTextures(std::span<Item> items, MapsNeeded needed, Warnings& warnings,
-                  const TextureKeeper& keeper) {
-  std::map<const Mesh*, MeshTraits> traits_by_mesh;
-  std::map<std::pair<std::shared_ptr<const Material>, MeshTraits>, std::shared_ptr<Material>>
-      copies;
-  std::vector<std::shared_ptr<const Material>> loaded;
-  Jobs jobs;
+TextureSet::TextureSet(std::span<const Item> items, MapsNeeded needed, const TextureKeeper& keeper)
+    : needed_(needed) {
   for (const Item& item : items) {
-    const auto [traits, is_new_mesh] = traits_by_mesh.try_emplace(item.mesh.get());
-    if (is_new_mesh) traits->second = TraitsOf(*item.mesh);
-    std::shared_ptr<Material>& copy = copies[{item.material, traits->second}];
-    if (!copy) {
-      copy = std::make_shared<Material>(*item.material);
-      QueueMaps(*copy, traits->second, needed, jobs, warnings);
+    ThrowIfStopped();
+    ForEachNeededMap(*item.material, needed, [&](MapKind kind) {
+      const TextureMap& map = item.material->Map(kind);
+      if (!CanBeMapped(map, UvSetsOf(*item.mesh))) return;
+      images_[map.image].textures.try_emplace(UseOf(*item.material, kind));
+    });
+  }
+  DecodeAll(keeper);
+}
+
+void TextureSet::DecodeAll(const TextureKeeper& keeper) {
+  std::vector<Images::value_type*> jobs;
+  size_t texels = 0;
+  for (Images::value_type& job : images_) {
+    ThrowIfStopped();
+    Attempt(*job.first, job.second.failure, [&] {
+      const ImageSize size = MeasureImage(job.first->bytes.view);
+      texels += job.second.textures.size() * size.width * size.height;
+    });
+    jobs.push_back(&job);
+  }
+  if (texels > kMaxTexels) {
+    throw Error(ErrorKind::kTooLarge, "textures_too_large",
+                fmt::format("The textures have {} pixels in all, and the limit is {}: scale them "
+                            "down.",
+                            texels, kMaxTexels));
+  }
+
+  // The slowest start first, so that the threads finish together.
+  std::ranges::sort(jobs, std::greater(),
+                    [](const auto* job) { return job->first->bytes.view.size(); });
+  ParallelFor(jobs.size(), [&](size_t i) {
+    const EncodedImage& image = *jobs[i]->first;
+    Decoded& decoded = jobs[i]->second;
+    Attempt(image, decoded.failure, [&] {
+      const Texture* earlier = nullptr;
+      for (auto& [use, texture] : decoded.textures) {
+        const auto decode = [&, space = use.first, alpha = use.second] {
+          return earlier != nullptr ? RemakeTexture(*earlier, space, alpha)
+                                    : DecodeTexture(image.bytes.view, space, alpha);
+        };
+        const int use_number = 2 * static_cast<int>(use.first) + static_cast<int>(use.second);
+        texture =
+            keeper ? keeper(image, use_number, decode) : std::make_shared<const Texture>(decode());
+        earlier = texture.get();
+      }
+    });
+  });
+}
+
+void TextureSet::Apply(std::span<Item> items, Warnings& warnings) const {
+  Warnings failures;  // they come after the others
+  const auto dress = [&](Material material, UvSets uvs, bool has_alpha) {
+    for (TextureMap& map : material.maps) {
+      if (!CanBeMapped(map, uvs)) map.texture = nullptr;
+      if (!uvs[map.uv_set]) map.uv_set = 0;
     }
-    loaded.push_back(copy);
-  }
-  jobs.Run(warnings, keeper);
-  for (const auto& [key, copy] : copies) {
-    if (!key.second.has_alpha && HidesWhatIsBehind(*copy)) copy->alpha_mode = AlphaMode::kOpaque;
+    ForEachNeededMap(material, needed_, [&](MapKind kind) {
+      TextureMap& map = material.Map(kind);
+      if (!CanBeMapped(map, uvs)) return warnings.Add(NoUvsWarning(*map.image));
+      const Decoded& decoded = images_.at(map.image);
+      map.texture = decoded.textures.at(UseOf(material, kind));
+      if (decoded.failure) failures.Add(*decoded.failure);
+    });
+    if (!has_alpha && HidesWhatIsBehind(material)) material.alpha_mode = AlphaMode::kOpaque;
     // An emissive map is mostly black: without it, the whole surface would glow.
-    const TextureMap& emissive = copy->Map(MapKind::kEmissive);
-    if (needed == MapsNeeded::kAll && emissive.image && !emissive.texture) copy->emissive = {};
+    const TextureMap& emissive = material.Map(MapKind::kEmissive);
+    if (needed_ == MapsNeeded::kAll && emissive.image && !emissive.texture) material.emissive = {};
+    return std::make_shared<const Material>(std::move(material));
+  };
+
+  using MaterialPointer = std::shared_ptr<const Material>;
+  std::map<const Mesh*, bool> alpha_by_mesh;
+  std::map<std::tuple<MaterialPointer, UvSets, bool>, MaterialPointer> dressed;
+  for (Item& item : items) {
+    ThrowIfStopped();
+    const auto [has_alpha, is_new_mesh] = alpha_by_mesh.try_emplace(item.mesh.get());
+    if (is_new_mesh) has_alpha->second = HasAlpha(*item.mesh);
+    const UvSets uvs = UvSetsOf(*item.mesh);
+    MaterialPointer& material = dressed[{item.material, uvs, has_alpha->second}];
+    if (!material) material = dress(*item.material, uvs, has_alpha->second);
+    item.material = material;
   }
-  for (size_t i = 0; i < items.size(); ++i) items[i].material = std::move(loaded[i]);
+  warnings.Add(failures);
+}
+
+void LoadTextures(std::span<Item> items, MapsNeeded needed, Warnings& warnings) {
+  TextureSet(items, needed).Apply(items, warnings);
 }
 
 }  // namespace rasterd

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -39,10 +40,21 @@ const Animation* ChooseAnimation(const Model& model, const PoseOptions& options)
   return &model.animations[Choose(*options.animation, names, "animation")];
 }
 
+std::optional<size_t> ChooseVariant(const Model& model, const PoseOptions& options) {
+  if (!options.variant) return std::nullopt;
+  return Choose(*options.variant, model.variants, "variant");
+}
+
+std::shared_ptr<const Material> MaterialOf(const Part& part, std::optional<size_t> variant) {
+  if (!variant || !part.variants) return part.material;
+  const auto found = std::ranges::find(*part.variants, *variant, &VariantMaterial::variant);
+  return found != part.variants->end() ? found->material : part.material;
+}
+
 class Poser {
  public:
-  Poser(const Model& model, const PoseOptions& options) : model_(model), root_(options.transform) {
-    if (options.variant) variant_ = Choose(*options.variant, model.variants, "variant");
+  Poser(const Model& model, const PoseOptions& options)
+      : model_(model), root_(options.transform), variant_(ChooseVariant(model, options)) {
     if (const Animation* animation = ChooseAnimation(model, options)) {
       for (const AnimationChannel& channel : animation->channels)
         Play(channel, options.time.value_or(0));
@@ -62,7 +74,7 @@ class Poser {
         played != weights_.end() ? played->second : node.morph_weights;
     const bool morphed = std::ranges::any_of(weights, [](double weight) { return weight != 0; });
     for (const Part& part : node.parts) {
-      Item item{part.mesh, MaterialOf(part), world_[index]};
+      Item item{part.mesh, MaterialOf(part, variant_), world_[index]};
       if (part.deformation && node.skin && !part.deformation->influences.empty()) {
         const std::vector<Mat4> joints = Joints(model_.skins[*node.skin], item.transform);
         item.mesh = Deform(*part.mesh, *part.deformation, weights, joints);
@@ -131,12 +143,6 @@ class Poser {
     return joints;
   }
 
-  [[nodiscard]] std::shared_ptr<const Material> MaterialOf(const Part& part) const {
-    if (!variant_ || !part.variants) return part.material;
-    const auto found = std::ranges::find(*part.variants, *variant_, &VariantMaterial::variant);
-    return found != part.variants->end() ? found->material : part.material;
-  }
-
   const Model& model_;
   Mat4 root_;
   std::optional<size_t> variant_;
@@ -146,6 +152,21 @@ class Poser {
 };
 
 }  // namespace
+
+std::vector<Item> UnposedItems(const Model& model, const PoseOptions& options) {
+  const std::optional<size_t> variant = ChooseVariant(model, options);
+  std::vector<Item> items;
+  std::set<std::pair<const Mesh*, const Material*>> seen;
+  for (const Node& node : model.nodes) {
+    ThrowIfStopped();
+    for (const Part& part : node.parts) {
+      const std::shared_ptr<const Material> material = MaterialOf(part, variant);
+      if (seen.emplace(part.mesh.get(), material.get()).second)
+        items.push_back({part.mesh, material});
+    }
+  }
+  return items;
+}
 
 PosedModel Pose(const Model& model, const PoseOptions& options) {
   const Poser poser(model, options);

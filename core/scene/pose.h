@@ -40,4 +40,8 @@ struct PosedModel {
 // "/animation" or "/variant", for the caller to put the object's own in front.
 PosedModel Pose(const Model& model, const PoseOptions& options = {});
 
+// Each mesh once with each material that it has in the options' variant, at rest and at the origin:
+// all that any pose needs textures for.
+std::vector<Item> UnposedItems(const Model& model, const PoseOptions& options);
+
 }  // namespace rasterd

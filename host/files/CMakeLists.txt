@@ -1,1 +1,1 @@
-rasterd_layer(files PUBLIC rasterd_proto rasterd_child)
+rasterd_layer(files PUBLIC rasterd_child rasterd_memory)

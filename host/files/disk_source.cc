@@ -1,70 +1,97 @@
 #include "host/files/disk_source.h"
 
-#include <utility>
+#include <fcntl.h>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/descriptor.h"
 #include "core/base/error.h"
-#include "core/base/parsing.h"
 #include "core/base/paths.h"
+#include "core/import/limits.h"
+#include "host/files/errors.h"
+#include "host/files/read_file.h"
 #include "host/files/tree.h"
+#include "host/memory/borrow.h"
 
 namespace rasterd {
 namespace {
 
-// The one character that no path has.
-constexpr std::string_view kPathEnd("\0", 1);
+namespace fs = std::filesystem;
+
+// A regular file, by a handle that does not touch it. What was opened is judged, not its name, so
+// swapping a link meanwhile gains nothing.
+struct Handle {
+  static std::optional<Handle> Of(const std::string& path) {
+    if (path.find('\0') != std::string::npos) return std::nullopt;
+    Handle handle = {Descriptor(open(path.c_str(), O_PATH | O_CLOEXEC))};
+    if (fstat(handle.place.Number(), &handle.status) != 0 || !S_ISREG(handle.status.st_mode)) {
+      return std::nullopt;
+    }
+    std::error_code gone;
+    handle.real_path = fs::read_symlink(handle.Path(), gone);
+    return handle;
+  }
+
+  [[nodiscard]] std::string Path() const { return fmt::format("/proc/self/fd/{}", place.Number()); }
+
+  Descriptor place;
+  struct stat status = {};
+  std::string real_path;
+};
+
+Answer AnswerOf(DiskFile file) {
+  Answer answer = Answer::Of(file.bytes);
+  // A mapping is not on the heap, so nothing else would count it.
+  if (file.bytes.mapped) answer.read = [bytes = file.bytes] { return Borrow(bytes); };
+  answer.status = file.status;
+  return answer;
+}
+
+std::optional<Answer> Map(const std::string& path) {
+  try {
+    return AnswerOf(ReadFile(path));
+  } catch (const Error& error) {
+    if (error.kind != ErrorKind::kInvalid) throw;
+    return std::nullopt;
+  }
+}
+
+// Not mapped: a file that shrank would end the whole service with SIGBUS.
+std::optional<Answer> Copy(const Handle& handle, const std::string& name) {
+  const auto file = std::make_shared<Descriptor>(open(handle.Path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file->IsOpen()) return std::nullopt;
+  const struct stat& status = handle.status;
+  const auto read = [file, name, size = static_cast<uint64_t>(status.st_size)] {
+    constexpr size_t kPiece = size_t{16} << 20;
+    CheckLimit(size, kModelFileBytes);
+    Bytes bytes(size);
+    lseek(file->Number(), 0, SEEK_SET);
+    for (size_t done = 0; done < bytes.size(); done += kPiece) {
+      ThrowIfStopped();
+      const auto piece = std::span(bytes).subspan(done, std::min(kPiece, bytes.size() - done));
+      const ssize_t count = ReadAll(file->Number(), piece);
+      if (count < 0) throw FileError("read", name);
+      if (count < std::ssize(piece)) bytes.resize(done + count);
+    }
+    return SharedBytes::Own(std::move(bytes));
+  };
+  return Answer{read,
+                fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size,
+                            status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
+                status};
+}
+
+// A client is not shown where the roots are, so one root's files are named from another with this.
+std::string MarkOfRoot(size_t index) { return fmt::format("<asset-root {}>/", index + 1); }
 
 }  // namespace
 
-class DiskSource::ModelFiles : public FileSource {
- public:
-  ModelFiles(const DiskSource& source, std::string_view folder)
-      : source_(source), folder_(folder) {}
-
-  [[nodiscard]] std::optional<SharedBytes> Open(const std::string& path) const override {
-    return Ask({Lookup::Kind::kSideFile, folder_, path});
-  }
-
-  [[nodiscard]] std::vector<std::string> List() const override { return ListNamed(""); }
-
-  [[nodiscard]] bool IsIndexed() const override { return true; }
-
-  [[nodiscard]] std::vector<std::string> ListNamed(const std::string& name) const override {
-    const SharedBytes matches = *Ask({Lookup::Kind::kSearch, folder_, name});
-    std::vector<std::string> paths;
-    for (std::string_view text = AsText(matches.view); !text.empty();) {
-      paths.emplace_back(TakeUntil(text, kPathEnd));
-    }
-    return paths;
-  }
-
-  [[nodiscard]] bool IsModelsOwn(const std::string& path) const override {
-    return IsWithin(RealPath(path), RealPath(folder_));
-  }
-
-  [[nodiscard]] bool IsOutOfReach(const std::string& path) const override {
-    if (!source_.tells_of_files_out_of_reach_) return false;
-    const std::string real_path = RealPath(path);
-    return !real_path.empty() && !source_.ReachOf(folder_).Permits(real_path);
-  }
-
-  [[nodiscard]] std::string MissingHint() const override {
-    return "If it is outside the model's folder, name a folder that holds it with --asset-root.";
-  }
-
- private:
-  [[nodiscard]] std::optional<SharedBytes> Ask(const Lookup& lookup) const {
-    std::optional<DiskFile> answer = source_.Answer(lookup);
-    source_.Report(lookup, answer);
-    if (!answer) return std::nullopt;
-    return std::move(answer->bytes);
-  }
-
-  const DiskSource& source_;
-  std::string folder_;
-};
-
-DiskSource::DiskSource(std::string scene_folder, AssetRoots roots, Observer observer)
-    : scene_folder_(std::move(scene_folder)),
+DiskSource::DiskSource(Reader reader, std::string scene_folder, AssetRoots roots,
+                       LookupObserver observer)
+    : reader_(reader),
+      scene_folder_(std::move(scene_folder)),
       roots_(std::move(roots)),
       observer_(std::move(observer)) {}
 
@@ -77,50 +104,128 @@ std::string DiskSource::PathOf(const std::string& name) const {
   return name.starts_with('/') ? name : scene_folder_ + name;
 }
 
-SourceFile DiskSource::Open(const std::string& name) const {
+NamedFile DiskSource::FindNamed(const std::string& name) const {
+  const Lookup lookup = {Lookup::Kind::kNamedFile, "", name};
+  if (reader_ == Reader::kClient) {
+    std::optional<NamedFile> file = FindInRoots(name);
+    Report(lookup, file ? std::optional(file->answer) : std::nullopt);
+    if (file) return std::move(*file);
+    throw Error(ErrorKind::kInvalid, "file_not_found",
+                fmt::format("The file \"{}\" was not found. {}", name, MissingHint("")));
+  }
+
   std::string path = PathOf(name);
-  std::optional<SharedBytes> bytes;
-  if (const auto bound = bindings_.find(name); bound != bindings_.end()) {
-    const std::lock_guard lock(mutex_);
-    bytes.swap(bound->second.bytes);
+  const auto bound = bindings_.find(name);
+  std::optional<Answer> answer;
+  if (const std::lock_guard lock(mutex_); bound != bindings_.end() && bound->second.bytes) {
+    answer = Answer::Of(*std::exchange(bound->second.bytes, std::nullopt));
   }
-  if (!bytes) {
-    const Lookup lookup = {Lookup::Kind::kNamedFile, "", name};
-    std::optional<DiskFile> answer = Answer(lookup);
-    Report(lookup, answer);
-    // Trying again throws the reason.
-    bytes = answer ? std::move(answer->bytes) : ReadFile(path).bytes;
-  }
+  if (!answer) answer = Find(lookup);
+  // Trying again throws the reason.
+  if (!answer) answer = AnswerOf(ReadFile(path));
   // A stream has no folder of its own, so its side files are sought in the working folder.
   if (IsInheritedStream(path)) path = BaseNameOf(path);
-  return {path, std::move(*bytes), std::make_shared<ModelFiles>(*this, FolderOf(path))};
+  const std::string folder(FolderOf(path));
+  if (reader_ == Reader::kOwner) return {std::move(*answer), path, folder};
+  if (bound == bindings_.end()) return {std::move(*answer), name, folder, scene_folder_};
+  return {std::move(*answer), std::string(BaseNameOf(path)), folder, folder};
 }
 
-std::optional<DiskFile> DiskSource::Answer(const Lookup& lookup) const {
-  if (lookup.kind == Lookup::Kind::kSearch) {
-    Bytes matches;
-    for (const std::string& path : ReachOf(lookup.folder).Find(lookup.name)) {
-      matches.insert(matches.end(), path.c_str(), path.c_str() + path.size() + kPathEnd.size());
+std::optional<NamedFile> DiskSource::FindInRoots(const std::string& name) const {
+  for (const auto& root : roots_) {
+    // ".." goes by the text, so that the answer tells nothing of the folders outside.
+    std::string path = (fs::path(root->RealFolder()) / name).lexically_normal();
+    const std::optional<Handle> handle = Handle::Of(path);
+    if (!handle || RootOf(roots_, handle->real_path) == roots_.size()) continue;
+    if (RootOf(roots_, path) == roots_.size()) path = handle->real_path;
+    const fs::path base =
+        (IsWithin(path, root->RealFolder()) ? root : roots_[RootOf(roots_, path)])->RealFolder();
+    if (std::optional<Answer> answer = Copy(*handle, name)) {
+      return NamedFile{std::move(*answer), fs::path(path).lexically_relative(base),
+                       std::string(FolderOf(path)), base};
     }
-    return DiskFile{SharedBytes::Own(std::move(matches))};
   }
-  const bool is_side_file = lookup.kind == Lookup::Kind::kSideFile;
-  const std::string path = is_side_file ? RealPath(lookup.name) : PathOf(lookup.name);
-  if (is_side_file && !ReachOf(lookup.folder).Permits(path)) return std::nullopt;
-  try {
-    return ReadFile(path);
-  } catch (const Error& error) {
-    if (error.kind != ErrorKind::kInvalid) throw;
-    return std::nullopt;
+  return std::nullopt;
+}
+
+std::optional<Answer> DiskSource::Find(const Lookup& lookup) const {
+  std::optional<Answer> answer;
+  if (lookup.kind == Lookup::Kind::kSearch) {
+    answer = Search(lookup);
+  } else if (lookup.kind == Lookup::Kind::kSideFile) {
+    answer = FindSideFile(lookup);
+  } else if (reader_ != Reader::kClient) {
+    answer = Map(PathOf(lookup.name));
+  } else if (std::optional<NamedFile> file = FindInRoots(lookup.name)) {
+    answer = std::move(file->answer);
   }
+  Report(lookup, answer);
+  return answer;
+}
+
+std::optional<Answer> DiskSource::FindSideFile(const Lookup& lookup) const {
+  std::vector<std::string> paths = {fs::path(lookup.base) / lookup.name};
+  // An upload lies in no root, so its paths may start at any.
+  if (reader_ == Reader::kClient && lookup.base.empty()) paths.clear();
+  for (size_t i = 0; reader_ == Reader::kClient && i < roots_.size(); ++i) {
+    const fs::path root = roots_[i]->RealFolder();
+    if (const std::string mark = MarkOfRoot(i); lookup.name.starts_with(mark)) {
+      paths.push_back(root / lookup.name.substr(mark.size()));
+    } else if (lookup.base.empty()) {
+      paths.push_back(root / lookup.name);
+    }
+  }
+  for (const std::string& path : paths) {
+    const std::optional<Handle> handle = Handle::Of(path);
+    if (!handle || !ReachOf(lookup.folder).Permits(handle->real_path)) continue;
+    std::optional<Answer> answer =
+        reader_ == Reader::kClient ? Copy(*handle, lookup.name) : Map(handle->Path());
+    if (!answer) continue;
+    answer->is_models_own = ReachOf(lookup.folder).IsOwn(handle->real_path);
+    return answer;
+  }
+  return std::nullopt;
+}
+
+Answer DiskSource::Search(const Lookup& lookup) const {
+  std::vector<std::string> paths = ReachOf(lookup.folder).Find(lookup.name);
+  if (reader_ == Reader::kOwner || paths.empty()) return Answer::OfMatches(paths);
+  const fs::path base = lookup.base.empty() ? roots_[0]->RealFolder() : lookup.base;
+  for (std::string& path : paths) {
+    if (reader_ == Reader::kGoldens || IsWithin(path, base.native())) {
+      path = fs::path(path).lexically_normal().lexically_relative(base);
+    } else {
+      const size_t root = RootOf(roots_, path);
+      path = MarkOfRoot(root) +
+             fs::path(path).lexically_relative(roots_.at(root)->RealFolder()).native();
+    }
+  }
+  std::ranges::sort(paths);
+  return Answer::OfMatches(paths);
+}
+
+bool DiskSource::IsOutOfReach(const Lookup& lookup) const {
+  if (reader_ != Reader::kOwner) return false;
+  const std::string real_path = RealPath(lookup.name);
+  return !real_path.empty() && !ReachOf(lookup.folder).Permits(real_path);
+}
+
+std::string DiskSource::MissingHint(const std::string& /*folder*/) const {
+  return reader_ == Reader::kClient
+             ? "A request reads only its uploads, stored assets and the service's --asset-root: "
+               "send it too, in a form or a zip."
+             : "If it is outside the model's folder, name a folder that holds it with "
+               "--asset-root.";
 }
 
 const Reach& DiskSource::ReachOf(const std::string& folder) const {
+  const Reach::Bounds bounds =
+      reader_ == Reader::kClient ? Reach::Bounds::kRoots : Reach::Bounds::kRootsAndNearby;
   const std::lock_guard lock(mutex_);
-  return reaches_.try_emplace(folder, folder, roots_).first->second;
+  return reaches_.try_emplace(folder, folder, roots_, bounds).first->second;
 }
 
-void DiskSource::Report(const Lookup& lookup, const std::optional<DiskFile>& answer) const {
+void DiskSource::Report(const Lookup& lookup, const std::optional<Answer>& answer) const {
   const std::lock_guard lock(mutex_);
   if (observer_) observer_(lookup, answer);
 }

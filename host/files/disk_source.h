@@ -1,66 +1,60 @@
 #pragma once
-#include <functional>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 
+#include "host/files/lookup.h"
 #include "host/files/reach.h"
-#include "host/files/read_file.h"
-#include "proto/load/source.h"
 
 namespace rasterd {
 
-// One question that a render put to the disk.
-struct Lookup {
-  enum class Kind {
-    kNamedFile,  // `name` is what the scene calls it
-    kSideFile,   // `name` is a path that a model in `folder` gave
-    kSearch,     // `name` is sought within reach of `folder`; the answer's bytes list the matches
-  };
-  Kind kind = Kind::kNamedFile;
-  std::string folder;
-  std::string name;
-};
-
-// The files of a command. A scene may name any file; a model, only those within its Reach.
-class DiskSource : public Source {
+// The one way from a render to a disk. It confines each path, and tells an observer what was read
+// or missed.
+class DiskSource : public LookupSource {
  public:
-  // Hears each lookup with its answer, one at a time.
-  using Observer = std::function<void(const Lookup&, const std::optional<DiskFile>&)>;
+  // Whom the files are read for.
+  enum class Reader {
+    // Whoever owns the disk. A scene may name any file; a model, only those within its Reach.
+    kOwner,
+    // Likewise, but paths are relative to the scene, or to a bound model. Warnings name paths and
+    // goldens keep warnings, so they must not show where a tree was checked out.
+    kGoldens,
+    // A client of the service. Every path must lie in a root, and is relative to it.
+    kClient,
+  };
 
-  // The scene's names are relative to `scene_folder`, which is empty or ends with a slash.
-  DiskSource(std::string scene_folder, AssetRoots roots, Observer observer = {});
+  // The scene's names are relative to `scene_folder`, which is empty or ends with a slash. For
+  // goldens it is real. The observer hears one lookup at a time.
+  DiskSource(Reader reader, std::string scene_folder, AssetRoots roots,
+             LookupObserver observer = {});
 
   // Makes `name` stand for the file at `path`, wherever the scene is. If its bytes are given, as a
-  // pipe's must be, the first Open hands them over.
+  // pipe's must be, the first FindNamed hands them over.
   void Bind(const std::string& name, std::string path, std::optional<SharedBytes> bytes = {});
 
-  // Lets messages say that a side file exists out of reach. Only for a reader who owns the disk.
-  void TellOfFilesOutOfReach() { tells_of_files_out_of_reach_ = true; }
-
-  // The result must not outlive this.
-  [[nodiscard]] SourceFile Open(const std::string& name) const override;
-
-  // Nothing if the file is absent, unreadable or out of reach.
-  [[nodiscard]] std::optional<DiskFile> Answer(const Lookup& lookup) const;
+  [[nodiscard]] NamedFile FindNamed(const std::string& name) const override;
+  [[nodiscard]] std::optional<Answer> Find(const Lookup& lookup) const override;
+  [[nodiscard]] bool IsOutOfReach(const Lookup& lookup) const override;
+  [[nodiscard]] std::string MissingHint(const std::string& folder) const override;
 
  private:
-  class ModelFiles;
   struct Binding {
     std::string path;
     std::optional<SharedBytes> bytes;
   };
 
   [[nodiscard]] std::string PathOf(const std::string& name) const;
+  [[nodiscard]] std::optional<NamedFile> FindInRoots(const std::string& name) const;
+  [[nodiscard]] std::optional<Answer> FindSideFile(const Lookup& lookup) const;
+  [[nodiscard]] Answer Search(const Lookup& lookup) const;
   [[nodiscard]] const Reach& ReachOf(const std::string& folder) const;
-  void Report(const Lookup& lookup, const std::optional<DiskFile>& answer) const;
+  void Report(const Lookup& lookup, const std::optional<Answer>& answer) const;
 
+  Reader reader_;
   std::string scene_folder_;
   AssetRoots roots_;
-  Observer observer_;
-  bool tells_of_files_out_of_reach_ = false;
+  LookupObserver observer_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, Binding> bindings_;
   mutable std::map<std::string, Reach> reaches_;

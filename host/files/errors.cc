@@ -28,6 +28,19 @@ Error FileError(std::string_view verb, std::string_view path, int number) {
   }
 }
 
+Error ErrorOf(const MemoryShortage& shortage) {
+  if (shortage.CanEverFit()) {
+    return {ErrorKind::kSystem, "memory_busy",
+            fmt::format("Other renders hold the {} MiB of {}. Try again soon, or send a job, which "
+                        "waits.",
+                        shortage.budget >> 20, shortage.name)};
+  }
+  return {ErrorKind::kTooLarge, kMemoryLimitCode,
+          fmt::format("This needs at least {} MiB, and {} is {} MiB. Use a smaller size, model or "
+                      "texture, or fewer outputs, or allow more.",
+                      (shortage.needed >> 20) + 1, shortage.name, shortage.budget >> 20)};
+}
+
 Error CurrentError() {
   try {
     throw;
@@ -35,6 +48,8 @@ Error CurrentError() {
     return error;
   } catch (const std::filesystem::filesystem_error& error) {
     return FileError("use", error.path1().string(), error.code().value());
+  } catch (const MemoryShortage& shortage) {
+    return ErrorOf(shortage);
   } catch (const std::bad_alloc&) {
     return {ErrorKind::kSystem, "out_of_memory",
             "There is not enough memory. Use a smaller size or model, or allow more memory."};

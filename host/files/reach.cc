@@ -6,6 +6,7 @@
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/base/work_limits.h"
 #include "host/files/errors.h"
 #include "host/files/tree.h"
 
@@ -29,7 +30,15 @@ bool IsTextureName(const fs::path& path) {
 TreeIndex::TreeIndex(std::string folder, Extent extent)
     : folder_(std::move(folder)), real_folder_(RealPath(folder_)), extent_(extent) {}
 
-void TreeIndex::Scan() const {
+// An index may serve many renders, so none of them pays for it, or gains from its end.
+TreeIndex::~TreeIndex() {
+  const WorkScope uncounted({});
+  paths_by_name_.reset();
+}
+
+TreeIndex::Paths TreeIndex::Scan() const {
+  const WorkScope uncounted({CurrentLimits().stop});
+  Paths paths;
   size_t seen = 0;
   const auto in_subfolder = [](const std::string& path) { return !FolderOf(path).empty(); };
   const bool siblings = extent_ == Extent::kSiblingImages;
@@ -37,21 +46,26 @@ void TreeIndex::Scan() const {
   visitor.file = [&](const std::string& path) {
     if (in_subfolder(path)) ++seen;
     if (siblings && !(in_subfolder(path) && IsTextureName(path))) return;
-    paths_by_name_.emplace(LowerCase(BaseNameOf(path)), path);
+    paths.emplace(LowerCase(BaseNameOf(path)), path);
   };
   visitor.enters = [&](const std::string& path) {
+    ThrowIfStopped();
     if (siblings && in_subfolder(path)) return false;
     // Opening a folder costs about as much as listing ten entries.
     seen += 10;
     return extent_ == Extent::kWhole || seen < kMostNearbyEntries;
   };
   if (!real_folder_.empty()) WalkTree(real_folder_, visitor);
+  return paths;
 }
 
 void TreeIndex::Find(const std::string& name, std::map<std::string, std::string>& found) const {
-  std::call_once(scanned_, [this] { Scan(); });
-  const auto [first, last] = name.empty() ? std::pair(paths_by_name_.begin(), paths_by_name_.end())
-                                          : paths_by_name_.equal_range(name);
+  std::unique_lock lock(mutex_);
+  if (!paths_by_name_) paths_by_name_ = Scan();
+  const Paths& paths = *paths_by_name_;
+  lock.unlock();
+  const auto [first, last] =
+      name.empty() ? std::pair(paths.begin(), paths.end()) : paths.equal_range(name);
   for (auto entry = first; entry != last; ++entry) {
     const std::string real_path = fs::path(real_folder_) / entry->second;
     const std::string path = (fs::path(folder_) / entry->second).lexically_normal();
@@ -70,34 +84,67 @@ AssetRoots OpenAssetRoots(const std::vector<std::string>& folders) {
   return roots;
 }
 
-Reach::Reach(const std::string& folder, AssetRoots roots)
-    : roots_(std::move(roots)),
-      own_(folder, TreeIndex::Extent::kNearest),
-      siblings_(folder + "../", TreeIndex::Extent::kSiblingImages) {}
+size_t RootOf(const AssetRoots& roots, std::string_view real_path) {
+  const auto holds = [&](const auto& root) { return IsWithin(real_path, root->RealFolder()); };
+  return std::ranges::find_if(roots, holds) - roots.begin();
+}
+
+LiveRoots::LiveRoots(const std::vector<std::string>& folders) {
+  for (const auto& root : OpenAssetRoots(folders)) real_folders_.push_back(root->RealFolder());
+}
+
+AssetRoots LiveRoots::Current() const {
+  const std::lock_guard lock(mutex_);
+  if (const auto now = std::chrono::steady_clock::now(); now >= expiry_) {
+    AssetRoots renewed;
+    for (const std::string& folder : real_folders_) {
+      auto root = std::make_shared<TreeIndex>(folder + "/", TreeIndex::Extent::kWhole);
+      // One that is gone, or has become a link to somewhere else, holds nothing for now.
+      if (root->RealFolder() == folder) renewed.push_back(std::move(root));
+    }
+    roots_ = std::move(renewed);
+    expiry_ = now + std::chrono::seconds(roots_.size() == real_folders_.size() ? 10 : 0);
+  }
+  return roots_;
+}
+
+Reach::Reach(const std::string& folder, AssetRoots roots, Bounds bounds)
+    : roots_(std::move(roots)) {
+  if (bounds == Bounds::kRoots) {
+    if (!folder.empty()) real_folder_ = RealPath(folder);
+    return;
+  }
+  real_folder_ = own_.emplace(folder, TreeIndex::Extent::kNearest).RealFolder();
+  siblings_.emplace(folder + "../", TreeIndex::Extent::kSiblingImages);
+}
 
 bool Reach::IsInRoot(const std::string& real_path) const {
-  return std::ranges::any_of(
-      roots_, [&](const auto& root) { return IsWithin(real_path, root->RealFolder()); });
+  return RootOf(roots_, real_path) < roots_.size();
+}
+
+bool Reach::IsOwn(const std::string& real_path) const {
+  return !real_folder_.empty() && IsWithin(real_path, real_folder_);
 }
 
 bool Reach::Permits(const std::string& real_path) const {
   const fs::path folder = fs::path(real_path).parent_path();
   for (fs::path above = folder;
-       above.has_relative_path() && !IsWithin(own_.RealFolder(), above.native());
+       above.has_relative_path() && !IsWithin(real_folder_, above.native());
        above = above.parent_path()) {
     if (std::error_code denied; fs::exists(above / kThumbsStateFolder, denied)) return false;
   }
+  if (IsInRoot(real_path)) return true;
+  if (!siblings_) return false;
   // One level deeper too, as in Gazebo's ../materials/textures/.
-  const bool in_sibling = folder.parent_path() == siblings_.RealFolder() ||
-                          folder.parent_path().parent_path() == siblings_.RealFolder();
-  return IsWithin(real_path, own_.RealFolder()) || IsInRoot(real_path) ||
-         (IsTextureName(real_path) && in_sibling);
+  const bool in_sibling = folder.parent_path() == siblings_->RealFolder() ||
+                          folder.parent_path().parent_path() == siblings_->RealFolder();
+  return IsOwn(real_path) || (IsTextureName(real_path) && in_sibling);
 }
 
 std::vector<std::string> Reach::Find(const std::string& name) const {
   std::map<std::string, std::string> found;
-  for (const TreeIndex* near : {&own_, &siblings_}) {
-    if (!IsInRoot(near->RealFolder())) near->Find(name, found);
+  for (const std::optional<TreeIndex>* near : {&own_, &siblings_}) {
+    if (*near && !IsInRoot((*near)->RealFolder())) (*near)->Find(name, found);
   }
   for (const auto& root : roots_) root->Find(name, found);
   std::vector<std::string> paths;

@@ -1,9 +1,12 @@
 #pragma once
+#include <chrono>
 #include <cstddef>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace rasterd {
@@ -19,6 +22,7 @@ class TreeIndex {
 
   // `folder` is empty or ends with a slash.
   TreeIndex(std::string folder, Extent extent);
+  ~TreeIndex();
 
   [[nodiscard]] const std::string& RealFolder() const { return real_folder_; }
   // Adds the files with this lower-case base name, or all if it is empty, to a map from real paths
@@ -26,13 +30,15 @@ class TreeIndex {
   void Find(const std::string& name, std::map<std::string, std::string>& found) const;
 
  private:
-  void Scan() const;
+  using Paths = std::multimap<std::string, std::string>;
+
+  [[nodiscard]] Paths Scan() const;
 
   std::string folder_;
   std::string real_folder_;
   Extent extent_;
-  mutable std::once_flag scanned_;
-  mutable std::multimap<std::string, std::string> paths_by_name_;
+  mutable std::mutex mutex_;
+  mutable std::optional<Paths> paths_by_name_;
 };
 
 // Trees that every model may read: --asset-root, and the library of a batch.
@@ -41,15 +47,39 @@ using AssetRoots = std::vector<std::shared_ptr<const TreeIndex>>;
 // Throws an Error if one is no folder.
 AssetRoots OpenAssetRoots(const std::vector<std::string>& folders);
 
+// The position of the first that holds this real path, or their number.
+size_t RootOf(const AssetRoots& roots, std::string_view real_path);
+
+// The roots of a process that runs for long, in which files come and go. Thread-safe.
+class LiveRoots {
+ public:
+  // Throws an Error if one is no folder.
+  explicit LiveRoots(const std::vector<std::string>& folders);
+
+  [[nodiscard]] bool IsEmpty() const { return real_folders_.empty(); }
+  // By their real paths, with indexes that are at most ten seconds old.
+  [[nodiscard]] AssetRoots Current() const;
+
+ private:
+  std::vector<std::string> real_folders_;
+  mutable std::mutex mutex_;
+  mutable AssetRoots roots_;
+  mutable std::chrono::steady_clock::time_point expiry_;
+};
+
 // What the paths inside a model may reach: its folder's tree, the asset roots, and images in a
 // sibling folder. Links are resolved first, so none leads out. Thumbnails are never in reach, lest
 // a batch take its output for input. Thread-safe.
 class Reach {
  public:
-  // `folder` is the model's: empty, or ending with a slash.
-  Reach(const std::string& folder, AssetRoots roots);
+  enum class Bounds { kRootsAndNearby, kRoots };
+
+  // `folder` is the model's: empty, or ending with a slash. Within kRoots, empty stands for none.
+  Reach(const std::string& folder, AssetRoots roots, Bounds bounds);
 
   [[nodiscard]] bool Permits(const std::string& real_path) const;
+  // Whether it lies in the tree of the model's folder.
+  [[nodiscard]] bool IsOwn(const std::string& real_path) const;
   // The sorted paths with this lower-case base name, or all if it is empty.
   [[nodiscard]] std::vector<std::string> Find(const std::string& name) const;
 
@@ -57,8 +87,9 @@ class Reach {
   [[nodiscard]] bool IsInRoot(const std::string& real_path) const;
 
   AssetRoots roots_;
-  TreeIndex own_;
-  TreeIndex siblings_;
+  std::string real_folder_;       // empty if the model has none
+  std::optional<TreeIndex> own_;  // these two only for kRootsAndNearby
+  std::optional<TreeIndex> siblings_;
 };
 
 }  // namespace rasterd

@@ -1,23 +1,21 @@
 #pragma once
 #include <cstdint>
+#include <string_view>
 
-#include "proto/load/source.h"
 #include "proto/request.h"
-#include "host/memory/memory_budget.h"
 
-// Estimates of memory, in bytes.
+// The one estimate of memory. It decides only which work starts side by side: limits are kept by
+// counting, and work that was underestimated runs again with more.
 namespace rasterd {
 
-// For parsing this much JSON. Returns what it took.
-uint64_t ReserveToParse(uint64_t bytes, Reservation& reservation);
+struct MemoryEstimate {
+  uint64_t least;  // it certainly needs this much
+  uint64_t usual;
+};
 
-// For the largest view, with its outputs being encoded.
-uint64_t MemoryToDraw(const Request& request);
-
-// What an archive's largest file unpacks to; 0 for any other file.
-uint64_t MemoryToUnpack(const SourceFile& file);
-
-// Of a loaded model, without its images.
-uint64_t MemoryOf(const Model& model);
+// Without its models.
+MemoryEstimate EstimateToDraw(const Request& request);
+// What a model usually takes, from its format's name and its file's size.
+uint64_t EstimateToLoad(std::string_view format, uint64_t file_bytes);
 
 }  // namespace rasterd

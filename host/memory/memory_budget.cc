@@ -1,24 +1,24 @@
 #include "host/memory/memory_budget.h"
 
-#include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
+#include <utility>
+
+#include "core/base/error.h"
 
 namespace rasterd {
+namespace {
 
-Error ErrorOf(const MemoryShortage& shortage) {
-  const uint64_t needed = shortage.needed, budget = shortage.budget;
-  if (shortage.CanEverFit()) {
-    return {ErrorKind::kSystem, "memory_busy",
-            fmt::format("Other renders hold the {} MiB of the service's --memory-limit. Try again "
-                        "soon, or send a job, which waits.",
-                        budget >> 20)};
-  }
-  return {ErrorKind::kTooLarge, "memory_limit",
-          fmt::format("This needs about {} MiB, and the service's --memory-limit is {} MiB. Use a "
-                      "smaller size or model, or fewer outputs.",
-                      (needed >> 20) + 1, budget >> 20)};
-}
+// Any work may have this much, so that a job can be sent while others hold the whole budget.
+constexpr uint64_t kNegligible = uint64_t{1} << 20;
+constexpr std::chrono::seconds kRequestsPatience(10);
+
+// What is freed may stay in the heap, in holes that the next blocks do not fit. So it counts as
+// taken until the heap has been trimmed.
+std::atomic<uint64_t> freed_since_trim = 0;
+
+}  // namespace
 
 uint64_t MemoryBudget::Reserved() const {
   const std::lock_guard lock(mutex_);
@@ -26,44 +26,116 @@ uint64_t MemoryBudget::Reserved() const {
 }
 
 bool Reservation::Fits(uint64_t bytes) const {
+  if (bytes <= std::max(held_, kNegligible)) return true;
   const uint64_t others = budget_.reserved_ - held_;
-  const bool yields = use_ == Use::kJob && others != 0;
-  return bytes <= held_ || others + bytes <= (yields ? budget_.total_ / 4 * 3 : budget_.total_);
+  const bool yields = use_ == Use::kJob && others > kNegligible;
+  return others + bytes <= (yields ? budget_.total_ / 4 * 3 : budget_.total_);
 }
 
-void Reservation::Hold(uint64_t bytes) {
-  bytes = std::max(bytes, set_aside_);
-  if (bytes < held_) budget_.freed_.notify_all();
-  budget_.reserved_ += bytes - std::exchange(held_, bytes);
+void Reservation::UpdateHeld() {
+  const uint64_t bytes = std::max(Used(), set_aside_);
+  if (bytes < held_ && budget_.waiting_ != 0) budget_.freed_.notify_all();
+  const uint64_t change = bytes - std::exchange(held_, bytes);
+  budget_.reserved_ += change;
+  if (use_ == Use::kJob) budget_.reserved_by_jobs_ += change;
 }
 
-uint64_t Reservation::GrowUpTo(uint64_t least, uint64_t wanted) {
+void Reservation::NoteShortage(uint64_t needed, uint64_t wanted) {
+  // An eighth is left to small work, unless this is known to need it.
+  const uint64_t most = budget_.total_ / 8 * 7;
+  next_try_ = std::max(next_try_, needed > most ? budget_.total_ : std::min(wanted, most));
+  lacked_ = std::max<uint64_t>(lacked_, needed);
+}
+
+void Reservation::Charge(uint64_t bytes, uint64_t overdraft) {
+  std::unique_lock lock(budget_.mutex_);
+  const uint64_t needed = Used() + std::min(bytes, UINT64_MAX / 4);
+  if (!Fits(needed)) {
+    NoteShortage(needed, 2 * needed);
+    if (!Fits(needed - std::min(needed, overdraft))) throw budget_.Shortage(lacked_);
+  }
+  balance_ += static_cast<int64_t>(bytes);
+  UpdateHeld();
+  const bool heap_may_be_too_large =
+      budget_.reserved_ + freed_since_trim > budget_.total_ + budget_.total_ / 16;
+  lock.unlock();
+  if (heap_may_be_too_large && freed_since_trim.exchange(0) > kNegligible) malloc_trim(0);
+}
+
+void Reservation::Credit(uint64_t bytes) noexcept {
   const std::lock_guard lock(budget_.mutex_);
-  const uint64_t bytes = std::max(least, std::min(wanted, budget_.total_ - used_));
-  if (!Fits(used_ + bytes)) throw MemoryShortage(used_ + bytes, budget_.total_, "");
-  Hold(used_ += bytes);
-  return bytes;
+  freed_since_trim += bytes;
+  balance_ -= static_cast<int64_t>(bytes);
+  UpdateHeld();
 }
 
-void Reservation::Shrink(uint64_t bytes) {
+void Reservation::Check() const {
+  if (const uint64_t needed = lacked_; needed != 0) throw budget_.Shortage(needed);
+}
+
+uint64_t Reservation::Room() const {
   const std::lock_guard lock(budget_.mutex_);
-  Hold(used_ -= bytes);
+  return budget_.total_ - std::min(Used(), budget_.total_);
+}
+
+void Reservation::SetAside(uint64_t least, uint64_t usual) {
+  const std::lock_guard lock(budget_.mutex_);
+  const uint64_t bytes = std::max(Used() + least, std::min(Used() + usual, budget_.total_ / 8 * 7));
+  if (!Fits(bytes)) {
+    // The next try will have used a little more or less by now.
+    NoteShortage(bytes, bytes + kNegligible);
+    throw budget_.Shortage(bytes);
+  }
+  set_aside_ = std::max(set_aside_, bytes);
+  UpdateHeld();
 }
 
 void Reservation::KeepOnly(uint64_t bytes) {
   const std::lock_guard lock(budget_.mutex_);
+  freed_since_trim += Used() - std::min(Used(), bytes);
   set_aside_ = 0;
-  Hold(used_ = std::min(used_, bytes));
+  balance_ = static_cast<int64_t>(bytes);
+  UpdateHeld();
 }
 
-void Reservation::Await(uint64_t bytes, const std::stop_token& stop) {
+bool Reservation::Await(const std::stop_token& stop) {
   KeepOnly(0);
   std::unique_lock lock(budget_.mutex_);
+  const uint64_t needed = lacked_.exchange(0);
+  // A job may run for an hour, so a request settles for what jobs leave.
+  const auto wanted = [&] {
+    const uint64_t left = budget_.total_ - std::min(budget_.reserved_by_jobs_, budget_.total_);
+    return use_ == Use::kRequest ? std::min(next_try_, left) : next_try_;
+  };
+  const auto is_decided = [&] { return wanted() < needed || Fits(wanted()); };
   ++budget_.waiting_;
-  budget_.freed_.wait(lock, stop, [&] { return Fits(bytes); });
+  if (use_ == Use::kRequest) {
+    budget_.freed_.wait_for(lock, stop, kRequestsPatience, is_decided);
+  } else {
+    budget_.freed_.wait(lock, stop, is_decided);
+  }
   --budget_.waiting_;
   ThrowIfStopped(stop);
-  Hold(set_aside_ = bytes);
+  if (wanted() < needed || !Fits(wanted())) return false;
+  set_aside_ = wanted();
+  UpdateHeld();
+  return true;
+}
+
+void Reservation::Run(const std::stop_token& stop, const std::function<void()>& work) {
+  for (;;) {
+    try {
+      const WorkScope scope({stop, this});
+      ThrowIfStopped();
+      work();
+      return;
+    } catch (const std::exception&) {
+      // Whatever a library has made of a shortage, it must not be blamed on the input.
+      if (lacked_ == 0) throw;
+    }
+    const MemoryShortage shortage = budget_.Shortage(lacked_);
+    if (!shortage.CanEverFit() || !Await(stop)) throw MemoryShortage(shortage);
+  }
 }
 
 }  // namespace rasterd

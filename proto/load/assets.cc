@@ -2,41 +2,49 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <functional>
+#include <set>
+#include <tuple>
 #include <vector>
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
-#include "core/image/decode.h"
+#include "core/mesh/normals.h"
 #include "proto/load/locate.h"
+#include "proto/load/overrides.h"
 
 namespace rasterd {
 namespace {
 
+const std::shared_ptr<const Material>& PlainMaterial() {
+  static const auto kPlain = std::make_shared<const Material>();
+  return kPlain;
+}
+
 TextureMap OpenTexture(const std::string& name, const Source& source) {
   if (LowerCase(name) == "checker") return {.texture = MakeChecker()};
-  return {.image =
-              std::make_shared<const EncodedImage>(EncodedImage{name, source.Open(name).bytes})};
+  return {.image = source.LoadImage(name)};
 }
 
-std::shared_ptr<const EnvironmentMap> LoadEnvironment(const std::string& name,
-                                                      const Source& source) {
-  const SourceFile file = source.Open(name);
-  try {
-    return std::make_shared<const EnvironmentMap>(DecodeHdr(file.bytes.view));
-  } catch (const Error& error) {
-    throw Error(error.kind, error.code, fmt::format("{}: {}", name, error.what()));
-  }
+bool ShadesPbr(const SceneSpec& spec) {
+  return spec.pipeline.shading == Shading::kPbr && Has(spec.NeededChannels(), Channel::kColor);
 }
 
-}  // namespace
+std::shared_ptr<const EnvironmentMap> OpenEnvironment(const SceneSpec& spec, const Source& source) {
+  const std::string& name = spec.environment.file;
+  const bool is_seen = spec.background.environment && Has(spec.NeededChannels(), Channel::kColor);
+  if (is_seen || ShadesPbr(spec)) return source.LoadEnvironment(name);
+  // A fault in it is an error all the same.
+  DecodeEnvironment(name, source.Open(name).bytes.view);
+  return nullptr;
+}
 
-Assets LoadAssets(const SceneSpec& spec, const Source& source) {
+void LoadFiles(const SceneSpec& spec, const Source& source, Assets& assets) {
   struct Task {
     std::string pointer;
     std::function<void()> load;
   };
-  Assets assets;
   std::vector<Task> tasks;
   for (size_t i = 0; i < spec.objects.size(); ++i) {
     const std::optional<std::string>& model = spec.objects[i].model;
@@ -46,20 +54,88 @@ Assets LoadAssets(const SceneSpec& spec, const Source& source) {
       tasks.push_back({fmt::format("/objects/{}/model", i),
                        [&] { assets.models.at(*model) = source.LoadModel(*model); }});
     }
-    if (texture && assets.textures.try_emplace(*texture).second) {
+    if (texture && assets.own_maps.try_emplace(*texture).second) {
       tasks.push_back({fmt::format("/objects/{}/material/texture", i),
-                       [&] { assets.textures.at(*texture) = OpenTexture(*texture, source); }});
+                       [&] { assets.own_maps.at(*texture) = OpenTexture(*texture, source); }});
     }
     if (shape && !assets.shapes.contains(*shape)) assets.shapes[*shape] = MakeShape(*shape);
   }
   if (spec.environment.kind == EnvironmentKind::kImage) {
-    tasks.push_back({"/environment",
-                     [&] { assets.environment = LoadEnvironment(spec.environment.file, source); }});
+    tasks.push_back({"/environment", [&] { assets.environment = OpenEnvironment(spec, source); }});
   }
-  ParallelFor(tasks.size(), [&](size_t i) {
+  ParallelFor(tasks.size(), [&](size_t i) { Locate(tasks[i].pointer, tasks[i].load); });
+}
+
+void MakeInlineMeshes(const SceneSpec& spec, Assets& assets) {
+  const auto colored = [](AlphaMode mode) {
+    return std::make_shared<const Material>(Material{.base_color = kWhite, .alpha_mode = mode});
+  };
+  for (size_t i = 0; i < spec.objects.size(); ++i) {
     ThrowIfStopped();
-    Locate(tasks[i].pointer, tasks[i].load);
-  });
+    const ObjectSpec& object = spec.objects[i];
+    if (!object.mesh || object.mesh->mesh->indices.empty()) continue;
+    const auto& [mesh, origin, translucent] = *object.mesh;
+    Item& item = assets.inline_meshes[i] = {mesh, PlainMaterial(), Translation(origin)};
+    if (object.normals == NormalsMode::kAuto && mesh->topology == Topology::kTriangles) {
+      Mesh with_normals = *mesh;
+      EnsureNormals(with_normals);
+      item.mesh = FinishMesh(std::move(with_normals));
+    }
+    if (!mesh->colors.empty()) {
+      item.material = colored(translucent ? AlphaMode::kBlend : AlphaMode::kOpaque);
+    }
+  }
+}
+
+// Enough of the scene's items to tell which textures it needs.
+std::vector<Item> ItemsWithTextures(const SceneSpec& spec, const Assets& assets) {
+  using Kind = std::tuple<const void*, std::optional<NameOrIndex>, std::optional<std::string>, bool,
+                          bool, bool>;
+  std::set<Kind> seen;
+  std::vector<Item> all;
+  for (size_t i = 0; i < spec.objects.size(); ++i) {
+    ThrowIfStopped();
+    const ObjectSpec& object = spec.objects[i];
+    const MaterialSpec& material = object.material;
+    if (!object.model && !material.texture) continue;
+    const Model* model = object.model ? assets.models.at(*object.model).get() : nullptr;
+    std::vector<Item> items = model != nullptr ? std::vector<Item>() : OwnItems(spec, i, assets);
+    const void* geometry = items.empty() ? static_cast<const void*>(model) : items[0].mesh.get();
+    // A material's values matter only by being given.
+    const Kind kind = {geometry,
+                       object.pose.variant,
+                       material.texture,
+                       material.color.has_value(),
+                       material.metallic.has_value(),
+                       material.roughness.has_value()};
+    if (!seen.insert(kind).second) continue;
+    if (model != nullptr) {
+      items =
+          Locate(fmt::format("/objects/{}", i), [&] { return UnposedItems(*model, object.pose); });
+    }
+    OverrideMaterials(object, assets, items);
+    std::ranges::move(items, std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<Item> OwnItems(const SceneSpec& spec, size_t index, const Assets& assets) {
+  if (const std::optional<Shape>& shape = spec.objects[index].shape) {
+    return {{assets.shapes.at(*shape), PlainMaterial()}};
+  }
+  const auto item = assets.inline_meshes.find(index);
+  return item != assets.inline_meshes.end() ? std::vector{item->second} : std::vector<Item>();
+}
+
+Assets LoadAssets(const SceneSpec& spec, const Source& source) {
+  Assets assets;
+  LoadFiles(spec, source, assets);
+  MakeInlineMeshes(spec, assets);
+  assets.textures = TextureSet(ItemsWithTextures(spec, assets),
+                               ShadesPbr(spec) ? MapsNeeded::kAll : MapsNeeded::kBaseColor,
+                               source.KeptTextures());
   return assets;
 }
 

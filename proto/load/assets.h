@@ -10,15 +10,21 @@
 
 namespace rasterd {
 
-// All that a scene names, by the name that it uses.
+// A render's first step: all that a scene names, by the name that it uses, loaded and decoded.
+// Nothing here depends on a time, a placement or a camera.
 struct Assets {
   std::map<std::string, std::shared_ptr<const Model>> models;
   std::map<Shape, std::shared_ptr<const Mesh>> shapes;
-  std::map<std::string, TextureMap> textures;  // a file is not decoded yet
-  std::shared_ptr<const EnvironmentMap> environment;
+  std::map<size_t, Item> inline_meshes;  // by their object's position; those that have any faces
+  std::map<std::string, TextureMap> own_maps;         // the scene's own textures
+  std::shared_ptr<const EnvironmentMap> environment;  // if any output shows its light
+  TextureSet textures;  // of the models and of `own_maps`, as far as the outputs need them
 };
 
-// Loads each once, in parallel. Of several errors, the one that is first in the scene is thrown.
+// Loads each once, in parallel. Of several files' errors, the first in the scene is thrown.
 Assets LoadAssets(const SceneSpec& spec, const Source& source);
+
+// What an object that is a shape or an inline mesh draws, before its own transform and material.
+std::vector<Item> OwnItems(const SceneSpec& spec, size_t index, const Assets& assets);
 
 }  // namespace rasterd

@@ -69,6 +69,14 @@ int LongestSide(const SceneSpec& spec) {
 
 }  // namespace
 
+std::optional<GpuLimits> LimitsOfDriver(const Request& request, GpuDriver* gpu) {
+  if (!request.DependsOnDriver()) return std::nullopt;
+  if (gpu != nullptr) return gpu->Open()->Limits();
+  throw Error(ErrorKind::kInvalid, "gpu_comparison",
+              "gpu.png, diff.png and the shader rasterizer depend on the machine's GPU driver, so "
+              "this command does not make them. Use rasterd render.");
+}
+
 Pipeline ComparedPipeline(const SceneSpec& spec, const GpuLimits& limits) {
   Pipeline pipeline = spec.pipeline;
   if (!spec.pipeline.sets_grid)

@@ -1,10 +1,15 @@
 #pragma once
+#include <optional>
 #include "core/base/error.h"
 #include "core/output/gpu/options.h"
+#include "proto/request.h"
 #include "proto/scene_spec.h"
 
 // What a scene's `gpu` key and outputs ask of the renderer.
 namespace rasterd {
+
+// Nothing if the request needs no driver. Throws if it does, and `gpu` is null.
+std::optional<GpuLimits> LimitsOfDriver(const Request& request, GpuDriver* gpu);
 
 // Ours, on the driver's grid unless the scene sets one.
 Pipeline ComparedPipeline(const SceneSpec& spec, const GpuLimits& limits);

@@ -16,7 +16,7 @@ Material Override(Material material, const MaterialSpec& spec, const TextureMap&
   if (Recolors(spec)) {
     material.base_color = spec.color.value_or(kWhite);
     material.Map(MapKind::kBaseColor) = texture;
-    // LoadTextures makes it opaque again if the image turns out to be.
+    // TextureSet makes it opaque again if the image turns out to be.
     const bool may_blend = material.base_color.a < 1 || texture.image || translucent_vertices;
     material.alpha_mode = may_blend ? AlphaMode::kBlend : AlphaMode::kOpaque;
   }
@@ -34,27 +34,34 @@ Material Override(Material material, const MaterialSpec& spec, const TextureMap&
 
 }  // namespace
 
-void Overrides::Apply(const ObjectSpec& object, size_t index, std::span<Item> items) {
+void OverrideMaterials(const ObjectSpec& object, const Assets& assets, std::span<Item> items) {
   const MaterialSpec& spec = object.material;
+  if (spec == MaterialSpec{}) return;
   std::map<std::pair<std::shared_ptr<const Material>, bool>, std::shared_ptr<const Material>> made;
   for (Item& item : items) {
-    item.mesh = ChangeMesh(item.mesh, object.normals, object.model && Recolors(spec));
-    if (spec == MaterialSpec{}) continue;
-
     const bool textured = spec.texture && !item.mesh->uvs[0].empty();
-    if (spec.texture && !textured) {
-      warnings_.Add({"no_uvs", fmt::format("/objects/{} has a mesh with no texture coordinates, "
-                                           "which is drawn without the texture {}.",
-                                           index, *spec.texture)});
-    }
     std::shared_ptr<const Material>& material = made[{item.material, textured}];
     if (!material) {
       material = std::make_shared<const Material>(Override(
-          *item.material, spec, textured ? assets_.textures.at(*spec.texture) : TextureMap{},
+          *item.material, spec, textured ? assets.own_maps.at(*spec.texture) : TextureMap{},
           object.mesh && object.mesh->translucent));
     }
     item.material = material;
   }
+}
+
+void Overrides::Apply(const ObjectSpec& object, size_t index, std::span<Item> items) {
+  const MaterialSpec& spec = object.material;
+  for (Item& item : items) {
+    ThrowIfStopped();
+    item.mesh = ChangeMesh(item.mesh, object.normals, object.model && Recolors(spec));
+    if (spec.texture && item.mesh->uvs[0].empty()) {
+      warnings_.Add({"no_uvs", fmt::format("/objects/{} has a mesh with no texture coordinates, "
+                                           "which is drawn without the texture {}.",
+                                           index, *spec.texture)});
+    }
+  }
+  OverrideMaterials(object, assets_, items);
 }
 
 Overrides::MeshPointer Overrides::ChangeMesh(const MeshPointer& mesh, NormalsMode normals,

@@ -10,6 +10,9 @@
 
 namespace rasterd {
 
+// Applies an object's `material` to its items' materials, and leaves their meshes.
+void OverrideMaterials(const ObjectSpec& object, const Assets& assets, std::span<Item> items);
+
 // Applies objects' `material` and `normals` to their items. What was shared stays shared.
 class Overrides {
  public:

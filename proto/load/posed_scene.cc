@@ -9,34 +9,18 @@
 #include <utility>
 
 #include "core/import/recentre_items.h"
-#include "core/mesh/normals.h"
 #include "core/scene/default_lights.h"
 #include "core/scene/extent.h"
 #include "core/scene/framing.h"
-#include "core/scene/load_textures.h"
 #include "core/scene/strays.h"
 #include "proto/limits.h"
 #include "proto/load/assets.h"
+#include "proto/load/gpu_setup.h"
 #include "proto/load/locate.h"
 #include "proto/load/overrides.h"
 
 namespace rasterd {
 namespace {
-
-Item InlineItem(const ObjectSpec& object, const std::shared_ptr<const Material>& plain) {
-  const auto& [mesh, origin, translucent] = *object.mesh;
-  Item item = {mesh, plain, object.pose.transform * Translation(origin)};
-  if (object.normals == NormalsMode::kAuto && mesh->topology == Topology::kTriangles) {
-    Mesh with_normals = *mesh;
-    EnsureNormals(with_normals);
-    item.mesh = FinishMesh(std::move(with_normals));
-  }
-  if (!mesh->colors.empty()) {
-    item.material = std::make_shared<const Material>(Material{
-        .base_color = kWhite, .alpha_mode = translucent ? AlphaMode::kBlend : AlphaMode::kOpaque});
-  }
-  return item;
-}
 
 // Throws if the model itself is to blame for an empty picture. In an animation, a moment may be.
 void CheckModelShows(const ObjectSpec& object, std::span<const Item> items, size_t index) {
@@ -66,11 +50,10 @@ constexpr const char* kAnimationsAreNotRead =
     "Animations in FBX and DAE files are not read. Export the model as glTF to play them.";
 
 // Fills in the scene's items, and the lights, cameras and warnings that come with its models.
-void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded) {
-  const auto plain = std::make_shared<const Material>();
-  std::vector<Item>& items = loaded.scene.items;
+void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result) {
+  std::vector<Item>& items = result.scene.items;
   items.reserve(std::bit_ceil(spec.objects.size()));
-  Overrides overrides(assets, loaded.warnings);
+  Overrides overrides(assets, result.warnings);
   std::set<const Model*> seen;
   uint64_t primitives = 0;
   for (size_t index = 0; index < spec.objects.size(); ++index) {
@@ -82,24 +65,26 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded
       PosedModel posed = PoseObject(model, spec, index);
       CheckModelShows(object, posed.items, index);
       if (object.pose.time && IsReadWithoutAnimations(model)) {
-        loaded.warnings.Add({"skipped_animation", fmt::format("/objects/{}/time has no effect. {}",
+        result.warnings.Add({"skipped_animation", fmt::format("/objects/{}/time has no effect. {}",
                                                               index, kAnimationsAreNotRead)});
       }
       if (seen.empty()) {
-        loaded.cameras = std::move(posed.cameras);
-        loaded.scene.upright = Upright(model.up);
+        result.cameras = std::move(posed.cameras);
+        result.scene.upright = Upright(model.up);
       }
-      if (seen.insert(&model).second) loaded.warnings.Add(model.warnings);
+      if (seen.insert(&model).second) result.warnings.Add(model.warnings);
       if (spec.objects.size() == 1) {
         items = std::move(posed.items);
       } else {
         std::ranges::move(posed.items, std::back_inserter(items));
       }
-      std::ranges::move(posed.lights, std::back_inserter(loaded.scene.lights));
-    } else if (object.shape) {
-      items.push_back({assets.shapes.at(*object.shape), plain, object.pose.transform});
-    } else if (!object.mesh->mesh->indices.empty()) {
-      items.push_back(InlineItem(object, plain));
+      std::ranges::move(posed.lights, std::back_inserter(result.scene.lights));
+    } else {
+      for (Item& item : OwnItems(spec, index, assets)) {
+        item.transform =
+            object.shape ? object.pose.transform : object.pose.transform * item.transform;
+        items.push_back(std::move(item));
+      }
     }
 
     const std::span<Item> added = std::span(items).subspan(first);
@@ -114,19 +99,20 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, LoadedScene& loaded
 }
 
 // The scene's lights are its models' so far.
-void ChooseLights(const SceneSpec& spec, LoadedScene& loaded) {
-  std::vector<Light>& lights = loaded.scene.lights;
+void ChooseLights(const SceneSpec& spec, PosedScene& result) {
+  std::vector<Light>& lights = result.scene.lights;
   if (spec.lights || spec.pipeline.shading != Shading::kPbr) {
     lights = spec.lights.value_or(std::vector<Light>());
+    result.scene.default_lights = !spec.lights;
     return;
   }
   if (lights.size() > kSceneLights.most) {
-    loaded.warnings.Add({"too_many_lights", fmt::format("The models have {} lights, and only the "
+    result.warnings.Add({"too_many_lights", fmt::format("The models have {} lights, and only the "
                                                         "first {} are used.",
                                                         lights.size(), kSceneLights.most)});
     lights.resize(kSceneLights.most);
   }
-  if (!lights.empty()) DimToFit(lights, LooseBounds(loaded.scene.items));
+  if (!lights.empty()) DimToFit(lights, LooseBounds(result.scene.items));
 }
 
 }  // namespace
@@ -140,27 +126,22 @@ PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index) {
                 [&] { return Pose(model, spec.objects[index].pose); });
 }
 
-LoadedScene LoadScene(const SceneSpec& spec, const Source& source) {
-  LoadedScene loaded;
-  Scene& scene = loaded.scene;
+PosedScene PoseScene(const SceneSpec& spec, const Assets& assets,
+                     const std::optional<GpuLimits>& gpu) {
+  PosedScene result;
+  Scene& scene = result.scene;
   scene.look = spec.look;
   scene.look.environment = spec.environment.kind;
+  scene.look.environment_map = assets.environment;
   scene.background = spec.background.color;
   scene.environment_as_background = spec.background.environment;
-  {
-    // Meshes that were replaced are freed before the textures take their memory.
-    const Assets assets = LoadAssets(spec, source);
-    scene.look.environment_map = assets.environment;
-    AddObjects(spec, assets, loaded);
-  }
+  AddObjects(spec, assets, result);
   RecentreItems(scene.items);
   if (spec.up) scene.upright = Upright(*spec.up);
-  ChooseLights(spec, loaded);
-  const bool shades_pbr =
-      spec.pipeline.shading == Shading::kPbr && Has(spec.NeededChannels(), Channel::kColor);
-  LoadTextures(scene.items, shades_pbr ? MapsNeeded::kAll : MapsNeeded::kBaseColor, loaded.warnings,
-               source.KeptTextures());
-  return loaded;
+  ChooseLights(spec, result);
+  assets.textures.Apply(scene.items, result.warnings);
+  if (gpu) PrepareForGpu(spec, *gpu, scene, result.warnings);
+  return result;
 }
 
 }  // namespace rasterd

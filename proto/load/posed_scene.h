@@ -1,22 +1,26 @@
 #pragma once
+#include <optional>
 #include <vector>
 
 #include "core/base/error.h"
 #include "core/scene/pose.h"
 #include "core/scene/scene.h"
-#include "proto/load/source.h"
+#include "proto/load/assets.h"
 #include "proto/scene_spec.h"
 
 namespace rasterd {
 
-struct LoadedScene {
-  Scene scene;                       // with its textures, but without the default lights
+// A render's second step: the items and lights at one time. It shares the assets' meshes and
+// textures, so it is cheap to make, and the assets must outlive it.
+struct PosedScene {
+  Scene scene;
   std::vector<PosedCamera> cameras;  // of the first model
-  Warnings warnings;
+  Warnings warnings;                 // the assets' too
 };
 
-// Reads what the scene names, and poses it.
-LoadedScene LoadScene(const SceneSpec& spec, const Source& source);
+// With `gpu`, as that driver can be compared on it.
+PosedScene PoseScene(const SceneSpec& spec, const Assets& assets,
+                     const std::optional<GpuLimits>& gpu = {});
 
 // Poses the object at this position in the scene.
 PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index);

@@ -26,11 +26,19 @@ class Source {
   // name or an asset id. Throws an Error, whose code is "file_not_found" if there is none.
   [[nodiscard]] virtual SourceFile Open(const std::string& name) const = 0;
 
-  // Opens and imports the model; "kit.zip#part.stl" opens "kit.zip". A render asks once for each
-  // name. A cache overrides this.
+  // A render asks once for each name. A cache overrides these.
+
+  // "kit.zip#part.stl" opens "kit.zip".
   [[nodiscard]] virtual std::shared_ptr<const Model> LoadModel(const std::string& name) const;
-  // Empty, unless a cache overrides this.
+  // A scene's own texture, not decoded yet.
+  [[nodiscard]] virtual std::shared_ptr<const EncodedImage> LoadImage(
+      const std::string& name) const;
+  [[nodiscard]] virtual std::shared_ptr<const EnvironmentMap> LoadEnvironment(
+      const std::string& name) const;
   [[nodiscard]] virtual TextureKeeper KeptTextures() const { return {}; }
 };
+
+// Its Errors name the file.
+Image<Vec3f> DecodeEnvironment(const std::string& name, ByteView bytes);
 
 }  // namespace rasterd

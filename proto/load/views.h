@@ -1,45 +1,32 @@
 #pragma once
-#include <memory>
-#include <optional>
+#include <string>
 #include <vector>
 
 #include "core/base/error.h"
-#include "core/output/explain.h"
-#include "core/output/frame.h"
-#include "core/output/gpu/driver.h"
-#include "proto/load/source.h"
-#include "proto/report/manifest.h"
-#include "proto/request.h"
+#include "core/scene/camera.h"
+#include "proto/load/posed_scene.h"
+#include "proto/scene_spec.h"
 
 namespace rasterd {
 
-// A scene with its models loaded and its cameras resolved, to be drawn many times. It works on the
-// caller's oneTBB arena, and throws Error.
-class PreparedScene {
- public:
-  // Without `gpu`, a request that depends on the driver can be explained, but not drawn.
-  PreparedScene(const Request& request, const Source& source, GpuDriver* gpu = nullptr);
-  ~PreparedScene();
-
-  // Draws every view, and encodes nothing. Returns the last view's counts.
-  GeometryStats Draw();
-  // Draws one view, with all that the outputs need. The frame is valid until the next drawing.
-  const Frame& DrawView(size_t index);
-  // Tells how one pixel of a view's colour comes about.
-  Explanation ExplainView(size_t index, int x, int y);
-
-  // Each view's name and resolved camera, in order. Later calls get none.
-  std::vector<ViewRecord> TakeViewRecords();
-  // No depth in any view is greater. It reads all the geometry, once for each view.
-  [[nodiscard]] double Farthest() const;
-  // If the scene's own lighting leaves this frame all but black.
-  [[nodiscard]] std::optional<Warning> WarnOfDarkness(const Frame& frame) const;
-  [[nodiscard]] const Warnings& LoadWarnings() const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
+struct NamedView {
+  std::string name;  // empty when the scene has no `views`
+  Camera camera;     // with nothing left to fit
+  View view;
 };
+
+// Where a posed scene is seen from. A render's third step draws a frame of each.
+struct Views {
+  std::vector<NamedView> list;
+  double farthest = 0;  // of the geometry from any of them, in view or not
+  Warnings warnings;    // the posed scene's too
+};
+
+// Under `strict`, throws the first warning.
+Views ResolveViews(const SceneSpec& spec, const PosedScene& posed);
+
+// No depth in any view is greater. It reads all the geometry, once for each view.
+double FarthestDepth(const SceneSpec& spec, const PosedScene& posed, const Views& views);
 
 // What `strict` does: throws the first warning, if there is one, as an Error.
 void RefuseWarnings(const Warnings& warnings);

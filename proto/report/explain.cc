@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "core/base/parsing.h"
+#include "core/output/renderer.h"
 #include "proto/json/text.h"
 #include "proto/keys/suggest.h"
 #include "proto/load/views.h"
 #include "proto/report/explain_text.h"
+#include "proto/report/manifest.h"
 #include "proto/scene_spec.h"
 
 namespace rasterd {
@@ -126,10 +128,15 @@ PixelReport Explain(const Request& request, const Source& source, const PixelQue
   const int y = ReadCoordinate("y", query.y);
   const size_t view = FindView(request.Spec().ViewNames(), query.view);
   // The outputs decide which textures are loaded.
-  PreparedScene scene(request.WithColorAlone(), source);
-  const Explanation explanation = scene.ExplainView(view, x, y);
-  return {ExplanationJson(x, y, explanation, scene.LoadWarnings()),
-          ExplanationText(x, y, explanation), scene.LoadWarnings()};
+  const Request color_alone = request.WithColorAlone();
+  const SceneSpec& spec = color_alone.Spec();
+  const Assets assets = LoadAssets(spec, source);
+  const PosedScene posed = PoseScene(spec, assets);
+  const Views views = ResolveViews(spec, posed);
+  const Explanation explanation =
+      Renderer(posed.scene, spec.pipeline).Explain(views.list[view].view, x, y);
+  return {ExplanationJson(x, y, explanation, views.warnings), ExplanationText(x, y, explanation),
+          views.warnings};
 }
 
 }  // namespace rasterd

@@ -5,16 +5,20 @@
 
 #include <mutex>
 
+#include "core/base/parallel.h"
 #include "core/base/paths.h"
 #include "core/base/stopwatch.h"
+#include "host/cache/cached_source.h"
+#include "host/files/disk_source.h"
 #include "host/files/errors.h"
-#include "host/files/relative_source.h"
+#include "host/files/read_file.h"
 #include "host/files/tree.h"
+#include "host/memory/memory_budget.h"
 #include "proto/render.h"
 #include "proto/scene_file.h"
 #include "server/check/goldens.h"
-#include "server/check/lanes.h"
 #include "server/system/progress.h"
+#include "server/system/resources.h"
 
 namespace rasterd {
 namespace {
@@ -42,7 +46,10 @@ std::string WhyNoScenes(const CheckOptions& options) {
 class Checker {
  public:
   explicit Checker(const CheckOptions& options)
-      : options_(options), root_(RealFolder(options.folder)) {
+      : options_(options),
+        root_(RealFolder(options.folder)),
+        memory_(options.memory, "--memory"),
+        cache_(BatchCacheSize(options.memory)) {
     std::vector<std::string> roots = options.recipe.asset_roots;
     roots.insert(roots.begin(), root_);
     roots_ = OpenAssetRoots(roots);
@@ -93,7 +100,7 @@ class Checker {
     // In a log, nothing may come before the notice of another revision.
     const bool shows_progress = isatty(STDERR_FILENO) != 0;
     std::mutex mutex;
-    RunInLanes(cases.size(), [&](size_t i) {
+    ParallelFor(cases.size(), [&](size_t i) {
       if (!cases[i].file.empty()) results[i] = CheckScene(cases[i]);
       if (!shows_progress) return;
       const std::lock_guard lock(mutex);
@@ -117,35 +124,51 @@ class Checker {
     }
   }
 
+  // Returns false for a JSON file that is no scene.
+  bool Compare(const Case& entry, Goldens& goldens, SceneResult& result) const {
+    const std::optional<Request> request = RequestOf(entry);
+    if (!request) return false;
+    RefuseGpu(*request);
+    const fs::path folder = fs::path(RealPath(root_ / FolderOf(entry.file))) / "";
+    DiskSource files(DiskSource::Reader::kGoldens,
+                     template_ ? options_.recipe.scene_folder : folder.native(), roots_);
+    if (template_) files.Bind(kModelName, folder / BaseNameOf(entry.file));
+    const auto check = [&](const std::string& name, Bytes bytes) {
+      goldens.CheckOutput(name, std::move(bytes));
+    };
+    const Manifest manifest = Render(*request, CachedSource(files, cache_), check);
+    goldens.CheckRecord(manifest);
+    result.warnings = manifest.warnings;
+    return true;
+  }
+
   [[nodiscard]] std::optional<SceneResult> CheckScene(const Case& entry) const {
     const Stopwatch watch;
+    Reservation reservation(memory_, Reservation::Use::kTask);
     SceneResult result = {entry.name, entry.file};
-    Goldens goldens(root_, entry, options_.update, report_ ? &*report_ : nullptr, result);
+    std::optional<Goldens> goldens;
     try {
-      const std::optional<Request> request = RequestOf(entry);
-      if (!request) return std::nullopt;
-      RefuseGpu(*request);
-      const fs::path folder = fs::path(RealPath(root_ / FolderOf(entry.file))) / "";
-      const RelativeSource source(template_ ? fs::path(options_.recipe.scene_folder) : folder,
-                                  roots_, template_ ? folder / BaseNameOf(entry.file) : "");
-      const Manifest manifest = Render(*request, source, [&](const std::string& name, Bytes bytes) {
-        goldens.CheckOutput(name, std::move(bytes));
+      reservation.Run({}, [&] {
+        result = {entry.name, entry.file};
+        Goldens of_this_try(root_, entry, options_.update, report_ ? &*report_ : nullptr, result);
+        if (Compare(entry, of_this_try, result)) goldens.emplace(std::move(of_this_try));
       });
-      goldens.CheckRecord(manifest);
-      result.warnings = manifest.warnings;
+      if (!goldens) return std::nullopt;
     } catch (const std::exception&) {
       const Error error = CurrentError();
       result.verdict = Verdict::kError;
       result.findings = {
           {FindingKind::kError, error.code, "it cannot be rendered", PlacedDetail(error)}};
     }
-    if (result.verdict != Verdict::kError) goldens.Finish();
+    if (goldens) goldens->Finish();
     result.seconds = watch.Seconds();
     return result;
   }
 
   const CheckOptions& options_;
   fs::path root_;
+  mutable MemoryBudget memory_;
+  mutable Cache cache_;
   AssetRoots roots_;
   std::optional<Request> template_;
   std::optional<ReportFolder> report_;

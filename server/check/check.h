@@ -11,7 +11,8 @@ namespace rasterd {
 struct CheckOptions {
   std::string folder;
   Selection selection;
-  Recipe recipe;  // its template counts only where the selection is of models
+  Recipe recipe;        // its template counts only where the selection is of models
+  uint64_t memory = 0;  // in bytes, for the scenes that are checked together
   bool update = false;
   std::optional<std::string> report;
 };

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "host/files/errors.h"
 #include "host/files/read_file.h"
 #include "host/files/tree.h"
-#include "server/check/lanes.h"
+#include "host/memory/memory_budget.h"
+#include "server/system/resources.h"
 #include "server/system/staged_files.h"
 
 namespace rasterd {
@@ -83,9 +85,11 @@ std::vector<FileComparison> CompareFolders(const std::array<std::string, 2>& fol
     file.message = "only in " + folders[present[0] ? 0 : 1];
   }
   const DiffPicture wanted = diff_folder ? DiffPicture::kIfMismatched : DiffPicture::kNever;
-  RunInLanes(files.size(), [&](size_t index) {
+  MemoryBudget memory(DefaultBatchMemory(), "the memory that may be used");
+  ParallelFor(files.size(), [&](size_t index) {
     FileComparison& file = files[index];
-    if (file.status.empty()) ComparePair(folders, rules, wanted, file);
+    Reservation reservation(memory, Reservation::Use::kTask);
+    if (file.status.empty()) ComparePair(folders, rules, wanted, reservation, file);
     if (!diff_folder) return;
     const std::string diff_name = file.name + ".diff.png";
     const Bytes picture = file.comparison ? std::move(file.comparison->picture) : Bytes();

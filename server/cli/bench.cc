@@ -5,7 +5,9 @@
 #include "core/base/isa.h"
 #include "core/base/parallel.h"
 #include "core/base/stopwatch.h"
-#include "proto/render.h"
+#include "core/output/renderer.h"
+#include "proto/load/gpu_setup.h"
+#include "proto/load/views.h"
 #include "server/cli/commands.h"
 #include "server/cli/scene_input.h"
 #include "server/system/console.h"
@@ -28,12 +30,24 @@ ExitStatus Run(const Arguments& arguments) {
   double load_ms = 0;
   GeometryStats stats;
   RunWithThreads(arguments.threads, [&] {
-    std::optional<PreparedScene> scene;
-    load_ms = MillisecondsOf([&] { scene.emplace(request, input.Files()); });
-    PrintWarnings(scene->LoadWarnings());
+    const SceneSpec& spec = request.Spec();
+    LimitsOfDriver(request, nullptr);  // refuses a GPU comparison
+    const Stopwatch loading;
+    const Assets assets = LoadAssets(spec, input.Files());
+    const PosedScene posed = PoseScene(spec, assets);
+    const Views views = ResolveViews(spec, posed);
+    Renderer renderer(posed.scene, spec.pipeline);
+    load_ms = loading.Milliseconds();
+    PrintWarnings(views.warnings);
+
+    const auto draw = [&] {
+      for (const NamedView& named : views.list) {
+        stats = renderer.Draw(named.view, spec.NeededChannels()).stats;
+      }
+    };
     // This frame also starts the threads and allocates the buffers.
-    stats = scene->Draw();
-    for (double& time : times) time = MillisecondsOf([&] { scene->Draw(); });
+    draw();
+    for (double& time : times) time = MillisecondsOf(draw);
   });
 
   std::ranges::sort(times);

@@ -11,6 +11,7 @@
 #include "server/cli/scene_input.h"
 #include "server/system/console.h"
 #include "server/system/heap.h"
+#include "server/system/resources.h"
 
 namespace rasterd {
 namespace {
@@ -23,6 +24,7 @@ CheckOptions OptionsOf(const Arguments& arguments) {
   }
   options.selection = {arguments.Has("scene"), arguments.All("filter"), arguments.All("exclude")};
   options.recipe = RecipeOf(arguments);
+  options.memory = arguments.Has("memory") ? arguments.Mebibytes("memory") : DefaultBatchMemory();
   options.update = arguments.Has("update");
   if (arguments.Has("report")) {
     options.report = arguments.Text("report");
@@ -68,6 +70,7 @@ Command CheckCommand() {
           {"filter", "GLOB", "Take only the scenes of this name or folder; repeatable"},
           {"exclude", "GLOB", "Leave out matching names or paths; repeatable"},
           {"scene", "FILE", "Check each model in the tree through this template"},
+          {"memory", "MIB", "For all the scenes that run together (default: 3/4 of all)"},
           kAssetRootFlag,
       },
       Run};

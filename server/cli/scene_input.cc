@@ -9,6 +9,7 @@
 #include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/import/import.h"
+#include "host/files/read_file.h"
 
 namespace rasterd {
 
@@ -72,12 +73,11 @@ SceneInput::SceneInput(const Arguments& arguments)
     scene_text_ = AsText(bytes);
   }
   const bool has_folder = scene_text_ && !IsInheritedStream(path);
-  source_.emplace(has_folder ? std::string(FolderOf(path)) : "",
+  source_.emplace(DiskSource::Reader::kOwner, has_folder ? std::string(FolderOf(path)) : "",
                   OpenAssetRoots(arguments.All(kAssetRootFlag.name)),
-                  [this](const Lookup& /*lookup*/, const std::optional<DiskFile>& answer) {
+                  [this](const Lookup& /*lookup*/, const std::optional<Answer>& answer) {
                     if (answer) files_read_.push_back(answer->status);
                   });
-  source_->TellOfFilesOutOfReach();
   if (!scene_text_) source_->Bind(path, path, std::move(file.bytes));
 }
 

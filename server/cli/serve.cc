@@ -133,11 +133,13 @@ ExitStatus Run(const Arguments& arguments, bool is_worker) {
   LogOptions log = LogOptionsOf(arguments);
   log.secret = options.access.token;
   SetUpLog(log);
-  TuneHeapForService();
+  TuneHeapForService(options.state.memory_limit);
   // A stray RASTERD_JOB must not turn a service into a child.
   if (arguments.Has("job") && arguments.values.at("job").back().origin == "--job") {
     ServiceState state(options.state, Role::kChild);
-    RunWithThreads(arguments.threads, [&] { ActAsChild(state, arguments.Text("job")); });
+    int status = 0;
+    RunWithThreads(arguments.threads, [&] { status = ActAsChild(state, arguments.Text("job")); });
+    if (status != 0) std::_Exit(status);
     return kExitDone;
   }
 

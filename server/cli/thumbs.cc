@@ -24,7 +24,7 @@ BatchOptions OptionsOf(const Arguments& arguments) {
   options.prune = arguments.Has("prune");
   options.limits.threads = arguments.threads;
   options.limits.memory =
-      arguments.Has("memory") ? arguments.Mebibytes("memory") : AvailableMemory() / 2;
+      arguments.Has("memory") ? arguments.Mebibytes("memory") : DefaultBatchMemory();
   options.limits.seconds = arguments.Seconds("timeout");
   return options;
 }
@@ -59,7 +59,7 @@ Command ThumbsCommand() {
           {"scene", "FILE", "A template, whose first object gets each model"},
           {"exclude", "GLOB", "Leave out matching names or paths; repeatable"},
           {"timeout", "SECONDS", "Give up on a model after this long", "300"},
-          {"memory", "MIB", "The budget for models in parallel (default: half of all)"},
+          {"memory", "MIB", "For all the models that run together (default: 3/4 of all)"},
           {"prune", "", "Delete the thumbnails that no model has any more"},
       }),
       Run};

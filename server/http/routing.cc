@@ -86,8 +86,6 @@ HttpResponse Handle(const Route& route, const HttpRequest& request, const std::s
     const WorkScope scope({stop});
     ThrowIfStopped();
     return route.handle(request);
-  } catch (const MemoryShortage& shortage) {
-    return ProblemResponse(ErrorOf(shortage));
   } catch (const std::exception&) {
     return ProblemResponse(CurrentError());
   }

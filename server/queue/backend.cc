@@ -213,11 +213,4 @@ void Backend::Sweep(const std::stop_token& stop) const {
   });
 }
 
-Error AssetNotFound(const std::string& id) {
-  constexpr size_t kLongestShown = 80;
-  return {ErrorKind::kInvalid, "asset_not_found",
-          fmt::format("The asset \"{}\" was not found. Upload it with POST /v1/assets.",
-                      id.substr(0, kLongestShown))};
-}
-
 }  // namespace rasterd

@@ -69,6 +69,4 @@ class Backend {
   mutable std::deque<std::string> to_remove_;
 };
 
-Error AssetNotFound(const std::string& id);
-
 }  // namespace rasterd

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "server/render/asset_names.h"
 
 namespace rasterd {
 
@@ -39,10 +40,6 @@ inline std::string_view NameOf(JobStatus status) {
 }
 inline bool HasEnded(JobStatus status) { return status > JobStatus::kRunning; }
 inline bool HaveEnded(const StatusCounts& counts) { return counts[0] + counts[1] == 0; }
-
-inline bool IsAssetName(std::string_view name) { return name.starts_with("sha256:"); }
-// The id in "sha256:...#part.stl".
-inline std::string AssetOf(const std::string& name) { return name.substr(0, name.find('#')); }
 
 struct AssetRecord {
   std::string id;      // "sha256:..."
@@ -104,6 +101,7 @@ struct Ending {
   uint64_t bytes = 0;      // of its results
   bool died = false;       // counts one death
   bool postponed = false;  // given back, but not to run again before its lease would have lapsed
+  bool lacked_memory = false;  // why it failed
 };
 
 struct JobFilter {

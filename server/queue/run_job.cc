@@ -11,7 +11,7 @@
 
 #include "host/child/process.h"
 #include "host/files/errors.h"
-#include "server/render/submission_source.h"
+#include "server/render/submission_run.h"
 #include "server/system/log.h"
 #include "server/system/shared_bytes.h"
 
@@ -26,10 +26,11 @@ const Ending kPostponed = {.status = JobStatus::kQueued, .postponed = true};
 std::string TicketOf(const Job& job) { return fmt::format("{}:{}", job.id, job.lease); }
 
 uint64_t RenderAndStore(ServiceState& state, const Job& job, const Submission& input,
-                        Reservation& reservation, const std::stop_token& stop) {
-  const WorkScope scope({stop});
+                        Reservation& reservation) {
   uint64_t stored = 0;
   const auto put = [&](const std::string& name, const SharedBytes& bytes) {
+    // The clients of the queue and the store call back from C, where nothing may throw.
+    const WorkScope unlimited({});
     stored += bytes.view.size();
     state.backend.CheckRoom(stored);
     state.backend.PutResult(job, name, bytes);
@@ -37,7 +38,7 @@ uint64_t RenderAndStore(ServiceState& state, const Job& job, const Submission& i
   const auto sink = [&](const std::string& name, Bytes bytes) {
     put(name, SharedBytes::Own(std::move(bytes)));
   };
-  const Manifest manifest = SubmissionSource(state, input, reservation).Render(sink);
+  const Manifest manifest = SubmissionRun(state, input, reservation).Render(sink);
   put(Backend::kManifestName, OwnText(ManifestJson(manifest)));
   return stored;
 }
@@ -48,25 +49,46 @@ std::string ChildTicket(const Job& job, pid_t parent) {
   return fmt::format("{}:{}", TicketOf(job), parent);
 }
 
+// A child's memory is a share of the service's. One that needs more ends with ENOMEM, and is run
+// again with twice as much. Returns the last one's wait status. Throws MemoryShortage.
+int RunWithShare(MemoryBudget& budget, std::vector<std::string> command,
+                 const std::stop_token& stop) {
+  constexpr uint64_t kProgram = uint64_t{16} << 20;
+  uint64_t share = std::min(budget.Total(), std::max(budget.Total() / 8, 4 * kProgram));
+  command.insert(command.end(), {"--cache-size=0", ""});
+  for (;; share = std::min(2 * share, budget.Total())) {
+    // A job that fitted the service must fit its only child.
+    const uint64_t limit = share == budget.Total() ? share : share - kProgram;
+    command.back() = fmt::format("--memory-limit={}", limit >> 20);
+    int status = 0;
+    Reservation reservation(budget, Reservation::Use::kJob);
+    reservation.Run(stop, [&] {
+      reservation.SetAside(share, share);
+      status = Process(command, Process::kNowhere, Process::kNowhere,
+                       Process::Environment::kInherited, STDERR_FILENO)
+                   .Wait(stop);
+    });
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != ENOMEM) return status;
+    if (share == budget.Total()) throw budget.Shortage(share + 1);
+  }
+}
+
 }  // namespace
 
 Ending Failure(ServiceState& state, const Error& error) {
   state.CountError(error);
-  return {JobStatus::kFailed, ErrorJson(error)};
+  return {.status = JobStatus::kFailed,
+          .error = ErrorJson(error),
+          .lacked_memory = error.code == kMemoryLimitCode};
 }
 
 Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop) {
   try {
     const Submission input = state.backend.InputOf(job);
     Reservation reservation(state.memory, Reservation::Use::kJob);
-    for (;;) {
-      try {
-        return {.bytes = RenderAndStore(state, job, input, reservation, stop)};
-      } catch (const MemoryShortage& shortage) {
-        if (!shortage.CanEverFit()) throw ErrorOf(shortage);
-        reservation.Await(shortage.needed, stop);
-      }
-    }
+    Ending ending;
+    reservation.Run(stop, [&] { ending.bytes = RenderAndStore(state, job, input, reservation); });
+    return ending;
   } catch (const std::exception&) {
     if (stop.stop_requested()) return {JobStatus::kQueued};
     const Error error = CurrentError();
@@ -88,9 +110,15 @@ Ending RunJobInChild(ServiceState& state, std::vector<std::string> arguments, co
   // This is the running program, even once an upgrade has replaced its file.
   arguments.insert(arguments.begin(), "/proc/self/exe");
   arguments.insert(arguments.end(), {"--job", ChildTicket(job, getpid())});
-  const int status = Process(std::move(arguments), Process::kNowhere, Process::kNowhere,
-                             Process::Environment::kInherited, STDERR_FILENO)
-                         .Wait(stop);
+  int status = 0;
+  try {
+    status = RunWithShare(state.memory, std::move(arguments), stop);
+  } catch (const MemoryShortage& shortage) {
+    return Failure(state, ErrorOf(shortage));
+  } catch (const Error& error) {
+    if (error.kind != ErrorKind::kStopped) throw;
+    return {JobStatus::kQueued};
+  }
   if (status == 0) return kPostponed;
   if (stop.stop_requested()) return Ending{JobStatus::kQueued};
 
@@ -109,7 +137,7 @@ Ending RunJobInChild(ServiceState& state, std::vector<std::string> arguments, co
   return ending;
 }
 
-void ActAsChild(ServiceState& state, const std::string& ticket) {
+int ActAsChild(ServiceState& state, const std::string& ticket) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // When memory runs out, the kernel should take this process and spare the service.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
@@ -119,11 +147,14 @@ void ActAsChild(ServiceState& state, const std::string& ticket) {
   try {
     const std::optional<Job> job = state.backend.Records().FindJob(id);
     if (job && job->status == JobStatus::kRunning && ChildTicket(*job, getppid()) == ticket) {
-      state.backend.Records().Release(*job, RunJob(state, *job, {}));
+      const Ending ending = RunJob(state, *job, {});
+      if (ending.lacked_memory) return ENOMEM;
+      state.backend.Records().Release(*job, ending);
     }
   } catch (const Error&) {
     LogCurrentError("A job will run again", id);
   }
+  return 0;
 }
 
 }  // namespace rasterd

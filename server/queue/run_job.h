@@ -21,7 +21,7 @@ Ending Failure(ServiceState& state, const Error& error);
 Ending RunJobInChild(ServiceState& state, std::vector<std::string> arguments, const Job& job,
                      const std::stop_token& stop);
 
-// What that child does with the value of --job, on the caller's arena.
-void ActAsChild(ServiceState& state, const std::string& ticket);
+// What that child does with the value of --job, on the caller's arena. Returns its exit status.
+int ActAsChild(ServiceState& state, const std::string& ticket);
 
 }  // namespace rasterd

@@ -7,10 +7,6 @@
 namespace rasterd {
 namespace {
 
-constexpr Metrics::Family kHits = {"rasterd_cache_hits_total", Metrics::Type::kCounter,
-                                   "Lookups that the cache answered."};
-constexpr Metrics::Family kMisses = {"rasterd_cache_misses_total", Metrics::Type::kCounter,
-                                     "Lookups that the cache could not answer."};
 constexpr Metrics::Family kErrors = {"rasterd_errors_total", Metrics::Type::kCounter,
                                      "Refused requests and failed jobs."};
 
@@ -27,35 +23,26 @@ void GreetServers(const Backend& backend) {
 }  // namespace
 
 ServiceState::ServiceState(const StateOptions& options, Role role)
-    : root(options.asset_roots),
+    : RenderResources(options.asset_roots, options.memory_limit, options.cache_size),
       data(options.data_folder, options.cluster ? Role::kGuest : role),
       backend(options.cluster ? cluster_clients->open_queue(*options.cluster)
                               : OpenSqliteQueue(data, role),
               options.cluster ? cluster_clients->open_store(*options.cluster, data)
                               : OpenDiskStore(data),
-              options.store_limit),
-      memory(options.memory_limit),
-      cache(options.cache_size) {
+              options.store_limit) {
   if (role == Role::kOwner) options.cluster ? GreetServers(backend) : backend.AdoptAssets();
-  for (const std::string_view kind : {"model", "texture", "result"}) {
-    metrics.Record(kHits, Label("cache", kind), 0);
-    metrics.Record(kMisses, Label("cache", kind), 0);
-  }
 }
 
-void ServiceState::CountLookup(std::string_view kind, bool hit) {
-  metrics.Record(hit ? kHits : kMisses, Label("cache", kind));
+bool ServiceState::HasAsset(const std::string& id) const {
+  return backend.Records().FindAsset(id).has_value();
+}
+
+std::optional<SharedBytes> ServiceState::ReadAsset(const std::string& id) const {
+  return backend.GetAsset(id);
 }
 
 void ServiceState::CountError(const Error& error) {
   metrics.Record(kErrors, Label("code", error.code));
-}
-
-bool ServiceState::RemoveAsset(const std::string& id) {
-  if (!backend.Remove(backend.Records().ForgetAsset(id))) return false;
-  // A cached model can keep the file mapped, and so its space on the disk.
-  cache.RemoveStartingWith(id);
-  return true;
 }
 
 }  // namespace rasterd

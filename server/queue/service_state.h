@@ -4,13 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "host/cache/cache.h"
-#include "host/files/asset_root.h"
 #include "server/queue/backend.h"
 #include "server/queue/cluster_options.h"
-#include "host/memory/memory_budget.h"
+#include "server/render/render_resources.h"
 #include "server/store/data_folder.h"
-#include "server/system/metrics.h"
 
 namespace rasterd {
 
@@ -23,23 +20,17 @@ struct StateOptions {
   std::optional<ClusterOptions> cluster;
 };
 
-// What all the renders of one process share. Each member is thread-safe.
-struct ServiceState {
+// All that the requests and jobs of one process share. Each member is thread-safe.
+struct ServiceState : RenderResources {
   // Throws Error. A cluster's servers may be away.
   ServiceState(const StateOptions& options, Role role);
 
-  // Counts a hit or a miss in the cache of "model", "texture" or "result".
-  void CountLookup(std::string_view kind, bool hit);
+  [[nodiscard]] bool HasAsset(const std::string& id) const override;
+  [[nodiscard]] std::optional<SharedBytes> ReadAsset(const std::string& id) const override;
   void CountError(const Error& error);
-  // Unless a job needs it. Returns whether it was removed.
-  bool RemoveAsset(const std::string& id);
 
-  AssetRoot root;
   DataFolder data;
   Backend backend;
-  MemoryBudget memory;
-  Cache cache;  // a model's key starts with its asset's id, if it has one
-  Metrics metrics;
 };
 
 }  // namespace rasterd

@@ -1,1 +1,1 @@
-rasterd_layer(render PUBLIC rasterd_cache rasterd_gpu rasterd_store rasterd_queue)
+rasterd_layer(render PUBLIC rasterd_cache rasterd_gpu rasterd_store)

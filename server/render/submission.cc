@@ -5,7 +5,7 @@
 
 #include "core/base/error.h"
 #include "proto/scene_spec.h"
-#include "server/queue/queue.h"
+#include "server/render/asset_names.h"
 #include "server/store/digest.h"
 #include "server/system/shared_bytes.h"
 

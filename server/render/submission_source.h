@@ -1,60 +1,42 @@
 #pragma once
-#include <mutex>
-#include <set>
+#include <map>
 #include <string>
 
-#include "proto/render.h"
-#include "server/queue/service_state.h"
+#include "host/files/disk_source.h"
+#include "server/render/render_resources.h"
 #include "server/render/submission.h"
 
 namespace rasterd {
 
-using RootLookups = std::set<RootLookup>;
+// What the asset roots answered: the stamp of each lookup, which is empty if it found nothing.
+using RootLookups = std::map<Lookup, std::string>;
 
-// One submission at work. It reads its own files, the stored assets and the asset root, and nothing
-// else; it loads through the cache, and reserves memory before it allocates. Functions throw Error
-// and MemoryShortage. The constructor's arguments must outlive it.
-class SubmissionSource : public Source {
+// Whether they would still give the same answers.
+bool StillHold(const RootLookups& lookups, const LiveRoots& roots);
+
+// What one submission may read: its own files, the stored assets and the asset roots, and nothing
+// else. The constructor's arguments must outlive it.
+class SubmissionSource : public LookupSource {
  public:
-  // Parses the scene.
-  SubmissionSource(ServiceState& state, const Submission& submission, Reservation& reservation);
+  SubmissionSource(const RenderResources& resources, const Submission& submission);
 
-  [[nodiscard]] const Request& Scene() const { return request_; }
-  // Equal for equal submissions.
-  [[nodiscard]] std::string Fingerprint() const;
-  // Throws unless each asset that the scene names is stored.
-  void CheckAssets() const;
-  // What it has asked the asset root so far, itself or through a cached model.
-  [[nodiscard]] RootLookups Lookups() const;
+  [[nodiscard]] NamedFile FindNamed(const std::string& name) const override;
+  [[nodiscard]] std::optional<Answer> Find(const Lookup& lookup) const override;
+  [[nodiscard]] std::string MissingHint(const std::string& folder) const override;
 
-  // Render does this itself.
-  void ReserveFrame() const;
-  [[nodiscard]] Manifest Render(const OutputSink& sink) const;
-
-  [[nodiscard]] SourceFile Open(const std::string& name) const override;
-  [[nodiscard]] std::shared_ptr<const Model> LoadModel(const std::string& name) const override;
-  [[nodiscard]] TextureKeeper KeptTextures() const override;
+  // Throws unless it is stored.
+  void CheckAsset(const std::string& id) const;
+  // So far. No other thread may be using the source.
+  [[nodiscard]] const RootLookups& Lookups() const { return lookups_; }
 
  private:
-  class Files;
-  struct LoadedModel;
+  [[nodiscard]] bool IsUploaded(std::string_view path) const;
 
-  [[nodiscard]] SourceFile OpenIn(const std::shared_ptr<const Files>& files,
-                                  const std::string& name) const;
-  [[nodiscard]] std::shared_ptr<const LoadedModel> Import(const std::string& name) const;
-  void Remember(const RootLookups& lookups) const;
-
-  ServiceState& state_;
+  const RenderResources& resources_;
   const Submission& submission_;
-  Reservation& reservation_;
-  Request request_;
-  std::string files_fingerprint_;
   std::multimap<std::string, std::string> uploads_by_base_name_;  // in lower case
-  mutable std::mutex mutex_;
-  mutable RootLookups lookups_;
+  RootLookups lookups_;
+  DiskSource roots_;
 };
-
-// Whether the asset root would still give the same answers.
-bool StillHold(const RootLookups& lookups, const AssetRoot& root);
 
 }  // namespace rasterd

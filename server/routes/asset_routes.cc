@@ -54,9 +54,9 @@ HttpResponse HandleGetAsset(const HttpRequest& request) {
 
 HttpResponse HandleDeleteAsset(const HttpRequest& request) {
   const std::string& id = request.parameters[0];
-  ServiceState& state = request.service->state;
-  if (state.RemoveAsset(id)) return {204};
-  if (!state.backend.Records().FindAsset(id)) throw NoSuchAsset(id);
+  const Backend& backend = request.service->state.backend;
+  if (backend.Remove(backend.Records().ForgetAsset(id))) return {204};
+  if (!backend.Records().FindAsset(id)) throw NoSuchAsset(id);
   throw Refuse(
       Refusal::kAssetInUse,
       fmt::format("A job or batch that has not ended needs {}. Wait for it, or cancel it.", id));

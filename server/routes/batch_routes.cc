@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <deque>
 
+#include "host/memory/borrow.h"
 #include "proto/json/document.h"
 #include "proto/json/text.h"
 #include "proto/report/manifest.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
 #include "server/http/zip_writer.h"
-#include "host/memory/estimate.h"
 #include "server/routes/job_groups.h"
 #include "server/system/shared_bytes.h"
 
@@ -128,23 +128,23 @@ class BatchArchive {
 HttpResponse HandleSubmitBatch(const HttpRequest& request) {
   Submission input;
   std::vector<std::string> models;
-  {
-    Reservation reservation(request.service->state.memory, Reservation::Use::kRequest);
-    ReserveToParse(request.body.view.size(), reservation);
-    const Document document(AsText(request.body.view));
-    const Value body = document.Root();
-    if (!body.IsObject()) throw body.NotA(R"({"scene": {...}, "models": [ASSET_ID, ...]})");
-    for (const std::string_view key : body.MemberKeys()) {
-      if (key == "scene" || key == "models") continue;
-      throw Error(
-          ErrorKind::kInvalid, "unknown_key",
-          fmt::format(R"(A batch has the keys "scene" and "models", not {}.)", Excerpt(key)),
-          PointerStep(key));
-    }
-    models = ModelsOf(body, std::min(kMostModels, request.service->options.batch_limit));
-    if (const std::optional<Value> scene = body.Member("scene"))
-      input.scene = OwnText(scene->Dump());
-  }
+  Reservation(request.service->state.memory, Reservation::Use::kRequest)
+      .Run(CurrentLimits().stop, [&] {
+        const SharedBytes text = Borrow(request.body);
+        const Document document(AsText(text.view));
+        const Value body = document.Root();
+        if (!body.IsObject()) throw body.NotA(R"({"scene": {...}, "models": [ASSET_ID, ...]})");
+        for (const std::string_view key : body.MemberKeys()) {
+          if (key == "scene" || key == "models") continue;
+          throw Error(
+              ErrorKind::kInvalid, "unknown_key",
+              fmt::format(R"(A batch has the keys "scene" and "models", not {}.)", Excerpt(key)),
+              PointerStep(key));
+        }
+        models = ModelsOf(body, std::min(kMostModels, request.service->options.batch_limit));
+        if (const std::optional<Value> scene = body.Member("scene"))
+          input.scene = OwnText(scene->Dump());
+      });
   input.model = models[0];
   for (const auto& [key, value] : request.query) input.settings.push_back({key, value});
 

@@ -5,10 +5,12 @@
 #include <map>
 
 #include "core/base/text.h"
+#include "host/memory/borrow.h"
 #include "server/check/comparison.h"
 #include "server/http/multipart.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
+#include "server/routes/within_limits.h"
 #include "server/system/page.h"
 
 namespace rasterd {
@@ -16,14 +18,11 @@ namespace {
 
 // For each image. A small PNG can unpack to gigabytes; this admits 8192x8192 at 8 bits.
 constexpr uint64_t kMostMemory = uint64_t{512} << 20;
-// The marks, their PNG, and its copies in base64.
-constexpr uint64_t kDiffBytesPerPixel = 8;
 constexpr const char* kExample = "as curl -F a=@before.png -F b=@after.png does";
 
-void ReserveMemory(const ImageFile& image, Reservation& reservation) {
+void CheckSize(const ImageFile& image) {
   try {
-    const uint64_t bytes = MemoryToReadSamples(image.bytes.view);
-    if (bytes <= kMostMemory) return reservation.Grow(bytes);
+    if (MemoryToReadSamples(image.bytes.view) <= kMostMemory) return;
   } catch (const Error&) {
     return;  // reading it gives the same error, with the part's name
   }
@@ -53,13 +52,11 @@ HttpResponse HandleCompare(const HttpRequest& request) {
     }
     options.emplace_back(part.name, AsText(part.content.view));
   }
-  const auto reservation =
-      std::make_shared<Reservation>(request.service->state.memory, Reservation::Use::kRequest);
   for (const char* name : {"a", "b"}) {
     if (!images.contains(name)) {
       throw BadRequest(fmt::format("The form has no part {}. Send both, {}.", name, kExample));
     }
-    ReserveMemory(images[name], *reservation);
+    CheckSize(images[name]);
   }
 
   Rules rules;
@@ -71,17 +68,16 @@ HttpResponse HandleCompare(const HttpRequest& request) {
       rules.Set(name, value);
     }
   }
-  const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
-  if (wants_picture) reservation->Grow(kDiffBytesPerPixel * pair[0].width * pair[0].height);
-  const Comparison comparison =
-      CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever);
-  JsonObject json;
-  comparison.AddTo(json);
-  if (!comparison.picture.empty()) json.AddString("diff", Base64(comparison.picture));
-  HttpResponse response = JsonResponse(json.Text());
-  reservation->KeepOnly(response.body.view.size());
-  response.held = reservation;
-  return response;
+  return AnswerWithinLimits(request, [&](Reservation& /*reservation*/) {
+    const SharedBytes body = request.body.mapped ? Borrow(request.body) : SharedBytes();
+    const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
+    const Comparison comparison =
+        CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever);
+    JsonObject json;
+    comparison.AddTo(json);
+    if (!comparison.picture.empty()) json.AddString("diff", Base64(comparison.picture));
+    return JsonResponse(json.Text());
+  });
 }
 
 }  // namespace rasterd

@@ -2,8 +2,9 @@
 
 #include "proto/report/explain.h"
 #include "server/http/service.h"
-#include "server/render/submission_source.h"
+#include "server/render/submission_run.h"
 #include "server/routes/bodies.h"
+#include "server/routes/within_limits.h"
 
 namespace rasterd {
 
@@ -26,11 +27,11 @@ HttpResponse HandleExplain(const HttpRequest& request) {
                 "The query names no pixel. Add one, as in /v1/explain?x=10&y=20.");
   }
   const Submission submission = ReadSubmission(request, settings);
-  ServiceState& state = request.service->state;
-  Reservation reservation(state.memory, Reservation::Use::kRequest);
-  const SubmissionSource work(state, submission, reservation);
-  work.ReserveFrame();
-  return JsonResponse(Explain(work.Scene(), work, query).json);
+  return AnswerWithinLimits(request, [&](Reservation& reservation) {
+    const SubmissionRun run(request.service->state, submission, reservation);
+    run.Admit();
+    return JsonResponse(Explain(run.Scene(), run, query).json);
+  });
 }
 
 }  // namespace rasterd

@@ -2,17 +2,18 @@
 
 #include "proto/report/inspect.h"
 #include "server/http/service.h"
-#include "server/render/submission_source.h"
+#include "server/render/submission_run.h"
 #include "server/routes/bodies.h"
+#include "server/routes/within_limits.h"
 
 namespace rasterd {
 
 HttpResponse HandleInspect(const HttpRequest& request) {
   const Submission submission = ReadSubmission(request, request.query);
-  ServiceState& state = request.service->state;
-  Reservation reservation(state.memory, Reservation::Use::kRequest);
-  const SubmissionSource work(state, submission, reservation);
-  return JsonResponse(Inspect(work.Scene(), work).json);
+  return AnswerWithinLimits(request, [&](Reservation& reservation) {
+    const SubmissionRun run(request.service->state, submission, reservation);
+    return JsonResponse(Inspect(run.Scene(), run).json);
+  });
 }
 
 }  // namespace rasterd

@@ -8,11 +8,12 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/parsing.h"
+#include "host/files/errors.h"
+#include "host/memory/borrow.h"
+#include "host/memory/estimate.h"
 #include "proto/json/value.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
-#include "host/memory/estimate.h"
-#include "server/render/submission_source.h"
 #include "server/store/digest.h"
 
 namespace rasterd {
@@ -23,21 +24,23 @@ constexpr double kLongestWait = 3600;
 
 JobGroup GroupFor(const HttpRequest& request, const Submission& input,
                   std::vector<std::string> models) {
-  ServiceState& state = request.service->state;
-  Reservation reservation(state.memory, Reservation::Use::kRequest);
-  const SubmissionSource work(state, input, reservation);
-  const MemoryShortage frame(MemoryToDraw(work.Scene()),
-                             request.service->options.state.memory_limit, "");
-  if (!frame.CanEverFit()) throw ErrorOf(frame);
-
+  JobGroup group = {.idempotency_key = std::string(request.Header("idempotency-key"))};
   Digest digest;
-  digest.AddField(work.Fingerprint());
+  digest.AddField(input.Fingerprint(input.FilesFingerprint()));
   for (const std::string& model : models) digest.AddField(model);
-  return {.models = std::move(models),
-          .assets = AssetsOf(work.Scene()),
-          .idempotency_key = std::string(request.Header("idempotency-key")),
-          .fingerprint = digest.Hex(),
-          .needs_gpu = work.Scene().DependsOnDriver()};
+  group.fingerprint = digest.Hex();
+  group.models = std::move(models);
+
+  MemoryBudget& memory = request.service->state.memory;
+  Reservation(memory, Reservation::Use::kRequest).Run(CurrentLimits().stop, [&] {
+    const SharedBytes text = Borrow(input.scene);
+    const Request scene = input.Parse();
+    const MemoryShortage frame = memory.Shortage(EstimateToDraw(scene).least);
+    if (!frame.CanEverFit()) throw ErrorOf(frame);
+    group.assets = AssetsOf(scene);
+    group.needs_gpu = scene.DependsOnDriver();
+  });
+  return group;
 }
 
 }  // namespace

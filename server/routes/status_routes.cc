@@ -1,10 +1,8 @@
 #include "server/routes/status_routes.h"
 
-#include <unistd.h>
-
 #include <filesystem>
-#include <fstream>
 
+#include "host/child/process.h"
 #include "proto/request.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
@@ -72,10 +70,7 @@ HttpResponse HandleMetrics(const HttpRequest& request) {
   set(kCacheBytes, state.cache.UsedBytes());
   set(kReservedBytes, state.memory.Reserved());
 
-  uint64_t mapped_pages = 0;
-  uint64_t resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-  set(kResidentBytes, resident_pages * sysconf(_SC_PAGESIZE));
+  set(kResidentBytes, ResidentBytes());
   set(kOpenFiles, std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}));
   return {200, "text/plain; version=0.0.4; charset=utf-8", OwnText(state.metrics.Text())};
 }

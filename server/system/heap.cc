@@ -19,9 +19,13 @@ void TuneHeapForRendering() {
   madvise(start, static_cast<char*>(sbrk(0)) - start, MADV_HUGEPAGE);
 }
 
-void TuneHeapForService() {
+void TuneHeapForService(uint64_t memory_limit) {
+  constexpr int kKeptByArena = 32 << 20;
+  // Nothing can take back what a further arena keeps, so together they get a sixteenth of the
+  // limit.
+  mallopt(M_ARENA_MAX, static_cast<int>(1 + memory_limit / 16 / kKeptByArena));
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, kKeptByArena);
 }
 
 }  // namespace rasterd

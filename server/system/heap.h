@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdint>
 
 namespace rasterd {
 
@@ -8,6 +9,6 @@ void TuneHeapForRendering();
 
 // For a process whose threads render many scenes. Each thread keeps a small frame's memory for the
 // next, and large blocks go straight back to the system.
-void TuneHeapForService();
+void TuneHeapForService(uint64_t memory_limit);
 
 }  // namespace rasterd

@@ -61,11 +61,7 @@ uint64_t AvailableMemory(const std::string& root) {
   return bytes;
 }
 
-uint64_t MemoryToLoad(std::string_view format, uint64_t file_bytes) {
-  // A binary STL file is larger than its mesh, while archives and textures are a small part of what
-  // they unpack to.
-  return file_bytes * (format == "stl" ? 2 : format == "obj" || format == "ply" ? 4 : 24);
-}
+uint64_t DefaultBatchMemory() { return AvailableMemory() / 4 * 3; }
 
 std::shared_ptr<void> AllowThreads(int threads) {
   return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism,

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -11,8 +12,10 @@ namespace rasterd {
 int AvailableCpus(const std::string& root = "");
 uint64_t AvailableMemory(const std::string& root = "");
 
-// An estimate of the most memory that a model takes, from its format's name and its file's size.
-uint64_t MemoryToLoad(std::string_view format, uint64_t file_bytes);
+// What `thumbs` and `check` may take, unless they are told.
+uint64_t DefaultBatchMemory();
+// What they may cache, beside a budget of this size.
+inline uint64_t BatchCacheSize(uint64_t memory) { return std::min(memory / 16, uint64_t{1} << 30); }
 
 // While the result lives, oneTBB runs this many threads, even on fewer CPUs. Starts none of them.
 [[nodiscard]] std::shared_ptr<void> AllowThreads(int threads);

@@ -9,6 +9,7 @@
 #include "core/import/import.h"
 #include "core/import/unsupported.h"
 #include "host/files/tree.h"
+#include "host/memory/estimate.h"
 #include "server/system/progress.h"
 #include "server/system/resources.h"
 #include "server/system/staged_files.h"
@@ -51,13 +52,11 @@ void CheckOutputFolder(const fs::path& library, const fs::path& output) {
   }
 }
 
-WorkerTask TaskFor(const LibraryEntry& entry) {
-  // A frame and its worker.
-  constexpr uint64_t kBaseMemory = uint64_t{64} << 20;
-  const uint64_t model_memory = MemoryToLoad(FormatOfName(entry.path)->name, entry.bytes);
+WorkerTask TaskFor(const LibraryEntry& entry, uint64_t frame_memory) {
+  const uint64_t model_memory = EstimateToLoad(FormatOfName(entry.path)->name, entry.bytes);
   // An empty frame takes about as long as loading this many bytes does.
   constexpr double kBaseEffort = 8e6;
-  return {entry.path, kBaseMemory + model_memory, kBaseEffort + static_cast<double>(model_memory)};
+  return {entry.path, frame_memory + model_memory, kBaseEffort + static_cast<double>(model_memory)};
 }
 
 // Only once it has been opened is a zip known to hold photographs, or STEP files.
@@ -80,7 +79,8 @@ class Batch {
   Batch(const BatchOptions& options, const fs::path& library, fs::path output)
       : options_(options),
         output_(std::move(output)),
-        thumbnailer_(options.recipe, library, output_),
+        thumbnailer_(options.recipe, library, output_,
+                     BatchCacheSize(options.limits.memory) / options.limits.threads),
         journal_(MakeStateFolder(output_)),
         entries_(ScanLibrary(".", options.excludes)) {}
 
@@ -130,6 +130,7 @@ class Batch {
   }
 
   std::vector<WorkerTask> StaleTasks() {
+    const uint64_t frame_memory = EstimateToDraw(thumbnailer_.Scene()).usual;
     std::vector<WorkerTask> tasks;
     for (const LibraryEntry& entry : entries_) {
       if (caught_signal != 0) break;
@@ -137,7 +138,7 @@ class Batch {
       if (IsFresh(entry.path)) {
         outcomes_[entry.path] = ThumbOutcome::kUnchanged;
       } else {
-        tasks.push_back(TaskFor(entry));
+        tasks.push_back(TaskFor(entry, frame_memory));
       }
     }
     // Largest first, so that the run does not end with one thread on one large model.

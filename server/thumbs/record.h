@@ -9,7 +9,7 @@
 #include "core/base/buffer.h"
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
-#include "host/files/disk_source.h"
+#include "host/files/lookup.h"
 
 namespace rasterd {
 

@@ -9,7 +9,10 @@
 #include <array>
 
 #include "core/base/text.h"
+#include "host/cache/cached_source.h"
+#include "host/files/disk_source.h"
 #include "host/files/errors.h"
+#include "host/files/read_file.h"
 #include "host/files/tree.h"
 #include "proto/render.h"
 #include "server/system/staged_files.h"
@@ -22,9 +25,9 @@ namespace fs = std::filesystem;
 uint64_t Hash(ByteView bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 // The time of the last change of status is part of it, since a copy can keep the other.
-uint64_t StampOf(const DiskFile& file) {
-  const struct stat& status = file.status;
-  if (!S_ISREG(status.st_mode)) return Hash(file.bytes.view);
+uint64_t StampOf(const Answer& answer) {
+  const struct stat& status = answer.status;
+  if (!S_ISREG(status.st_mode)) return Hash(answer.read().view);
   const std::array<int64_t, 5> facts = {status.st_size, status.st_mtim.tv_sec,
                                         status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
                                         status.st_ctim.tv_nsec};
@@ -58,14 +61,15 @@ void RefuseBlank(const Manifest& manifest) {
 
 }  // namespace
 
-Thumbnailer::Thumbnailer(Recipe recipe, fs::path library, fs::path output)
+Thumbnailer::Thumbnailer(Recipe recipe, fs::path library, fs::path output, uint64_t cache_size)
     : recipe_(std::move(recipe)),
       library_(std::move(library)),
       output_(std::move(output)),
       request_(Request::FromTemplate(recipe_.scene, kModelName, recipe_.settings)),
       outputs_(request_.OutputNames()),
       roots_(OpenAssetRoots(recipe_.asset_roots)),
-      recipe_hash_(HashOf(recipe_)) {
+      recipe_hash_(HashOf(recipe_)),
+      cache_(cache_size) {
   roots_.insert(roots_.begin(), std::make_shared<TreeIndex>("", TreeIndex::Extent::kWhole));
 }
 
@@ -89,13 +93,12 @@ bool Thumbnailer::MayChange(const std::string& file) const {
 
 Record Thumbnailer::Make(const std::string& model) const {
   std::vector<Dependency> dependencies;
-  DiskSource source(recipe_.scene_folder, roots_,
-                    [&](const Lookup& lookup, const std::optional<DiskFile>& answer) {
+  DiskSource source(DiskSource::Reader::kOwner, recipe_.scene_folder, roots_,
+                    [&](const Lookup& lookup, const std::optional<Answer>& answer) {
                       dependencies.push_back({lookup, answer ? StampOf(*answer) : 0,
-                                              answer ? Hash(answer->bytes.view) : 0});
+                                              answer ? Hash(answer->read().view) : 0});
                     });
   source.Bind(kModelName, model);
-  source.TellOfFilesOutOfReach();
 
   Record record = {model};
   bool repeatable = true;
@@ -115,7 +118,7 @@ Record Thumbnailer::Make(const std::string& model) const {
       staged.Add(output_ / file, bytes);
       record.files[file] = bytes.size();
     };
-    const Manifest manifest = Render(request_, source, write);
+    const Manifest manifest = Render(request_, CachedSource(source, cache_), write);
     RefuseBlank(manifest);
     staged.Commit();
     record.triangles = manifest.views.front().stats.triangles;
@@ -143,14 +146,14 @@ Thumbnailer::Freshness Thumbnailer::Check(Record& record) const {
     }
   }
 
-  DiskSource source(recipe_.scene_folder, roots_);
+  DiskSource source(DiskSource::Reader::kOwner, recipe_.scene_folder, roots_);
   source.Bind(kModelName, record.model);
   Freshness freshness = Freshness::kFresh;
   for (Dependency& dependency : record.dependencies) {
-    const std::optional<DiskFile> answer = source.Answer(dependency.lookup);
+    const std::optional<Answer> answer = source.Find(dependency.lookup);
     const uint64_t stamp = answer ? StampOf(*answer) : 0;
     if (stamp == dependency.stamp) continue;
-    if (!answer || Hash(answer->bytes.view) != dependency.content) return Freshness::kStale;
+    if (!answer || Hash(answer->read().view) != dependency.content) return Freshness::kStale;
     dependency.stamp = stamp;
     freshness = Freshness::kFreshWithNewStamps;
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "host/cache/cache.h"
 #include "host/files/reach.h"
 #include "host/files/recipe.h"
 #include "proto/request.h"
@@ -19,7 +20,10 @@ inline constexpr const char* kReportName = "report.json";
 class Thumbnailer {
  public:
   // Both paths are real. Throws an Error if the recipe is no valid scene.
-  Thumbnailer(Recipe recipe, std::filesystem::path library, std::filesystem::path output);
+  Thumbnailer(Recipe recipe, std::filesystem::path library, std::filesystem::path output,
+              uint64_t cache_size);
+
+  [[nodiscard]] const Request& Scene() const { return request_; }
 
   // The model's files, relative to the output folder.
   [[nodiscard]] std::vector<std::string> FilesOf(const std::string& model) const;
@@ -45,6 +49,7 @@ class Thumbnailer {
   std::vector<std::string> outputs_;
   AssetRoots roots_;
   uint64_t recipe_hash_;
+  mutable Cache cache_;  // of the template's own files; each worker has a copy
 };
 
 }  // namespace rasterd

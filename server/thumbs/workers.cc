@@ -18,19 +18,20 @@
 #include "core/base/parallel.h"
 #include "core/base/stopwatch.h"
 #include "host/files/errors.h"
+#include "host/memory/memory_budget.h"
 #include "server/system/heap.h"
 
 namespace rasterd {
 namespace {
 
 constexpr int kPollMilliseconds = 50;
-// After a task of this size, a worker gives its free memory back to the system.
-constexpr uint64_t kLargeTask = uint64_t{256} << 20;
+constexpr const char* kKilledCode = "out_of_memory";
 
 // A worker has its own copy of the tasks, from the fork.
 struct Assignment {
   size_t task;
   int64_t threads;
+  uint64_t memory;  // the most that it may take
 };
 using AssignmentBytes = std::array<uint8_t, sizeof(Assignment)>;
 
@@ -86,7 +87,7 @@ class Scheduler {
             const WorkerCallbacks& callbacks)
       : tasks_(std::move(tasks)), limits_(limits), callbacks_(callbacks) {
     for (size_t task = 0; task < tasks_.size(); ++task) {
-      tasks_[task].memory = std::min(tasks_[task].memory, limits_.memory);
+      tasks_[task].memory = std::clamp(tasks_[task].memory, EqualShare(), limits_.memory);
       waiting_.push_back(task);
     }
   }
@@ -101,15 +102,22 @@ class Scheduler {
   }
 
  private:
+  // What any task may take, and so what any worker's heap may keep.
+  [[nodiscard]] uint64_t EqualShare() const { return limits_.memory / limits_.threads; }
+
   void Serve(int channel) const noexcept {
     TuneHeapForRendering();
     for (AssignmentBytes bytes; ReadAll(channel, bytes) == std::ssize(bytes);) {
       const auto assignment = std::bit_cast<Assignment>(bytes);
       const WorkerTask& task = tasks_[assignment.task];
       Record record;
-      RunWithThreads(static_cast<int>(assignment.threads),
-                     [&] { record = callbacks_.make(task.model); });
-      if (task.memory >= kLargeTask) malloc_trim(0);
+      MemoryBudget budget(assignment.memory, "--memory");
+      RunWithThreads(static_cast<int>(assignment.threads), [&] {
+        Reservation(budget, Reservation::Use::kTask).Run({}, [&] {
+          record = callbacks_.make(task.model);
+        });
+      });
+      if (assignment.memory > EqualShare()) malloc_trim(0);
       if (!WriteRecord(channel, record)) return;
     }
   }
@@ -132,11 +140,15 @@ class Scheduler {
     if (worker == workers_.end()) {
       worker = workers_.emplace(worker, [this](int channel) { Serve(channel); });
     }
-    worker->assignment = {waiting_.front(), ThreadsFor(task)};
+    worker->assignment = {waiting_.front(), ThreadsFor(task), task.memory};
     worker->busy = {};
     waiting_.pop_front();
     threads_in_use_ += worker->assignment->threads;
     memory_in_use_ += task.memory;
+    // What idle workers keep is part of such a task's share.
+    if (task.memory > EqualShare()) {
+      workers_.remove_if([](const Worker& each) { return !each.assignment; });
+    }
     // If it has died, Collect finds out.
     static_cast<void>(
         WriteAll(worker->Channel(), std::bit_cast<AssignmentBytes>(*worker->assignment)));
@@ -164,27 +176,27 @@ class Scheduler {
     WorkerTask& task = tasks_[assignment.task];
     threads_in_use_ -= assignment.threads;
     memory_in_use_ -= task.memory;
-    if (std::optional<Record> record = readable ? ReadRecord(worker.Channel()) : std::nullopt) {
-      callbacks_.done(task, std::move(*record));
-      return true;
+    std::optional<Record> record = readable ? ReadRecord(worker.Channel()) : std::nullopt;
+    const bool lives = record.has_value();
+    if (!lives) {
+      const int status = worker.End();
+      record = Record::Failure(task.model, readable ? Death(status) : Timeout());
     }
-
-    const int status = worker.End();
-    if (readable && WasKilled(status) && task.memory < limits_.memory) {
-      // The system ran out of memory, so the estimate was wrong: it gets one more try, alone.
+    const bool lacked_memory =
+        record->error_code == kMemoryLimitCode || record->error_code == kKilledCode;
+    if (lacked_memory && task.memory < limits_.memory) {
+      // The estimate was wrong, so it gets one more try, alone.
       task.memory = limits_.memory;
       waiting_.push_back(assignment.task);
     } else {
-      callbacks_.done(task, Record::Failure(task.model, readable ? Death(status) : Timeout()));
+      callbacks_.done(task, std::move(*record));
     }
-    return false;
+    return lives;
   }
 
-  static bool WasKilled(int status) { return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL; }
-
   static Error Death(int status) {
-    if (WasKilled(status)) {
-      return {ErrorKind::kSystem, "out_of_memory", "Its worker was killed, probably for memory."};
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+      return {ErrorKind::kSystem, kKilledCode, "Its worker was killed, probably for memory."};
     }
     return {ErrorKind::kSystem, "crashed",
             fmt::format("Its worker ended: {}.", WIFSIGNALED(status)

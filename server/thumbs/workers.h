@@ -10,7 +10,7 @@ namespace rasterd {
 
 struct WorkerLimits {
   int threads = 1;      // in all
-  uint64_t memory = 0;  // for the tasks that run together; a larger one runs alone
+  uint64_t memory = 0;  // for the tasks that run together; one that needs more fails
   double seconds = 0;   // for each task
 };
 
@@ -21,7 +21,8 @@ struct WorkerTask {
 };
 
 struct WorkerCallbacks {
-  // Runs in a worker, in an arena with the task's share of the threads.
+  // Runs in a worker, with the task's share of the threads and the memory. A failure goes into the
+  // record.
   std::function<Record(const std::string& model)> make;
   std::function<void(const WorkerTask& task, Record record)> done;
   // Called at least ten times a second. Returning false abandons the rest.

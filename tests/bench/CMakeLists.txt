@@ -1,5 +1,5 @@
 add_executable(render_rate render_rate.cc)
-target_link_libraries(render_rate PRIVATE rasterd_system)
+target_link_libraries(render_rate PRIVATE rasterd_cache rasterd_system)
 
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 add_executable(read_time read_time.cc)

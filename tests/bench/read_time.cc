@@ -43,7 +43,7 @@ unsigned EqualWork(std::string_view format) {
 }
 
 void Compare(const std::string& path, int rounds) {
-  const DiskSource source("", {});
+  const DiskSource source(DiskSource::Reader::kOwner, "", {});
   const auto load = [&] { return source.LoadModel(path); };
   const unsigned equal_work = EqualWork(load()->format);
   std::array<double, 4> least{};

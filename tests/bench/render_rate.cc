@@ -5,11 +5,10 @@
 
 #include <array>
 #include <atomic>
-#include <map>
-#include <mutex>
 #include <thread>
 
 #include "core/base/parallel.h"
+#include "host/cache/cached_source.h"
 #include "host/files/disk_source.h"
 #include "proto/render.h"
 #include "server/system/heap.h"
@@ -19,29 +18,18 @@
 namespace rasterd {
 namespace {
 
-// Loads its one model, and each texture, once.
-class LoadedSource : public DiskSource {
+// Loads its one model, and each texture, once, and looks at no file again.
+class LoadedSource : public CachedSource {
  public:
-  explicit LoadedSource(const std::string& name)
-      : DiskSource("", {}), model_(Source::LoadModel(name)) {}
+  LoadedSource(const DiskSource& disk, Cache& cache, const std::string& name)
+      : CachedSource(disk, cache), model_(CachedSource::LoadModel(name)) {}
 
   [[nodiscard]] std::shared_ptr<const Model> LoadModel(const std::string& /*name*/) const override {
     return model_;
   }
 
-  [[nodiscard]] TextureKeeper KeptTextures() const override {
-    return [this](const auto& image, int use, size_t /*bytes*/, const auto& decode) {
-      const std::lock_guard lock(mutex_);
-      auto& texture = textures_[{image.get(), use}];
-      if (!texture) texture = std::make_shared<const Texture>(decode());
-      return texture;
-    };
-  }
-
  private:
   std::shared_ptr<const Model> model_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::pair<const EncodedImage*, int>, std::shared_ptr<const Texture>> textures_;
 };
 
 double Rate(const Source& source, int renders, int threads, Seconds duration) {
@@ -70,8 +58,10 @@ int main(int argc, char** argv) try {
   const int renders = std::stoi(argv[2]);
   const int threads = std::stoi(argv[3]);
   const auto allowance = rasterd::AllowThreads(threads);
-  rasterd::TuneHeapForService();
-  const rasterd::LoadedSource source(argv[1]);
+  rasterd::TuneHeapForService(rasterd::AvailableMemory());
+  const rasterd::DiskSource disk(rasterd::DiskSource::Reader::kOwner, "", {});
+  rasterd::Cache cache(rasterd::AvailableMemory());
+  const rasterd::LoadedSource source(disk, cache, argv[1]);
   rasterd::Rate(source, 1, threads, {});
   fmt::print("{:.2f}\n",
              rasterd::Rate(source, renders, threads, rasterd::Seconds(std::stod(argv[4]))));

@@ -6,11 +6,9 @@
 #include <thread>
 
 #include "core/import/zip/archive.h"
-#include "host/cache/cache.h"
 #include "server/http/zip_writer.h"
 #include "server/queue/nats/nats_queue.h"
 #include "server/queue/sqlite_queue.h"
-#include "host/memory/memory_budget.h"
 #include "server/render/submission.h"
 #include "server/store/digest.h"
 #include "server/store/disk_store.h"
@@ -284,28 +282,6 @@ TEST_P(Storage, NothingThatAnOpenGroupNeedsIsForgotten) {
   EXPECT_THAT(queue->Expire(Now() + kLong), IsSupersetOf({MemberId("b", 0), InputFolder("b")}));
   EXPECT_FALSE(queue->FindBatch("b"));
   EXPECT_EQ(queue->Totals().bytes, 0);
-}
-
-TEST(Cache, DropsWhatWasUsedLongestAgo) {
-  Cache cache(2 * Cache::kLeastCost);
-  for (const char* key : {"a", "b"}) cache.Put(key, std::make_shared<int>(1), 1);
-  EXPECT_TRUE(cache.Find<int>("a"));
-  cache.Put("c", std::make_shared<int>(1), 1);
-  cache.Put("huge", std::make_shared<int>(1), 3 * Cache::kLeastCost);
-  EXPECT_TRUE(cache.Find<int>("a") && cache.Find<int>("c"));
-  EXPECT_FALSE(cache.Find<int>("b") || cache.Find<int>("huge"));
-}
-
-TEST(MemoryBudget, JobsLeaveRoomForRequestsUnlessAlone) {
-  MemoryBudget budget(100);
-  Reservation job(budget, Reservation::Use::kJob);
-  EXPECT_EQ(job.GrowUpTo(10, 500), 100);
-  job.Shrink(30);
-  Reservation second(budget, Reservation::Use::kJob);
-  EXPECT_THROW(second.Grow(10), MemoryShortage);
-  Reservation(budget, Reservation::Use::kRequest).Grow(30);
-  const std::jthread waiting([&] { second.Await(60, {}); });
-  job.KeepOnly(10);
 }
 
 TEST(Submission, IsStoredExactlyAndADamagedOneIsNamed) {

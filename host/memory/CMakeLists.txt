@@ -1,0 +1,2 @@
+rasterd_layer(memory PUBLIC rasterd_proto)
+add_subdirectory(counted_new)
