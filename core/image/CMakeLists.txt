@@ -1,12 +1,12 @@
 rasterd_static_package(libdeflate)
-rasterd_static_package(libturbojpeg)
+rasterd_static_package(libjpeg)
 rasterd_static_package(libwebp)
 rasterd_static_package(zlib)
 rasterd_layer(image PUBLIC rasterd_math
-              PRIVATE static::libdeflate static::libturbojpeg static::libwebp static::zlib)
+              PRIVATE static::libdeflate static::libjpeg static::libwebp static::zlib)
+# See webp_session.cc.
+target_link_options(rasterd_image INTERFACE
+                    LINKER:--wrap=WebPSafeMalloc,--wrap=WebPSafeCalloc,--wrap=WebPSafeFree)
 # Their loops over pixels are vectorized only at this level.
-set_source_files_properties(compare.cc encode_png.cc decode_png.cc
+set_source_files_properties(compare.cc encode_png.cc decode_png.cc png_rows.cc tga_canvas.cc
                             PROPERTIES COMPILE_OPTIONS -O3)
-# For an empty chunk, stb copies no bytes to a null pointer.
-set_source_files_properties(decode_stb.cc PROPERTIES COMPILE_OPTIONS
-                            "-fno-delete-null-pointer-checks;-fno-sanitize=nonnull-attribute")

@@ -1,9 +1,7 @@
 #pragma once
-#include <turbojpeg.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string_view>
 
 #include "core/base/buffer.h"
@@ -11,6 +9,9 @@
 
 // What the files of this folder share.
 namespace rasterd {
+
+// Of the JPEG and WebP files that are written.
+inline constexpr int kLossyQuality = 90;
 
 // Where a decoder writes.
 struct PixelRows {
@@ -21,7 +22,7 @@ struct PixelRows {
   [[nodiscard]] Rgba8* Row(size_t y) const { return pixels + y * stride; }
 };
 
-using TurboJpeg = std::unique_ptr<void, decltype(&tjDestroy)>;
+
 
 [[noreturn]] void ThrowDamagedImage(std::string_view format, std::string_view cause);
 // Throws unless both sides are from 1 to kMaxImageSide, and there are at most `most_pixels`: all
@@ -31,10 +32,21 @@ ImageSize CheckedImageSize(int64_t width, int64_t height, size_t most_pixels);
 ImageSize MeasurePng(ByteView bytes);
 void DecodePng(ByteView bytes, const PixelRows& rows);
 
-// BMP, TGA, and any PNG.
+// RGBA, with 16 bits to a sample.
+SharedBytes DecodePng16(ByteView bytes);
+
+ImageSize MeasureJpeg(ByteView bytes);
+void DecodeJpeg(ByteView bytes, const PixelRows& rows);
+
+ImageSize MeasureWebp(ByteView bytes);
+void DecodeWebp(ByteView bytes, const PixelRows& rows);
+
+// BMP and TGA.
 ImageSize MeasureWithStb(ByteView bytes);
 void DecodeWithStb(ByteView bytes, const PixelRows& rows);
-// RGBA, with 16 bits to a sample.
-SharedBytes DecodePng16(ByteView bytes, ImageSize size);
+
+// A whole file of the kind that TgaCanvas writes.
+bool IsPlainTga(ByteView bytes);
+void DecodePlainTga(ByteView bytes, const PixelRows& rows);
 
 }  // namespace rasterd

@@ -38,7 +38,8 @@ class Comparer {
       const Region run = {x, y, std::min(kRun, a_.Width() - x), 1};
       const bool same = same_layout_ && std::memcmp(samples_a_.Pixel(x, y), samples_b_.Pixel(x, y),
                                                     run.width * samples_a_.PixelSize()) == 0;
-      const RunMarks marks = same ? RunMarks{} : CompareRun(run, total);
+      if (!same) ThrowIfStopped();  // an array may be one long row
+const RunMarks marks = same ? RunMarks{} : CompareRun(run, total);
       if (row_marks != nullptr) std::copy_n(marks.begin(), run.width, row_marks + x);
       x += run.width;
     }
@@ -135,7 +136,6 @@ Difference CompareAs(const Samples& a, const Samples& b, const Leniency& lenienc
   Difference total;
   std::mutex mutex;
   ParallelRanges(a.height, kPixelsInBand / a.width + 1, [&](size_t begin, size_t end) {
-    ThrowIfStopped();
     Difference band;
     for (auto y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {
       comparer.CompareRow(y, marks != nullptr ? marks->Row(y) : nullptr, band);

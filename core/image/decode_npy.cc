@@ -7,6 +7,7 @@
 #include <charconv>
 #include <vector>
 
+#include "core/base/stopping.h"
 #include "core/base/error.h"
 
 namespace rasterd {
@@ -56,14 +57,14 @@ Bytes Rearranged(const Samples& stored, bool fortran_order, bool big_endian) {
   const size_t width = stored.width;
   const size_t channels = stored.channels;
   Bytes values(stored.values.view.size());
-  for (size_t index = 0; index < values.size() / size; ++index) {
+  ForEachIndex(values.size() / size, [&](size_t index) {
     const size_t pixel = index / channels;
     const size_t from =
         fortran_order ? (index % channels * width + pixel % width) * height + pixel / width : index;
     const std::span<uint8_t> value(&values[index * size], size);
     std::ranges::copy(stored.values.view.subspan(from * size, size), value.begin());
     if (big_endian) std::ranges::reverse(value);
-  }
+  });
   return values;
 }
 

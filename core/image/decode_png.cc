@@ -1,224 +1,146 @@
-// Textures are nearly all 8-bit PNGs without interlacing, and decoding one is most of a thumbnail's
-// time. Those are inflated by libdeflate and unfiltered here; stb reads the rest.
-#include <libdeflate.h>
-
+// Turns a PNG's samples into RGBA.
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <memory>
-#include <new>
-#include <vector>
+#include <optional>
 
 #include "core/image/codecs.h"
+#include "core/image/png_rows.h"
 
 namespace rasterd {
 namespace {
 
-enum PngColor { kGrey = 0, kRgb = 2, kPalette = 3, kGreyAlpha = 4, kRgba = 6 };
-enum PngFilter { kNone, kSub, kUp, kAverage, kPaeth };
-
-constexpr size_t kSignatureSize = 8;
-constexpr size_t kChunkOverhead = 12;
-constexpr size_t kHeaderSize = 13;
-
-uint32_t BigEndian32(const uint8_t* p) {
-  return uint32_t{p[0]} << 24 | uint32_t{p[1]} << 16 | uint32_t{p[2]} << 8 | p[3];
-}
-
-struct Chunks {
-  ByteView header;
-  ByteView palette;
-  ByteView transparency;
-  std::vector<ByteView> data;
-};
-
-Chunks FindChunks(ByteView bytes) {
-  Chunks chunks;
-  for (size_t at = kSignatureSize; at + kChunkOverhead <= bytes.size();) {
-    const size_t size = BigEndian32(&bytes[at]);
-    const std::string_view type = AsText(bytes.subspan(at + 4, 4));
-    if (type == "IEND") break;
-    if (size > bytes.size() - at - kChunkOverhead) ThrowDamagedImage("PNG", "it is cut short");
-    const ByteView body = bytes.subspan(at + 8, size);
-    if (type == "IHDR" && chunks.header.empty()) chunks.header = body;
-    if (type == "PLTE") chunks.palette = body;
-    if (type == "tRNS") chunks.transparency = body;
-    if (type == "IDAT") chunks.data.push_back(body);
-    at += size + kChunkOverhead;
-  }
-  if (chunks.header.size() != kHeaderSize) ThrowDamagedImage("PNG", "it has no header");
-  return chunks;
-}
-
-// Bytes in a pixel, or 0 for the kinds that are left to stb.
-size_t PixelSize(const Chunks& chunks) {
-  if (chunks.header[8] != 8 || chunks.header[12] != 0) return 0;
-  const int color = chunks.header[9];
-  if (color == kPalette) return 1;
-  if (color == kRgba) return 4;
-  if (color == kGreyAlpha) return 2;
-  if (!chunks.transparency.empty()) return 0;
-  if (color == kRgb) return 3;
-  return color == kGrey ? 1 : 0;
-}
-
-// Fills `into`. False if the stream is damaged or has another length.
-bool Inflate(const std::vector<ByteView>& pieces, std::span<uint8_t> into) {
-  Bytes stream;
-  for (const ByteView piece : pieces) {
-    stream.resize(stream.size() + piece.size());
-    std::ranges::copy(piece, stream.end() - std::ssize(piece));
-  }
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (!inflater) throw std::bad_alloc();
-  return libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), into.data(),
-                                    into.size(), nullptr) == LIBDEFLATE_SUCCESS;
-}
-
-// Section 9.4 of the PNG specification, on all channels of a pixel at once.
-using PixelChannels = int16_t __attribute__((vector_size(16)));
-using PixelBytes = uint8_t __attribute__((vector_size(8)));
-
-PixelChannels LoadChannels(const uint8_t* bytes) {
-  PixelBytes loaded;
-  std::memcpy(&loaded, bytes, sizeof loaded);
-  return __builtin_convertvector(loaded, PixelChannels);
-}
-
-PixelChannels Paeth(PixelChannels left, PixelChannels above, PixelChannels corner) {
-  // The nearest of the three to left + above - corner, with the distances solved for `corner`.
-  const PixelChannels low = left < above ? left : above;
-  const PixelChannels high = left < above ? above : left;
-  const PixelChannels threshold = corner * 3 - above - left;
-  return threshold > low ? (high > threshold ? corner : low) : high;
-}
-
-uint64_t LoadWord(const uint8_t* bytes) {
-  uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
-// Undoes a filter in which each pixel waits for the one on its left. Like `in` and `above`, `out`
-// must have room for a word past its end.
-template <size_t kPixel, class Predict>
-void UnfilterChain(const uint8_t* in, const uint8_t* above, uint8_t* out, size_t size,
-                   const Predict& predict) {
-  // Textures have wide flat areas. There the residuals are zero and the row above is one colour,
-  // so if the last pixel has that colour too, each of these filters repeats it.
-  constexpr size_t kSpan = 16 * kPixel;
-  constexpr std::array<uint8_t, kSpan> kZeros{};
-  const auto is_flat = [&](size_t i) {
-    return i > 0 && i + kSpan <= size && std::memcmp(in + i, kZeros.data(), kSpan) == 0 &&
-           std::memcmp(above + i, above + i - kPixel, kSpan) == 0 &&
-           std::memcmp(out + i - kPixel, above + i, kPixel) == 0;
-  };
-  PixelChannels left = {};
-  PixelChannels corner = {};
-  for (size_t first = 0; first < size; first += kSpan) {
-    if (is_flat(first)) {
-      std::memcpy(out + first, above + first, kSpan);
-      continue;
-    }
-    for (size_t i = first; i < std::min(size, first + kSpan); i += kPixel) {
-      const PixelChannels up = LoadChannels(above + i);
-      left = (LoadChannels(in + i) + predict(left, up, corner)) & 255;
-      corner = up;
-      const auto bytes = __builtin_convertvector(left, PixelBytes);
-      std::memcpy(out + i, &bytes, sizeof bytes);
-    }
-  }
-}
-
-template <size_t kPixel>
-void Unfilter(int filter, const uint8_t* in, const uint8_t* above, uint8_t* out, size_t size) {
-  switch (filter) {
-    case kNone:
-      std::memcpy(out, in, size);
-      break;
-    case kSub:
-      UnfilterChain<kPixel>(in, above, out, size,
-                            [](PixelChannels left, PixelChannels, PixelChannels) { return left; });
-      break;
-    case kUp:
-      for (size_t i = 0; i < size; ++i) out[i] = in[i] + above[i];
-      break;
-    case kAverage:
-      UnfilterChain<kPixel>(
-          in, above, out, size,
-          [](PixelChannels left, PixelChannels up, PixelChannels) { return (left + up) >> 1; });
-      break;
-    case kPaeth:
-      UnfilterChain<kPixel>(in, above, out, size,
-                            [](PixelChannels left, PixelChannels up, PixelChannels corner) {
-                              return Paeth(left, up, corner);
-                            });
-      break;
-    default:
-      ThrowDamagedImage("PNG", "unknown filter");
-  }
-}
-
 using Palette = std::array<Rgba8, 256>;
+using Rgba16 = std::array<uint16_t, 4>;
+
+uint16_t SampleAt(const uint8_t* samples, size_t index) {
+  return static_cast<uint16_t>(samples[2 * index] << 8 | samples[2 * index + 1]);
+}
+
+// The one colour that is transparent, with an opaque alpha.
+std::optional<Rgba16> ColorKeyOf(const PngFile& file) {
+  const auto at = [&](size_t index) { return SampleAt(file.transparency.data(), index); };
+  if (file.color == PngColor::kGrey && file.transparency.size() == 2) {
+    return Rgba16{at(0), at(0), at(0), UINT16_MAX};
+  }
+  if (file.color != PngColor::kRgb || file.transparency.size() != 6) return std::nullopt;
+  return Rgba16{at(0), at(1), at(2), UINT16_MAX};
+}
 
 // Grey is read as a palette too.
-Palette PaletteOf(const Chunks& chunks) {
+Palette PaletteOf(const PngFile& file) {
+  const size_t scale = 255 / ((1 << std::clamp(file.depth, 1, 8)) - 1);
   Palette palette{};
   for (size_t i = 0; i < palette.size(); ++i) {
-    const auto grey = static_cast<uint8_t>(i);
+    const auto grey = static_cast<uint8_t>(i * scale);
     palette[i] = {grey, grey, grey, 255};
-    if (chunks.header[9] != kPalette) continue;
-    if (3 * i + 3 <= chunks.palette.size()) std::memcpy(&palette[i], &chunks.palette[3 * i], 3);
-    if (i < chunks.transparency.size()) palette[i].a = chunks.transparency[i];
+    if (file.color != PngColor::kPalette) continue;
+    if (3 * i + 3 <= file.palette.size()) std::memcpy(&palette[i], &file.palette[3 * i], 3);
+    if (i < file.transparency.size()) palette[i].a = file.transparency[i];
   }
+  if (const auto key = ColorKeyOf(file)) palette[(*key)[0] & 255].a = 0;
   return palette;
 }
 
-template <size_t kPixel>
-void Expand(const uint8_t* in, const Palette& palette, Rgba8* out, size_t width) {
-  for (size_t x = 0; x < width; ++x, in += kPixel) {
-    if constexpr (kPixel == 1) {
+void ExpandBits(const uint8_t* in, int depth, const Palette& palette, std::span<Rgba8> out) {
+  const int mask = (1 << depth) - 1;
+  for (size_t x = 0, bit = 0; x < out.size(); ++x, bit += depth) {
+    out[x] = palette[in[bit / 8] >> (8 - depth - bit % 8) & mask];
+  }
+}
+
+template <size_t kChannels>
+void ExpandBytes(const uint8_t* in, const Palette& palette, std::span<Rgba8> out) {
+  for (size_t x = 0; x < out.size(); ++x, in += kChannels) {
+    if constexpr (kChannels == 1) {
       out[x] = palette[*in];
-    } else if constexpr (kPixel == 2) {
+    } else if constexpr (kChannels == 2) {
       out[x] = {in[0], in[0], in[0], in[1]};
     } else {
-      const auto pixel = static_cast<uint32_t>(LoadWord(in)) | (kPixel == 3 ? 0xFF000000 : 0);
+      uint32_t pixel = 0;
+      std::memcpy(&pixel, in, sizeof pixel);
+      if (kChannels == 3) pixel |= 0xFF000000;
       std::memcpy(&out[x], &pixel, sizeof pixel);
     }
   }
 }
 
-template <size_t kPixel>
-void DecodeRows(const Bytes& filtered, const Palette& palette, const PixelRows& rows) {
-  const size_t size = rows.size.width * kPixel;
-  Bytes above(size + sizeof(PixelBytes), 0);
-  Bytes row = above;
-  for (int y = 0; y < rows.size.height; ++y) {
-    const uint8_t* in = &filtered[y * (size + 1)];
-    Unfilter<kPixel>(in[0], in + 1, above.data(), row.data(), size);
-    Expand<kPixel>(row.data(), palette, rows.Row(y), rows.size.width);
-    std::swap(row, above);
+template <size_t kChannels>
+void ExpandWords(const uint8_t* in, std::span<Rgba16> out) {
+  for (size_t x = 0; x < out.size(); ++x) {
+    const auto at = [&](size_t channel) { return SampleAt(in, x * kChannels + channel); };
+    const uint16_t alpha = kChannels % 2 == 0 ? at(kChannels - 1) : UINT16_MAX;
+    out[x] = kChannels < 3 ? Rgba16{at(0), at(0), at(0), alpha} : Rgba16{at(0), at(1), at(2), alpha};
   }
+}
+
+class Expander {
+ public:
+  explicit Expander(const PngFile& file)
+      : depth_(file.depth), channels_(file.Channels()), palette_(PaletteOf(file)), key_(ColorKeyOf(file)) {}
+
+  // For 16-bit samples only.
+  void Expand(const uint8_t* in, std::span<Rgba16> out) const {
+    constexpr std::array kWays = {ExpandWords<1>, ExpandWords<2>, ExpandWords<3>, ExpandWords<4>};
+    kWays[channels_ - 1](in, out);
+    if (key_) std::ranges::replace(out, *key_, Rgba16{(*key_)[0], (*key_)[1], (*key_)[2], 0});
+  }
+
+  void Expand(const uint8_t* in, std::span<Rgba8> out) {
+    if (depth_ < 8) return ExpandBits(in, depth_, palette_, out);
+    if (depth_ == 16) {
+      wide_.resize(out.size());
+      Expand(in, wide_);
+      std::ranges::transform(wide_, out.begin(), [](Rgba16 pixel) { return BytesOf(pixel, 8); });
+      return;
+    }
+    constexpr std::array kWays = {ExpandBytes<1>, ExpandBytes<2>, ExpandBytes<3>, ExpandBytes<4>};
+    kWays[channels_ - 1](in, palette_, out);
+    if (!key_) return;
+    const Rgba8 key = BytesOf(*key_, 0);
+    std::ranges::replace(out, key, Rgba8{key.r, key.g, key.b, 0});
+  }
+
+ private:
+  static Rgba8 BytesOf(Rgba16 pixel, int shift) {
+    const auto byte = [&](size_t channel) { return static_cast<uint8_t>(pixel[channel] >> shift); };
+    return {byte(0), byte(1), byte(2), byte(3)};
+  }
+
+  int depth_;
+  int channels_;
+  Palette palette_;
+  std::optional<Rgba16> key_;
+  Buffer<Rgba16> wide_;
+};
+
+template <class Pixel>
+void Decode(const PngFile& file, Pixel* pixels, size_t stride) {
+  Expander expander(file);
+  Buffer<Pixel> scattered;
+  ForEachPngRow(file, [&](const PngRow& row) {
+    Pixel* out = pixels + row.y * stride + row.x;
+    if (row.step == 1) return expander.Expand(row.samples, std::span(out, row.width));
+    scattered.resize(row.width);
+    expander.Expand(row.samples, std::span(scattered));
+    for (size_t x = 0; x < scattered.size(); ++x) out[x * row.step] = scattered[x];
+  });
 }
 
 }  // namespace
 
-ImageSize MeasurePng(ByteView bytes) {
-  const ByteView header = FindChunks(bytes).header;
-  constexpr size_t kMostPixelsPerByte = size_t{8} * 1032;  // one bit each, at deflate's best
-  return CheckedImageSize(BigEndian32(header.data()), BigEndian32(&header[4]),
-                          bytes.size() * kMostPixelsPerByte);
-}
+ImageSize MeasurePng(ByteView bytes) { return PngFile(bytes).size; }
 
 void DecodePng(ByteView bytes, const PixelRows& rows) {
-  const Chunks chunks = FindChunks(bytes);
-  const size_t pixel_size = PixelSize(chunks);
-  if (pixel_size == 0) return DecodeWithStb(bytes, rows);
-  Bytes filtered((rows.size.width * pixel_size + 1) * rows.size.height);
-  if (!Inflate(chunks.data, filtered)) ThrowDamagedImage("PNG", "bad compressed data");
-  constexpr std::array kDecoders = {DecodeRows<1>, DecodeRows<2>, DecodeRows<3>, DecodeRows<4>};
-  kDecoders[pixel_size - 1](filtered, PaletteOf(chunks), rows);
+  Decode(PngFile(bytes), rows.pixels, rows.stride);
+}
+
+SharedBytes DecodePng16(ByteView bytes) {
+  const PngFile file(bytes);
+  if (file.depth != 16) ThrowDamagedImage("PNG", "bad header");
+  Bytes values(sizeof(Rgba16) * file.size.width * file.size.height);
+  Decode(file, reinterpret_cast<Rgba16*>(values.data()), file.size.width);
+  return SharedBytes::Own(std::move(values));
 }
 
 }  // namespace rasterd

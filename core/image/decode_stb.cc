@@ -1,15 +1,43 @@
+#include <new>
+#include <list>
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
 
+#include "core/base/work_limits.h"
 #include "core/base/error.h"
 #include "core/image/codecs.h"
 
 namespace {
 
-// stb grows a block for as long as a PNG's data inflates, whatever the size of the image.
-thread_local size_t largest_block = 0;
+// stb's memory: charged, and freed even if an exception leaves stb, which is compiled as C++ here.
+class StbHeap {
+ public:
+  StbHeap() { current = this; }
+  StbHeap(const StbHeap&) = delete;
+  StbHeap& operator=(const StbHeap&) = delete;
+  ~StbHeap() { current = nullptr; }
+
+  static void* Allocate(size_t size) { return current->blocks_.emplace_back(size).memory.get(); }
+  static void Free(const void* memory) {
+    current->blocks_.remove_if([&](const Block& block) { return block.memory.get() == memory; });
+  }
+
+ private:
+  struct Block {
+    // Zeroed, as a damaged file can leave pixels unwritten.
+    explicit Block(size_t size) : charge(size), memory(std::calloc(1, size + 1), std::free) {
+      if (!memory) throw std::bad_alloc();
+    }
+
+    rasterd::ForeignMemory charge;
+    std::unique_ptr<void, decltype(&std::free)> memory;
+  };
+
+  static inline thread_local StbHeap* current = nullptr;
+  std::list<Block> blocks_;
+};
 
 }  // namespace
 
@@ -17,14 +45,12 @@ thread_local size_t largest_block = 0;
 #define STB_IMAGE_STATIC
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
-#define STBI_ONLY_PNG
 #define STBI_ONLY_BMP
 #define STBI_ONLY_TGA
 #define STBI_ASSERT(condition)
-// Zeroed, as a damaged file can leave pixels unwritten.
-#define STBI_MALLOC(size) std::calloc(1, size)
-#define STBI_REALLOC(memory, size) ((size) > largest_block ? nullptr : std::realloc(memory, size))
-#define STBI_FREE(memory) std::free(memory)
+#define STBI_MALLOC(size) StbHeap::Allocate(size)
+#define STBI_REALLOC(memory, size) nullptr  // only other formats would call it
+#define STBI_FREE(memory) StbHeap::Free(memory)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #ifdef __clang_analyzer__
 #undef STB_IMAGE_IMPLEMENTATION
@@ -41,6 +67,7 @@ struct Stream {
   bool overrun = false;
 
   ByteView Take(int count) {
+ThrowIfStopped();
     const ByteView taken = rest.first(std::min<size_t>(count, rest.size()));
     rest = rest.subspan(taken.size());
     return taken;
@@ -60,22 +87,7 @@ constexpr stbi_io_callbacks kStreamCallbacks = {
     .eof = [](void* user) { return static_cast<Stream*>(user)->rest.empty() ? 1 : 0; },
 };
 
-template <class Load>
-SharedBytes LoadRgba(Load load, ByteView bytes, ImageSize expected) {
-  // Blocks double, and hold the file or up to eight bytes for each pixel.
-  largest_block = 4 * (bytes.size() + size_t{8} * expected.width * expected.height) + (1 << 16);
-  Stream stream{bytes};
-  ImageSize size;
-  auto* const pixels = load(&kStreamCallbacks, &stream, &size.width, &size.height, nullptr, 4);
-  const std::shared_ptr<void> owner(pixels, stbi_image_free);
-  if (stream.overrun) ThrowDamagedImage("image", "it is cut short");
-  if (pixels == nullptr || size.width != expected.width || size.height != expected.height) {
-    const char* cause = stbi_failure_reason();
-    ThrowDamagedImage("image", pixels != nullptr || cause == nullptr ? "bad header" : cause);
-  }
-  const size_t byte_count = sizeof *pixels * 4 * size.width * size.height;
-  return {{reinterpret_cast<const uint8_t*>(pixels), byte_count}, owner};
-}
+
 
 }  // namespace
 
@@ -94,20 +106,20 @@ ImageSize MeasureWithStb(ByteView bytes) {
 }
 
 void DecodeWithStb(ByteView bytes, const PixelRows& rows) {
-  const SharedBytes pixels = LoadRgba(stbi_load_from_callbacks, bytes, rows.size);
-  const size_t row_bytes = rows.size.width * sizeof(Rgba8);
-  for (int y = 0; y < rows.size.height; ++y) {
-    std::memcpy(rows.Row(y), &pixels.view[y * row_bytes], row_bytes);
-  }
+  const StbHeap heap;
+Stream stream{bytes};
+ImageSize size;
+const uint8_t* pixels = stbi_load_from_callbacks(&kStreamCallbacks, &stream, &size.width, &size.height, nullptr, 4);
+if (stream.overrun) ThrowDamagedImage("image", "it is cut short");
+if (pixels == nullptr || size.width != rows.size.width || size.height != rows.size.height) {
+const char* cause = stbi_failure_reason();
+ThrowDamagedImage("image", pixels != nullptr || cause == nullptr ? "bad header" : cause);
 }
-
-SharedBytes DecodePng16(ByteView bytes, ImageSize size) {
-  // stb counts the bytes of its result in an int.
-  if (int64_t{8} * size.width * size.height > INT32_MAX) {
-    throw Error(ErrorKind::kTooLarge, "image_too_large",
-                "A 16-bit PNG must have fewer pixels than 16384x16384. Use .npy.");
-  }
-  return LoadRgba(stbi_load_16_from_callbacks, bytes, size);
+const size_t row_bytes = size.width * sizeof(Rgba8);
+for (int y = 0; y < size.height; ++y) {
+ThrowIfStopped();
+std::memcpy(rows.Row(y), pixels + y * row_bytes, row_bytes);
+}
 }
 
 }  // namespace rasterd

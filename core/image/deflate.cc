@@ -11,6 +11,8 @@
 #include <new>
 #include <vector>
 
+#include "core/base/work_limits.h"
+#include "core/base/stopping.h"
 #include "core/base/parallel.h"
 
 // Both libraries run at their fastest level, which still beats stb's own compressor on size.
@@ -20,6 +22,8 @@ namespace rasterd {
 namespace {
 
 constexpr int kFastest = 1;
+// Of either library, at that level.
+constexpr size_t kCompressorMemory = 288 << 10;
 
 bool IsMostlyZeros(ByteView bytes) {
   constexpr size_t kStep = 509;  // a prime, so that the samples do not line up in columns
@@ -35,6 +39,7 @@ bool IsMostlyZeros(ByteView bytes) {
 }
 
 Bytes DeflateWhole(ByteView bytes) {
+const ForeignMemory memory(kCompressorMemory);
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
       libdeflate_alloc_compressor(kFastest), libdeflate_free_compressor);
   if (!deflater) throw std::bad_alloc();
@@ -50,6 +55,7 @@ constexpr size_t kStripBytes = 65000;
 // Bare deflate blocks that end on a whole byte.
 std::vector<uint8_t> DeflateStrip(ByteView strip, bool is_last) {
   constexpr int kMemoryLevel = 8;
+const ForeignMemory memory(kCompressorMemory);
   z_stream stream{};
   if (deflateInit2(&stream, kFastest, Z_DEFLATED, -MAX_WBITS, kMemoryLevel, Z_DEFAULT_STRATEGY) !=
       Z_OK) {
@@ -74,7 +80,13 @@ Bytes DeflateInStrips(ByteView bytes) {
         DeflateStrip(bytes.subspan(begin, end - begin), end == bytes.size());
   });
   Bytes stream = {0x78, 0x01};  // a zlib header for the fastest level
-  for (const auto& strip : strips) stream.insert(stream.end(), strip.begin(), strip.end());
+  size_t size = stream.size() + sizeof(uint32_t);
+for (const auto& strip : strips) size += strip.size();
+stream.reserve(size);
+for (const auto& strip : strips) {
+ThrowIfStopped();
+AppendBytes(stream, strip);
+}
   const uint32_t checksum = libdeflate_adler32(1, bytes.data(), bytes.size());
   for (int shift = 24; shift >= 0; shift -= 8) stream.push_back(checksum >> shift & 0xFF);
   return stream;

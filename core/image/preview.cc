@@ -1,13 +1,15 @@
 #include "core/image/preview.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "core/base/stopping.h"
 
 namespace rasterd {
 
 void Previewer::Include(const Samples& samples) {
   if (samples.white == 255) return;
   for (int y = 0; y < samples.height; ++y) {
+ThrowIfStopped();
     for (int x = 0; x < samples.width; ++x) {
       for (int channel = 0; channel < std::min(samples.channels, 3); ++channel) {
         const SampleValue value = samples.At(x, y, channel);
@@ -22,7 +24,7 @@ void Previewer::Include(const Samples& samples) {
 Image<Rgba8> Previewer::Preview(const Samples& samples) const {
   Image<Rgba8> image(samples.width, samples.height);
   if (samples.white == 255) {
-    std::memcpy(&image.pixels.front().r, samples.values.view.data(), samples.values.view.size());
+    CopyBytes(samples.values.view, image.pixels.data());
     return image;
   }
   // The lowest value stays clear of the black background.
@@ -33,6 +35,7 @@ Image<Rgba8> Previewer::Preview(const Samples& samples) const {
     return static_cast<uint8_t>(kDarkest + (255 - kDarkest) * std::clamp<SampleValue>(part, 0, 1));
   };
   for (int y = 0; y < samples.height; ++y) {
+ThrowIfStopped();
     for (int x = 0; x < samples.width; ++x) {
       const auto shown = [&](int channel) {
         return level(samples.At(x, y, std::min(channel, samples.channels - 1)));

@@ -76,7 +76,7 @@ Samples ReadSamples(const SharedBytes& file) {
   if (IsNpy(file.view)) return DecodeNpy(file);
   const ImageSize size = MeasurePicture(file.view);
   if (IsSixteenBitPng(file.view)) {
-    return {size.width, size.height, 4, FindSampleType("u2"), 65535, DecodePng16(file.view, size)};
+    return {size.width, size.height, 4, FindSampleType("u2"), 65535, DecodePng16(file.view)};
   }
   const auto image = std::make_shared<const Image<Rgba8>>(DecodeImage(file.view));
   const ByteView bytes(&image->pixels.front().r, image->pixels.size() * sizeof(Rgba8));

@@ -1,0 +1,42 @@
+#pragma once
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "core/image/decode.h"
+
+// A PNG file, as far as its unfiltered rows.
+namespace rasterd {
+
+enum class PngColor { kGrey = 0, kRgb = 2, kPalette = 3, kGreyAlpha = 4, kRgba = 6 };
+enum class PngFilter { kNone, kSub, kUp, kAverage, kPaeth };
+
+struct PngFile {
+  // Throws unless the file has a header and a size that CheckedImageSize allows.
+  explicit PngFile(ByteView bytes);
+
+  // Samples in a pixel; 0 if there is no such kind of PNG.
+  [[nodiscard]] int Channels() const;
+
+  ImageSize size;
+  int depth = 0;  // bits in a sample
+  PngColor color = PngColor::kGrey;
+  bool interlaced = false;
+  ByteView palette;
+  ByteView transparency;
+  std::vector<ByteView> data;
+};
+
+// The pixels of row `y` from column `x` on, `step` columns apart.
+struct PngRow {
+  const uint8_t* samples;  // a word past their end may be read
+  int width;
+  int y;
+  int x;
+  int step;
+};
+
+// Throws if the data is damaged.
+void ForEachPngRow(const PngFile& file, const std::function<void(const PngRow&)>& visit);
+
+}  // namespace rasterd
