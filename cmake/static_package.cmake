@@ -11,3 +11,10 @@ function(rasterd_static_package name)
     target_link_libraries(static::${name} INTERFACE ${RASTERD_LIBRARY_${library}})
   endforeach()
 endfunction()
+
+# The same for one library that has no pkg-config file.
+function(rasterd_static_library name)
+  find_library(RASTERD_LIBRARY_${name} NAMES lib${name}.a ${name} REQUIRED)
+  add_library(static::${name} INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(static::${name} INTERFACE ${RASTERD_LIBRARY_${name}})
+endfunction()

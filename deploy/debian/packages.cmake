@@ -13,7 +13,6 @@ set(same_rasterd "rasterd (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME rasterd)
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
     "The command and the service, a systemd unit, and thumbnails for file managers.")
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS libzip${RASTERD_LIBZIP_ABI})  # loaded on first use
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS rasterd-gpu)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA
@@ -28,7 +27,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME librasterd-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The renderer as a static library, with a CMake package.")
 string(JOIN ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS ${same_rasterd}
-       libdeflate-dev libdraco-dev libfmt-dev libhwy-dev libmeshoptimizer-dev libpugixml-dev
-       libtbb-dev libturbojpeg0-dev libwebp-dev nlohmann-json3-dev pkgconf zlib1g-dev)
+       libbz2-dev libdeflate-dev libdraco-dev libfmt-dev libhwy-dev libjpeg-dev libmeshoptimizer-dev
+       libpugixml-dev libtbb-dev libwebp-dev nlohmann-json3-dev pkgconf zlib1g-dev)
 
 include(CPack)

@@ -1,3 +1,5 @@
+# libzip writes the archives that are read.
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 rasterd_test(import rasterd_child PkgConfig::zip)
 
 # The FBX and DAE readers look for their child program beside the executable.

@@ -1,56 +1,33 @@
 #include "core/import/zip/archive.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <libdeflate.h>
-#include <zip.h>
 
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 
 #include "core/base/paths.h"
+#include "core/base/stopping.h"
 #include "core/base/text.h"
+#include "core/image/inflate.h"
 #include "core/import/bad_model.h"
 #include "core/import/limits.h"
+#include "core/import/zip/bzip2.h"
 
 namespace rasterd {
 namespace {
 
-// libzip brings OpenSSL with it, and linking both would add 0.7 ms to every command.
-void* FindInLibzip(const char* name) {
-  static void* const kLibrary = dlopen(RASTERD_LIBZIP, RTLD_LAZY);
-  void* function = kLibrary == nullptr ? nullptr : dlsym(kLibrary, name);
-  if (function == nullptr) throw std::runtime_error("Reading an archive needs " RASTERD_LIBZIP ".");
-  return function;
-}
-#define LIBZIP(function) reinterpret_cast<decltype(&(function))>(FindInLibzip(#function))
-
-zip* OpenZip(ByteView bytes) {
-  zip_error_t error;
-  LIBZIP(zip_error_init)(&error);
-  zip_source_t* source = LIBZIP(zip_source_buffer_create)(bytes.data(), bytes.size(), 0, &error);
-  zip* opened =
-      source == nullptr ? nullptr : LIBZIP(zip_open_from_source)(source, ZIP_RDONLY, &error);
-  if (opened != nullptr) return opened;
-  LIBZIP(zip_source_free)(source);
-  const std::string cause = LIBZIP(zip_error_strerror)(&error);
-  LIBZIP(zip_error_fini)(&error);
-  throw BadModel(
-      fmt::format("The archive is damaged or truncated ({}). Save or download it again.", cause));
-}
+enum Method : uint16_t { kStored = 0, kDeflate = 8, kBzip2 = 12 };
 
 bool IsClutter(const std::string& path) {
   return path.ends_with('/') || path.starts_with("__MACOSX/") || BaseNameOf(path).starts_with("._");
 }
 
-bool Inflate(ByteView packed, Bytes& unpacked) {
-  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (!inflater) throw std::bad_alloc();
-  return libdeflate_deflate_decompress(inflater.get(), packed.data(), packed.size(),
-                                       unpacked.data(), unpacked.size(),
-                                       nullptr) == LIBDEFLATE_SUCCESS;
+bool Decompress(uint16_t method, ByteView packed, std::span<uint8_t> into) {
+  if (method == kDeflate) return Inflate(packed, DeflateFraming::kBare, into);
+  if (method == kBzip2) return UnpackBzip2(packed, into);
+  if (packed.size() < into.size()) return false;
+  CopyBytes(packed.first(into.size()), into.data());
+  return true;
 }
 
 }  // namespace
@@ -67,15 +44,13 @@ void Archive::AddNested(const std::string& path) {
 }
 
 void Archive::AddEntries(ByteView bytes, const std::string& folder) {
-  zip* const holder = zips_.emplace_back(OpenZip(bytes), LIBZIP(zip_discard)).get();
-  const auto count = static_cast<uint64_t>(LIBZIP(zip_get_num_entries)(holder, 0));
-  CheckLimit(entries_.size() + count, kArchiveEntries);
-  for (uint64_t index = 0; index < count; ++index) {
-    zip_stat_t entry;
-    if (LIBZIP(zip_stat_index)(holder, index, 0, &entry) != 0) continue;
+  std::vector<ZipEntry> directory = ReadZipDirectory(bytes);
+  CheckLimit(entries_.size() + directory.size(), kArchiveEntries);
+  for (ZipEntry& entry : directory) {
+    ThrowIfStopped();
     std::string path = NormalPath(entry.name);
     if (path.starts_with('/')) path.erase(0, 1);
-    if (!IsClutter(path)) entries_[folder + path] = {holder, index, entry.size};
+    if (!IsClutter(path)) entries_[folder + path] = {bytes, std::move(entry)};
   }
 }
 
@@ -100,35 +75,23 @@ Bytes Archive::Unpack(const std::string& path, const Entry& entry) const {
     return BadModel(fmt::format("{} cannot be unpacked: {}. Save the archive again as a plain zip.",
                                 Quote(path), cause));
   };
-  zip_stat_t stat;
-  LIBZIP(zip_stat_index)(entry.holder, entry.index, 0, &stat);
-  if (stat.encryption_method != ZIP_EM_NONE) throw failure("it needs a password");
-  // A nested zip is among what has been unpacked.
-  const bool nested = entry.holder != zips_.front().get();
-  if (stat.comp_size > (nested ? expanded_ : bytes_.view.size())) throw failure("it is damaged");
+  const ZipEntry& listed = entry.listed;
+  if (listed.encrypted) throw failure("it needs a password");
+  const ByteView packed = PackedBytesOf(listed, entry.zip);
+  if (packed.size() < listed.packed_size) throw failure("it is damaged");
   // Models pack to a twentieth at best, and deflate can reach a thousandth.
   constexpr uint64_t kMostTimes = 200;
-  CheckExpansion(stat.size, stat.comp_size, kMostTimes);
-  CheckExpansion(expanded_ += stat.size, bytes_.view.size(), kMostTimes);
-  if (stat.size == 0) return {};
-
-  // libdeflate inflates three times as fast as libzip.
-  const bool deflated = stat.comp_method == ZIP_CM_DEFLATE;
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
-      LIBZIP(zip_fopen_index)(entry.holder, entry.index, deflated ? ZIP_FL_COMPRESSED : 0),
-      LIBZIP(zip_fclose));
-  if (!file) throw failure(LIBZIP(zip_strerror)(entry.holder));
-  Bytes read(deflated ? stat.comp_size : stat.size);
-  if (LIBZIP(zip_fread)(file.get(), read.data(), read.size()) != std::ssize(read)) {
+  CheckExpansion(listed.size, packed.size(), kMostTimes);
+  CheckExpansion(expanded_ += listed.size, bytes_.view.size(), kMostTimes);
+  if (listed.size == 0) return {};
+  if (listed.method != kStored && listed.method != kDeflate && listed.method != kBzip2) {
+    throw failure("Compression method not supported");
+  }
+  Bytes bytes(listed.size);
+  if (!Decompress(listed.method, packed, bytes) || Crc32(bytes) != listed.crc) {
     throw failure("it is damaged");
   }
-  if (deflated) {
-    Bytes inflated(stat.size);
-    if (!Inflate(read, inflated)) throw failure("it is damaged");
-    read = std::move(inflated);
-  }
-  if (libdeflate_crc32(0, read.data(), read.size()) != stat.crc) throw failure("it is damaged");
-  return read;
+  return bytes;
 }
 
 }  // namespace rasterd

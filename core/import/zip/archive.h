@@ -1,14 +1,12 @@
 #pragma once
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "core/import/files.h"
-
-struct zip;
+#include "core/import/zip/directory.h"
 
 namespace rasterd {
 
@@ -31,13 +29,14 @@ class Archive : public FileSource {
   [[nodiscard]] std::string MissingHint() const override { return "Add it to the archive."; }
 
   // Once unpacked. `path` is one that List gives.
-  [[nodiscard]] uint64_t SizeOf(const std::string& path) const { return entries_.at(path).size; }
+  [[nodiscard]] uint64_t SizeOf(const std::string& path) const {
+    return entries_.at(path).listed.size;
+  }
 
  private:
   struct Entry {
-    zip* holder;
-    uint64_t index;
-    uint64_t size;
+    ByteView zip;  // this archive, or one within it
+    ZipEntry listed;
     mutable std::optional<SharedBytes> unpacked;
   };
 
@@ -47,7 +46,7 @@ class Archive : public FileSource {
 
   SharedBytes bytes_;
   std::map<std::string, Entry> entries_;
-  std::vector<std::unique_ptr<zip, void (*)(zip*)>> zips_;
+
   mutable std::mutex mutex_;
   mutable uint64_t expanded_ = 0;
 };

@@ -25,7 +25,6 @@ std::vector<std::string> ModelsIn(const Archive& archive) {
 // Sketchfab ships the model as source/NAME.zip, with its textures outside that.
 void AddNestedZips(Archive& archive) {
   for (const std::string& path : archive.List()) {
-    ThrowIfStopped();
     if (FormatOfName(path) == FormatOfName(".zip")) archive.AddNested(path);
   }
 }
