@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/base/json_tree.h"
 #include "core/base/text.h"
 #include "core/import/bad_model.h"
 #include "core/import/limits.h"
@@ -20,6 +21,7 @@ bool FindPointer(const json& from, const json* target, std::string& pointer) {
   if (&from == target) return true;
   if (!from.is_structured()) return false;
   for (const auto& item : from.items()) {
+    ThrowIfStopped();
     if (!FindPointer(item.value(), target, pointer)) continue;
     pointer.insert(0, "/" + item.key());
     return true;
@@ -27,28 +29,11 @@ bool FindPointer(const json& from, const json* target, std::string& pointer) {
   return false;
 }
 
-void CheckNesting(std::string_view text) {
-  size_t depth = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\\') ++i;
-    if (c == '"') in_string = !in_string;
-    if (in_string) continue;
-    // A quote or a bracket in a comment counts for nothing.
-    if (c == '/' && text.substr(i, 2) == "/*") {
-      i = std::min(text.find("*/", i + 2), text.size()) + 1;
-    } else if (c == '/') {
-      i = std::min(text.find_first_of(std::string_view("\n\r\0", 3), i), text.size());
-    }
-    if (c == '[' || c == '{') CheckLimit(++depth, kModelNesting);
-    if ((c == ']' || c == '}') && depth > 0) --depth;
-  }
-}
-
 }  // namespace
 
 Field Field::Child(const json* value, std::string_view key) const {
+  // Every loop over the document comes by here.
+  ThrowIfStopped();
   Field child = *this;
   child.value_ = value != nullptr && !value->is_null() ? value : nullptr;
   child.holder_ = value_;
@@ -135,10 +120,12 @@ void Field::Fail(std::string_view problem) const {
 }
 
 std::shared_ptr<const json> ParseDocument(std::string_view text) {
-  CheckNesting(text);
   try {
-    return std::make_shared<const json>(json::parse(text, nullptr, true, /*ignore_comments=*/true));
-  } catch (const json::exception& error) {
+    const auto tree = std::make_shared<const JsonTree<json>>(text, JsonRules{kModelNesting.most});
+    return {tree, &tree->root};
+  } catch (const JsonError& error) {
+    if (error.fault == JsonError::Fault::kTooDeep)
+      CheckLimit(kModelNesting.most + 1, kModelNesting);
     const std::string_view cause = error.what();
     constexpr size_t kMostQuoted = 200;
     throw BadModel(fmt::format("The glTF's JSON cannot be read ({}). Export the model again.",
