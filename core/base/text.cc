@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/base/error.h"
+
 namespace rasterd {
 
 std::string_view Trim(std::string_view text) {
@@ -33,6 +35,7 @@ std::vector<std::string_view> SplitText(std::string_view text,
   constexpr size_t kPieceBytes = size_t{128} << 10;
   std::vector<std::string_view> pieces;
   for (size_t begin = 0; begin < text.size();) {
+    ThrowIfStopped();
     size_t end = text.size();
     if (end - begin > kPieceBytes) end = std::min(end, find_cut(begin + kPieceBytes));
     pieces.push_back(text.substr(begin, end - begin));

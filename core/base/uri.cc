@@ -6,6 +6,8 @@
 #include <cctype>
 #include <charconv>
 
+#include "core/base/stopping.h"
+
 namespace rasterd {
 namespace {
 
@@ -27,13 +29,17 @@ Bytes DecodeBase64(std::string_view text) {
   uint8_t* out = bytes.data();
   uint32_t bits = 0;
   int bit_count = 0;
-  for (const uint8_t c : AsBytes(text)) {
-    if (kBase64Digits[c] == kNoDigit) continue;
-    bits = bits << 6 | kBase64Digits[c];
-    bit_count += 6;
-    if (bit_count < 8) continue;
-    bit_count -= 8;
-    *out++ = static_cast<uint8_t>(bits >> bit_count);
+  constexpr size_t kPiece = 1 << 20;
+  for (size_t begin = 0; begin < text.size(); begin += kPiece) {
+    ThrowIfStopped();
+    for (const uint8_t c : AsBytes(text.substr(begin, kPiece))) {
+      if (kBase64Digits[c] == kNoDigit) continue;
+      bits = bits << 6 | kBase64Digits[c];
+      bit_count += 6;
+      if (bit_count < 8) continue;
+      bit_count -= 8;
+      *out++ = static_cast<uint8_t>(bits >> bit_count);
+    }
   }
   bytes.resize(out - bytes.data());
   return bytes;
@@ -56,7 +62,9 @@ std::string PercentEncode(std::string_view path) {
 
 std::string PercentDecode(std::string_view text) {
   std::string decoded;
+  StopCheck check;
   for (size_t i = 0; i < text.size(); ++i) {
+    check.Step();
     const char* digits = text.data() + i + 1;
     uint8_t byte = 0;
     const bool escape = text[i] == '%' && i + 2 < text.size() &&

@@ -63,8 +63,7 @@ Model Read(const ModelFile& file) {
   if (format == nullptr) throw UnknownFormat();
   Model model = format->program.empty() ? format->read(file) : ReadConverted(*format, file);
   if (model.format.empty()) model.format = format->name;
-  // A reader may have taken a stop for a fault in a texture.
-  ThrowIfStopped();
+
   CheckHasGeometry(model);
   return model;
 }

@@ -22,7 +22,8 @@ struct ModelFile {
 struct ModelFormat {
   std::string_view name;                     // becomes Model::format
   std::vector<std::string_view> extensions;  // lower case, with the dot
-  // Whether a whole file is of this format. Quick whatever the file's size, and never throws.
+  // Whether a whole file is of this format. Quick whatever the file's size, and throws only as
+  // ThrowIfStopped does.
   bool (*recognizes)(ByteView bytes);
   // Its Errors give the cause and the place; ImportModel puts the file's name before them.
   Model (*read)(const ModelFile& file);

@@ -6,71 +6,89 @@
 #include <cmath>
 #include <utility>
 
-#include "core/image/decode.h"
+#include "core/base/stopping.h"
 #include "core/image/map_pixels.h"
 #include "core/import/limits.h"
 
 namespace rasterd {
 namespace {
 
-// As large as the larger of the two, which are stretched over each other.
-template <class Mix>
-Image<Rgba8> Combine(const Image<Rgba8>& a, const Image<Rgba8>& b, const Mix& mix) {
-  const int width = std::max(a.width, b.width);
-  const int height = std::max(a.height, b.height);
-  return MakeImage(width, height, [&](int x, int y) {
-    return mix(a.At(x * a.width / width, y * a.height / height),
-               b.At(x * b.width / width, y * b.height / height));
+template <class PixelAt>
+void Paint(TgaCanvas& canvas, const PixelAt& pixel_at) {
+  constexpr size_t kRowsInTask = 32;
+  ParallelRanges(canvas.Height(), kRowsInTask, [&, width = canvas.Width()](size_t top, size_t end) {
+    for (auto y = static_cast<int>(top); y < static_cast<int>(end); ++y) {
+      Rgba8* row = &canvas.At(0, y);
+      for (int x = 0; x < width; ++x) row[x] = pixel_at(x, y);
+    }
   });
 }
 
-// Normals mostly point out of the surface, which is blue.
-bool IsNormalMap(const Image<Rgba8>& image) {
-  const auto blue = std::ranges::count_if(
-      image.pixels, [](Rgba8 pixel) { return pixel.b > pixel.r + 32 && pixel.b > pixel.g + 32; });
-  return 2 * blue > std::ssize(image.pixels);
+template <class Test>
+size_t CountPixels(const TgaCanvas& image, const Test& test) {
+  size_t count = 0;
+  ForEachIndex(image.Pixels().size(),
+               [&, pixels = image.Pixels()](size_t i) { count += test(pixels[i]); });
+  return count;
 }
 
-Image<Rgba8> NormalsOfHeights(const Image<Rgba8>& heights) {
+// As large as the larger of the two, which are stretched over each other.
+template <class Mix>
+TgaCanvas Combine(TgaCanvas a, TgaCanvas b, const Mix& mix) {
+  const int width = std::max(a.Width(), b.Width());
+  const int height = std::max(a.Height(), b.Height());
+  const auto is_whole = [&](const TgaCanvas& image) {
+    return image.Width() == width && image.Height() == height;
+  };
+  // Each pixel of a whole input is read only for the pixel that replaces it.
+  TgaCanvas other = is_whole(a) || is_whole(b) ? TgaCanvas() : TgaCanvas({width, height});
+  TgaCanvas& made = is_whole(a) ? a : is_whole(b) ? b : other;
+  Paint(made, [&](int x, int y) {
+    return mix(a.At(x * a.Width() / width, y * a.Height() / height),
+               b.At(x * b.Width() / width, y * b.Height() / height));
+  });
+  return std::move(made);
+}
+
+// Normals mostly point out of the surface, which is blue.
+bool IsNormalMap(const TgaCanvas& image) {
+  const auto is_blue = [](Rgba8 pixel) { return pixel.b > pixel.r + 32 && pixel.b > pixel.g + 32; };
+  return 2 * CountPixels(image, is_blue) > image.Pixels().size();
+}
+
+TgaCanvas NormalsOfHeights(TgaCanvas image) {
   // From black to white rises by this share of the image's side.
   constexpr float kRelief = 1.0F / 256;
-  const int width = heights.width;
-  const int height = heights.height;
+  const int width = image.Width();
+  const int height = image.Height();
+  const Image<uint8_t> heights =
+      MakeImage(width, height, [&](int x, int y) { return image.At(x, y).g; });
   const auto rise = [&](int x0, int y0, int x1, int y1) {
-    const int from = heights.At((x0 + width) % width, (y0 + height) % height).g;
-    const int to = heights.At((x1 + width) % width, (y1 + height) % height).g;
+    const int from = heights.At((x0 + width) % width, (y0 + height) % height);
+    const int to = heights.At((x1 + width) % width, (y1 + height) % height);
     return static_cast<float>(to - from) * (kRelief / 255 / 2);
   };
-  return MakeImage(width, height, [&](int x, int y) {
+  Paint(image, [&](int x, int y) {
     const Vec3f normal = Normalize(Vec3f{rise(x + 1, y, x - 1, y) * static_cast<float>(width),
                                          rise(x, y - 1, x, y + 1) * static_cast<float>(height), 1});
     const auto code = [](float value) { return static_cast<uint8_t>(value * 127.5F + 128); };
     return Rgba8{code(normal.x), code(normal.y), code(normal.z), 255};
   });
+  return image;
 }
 
 }  // namespace
 
-SharedImage WrapPixels(std::string name, const Image<Rgba8>& pixels) {
-  // An uncompressed 32-bit TGA with its top row first.
-  const auto low = [](int value) { return static_cast<uint8_t>(value & 255); };
-  Bytes tga = {0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-  tga.insert(tga.end(), {low(pixels.width), low(pixels.width >> 8), low(pixels.height),
-                         low(pixels.height >> 8), 32, 0x28});
-  const size_t header = tga.size();
-  tga.resize(header + 4 * pixels.pixels.size());
-  uint8_t* out = &tga[header];
-  for (const Rgba8 pixel : pixels.pixels) {
-    out = std::ranges::copy(std::array{pixel.b, pixel.g, pixel.r, pixel.a}, out).out;
-  }
+SharedImage WrapPixels(std::string name, TgaCanvas pixels) {
   return std::make_shared<const EncodedImage>(
-      EncodedImage{std::move(name), SharedBytes::Own(std::move(tga))});
+      EncodedImage{std::move(name), std::move(pixels).TakeFile()});
 }
 
-Image<Rgba8> DecodeOrWarn(const EncodedImage& image, Warnings& warnings) {
+TgaCanvas DecodeOrWarn(const EncodedImage& image, Warnings& warnings) {
   try {
-    return DecodeImage(image.bytes.view);
+    return TgaCanvas::Decode(image.bytes.view);
   } catch (const Error& error) {
+    if (error.kind == ErrorKind::kStopped) throw;
     warnings.Add(
         {"bad_texture", fmt::format("The texture {} is left out. {}", image.name, error.what())});
     return {};
@@ -78,9 +96,9 @@ Image<Rgba8> DecodeOrWarn(const EncodedImage& image, Warnings& warnings) {
 }
 
 SharedImage MapBaker::ColorWithOpacity(const SharedImage& color, const SharedImage& mask) {
-  return Bake(Kind::kOpacity, color, mask, [](const Image<Rgba8>& a, const Image<Rgba8>& b) {
-    const bool has_alpha = std::ranges::any_of(b.pixels, [](Rgba8 p) { return p.a < 255; });
-    return Combine(a, b, [&](Rgba8 p, Rgba8 q) {
+  return Bake(Kind::kOpacity, color, mask, [](TgaCanvas a, TgaCanvas b) {
+    const bool has_alpha = CountPixels(b, [](Rgba8 p) { return p.a < 255; }) > 0;
+    return Combine(std::move(a), std::move(b), [&](Rgba8 p, Rgba8 q) {
       return Rgba8{p.r, p.g, p.b, has_alpha ? q.a : q.g};
     });
   });
@@ -89,14 +107,16 @@ SharedImage MapBaker::ColorWithOpacity(const SharedImage& color, const SharedIma
 SharedImage MapBaker::RoughnessWithMetallic(const SharedImage& roughness,
                                             const SharedImage& metallic) {
   if (roughness == metallic) return roughness;
-  return Bake(Kind::kMetallic, roughness, metallic, [](const auto& a, const auto& b) {
-    return Combine(a, b, [](Rgba8 p, Rgba8 q) { return Rgba8{255, p.g, q.b, 255}; });
+  return Bake(Kind::kMetallic, roughness, metallic, [](TgaCanvas a, TgaCanvas b) {
+    return Combine(std::move(a), std::move(b), [](Rgba8 p, Rgba8 q) {
+      return Rgba8{255, p.g, q.b, 255};
+    });
   });
 }
 
 SharedImage MapBaker::NormalsOfBump(const SharedImage& bump) {
-  return Bake(Kind::kBump, bump, nullptr, [](const auto& image, const auto& /*white*/) {
-    return IsNormalMap(image) ? Image<Rgba8>() : NormalsOfHeights(image);
+  return Bake(Kind::kBump, bump, nullptr, [](TgaCanvas image, const TgaCanvas& /*white*/) {
+    return IsNormalMap(image) ? TgaCanvas() : NormalsOfHeights(std::move(image));
   });
 }
 
@@ -105,15 +125,19 @@ SharedImage MapBaker::Bake(Kind kind, const SharedImage& first, const SharedImag
   const auto [entry, added] = baked_.try_emplace({kind, first, second});
   if (!added) return entry->second;
   const auto decode = [&](const SharedImage& image) {
-    return image ? DecodeOrWarn(*image, warnings_) : Image<Rgba8>(1, 1, {255, 255, 255, 255});
+    if (image) return DecodeOrWarn(*image, warnings_);
+    TgaCanvas white({1, 1});
+    white.At(0, 0) = {255, 255, 255, 255};
+    return white;
   };
-  const Image<Rgba8> a = decode(first);
-  const Image<Rgba8> b = decode(second);
+  TgaCanvas a = decode(first);
+  TgaCanvas b = decode(second);
   if (a.IsEmpty() || b.IsEmpty()) return nullptr;
-  baked_bytes_ += sizeof(Rgba8) * std::max(a.width, b.width) * std::max(a.height, b.height);
+  baked_bytes_ += sizeof(Rgba8) * std::max(a.Width(), b.Width()) * std::max(a.Height(), b.Height());
   CheckLimit(baked_bytes_, kExpandedBytes);
-  const Image<Rgba8> made = recipe(a, b);
-  entry->second = made.IsEmpty() ? first : WrapPixels((first ? first : second)->name, made);
+  TgaCanvas made = recipe(std::move(a), std::move(b));
+  entry->second =
+      made.IsEmpty() ? first : WrapPixels((first ? first : second)->name, std::move(made));
   return entry->second;
 }
 

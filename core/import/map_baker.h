@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "core/base/error.h"
-#include "core/image/image.h"
+#include "core/image/tga_canvas.h"
 #include "core/scene/material.h"
 
 namespace rasterd {
@@ -14,10 +14,10 @@ namespace rasterd {
 using SharedImage = std::shared_ptr<const EncodedImage>;
 
 // Pixels made by a reader, in a form that costs next to nothing to decode.
-SharedImage WrapPixels(std::string name, const Image<Rgba8>& pixels);
+SharedImage WrapPixels(std::string name, TgaCanvas pixels);
 
 // Empty, with a warning, if the image cannot be decoded.
-Image<Rgba8> DecodeOrWarn(const EncodedImage& image, Warnings& warnings);
+TgaCanvas DecodeOrWarn(const EncodedImage& image, Warnings& warnings);
 
 // Turns maps that formats keep apart into those of glTF's material model, each combination once.
 // An absent input counts as white. The result is null, with a warning, if one cannot be decoded.
@@ -33,8 +33,8 @@ class MapBaker {
 
  private:
   enum class Kind { kOpacity, kMetallic, kBump };
-  // Returns an empty image to keep the first input.
-  using Recipe = std::function<Image<Rgba8>(const Image<Rgba8>&, const Image<Rgba8>&)>;
+  // Works in the memory of an input where it can. Returns an empty image to keep the first input.
+  using Recipe = std::function<TgaCanvas(TgaCanvas, TgaCanvas)>;
 
   SharedImage Bake(Kind kind, const SharedImage& first, const SharedImage& second,
                    const Recipe& recipe);

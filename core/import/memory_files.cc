@@ -11,10 +11,6 @@ bool MemoryFiles::Add(std::string_view path, const SharedBytes& bytes) {
   return added || std::ranges::equal(entry->second.view, bytes.view);
 }
 
-bool MemoryFiles::AddCopy(std::string_view path, std::string_view content) {
-  return Add(path, SharedBytes::Own(Bytes(content.begin(), content.end())));
-}
-
 std::optional<SharedBytes> MemoryFiles::Open(const std::string& path) const {
   const auto entry = files_.find(NormalPath(path));
   if (entry == files_.end()) return std::nullopt;

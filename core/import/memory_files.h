@@ -15,7 +15,6 @@ class MemoryFiles : public FileSource {
 
   // Returns false, and changes nothing, if different bytes already have this path.
   bool Add(std::string_view path, const SharedBytes& bytes);
-  bool AddCopy(std::string_view path, std::string_view content);
 
   [[nodiscard]] std::optional<SharedBytes> Open(const std::string& path) const override;
   [[nodiscard]] std::vector<std::string> List() const override;

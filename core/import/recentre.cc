@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/import/limits.h"
 #include "core/mesh/vertices.h"
 
@@ -34,7 +35,7 @@ Recentred Recentre(const Buffer<Vec3>& positions) {
 Recentred Recentre(Buffer<Vec3f> positions) {
   const Vec3 origin = OriginFor(BoundsOf(positions));
   if (origin != Vec3{0, 0, 0}) {
-    for (Vec3f& position : positions) position = position - Narrow(origin);
+    ForEachIndex(positions.size(), [&](size_t i) { positions[i] = positions[i] - Narrow(origin); });
   }
   return {std::move(positions), origin};
 }

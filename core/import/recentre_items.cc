@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "core/base/error.h"
 #include "core/import/recentre.h"
 
 namespace rasterd {
@@ -20,6 +21,7 @@ void RecentreItems(std::span<Item> items) {
     if (box.IsEmpty() || Length(box.Centre()) <= kFarInSizes * Length(box.Size())) continue;
     Moved& moved = moved_meshes[item.mesh];
     if (!moved.mesh) {
+      ThrowIfStopped();
       Mesh copy = *item.mesh;
       Recentred placed = Recentre(std::move(copy.positions));
       copy.positions = std::move(placed.positions);

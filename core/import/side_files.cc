@@ -33,6 +33,7 @@ auto Likeness(const std::string& candidate, const std::string& wanted, const std
 }  // namespace
 
 std::optional<SideFile> SideFiles::Find(std::string_view reference, std::string_view referrer) {
+  ThrowIfStopped();
   if (reference.empty() || reference.size() > kLongestPath) return std::nullopt;
   if (reference.find('\0') != std::string_view::npos) return std::nullopt;
   const std::string folder(FolderOf(referrer.empty() ? model_.path : referrer));

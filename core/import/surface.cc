@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/import/limits.h"
 #include "core/mesh/normals.h"
 #include "core/mesh/point_cloud.h"
@@ -51,7 +52,9 @@ bool ApplyCornerValues(RawSurface& surface) {
 void DropFlatNormals(Mesh& mesh) {
   constexpr size_t kFewestWorthwhile = size_t{1} << 16;
   if (mesh.positions.size() < std::max(kFewestWorthwhile, mesh.PrimitiveCount())) return;
+  StopCheck check;
   for (size_t i = 0; i < mesh.indices.size(); i += 3) {
+    check.Step();
     constexpr float kAlike = 0.999999F;
     const auto point = [&](size_t corner) {
       return Widen(mesh.positions[mesh.indices[i + corner]]);
@@ -106,14 +109,14 @@ std::vector<Part> SplitByMaterial(const Mesh& whole, std::span<const uint32_t> m
                                   std::span<const std::shared_ptr<const Material>> materials) {
   const auto corners = static_cast<size_t>(whole.topology);
   std::vector<size_t> counts(materials.size());
-  for (const uint32_t id : material_ids) ++counts[id];
+  ForEachIndex(material_ids.size(), [&](size_t i) { ++counts[material_ids[i]]; });
   std::vector<Buffer<uint32_t>> lists(materials.size());
   for (size_t id = 0; id < lists.size(); ++id) lists[id].reserve(counts[id] * corners);
-  for (size_t i = 0; i < material_ids.size(); ++i) {
+  ForEachIndex(material_ids.size(), [&](size_t i) {
     for (size_t corner = 0; corner < corners; ++corner) {
       lists[material_ids[i]].push_back(whole.indices[i * corners + corner]);
     }
-  }
+  });
   VertexNumbering numbering(whole.positions.size());
   std::vector<Part> parts;
   for (size_t id = 0; id < lists.size(); ++id) {

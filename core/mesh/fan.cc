@@ -4,12 +4,16 @@
 #include <bit>
 #include <utility>
 
+#include "core/base/stopping.h"
+
 namespace rasterd {
 
 inline void Fan::Collect(std::span<const uint32_t> corners) {
   blades_.clear();
   spokes_.clear();
+  StopCheck check;
   for (const uint32_t corner : corners) {
+    check.Step();
     const uint32_t* index = facets_.CornersOf(corner / 3);
     const Facet facet = facets_.Measure(index);
     if (!facet.HasArea()) continue;
@@ -60,7 +64,9 @@ inline void Fan::JoinAcrossEdges() {
   const int shift = 32 - std::countr_zero(slots);
   latest_.assign(slots, kNone);
   earlier_.resize(std::max<size_t>(earlier_.size(), count));
+  StopCheck check;
   for (uint32_t spoke = 0; spoke < count; ++spoke) {
+    check.Step();
     size_t slot = (spokes_[spoke] * 0x9E3779B1U) >> shift;
     while (latest_[slot] != kNone && spokes_[latest_[slot]] != spokes_[spoke]) {
       slot = (slot + 1) & (slots - 1);
@@ -74,7 +80,9 @@ inline void Fan::JoinAcrossEdges() {
 }
 
 inline void Fan::SumPatches() {
+  StopCheck check;
   for (uint32_t i = 0; i < blades_.size(); ++i) {
+    check.Step();
     const Blade& blade = Resolve(i);
     const float weight = blade.facet.Weights()[blade.corner % 3] * blade.sign;
     blades_[blade.parent].normal += blade.facet.cross * weight;
@@ -100,7 +108,9 @@ Vec3f Fan::Split(std::span<const uint32_t> corners, Splits& splits) {
   SumPatches();
   const Vec3f own = NormalOf(blades_[0]);
   const size_t first = splits.normals.size();
+  StopCheck check;
   for (size_t i = 1; i < blades_.size(); ++i) {
+    check.Step();
     const Vec3f normal = NormalOf(blades_[i]);
     if (normal == own) continue;
     constexpr size_t kMostSearched = 8;

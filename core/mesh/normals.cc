@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/parallel.h"
+#include "core/base/stopping.h"
 #include "core/mesh/smoothing.h"
 #include "core/mesh/vertices.h"
 #include "core/mesh/weld.h"
@@ -37,7 +38,9 @@ Buffer<Vec3f> Rebuild(Mesh& mesh, Smoothing smoothing, Buffer<uint32_t> original
 Buffer<Vec3f> SmoothWelded(Mesh& mesh, Creases creases) {
   Smoothing smoothing = SmoothTriangles(mesh.positions, mesh.indices, creases);
   Buffer<uint32_t> originals(smoothing.splits.normals.size());
+  StopCheck check;
   for (const Splits::Move move : smoothing.splits.moves) {
+    check.Step();
     originals[move.normal] = mesh.indices[move.corner];
     mesh.indices[move.corner] = static_cast<uint32_t>(mesh.positions.size()) + move.normal;
   }
@@ -59,12 +62,14 @@ Buffer<Vec3f> Smooth(Mesh& mesh, Creases creases) {
           keys[i] = {mesh.indices[moves[first + i].corner], moves[first + i].normal, 0};
         }
       });
-  for (size_t i = 0; i < moves.size(); ++i) {
+  ForEachIndex(moves.size(), [&](size_t i) {
     mesh.indices[moves[i].corner] = static_cast<uint32_t>(mesh.positions.size()) + copies.ids[i];
-  }
+  });
   std::vector<Vec3f> normals;
   Buffer<uint32_t> originals;
+  StopCheck check;
   for (const IndexTriple& copy : copies.keys) {
+    check.Step();
     originals.push_back(copy[0]);
     normals.push_back(smoothing.splits.normals[copy[1]]);
   }
@@ -96,9 +101,9 @@ void NegateOpposedNormals(Mesh& mesh) {
   if (!any) return;
   const Buffer<uint32_t> order = VertexNumbering(size_t{2} * count).Renumber(mesh.indices);
   GatherVertices(mesh, MakeBuffer(order.size(), [&](size_t i) { return order[i] % count; }), mesh);
-  for (size_t i = 0; i < order.size(); ++i) {
+  ForEachIndex(order.size(), [&](size_t i) {
     if (order[i] >= count) mesh.normals[i] = -mesh.normals[i];
-  }
+  });
 }
 
 }  // namespace
@@ -122,9 +127,9 @@ void MendNormals(Mesh& mesh) {
   });
   if (std::ranges::find(mesh.normals, kZero) != mesh.normals.end()) {
     const Buffer<Vec3f> generated = Smooth(mesh, Creases::kKept);
-    for (size_t i = 0; i < generated.size(); ++i) {
+    ForEachIndex(generated.size(), [&](size_t i) {
       if (mesh.normals[i] == kZero) mesh.normals[i] = generated[i];
-    }
+    });
   }
   NegateOpposedNormals(mesh);
 }

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <vector>
 
+#include "core/base/stopping.h"
 #include "core/mesh/point_normals.h"
 #include "core/mesh/vertices.h"
 
@@ -66,7 +67,9 @@ double EstimatePointSize(std::span<const Vec3f> positions) {
 
 void NormalizeOrDrop(Buffer<Vec3f>& normals) {
   size_t useless = 0;
+  StopCheck check;
   for (Vec3f& normal : normals) {
+    check.Step();
     const bool usable = IsFinite(normal) && normal != Vec3f{0, 0, 0};
     normal = usable ? Narrow(Normalize(Widen(normal))) : Vec3f{0, 0, 1};
     useless += usable ? 0 : 1;

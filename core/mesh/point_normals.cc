@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/stopping.h"
 #include "core/mesh/vertices.h"
 #include "core/mesh/weld.h"
 
@@ -31,9 +32,9 @@ class Cells {
           }
         });
     ids_ = std::move(cells.ids);
-    cells_.assign(cells.keys.size(), {});
+    cells_ = MakeBuffer(cells.keys.size(), [](size_t /*i*/) { return Cell{}; });
     // Welford's update, from the cell's own corner so that floats are enough.
-    for (size_t i = 0; i < points.size(); ++i) {
+    ForEachIndex(points.size(), [&](size_t i) {
       Cell& cell = cells_[Visit(i)];
       const Vec3 p = place_of(i);
       const Vec3f offset = Narrow({p.x - step(p.x), p.y - step(p.y), p.z - step(p.z)}) - cell.mean;
@@ -42,7 +43,7 @@ class Cells {
       cell.mean += offset * share;
       cell.spread = {cell.spread[0] + offset * scaled.x, cell.spread[1] + offset * scaled.y,
                      cell.spread[2] + offset * scaled.z};
-    }
+    });
   }
 
   [[nodiscard]] const std::array<Vec3f, 3>& Around(size_t point) const {

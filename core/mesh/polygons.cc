@@ -1,5 +1,6 @@
 #include "core/mesh/polygons.h"
 
+#include "core/base/stopping.h"
 #include "core/mesh/triangulate.h"
 
 namespace rasterd {
@@ -16,7 +17,9 @@ void RecutFans(std::span<const FacePolygon> polygons, size_t offset,
   std::vector<Vec3f> points;
   std::vector<uint32_t> cut;
   std::vector<uint32_t> values;
+  StopCheck check;
   for (const FacePolygon& polygon : polygons) {
+    check.Step();
     const size_t first = offset + polygon.first_index;
     points.resize(polygon.corners);
     values.resize(polygon.corners);

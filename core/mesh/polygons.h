@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/base/stopping.h"
 #include "core/math/vector.h"
 
 // A face cannot be triangulated until its positions are known. So parsers write each as a fan, and
@@ -24,7 +25,9 @@ inline Warning ShortFacesWarning() {
 // Appends nothing for fewer than three corners.
 template <class Corners, class List, class ValueOf = std::identity>
 void AppendFan(const Corners& corners, List& indices, const ValueOf& value_of = {}) {
+  StopCheck check;
   for (size_t i = 2; i < corners.size(); ++i) {
+    check.Step();
     for (const size_t corner : {size_t{0}, i - 1, i}) indices.push_back(value_of(corners[corner]));
   }
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/parallel.h"
+#include "core/base/stopping.h"
 #include "core/mesh/facet.h"
 #include "core/mesh/fan.h"
 #include "core/mesh/vertices.h"
@@ -42,7 +43,9 @@ struct PositionRange {
 void AverageFacets(const Facets facets, const PositionRange range, Vec3f* normals) {
   Buffer<Vec4f> storage(range.count + 1, {0, 0, 0, 0});
   auto* sums = reinterpret_cast<Packed*>(storage.data());
+  StopCheck check;
   for (size_t triangle = 0; triangle < facets.count; ++triangle) {
+    check.Step();
     const uint32_t* corners = facets.CornersOf(triangle);
     const uint32_t a = range.PlaceOf(corners[0]);
     const uint32_t b = range.PlaceOf(corners[1]);
@@ -55,7 +58,8 @@ void AverageFacets(const Facets facets, const PositionRange range, Vec3f* normal
     sums[b] += facet.cross * weights[1];
     sums[c] += facet.cross * weights[2];
   }
-  for (size_t i = 0; i < range.count; ++i) normals[range.first + i] = Unpack(Direction(sums[i]));
+  ForEachIndex(range.count,
+               [&](size_t i) { normals[range.first + i] = Unpack(Direction(sums[i])); });
 }
 
 // Sets `bent` for each position with a facet that strays from its normal.
@@ -84,6 +88,7 @@ Buffer<uint32_t> FindCorners(const Facets facets, const PositionRange range,
   Buffer<uint32_t> found;
   const size_t corners = 3 * facets.count;
   for (size_t begin = 0; begin < corners; begin += kGrain) {
+    ThrowIfStopped();
     found.resize(found.size() + kGrain);
     uint32_t* next = found.data() + found.size() - kGrain;
     // Without a branch, which could not be predicted.
@@ -102,12 +107,13 @@ std::vector<Splits> SplitBends(const Facets facets, Creases creases, const Posit
   // A counting sort of the corners by position.
   Buffer<uint32_t> found = FindCorners(facets, range, bent);
   Buffer<uint32_t> starts(range.count + 2, 0);
-  for (const uint32_t corner : found) ++starts[facets.indices[corner] - range.first + 2];
+  ForEachIndex(found.size(),
+               [&](size_t i) { ++starts[facets.indices[found[i]] - range.first + 2]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   Buffer<uint32_t> corners(found.size());
-  for (const uint32_t corner : found) {
-    corners[starts[facets.indices[corner] - range.first + 1]++] = corner;
-  }
+  ForEachIndex(found.size(), [&](size_t i) {
+    corners[starts[facets.indices[found[i]] - range.first + 1]++] = found[i];
+  });
   found = Buffer<uint32_t>();
 
   // Creases crowd together, so a thread that has few helps the others.
@@ -117,6 +123,7 @@ std::vector<Splits> SplitBends(const Facets facets, Creases creases, const Posit
     Fan fan(facets, creases);
     Splits piece;
     for (size_t begin = starts[first]; begin < starts[last];) {
+      ThrowIfStopped();
       const uint32_t position = facets.indices[corners[begin]];
       const size_t end = starts[position - range.first + 1];
       normals[position] = fan.Split(std::span(corners).subspan(begin, end - begin), piece);
@@ -141,6 +148,7 @@ Splits Join(std::span<std::vector<Splits>> ranges) {
   all.moves.reserve(moves);
   for (std::vector<Splits>& pieces : ranges) {
     for (Splits& piece : pieces) {
+      ThrowIfStopped();
       const auto first = static_cast<uint32_t>(all.normals.size());
       for (const auto [corner, normal] : piece.moves) all.moves.push_back({corner, first + normal});
       all.normals.insert(all.normals.end(), piece.normals.begin(), piece.normals.end());

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/stopping.h"
+
 // Ear clipping (Meisters, "Polygons have ears", 1975). Only a corner that is not convex can spoil
 // an ear, and those are kept in a tree of boxes.
 namespace rasterd {
@@ -59,12 +61,20 @@ bool FanFits(std::span<const Vec3f> corners, const Projection& project) {
 class EarClipper {
  public:
   EarClipper(std::span<const Vec3f> corners, const Projection& project, std::span<uint32_t> out)
-      : out_(out.data()), left_(corners.size()), steps_(kStepsPerCorner * std::ssize(corners)) {
+      : out_(out.data()),
+        left_(corners.size()),
+        steps_(std::clamp(kFewSteps, kUsualStepsPerCorner * std::ssize(corners),
+                          kStepsPerCorner * std::ssize(corners))),
+        spare_steps_(kStepsPerCorner * std::ssize(corners) - steps_) {
     const auto count = static_cast<uint32_t>(corners.size());
+    ring_.reserve(count);
+
     for (uint32_t i = 0; i < count; ++i) {
+      check_.Step();
       ring_.push_back({project(corners[i]), (i + count - 1) % count, (i + 1) % count});
     }
     for (uint32_t i = 0; i < count; ++i) {
+      check_.Step();
       if (TurnAt(i) <= 0) tree_.push_back({i});
     }
     BuildTree(tree_);
@@ -74,10 +84,15 @@ class EarClipper {
     uint32_t corner = 0;
     size_t misses = 0;
     while (left_ > 2) {
+      if (steps_ < 0 && spare_steps_ > 0) {
+        if (!PlainlyCrossesItself()) steps_ += spare_steps_;
+        spare_steps_ = 0;
+      }
       // A polygon that crosses itself may have no ear; then any convex corner goes, then any.
       const bool forced = left_ == 3 || steps_ < 0 || misses > 2 * left_;
       const uint32_t next = ring_[corner].next;
       --steps_;
+      ThrowIfStopped();
       if (forced || (misses > left_ ? TurnAt(corner) > 0 : IsEar(corner))) {
         Clip(corner);
         misses = 0;
@@ -92,6 +107,9 @@ class EarClipper {
  private:
   // Far more than real outlines need. It bounds the time that any polygon takes.
   static constexpr int64_t kStepsPerCorner = 4000;
+  // A polygon that has taken both of these gets the rest only if it may be sound.
+  static constexpr int64_t kUsualStepsPerCorner = 100;
+  static constexpr int64_t kFewSteps = 40'000'000;
 
   struct Corner {
     Point point;
@@ -119,8 +137,28 @@ class EarClipper {
     return Turn(ring_[corner.previous].point, corner.point, ring_[corner.next].point);
   }
 
+  // Tests a few of the outline's edges against all the others.
+  bool PlainlyCrossesItself() {
+    constexpr size_t kSampled = 32;
+    const auto straddle = [](Point a, Point b, Point c, Point d) {
+      return Turn(a, b, c) * Turn(a, b, d) < 0;
+    };
+    for (size_t i = 1; i < ring_.size(); i += ring_.size() / kSampled + 1) {
+      const Point a = ring_[i - 1].point;
+      const Point b = ring_[i].point;
+      for (size_t k = 1; k < ring_.size(); ++k) {
+        check_.Step();
+        const Point c = ring_[k - 1].point;
+        const Point d = ring_[k].point;
+        if (straddle(a, b, c, d) && straddle(c, d, a, b)) return true;
+      }
+    }
+    return false;
+  }
+
   void BuildTree(std::span<Entry> range) {
     if (range.empty()) return;
+    check_.Step();
     Point low = ring_[range[0].corner].point;
     Point high = low;
     for (const Entry& entry : range) {
@@ -128,9 +166,11 @@ class EarClipper {
       low = {std::min(low.x, p.x), std::min(low.y, p.y)};
       high = {std::max(high.x, p.x), std::max(high.y, p.y)};
     }
+
     const bool wide = high.x - low.x > high.y - low.y;
     const size_t middle = range.size() / 2;
     std::ranges::nth_element(range, range.begin() + std::ssize(range) / 2, {}, [&](const Entry& e) {
+      check_.Step();
       return std::pair(wide ? ring_[e.corner].point.x : ring_[e.corner].point.y, e.corner);
     });
     range[middle].low = low;
@@ -203,6 +243,8 @@ class EarClipper {
   uint32_t* out_;
   size_t left_;
   int64_t steps_;
+  int64_t spare_steps_;
+  StopCheck check_;
 };
 
 void WriteFan(uint32_t hub, uint32_t count, uint32_t* triangles) {

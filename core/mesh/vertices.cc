@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/stopping.h"
+
 namespace rasterd {
 namespace {
 
@@ -69,16 +71,17 @@ Buffer<uint32_t> VertexNumbering::Renumber(std::span<uint32_t> indices) {
   Buffer<uint32_t> order(std::min(indices.size(), new_numbers_.size()) + 1);
   uint32_t used = 0;
   // Without a branch, which could not be predicted, and with no store that waits for the count.
-  for (const uint32_t index : indices) {
+  ForEachIndex(indices.size(), [&](size_t i) {
+    const uint32_t index = indices[i];
     order[used] = index;
     used += static_cast<uint32_t>(std::exchange(new_numbers_[index], 0) == kUnused);
-  }
+  });
   order.resize(used);
-  for (uint32_t number = 0; number < used; ++number) new_numbers_[order[number]] = number;
+  ForEachIndex(used, [&](size_t number) { new_numbers_[order[number]] = number; });
   ParallelRanges(indices.size(), 1 << 16, [&](size_t begin, size_t end) {
     for (uint32_t& index : indices.subspan(begin, end - begin)) index = new_numbers_[index];
   });
-  for (const uint32_t vertex : order) new_numbers_[vertex] = kUnused;
+  ForEachIndex(used, [&](size_t number) { new_numbers_[order[number]] = kUnused; });
   return order;
 }
 

@@ -20,6 +20,11 @@ auto MakeBuffer(size_t count, const Make& make) {
   return buffer;
 }
 
+// 0, 1, 2 and so on.
+inline Buffer<uint32_t> IndicesInOrder(size_t count) {
+  return MakeBuffer(count, [](size_t i) { return static_cast<uint32_t>(i); });
+}
+
 // values[order[0]], values[order[1]] and so on; empty if `values` is.
 template <class T>
 Buffer<T> Gather(const Buffer<T>& values, std::span<const uint32_t> order) {

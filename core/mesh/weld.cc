@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/parallel.h"
+#include "core/base/stopping.h"
 
 // Most repeats of a key lie close together. So each chunk first drops those in parallel, through a
 // table that stays in cache, and one thread merges the rest.
@@ -64,7 +65,10 @@ class KeyTable {
     const size_t needed = 2 * (keys_.size() + more);
     if (needed <= slots_.size()) return;
     slots_ = Buffer<uint32_t>();
-    slots_.assign(std::bit_ceil(needed), kFree);
+    slots_.resize(std::bit_ceil(needed));
+    ForEachStretch(slots_.size(), [&](size_t begin, size_t end) {
+      std::fill_n(&slots_[begin], end - begin, kFree);
+    });
     ForEachKey(keys_, [](size_t i, uint32_t /*number*/) { return static_cast<uint32_t>(i); });
   }
 
@@ -85,7 +89,9 @@ class KeyTable {
     constexpr size_t kBatch = 64;
     const auto mask = static_cast<uint32_t>(slots_.size() - 1);
     std::array<uint32_t, kBatch> hashes;
+    StopCheck check;
     for (size_t first = 0; first < keys.size(); first += kBatch) {
+      check.Step();
       const size_t count = std::min(kBatch, keys.size() - first);
       for (size_t i = 0; i < count; ++i) {
         hashes[i] = KeyBits(keys[first + i]).Hash(32);
@@ -142,7 +148,10 @@ Welded<Key> Weld(size_t count, const KeySource<Key>& source) {
     if (start == 0) welded.keys.reserve(kept * (count / (kWaveChunks * kChunkKeys) + 1));
     const size_t known = welded.keys.size();
     table.MakeRoomFor(std::max(kept, expected));
-    for (Chunk<Key>& chunk : chunks) table.Add(chunk.kept, chunk.kept_ids.data());
+    for (Chunk<Key>& chunk : chunks) {
+      ThrowIfStopped();
+      table.Add(chunk.kept, chunk.kept_ids.data());
+    }
     const size_t rest = count - std::min(count, start + kWaveChunks * kChunkKeys);
     expected = (welded.keys.size() - known) * rest / (kWaveChunks * kChunkKeys);
     ParallelFor(chunks.size(), [&](size_t index) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/mesh/vertices.h"
 
 namespace rasterd {
@@ -123,6 +124,7 @@ double FarthestOfMesh(const Mesh& mesh, const Frustum& frustum) {
 double FarthestInView(std::span<const Item> items, const View& view) {
   double farthest = 0;
   for (const Item& item : items) {
+    ThrowIfStopped();
     const Frustum frustum(item, view);
     if (item.mesh->bounds.IsEmpty() || !MayReachBeyond(item.mesh->bounds, frustum, farthest))
       continue;

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <functional>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/stopping.h"
 #include "core/math/portable.h"
 #include "core/scene/extent.h"
 
@@ -38,6 +40,7 @@ bool FacesAgainst(const Scene& scene, Vec3 direction) {
   double along = 0;
   double total = 0;
   for (const Item& item : scene.items) {
+    ThrowIfStopped();
     const Mesh& mesh = *item.mesh;
     if (item.material->double_sided || mesh.topology != Topology::kTriangles) continue;
     const Mat4 turn = NormalMatrix(item.transform);
@@ -189,7 +192,9 @@ class Sweep {
     std::vector<Radii> by_worker(WorkerCount(), squared_radii_);
     ParallelForWorkers(scene.items.size(), [&](size_t index, size_t worker) {
       const Mat4 transform = to_upright * scene.items[index].transform;
+      StopCheck check;
       for (const Vec3f position : scene.items[index].mesh->positions) {
+        check.Step();
         const Vec3 p = TransformPoint(transform, Widen(position));
         if (!IsFinite(p)) continue;
         const double level = thickness_ > 0 ? (p.y - bottom_) / thickness_ : 0;

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "core/base/stopping.h"
+
 namespace rasterd {
 namespace {
 
@@ -48,7 +50,9 @@ class Poser {
         Play(channel, options.time.value_or(0));
     }
     world_.reserve(model.nodes.size());
+    StopCheck check;
     for (const Node& node : model.nodes) {
+      check.Step();
       const auto moved = placements_.find(world_.size());
       world_.push_back(World(node.parent) *
                        (moved != placements_.end() ? moved->second.Matrix() : node.transform));
@@ -70,6 +74,7 @@ class Poser {
         item.mesh = Deform(*part.mesh, *part.deformation, weights, {});
       }
       for (const Mat4& instance : node.instances) {
+        ThrowIfStopped();
         items.push_back({item.mesh, item.material, item.transform * instance});
       }
       if (node.instances.empty()) items.push_back(std::move(item));
@@ -92,6 +97,7 @@ class Poser {
 
  private:
   void Play(const AnimationChannel& channel, double time) {
+    ThrowIfStopped();
     std::vector<double> value = Sample(channel, time);
     if (channel.property == AnimatedProperty::kMorphWeights) {
       weights_[channel.node] = std::move(value);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/stopping.h"
 #include "core/mesh/vertices.h"
 
 namespace rasterd {
@@ -109,7 +110,9 @@ MeshPointer Trim(const MeshPointer& mesh, Warnings& warnings) {
   if (Holds(body, mesh->bounds.low) && Holds(body, mesh->bounds.high)) return mesh;
   Mesh kept = {.topology = Topology::kPoints};
   size_t outliers = 0;
+  StopCheck check;
   for (const Vec3f position : mesh->positions) {
+    check.Step();
     if (Holds(body, Widen(position))) {
       kept.positions.push_back(position);
     } else if (IsFinite(position)) {
@@ -139,7 +142,9 @@ bool HasExtent(const Item& item) {
   const Mesh& mesh = *item.mesh;
   if (mesh.topology != Topology::kTriangles) return !mesh.bounds.IsEmpty();
   const Mat4& m = item.transform;
+  StopCheck check;
   for (size_t t = 0; t < mesh.PrimitiveCount(); ++t) {
+    check.Step();
     const auto side = [&](size_t corner) {
       return TransformDirection(m, CornerOf(mesh, 3 * t + corner) - CornerOf(mesh, 3 * t));
     };
@@ -151,6 +156,7 @@ bool HasExtent(const Item& item) {
 std::optional<Scene> WithoutStrays(const Scene& scene, Warnings& warnings) {
   std::map<const Mesh*, MeshPointer> trimmed;
   const auto shows = [&](const Item& item) {
+    ThrowIfStopped();
     MeshPointer& mesh = trimmed[item.mesh.get()];
     if (!mesh) mesh = Trim(item.mesh, warnings);
     return !mesh->bounds.IsEmpty() && !IsInvisible(*item.material) && HasExtent(item);

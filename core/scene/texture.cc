@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/image/decode.h"
 #include "core/scene/mip_filter.h"
@@ -76,7 +77,10 @@ Texture RemakeTexture(Texture texture, ColorSpace color_space, AlphaUse alpha) {
 Texture MakeTexture(const Image<Rgba8>& image, ColorSpace color_space, AlphaUse alpha) {
   Texture texture = Allocate(image.width, image.height);
   const MipLevel first = LevelOf(texture, 0);
-  for (int y = 0; y < image.height; ++y) std::copy_n(image.Row(y), image.width, first.Row(y));
+  for (int y = 0; y < image.height; ++y) {
+    ThrowIfStopped();
+    std::copy_n(image.Row(y), image.width, first.Row(y));
+  }
   return RemakeTexture(std::move(texture), color_space, alpha);
 }
 

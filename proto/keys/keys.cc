@@ -19,6 +19,7 @@ std::string HintFor(std::string_view key, const std::string& pointer,
 }  // namespace
 
 Keys::Keys(const Value& object) : mode_(Mode::kRead), object_(&object) {
+  ThrowIfStopped();
   if (!object.IsObject()) throw object.NotA("an object, in braces");
 }
 

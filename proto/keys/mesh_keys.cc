@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/import/recentre.h"
 #include "core/mesh/vertices.h"
 #include "proto/keys/declarations.h"
@@ -76,18 +76,19 @@ void ForEachNumber(const Value& array, size_t width, const Take& take) {
       throw WrongCount(
           array, fmt::format("has {} numbers, which is no multiple of {}.", array.Size(), width));
     }
-    for (size_t i = 0; i < array.Size(); ++i) take(array[i]);
+    ForEachIndex(array.Size(), [&](size_t i) { take(array[i]); });
     return;
   }
-  for (size_t i = 0; i < array.Size(); ++i) {
+  ForEachIndex(array.Size(), [&](size_t i) {
     const Value tuple = array[i];
     if (tuple.Size() != width) throw tuple.NotA(fmt::format("a list of {} numbers", width));
     for (size_t k = 0; k < width; ++k) take(tuple[k]);
-  }
+  });
 }
 
 std::vector<double> ReadTuples(const Value& array, size_t width, const NumberType& type = {}) {
   std::vector<double> numbers;
+  numbers.reserve(array.Size() * (IsFlat(array) ? 1 : width));
   ForEachNumber(array, width, [&](const Value& number) { numbers.push_back(type.Read(number)); });
   return numbers;
 }
@@ -132,14 +133,15 @@ void IndexInOrder(const Value& positions, Mesh& mesh) {
     throw WrongCount(positions, fmt::format("has {} vertices. Give a multiple of {}, or indices.",
                                             mesh.positions.size(), corners));
   }
-  mesh.indices.resize(mesh.positions.size());
-  std::iota(mesh.indices.begin(), mesh.indices.end(), 0);
+  mesh.indices = IndicesInOrder(mesh.positions.size());
 }
 
 void ReadNormals(const Value& array, Mesh& mesh) {
   const std::vector<double> numbers = ReadTuples(array, 3);
   CheckOneForEachVertex(array, numbers.size() / 3, mesh);
+  StopCheck check;
   for (size_t i = 0; i < numbers.size(); i += 3) {
+    check.Step();
     mesh.normals.push_back(Narrow(Normalize(VectorAt(numbers, i))));
   }
 }
@@ -156,11 +158,13 @@ void ReadColors(const Value& array, Mesh& mesh) {
   if (IsFlat(array)) {
     const size_t width = array.Size() == 4 * mesh.positions.size() ? 4 : 3;
     const std::vector<double> c = ReadTuples(array, width, kFraction);
+    StopCheck check;
     for (size_t i = 0; i < c.size(); i += width) {
+      check.Step();
       mesh.colors.push_back(ColorFromSrgb(c[i], c[i + 1], c[i + 2], width == 4 ? c[i + 3] : 1));
     }
   } else {
-    for (size_t i = 0; i < array.Size(); ++i) mesh.colors.push_back(ColorType::Read(array[i]));
+    ForEachIndex(array.Size(), [&](size_t i) { mesh.colors.push_back(ColorType::Read(array[i])); });
   }
   CheckOneForEachVertex(array, mesh.colors.size(), mesh);
 }

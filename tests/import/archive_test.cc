@@ -2,8 +2,10 @@
 #include <zip.h>
 
 #include "core/image/decode.h"
+#include "core/import/zip/archive.h"
 #include "mesh_helpers.h"
 #include "tests/support/errors.h"
+#include "tests/support/limits.h"
 
 namespace rasterd {
 namespace {
@@ -11,13 +13,14 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string Zip(const FileContents& files) {
+std::string Zip(const FileContents& files, int method = ZIP_CM_DEFAULT) {
   zip_source_t* buffer = zip_source_buffer_create(nullptr, 0, 0, nullptr);
   zip_source_keep(buffer);
   zip_t* archive = zip_open_from_source(buffer, ZIP_TRUNCATE, nullptr);
   for (const auto& [name, content] : files) {
-    zip_file_add(archive, name.c_str(),
-                 zip_source_buffer(archive, content.data(), content.size(), 0), 0);
+    const zip_int64_t index = zip_file_add(
+        archive, name.c_str(), zip_source_buffer(archive, content.data(), content.size(), 0), 0);
+    zip_set_file_compression(archive, index, method, 0);
   }
   zip_close(archive);
   zip_stat_t stat;
@@ -73,8 +76,64 @@ TEST(Zip, BombsAndArchivesWithoutAModelAreRefused) {
 }
 
 TEST(Zip, SurvivesDamage) {
-  ExpectSurvivesDamage(Zip({{"a.obj", kOneTriangle}}),
-                       [](const std::string& damaged) { return ImportText(damaged); });
+  for (const int method : {ZIP_CM_STORE, ZIP_CM_DEFLATE, ZIP_CM_BZIP2}) {
+    ExpectSurvivesDamage(Zip({{"a.obj", kOneTriangle}}, method),
+                         [](const std::string& damaged) { return ImportText(damaged); });
+  }
+}
+
+TEST(Zip, EachMethodIsReadAndChecked) {
+  for (const int method : {ZIP_CM_STORE, ZIP_CM_DEFLATE, ZIP_CM_BZIP2}) {
+    std::string zip = Zip({{"a.obj", kOneTriangle + std::string(1 << 20, ' ')}}, method);
+    EXPECT_EQ(CountTriangles(ImportText(zip)), 1) << method;
+    ExpectStops(4, [&] { static_cast<void>(Archive({AsBytes(zip)}).Open("a.obj")); });
+    zip[zip.rfind("PK\x01\x02") + 16] ^= 1;
+    EXPECT_THAT(ImportError(zip).what(), HasSubstr("it is damaged")) << method;
+  }
+}
+
+TEST(Zip, APasswordOrAnUnknownMethodIsNamed) {
+  for (const auto& [field, cause] :
+       std::map<size_t, std::string>{{8, "password"}, {10, "method"}}) {
+    std::string zip = Zip({{"a.obj", kOneTriangle}});
+    zip[zip.rfind("PK\x01\x02") + field] |= 1;
+    EXPECT_THAT(ImportError(zip).what(), HasSubstr(cause));
+  }
+}
+
+// The archive's one record gets these extra fields.
+std::string WithExtras(std::string zip, const std::string& extras) {
+  const size_t record = zip.rfind("PK\x01\x02");
+  const size_t end = zip.rfind("PK\x05\x06");
+  zip.replace(record + 30, 2, BytesOf(static_cast<uint16_t>(extras.size())));
+  zip.replace(end + 12, 4, BytesOf(static_cast<uint32_t>(end - record + extras.size())));
+  return zip.insert(end, extras);
+}
+
+TEST(Zip, NamesAreInUtf8OrCodePage437OrAnExtraField) {
+  const std::string zip = Zip({{"12345", "x"}});
+  const auto names = [](const std::string& bytes) { return Archive({AsBytes(bytes)}).List(); };
+  EXPECT_THAT(names(ReplaceAll(zip, "12345", "bär.")), ElementsAre("bär."));
+  EXPECT_THAT(names(ReplaceAll(zip, "12345", "\x84\xB0\xE1x\xFF")), ElementsAre("ä░ßx\u00A0"));
+  const std::string unicode =
+      WithExtras(zip, "up" + BytesOf(uint16_t{8}) + '\1' + BytesOf(uint32_t{0xCBF53A1C}) + "猫");
+  EXPECT_THAT(names(unicode), ElementsAre("猫"));
+  EXPECT_THAT(names(ReplaceAll(unicode, "12345", "other")), ElementsAre("other"));
+}
+
+TEST(Zip, WideNumbersAndACommentAreRead) {
+  const uint64_t size = std::strlen(kOneTriangle);
+  std::string zip = WithExtras(
+      Zip({{"a.obj", kOneTriangle}}, ZIP_CM_STORE),
+      BytesOf(std::array<uint16_t, 2>{1, 24}) + BytesOf(std::array<uint64_t, 3>{size, size, 0}));
+  const uint64_t record = zip.rfind("PK\x01\x02");
+  const uint64_t end = zip.rfind("PK\x05\x06");
+  zip.replace(record + 20, 8, 8, '\xFF').replace(record + 42, 4, 4, '\xFF').resize(end);
+  zip += "PK\x06\x06" + BytesOf(uint64_t{44}) + std::string(12, '\0') +
+         BytesOf(std::array<uint64_t, 4>{1, 1, end - record, record});
+  zip += "PK\x06\x07" + BytesOf(uint32_t{0}) + BytesOf(end) + BytesOf(uint32_t{1});
+  zip += "PK\x05\x06" + std::string(16, '\xFF') + BytesOf(uint16_t{22});
+  EXPECT_EQ(CountTriangles(ImportText(zip + "PK\x05\x06" + std::string(18, '\0'))), 1);
 }
 
 // `looks` are further attributes of the first triangles.
@@ -153,6 +212,25 @@ TEST(ThreeMf, InstancesShareTheirMesh) {
       Package(PartXml(MeshObject("id='1'"), "<item objectid='1'/><item objectid='1'/>"))));
   ASSERT_EQ(parts.size(), 2);
   EXPECT_EQ(parts[0].mesh, parts[1].mesh);
+}
+
+TEST(ThreeMf, ARunOfInstancesIsOneNode) {
+  const Model model =
+      ImportText(Package(PartXml(MeshObject("id='1'") + MeshObject("id='2'"),
+                                 "<item objectid='1' transform='1 0 0 0 1 0 0 0 1 -3 0 0'/><item "
+                                 "objectid='1' transform='1 0 0 0 1 0 0 0 1 5 0 0'/>"
+                                 "<item objectid='2'/><item objectid='1'/>")));
+  EXPECT_EQ(model.nodes.size(), 3);
+  EXPECT_EQ(CountTriangles(model), 48);
+  EXPECT_EQ(WorldBounds(model).low.x, -3);
+  EXPECT_EQ(WorldBounds(model).high.x, 6);
+}
+
+TEST(ThreeMf, TheXmlTreeIsChargedAndCanBeStopped) {
+  const std::string package =
+      Package(PartXml(MeshObject("id='1'") + ReplaceAll(std::string(200'000, 'x'), "x", "<a/>")));
+  ExpectCharged(int64_t{200'000} * 64, [&] { ImportText(package); });
+  ExpectStops(200'000, [&] { ImportText(package); });
 }
 
 TEST(ThreeMf, CyclesAndExplodingTreesAreRefused) {

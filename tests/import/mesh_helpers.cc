@@ -1,9 +1,11 @@
 #include "mesh_helpers.h"
+#include "core/image/tga_canvas.h"
+#include "core/scene/pose.h"
+#include "tests/support/shared_copy.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/import/map_baker.h"
 #include "core/import/memory_files.h"
 #include "tests/support/errors.h"
 #include "tests/support/random.h"
@@ -24,9 +26,8 @@ bool IsSound(const Mesh& mesh) {
 Model ImportText(const std::string& content, const FileContents& others, const std::string& path,
                  const std::string& member) {
   MemoryFiles files("Upload it.");
-  for (const auto& [name, bytes] : others) files.AddCopy(name, bytes);
-  Model model = ImportModel(
-      {path, SharedBytes::Own(Bytes(content.begin(), content.end())), files, {}, member});
+  for (const auto& [name, bytes] : others) files.Add(name, SharedCopyOf(bytes));
+  Model model = ImportModel({path, SharedCopyOf(content), files, {}, member});
   for (const Part& part : AllParts(model)) EXPECT_TRUE(IsSound(*part.mesh));
   return model;
 }
@@ -37,8 +38,11 @@ Error ImportError(const std::string& content, const FileContents& others) {
 
 std::vector<Part> AllParts(const Model& model) {
   std::vector<Part> parts;
-  for (const Node& node : model.nodes)
-    parts.insert(parts.end(), node.parts.begin(), node.parts.end());
+  for (const Node& node : model.nodes) {
+    for (size_t i = 0; i < std::max<size_t>(1, node.instances.size()); ++i) {
+      parts.insert(parts.end(), node.parts.begin(), node.parts.end());
+    }
+  }
   return parts;
 }
 
@@ -63,13 +67,8 @@ size_t CountTriangles(const Model& model) {
 
 Bounds WorldBounds(const Model& model) {
   Bounds bounds;
-  std::vector<Mat4> world;
-  for (const Node& node : model.nodes) {
-    world.push_back(node.parent == Node::kRoot ? node.transform
-                                               : world[node.parent] * node.transform);
-    for (const Part& part : node.parts) {
-      for (const Vec3f p : part.mesh->positions) bounds.Add(TransformPoint(world.back(), Widen(p)));
-    }
+  for (const Item& item : Pose(model).items) {
+    for (const Vec3f p : item.mesh->positions) bounds.Add(TransformPoint(item.transform, Widen(p)));
   }
   return bounds;
 }
@@ -137,9 +136,9 @@ std::string ReplaceAll(const std::string& text, std::string_view from, std::stri
 }
 
 std::string ImageFile(const std::vector<Rgba8>& pixels) {
-  Image<Rgba8> image(static_cast<int>(pixels.size()), 1);
-  std::ranges::copy(pixels, image.pixels.begin());
-  return std::string(AsText(WrapPixels("", image)->bytes.view));
+  TgaCanvas image({static_cast<int>(pixels.size()), 1});
+  std::ranges::copy(pixels, &image.At(0, 0));
+  return std::string(AsText(std::move(image).TakeFile().view));
 }
 
 void ExpectSurvivesDamage(const std::string& content,

@@ -4,6 +4,7 @@
 #include "core/import/memory_files.h"
 #include "core/import/side_files.h"
 #include "mesh_helpers.h"
+#include "tests/support/shared_copy.h"
 
 namespace rasterd {
 namespace {
@@ -228,7 +229,7 @@ TEST(Mtl, HeightMapBecomesNormalsThatLeanDownhill) {
 // The path found from "kit/model.obj", or "none".
 std::string Lookup(std::string_view reference, const std::vector<std::string>& paths) {
   MemoryFiles files;
-  for (const std::string& path : paths) files.AddCopy(path, "x");
+  for (const std::string& path : paths) files.Add(path, SharedCopyOf("x"));
   const ModelFile model = {"kit/model.obj", {}, files};
   Warnings warnings;
   return SideFiles(model, warnings).Find(reference).value_or(SideFile{"none"}).path;

@@ -10,6 +10,7 @@
 #include "core/image/decode.h"
 #include "core/import/memory_files.h"
 #include "proto/render.h"
+#include "tests/support/shared_copy.h"
 
 namespace rasterd {
 
@@ -17,7 +18,9 @@ namespace rasterd {
 class TestSource : public Source {
  public:
   TestSource() = default;
-  TestSource(std::string_view path, std::string_view content) { files_->AddCopy(path, content); }
+  TestSource(std::string_view path, std::string_view content) {
+    files_->Add(path, SharedCopyOf(content));
+  }
 
   [[nodiscard]] SourceFile Open(const std::string& name) const override {
     ++opened;

@@ -5,6 +5,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/base/stopping.h"
+
 namespace rasterd::gltf {
 namespace {
 
@@ -38,13 +40,13 @@ float LargestOf(Component component) {
 void Accessor::ReadFloats(std::span<const uint32_t> picks, size_t out_width, float* out) const {
   if (component == Component::kFloat && picks.empty() && width == out_width &&
       stride == width * sizeof(float)) {
-    std::memcpy(out, bytes.view.data(), count * stride);
+    CopyBytes(bytes.view.first(count * stride), out);
     return;
   }
   const bool scaled = normalized && component != Component::kFloat;
   const float largest = LargestOf(component);
   WithType(component, [&](auto value) {
-    for (size_t i = 0; i < (picks.empty() ? count : picks.size()); ++i) {
+    ForEachIndex(picks.empty() ? count : picks.size(), [&](size_t i) {
       const uint8_t* element = bytes.view.data() + (picks.empty() ? i : picks[i]) * stride;
       for (size_t c = 0; c < std::min(width, out_width); ++c) {
         std::memcpy(&value, element + c * sizeof value, sizeof value);
@@ -52,21 +54,21 @@ void Accessor::ReadFloats(std::span<const uint32_t> picks, size_t out_width, flo
         *out++ = scaled ? std::max(number / largest, -1.0F) : number;
       }
       for (size_t c = width; c < out_width; ++c) *out++ = 1;
-    }
+    });
   });
 }
 
 Buffer<uint32_t> Accessor::ReadIndices() const {
   Buffer<uint32_t> indices(count);
   if (component == Component::kUnsignedInt && stride == sizeof(uint32_t) && count > 0) {
-    std::memcpy(indices.data(), bytes.view.data(), count * stride);
+    CopyBytes(bytes.view.first(count * stride), indices.data());
     return indices;
   }
   WithType(component, [&]<class T>(T value) {
-    for (size_t i = 0; i < count; ++i) {
+    ForEachIndex(count, [&](size_t i) {
       std::memcpy(&value, bytes.view.data() + i * stride, sizeof value);
       indices[i] = std::is_integral_v<T> ? static_cast<uint32_t>(value) : UINT32_MAX;
-    }
+    });
   });
   return indices;
 }

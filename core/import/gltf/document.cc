@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "core/base/stopping.h"
 #include "core/base/text.h"
 #include "core/base/uri.h"
 #include "core/import/bad_model.h"
@@ -29,6 +30,7 @@ std::optional<SharedBytes> FindChunk(const SharedBytes& file, std::string_view t
         fmt::format("This is GLB version {}. Convert it to glTF 2.0.", WordAt(bytes, 4)));
   }
   for (size_t at = kFileHeader + kChunkHeader; at <= bytes.size();) {
+    ThrowIfStopped();
     const size_t size = WordAt(bytes, at - kChunkHeader);
     if (AsText(bytes.subspan(at - 4)).starts_with(type)) {
       if (size > bytes.size() - at) break;
@@ -157,10 +159,13 @@ Accessor Document::FillSparse(const Field& accessor, const Accessor& base) {
   Accessor dense = LayoutOf(accessor);
   const size_t element = dense.stride;
   Spend(dense.count * element);
-  Bytes bytes(dense.count * element, 0);
-  for (size_t i = 0; i < dense.count && !base.bytes.view.empty(); ++i) {
-    std::memcpy(&bytes[i * element], &base.bytes.view[i * base.stride], element);
-  }
+  Bytes bytes(dense.count * element);
+  ForEachStretch(dense.count, [&](size_t begin, size_t end) {
+    std::memset(&bytes[begin * element], 0, (end - begin) * element);
+    for (size_t i = begin; i < end && !base.bytes.view.empty(); ++i) {
+      std::memcpy(&bytes[i * element], &base.bytes.view[i * base.stride], element);
+    }
+  });
   if (const Field sparse = accessor["sparse"]) {
     Accessor values = dense;
     values.count = sparse["count"].Count();
@@ -170,10 +175,10 @@ Accessor Document::FillSparse(const Field& accessor, const Accessor& base) {
         Locate(sparse["indices"],
                {.count = values.count, .stride = SizeOf(type), .component = type})
             .ReadIndices();
-    for (size_t i = 0; i < places.size(); ++i) {
+    ForEachIndex(places.size(), [&](size_t i) {
       if (places[i] >= dense.count) sparse["indices"].Fail("points past the accessor's end");
       std::memcpy(&bytes[places[i] * element], &values.bytes.view[i * values.stride], element);
-    }
+    });
   }
   dense.bytes = SharedBytes::Own(std::move(bytes));
   return dense;

@@ -11,6 +11,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/stopping.h"
+#include "core/base/work_limits.h"
 #include "core/import/gltf/octahedron.h"
 
 namespace rasterd::gltf {
@@ -52,6 +54,8 @@ DracoGeometry::DracoGeometry(const Field& extension, ByteView packed) {
   try {
     auto decoded = decoder.DecodePointCloudFromBuffer(&buffer);
     if (decoded.ok()) points_ = std::move(decoded).value();
+  } catch (const MemoryShortage&) {
+    throw;
   } catch (const std::exception&) {
     extension.Fail("asks for more memory than there is");
   }
@@ -76,7 +80,9 @@ Accessor DracoGeometry::Attribute(const Field& id, const Accessor& layout) const
   result.stride = result.width * sizeof(float);
   Bytes bytes(result.count * result.stride);
   auto* out = reinterpret_cast<float*>(bytes.data());
+  StopCheck check;
   for (draco::PointIndex point(0); point < points_->num_points(); ++point) {
+    check.Step();
     const draco::AttributeValueIndex index = attribute->mapped_index(point);
     std::array<double, 4> value{};
     if (index.value() >= attribute->size() || !attribute->ConvertValue(index, 4, value.data())) {
@@ -101,7 +107,11 @@ Accessor DracoGeometry::Attribute(const Field& id, const Accessor& layout) const
 Buffer<uint32_t> DracoGeometry::Indices() const {
   Buffer<uint32_t> indices;
   const auto* mesh = dynamic_cast<const draco::Mesh*>(points_.get());
-  for (draco::FaceIndex face(0); mesh != nullptr && face < mesh->num_faces(); ++face) {
+  if (mesh == nullptr) return indices;
+  indices.reserve(size_t{3} * mesh->num_faces());
+  StopCheck check;
+  for (draco::FaceIndex face(0); face < mesh->num_faces(); ++face) {
+    check.Step();
     for (const auto& corner : mesh->face(face)) indices.push_back(corner.value());
   }
   return indices;

@@ -89,6 +89,7 @@ Tree ReadTree(const Field& root, const std::vector<Field>& nodes) {
     }
   }
   for (size_t node = 0; node < nodes.size(); ++node) starts.push_back(node);
+  std::vector<uint32_t> depths(nodes.size(), 1);
   for (const size_t start : starts) {
     if (tree.parents[start] != Node::kRoot || tree.places[start] != Node::kRoot) continue;
     for (std::vector<size_t> stack = {start}; !stack.empty();) {
@@ -96,9 +97,11 @@ Tree ReadTree(const Field& root, const std::vector<Field>& nodes) {
       stack.pop_back();
       tree.places[node] = static_cast<int32_t>(tree.order.size());
       tree.order.push_back(node);
+      CheckLimit(depths[node], kModelNesting);
       const std::vector<Field> children = nodes[node]["children"].Items();
       for (auto child = children.rbegin(); child != children.rend(); ++child) {
         stack.push_back(child->Count());
+        depths[stack.back()] = depths[node] + 1;
         if (tree.drawn[node]) tree.drawn[stack.back()] = true;
       }
     }
@@ -169,7 +172,6 @@ class Reader {
     model_.animations = ReadAnimations(document_, tree.places);
     model_.nodes.reserve(nodes.size());
     for (const size_t index : tree.order) {
-      ThrowIfStopped();
       const int32_t parent = tree.parents[index];
       model_.nodes.push_back({.parent = parent == Node::kRoot ? parent : tree.places[parent]});
       ReadTransform(nodes[index], model_.nodes.back());

@@ -77,7 +77,6 @@ std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<
   for (size_t mesh = 0; mesh < meshes.size(); ++mesh) {
     if (!wanted[mesh]) continue;
     for (const Field& json : meshes[mesh]["primitives"].Items()) {
-      ThrowIfStopped();
       if (!json["attributes"]["POSITION"]) {
         document.Warn({"skipped_primitive", "Primitives without positions were skipped."});
         continue;
@@ -88,10 +87,7 @@ std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<
     }
   }
   std::vector<Part> built(primitives.size());
-  ParallelFor(built.size(), [&](size_t i) {
-    ThrowIfStopped();
-    built[i] = primitives[i].Build();
-  });
+  ParallelFor(built.size(), [&](size_t i) { built[i] = primitives[i].Build(); });
   Materials materials(document);
   std::vector<std::vector<Part>> parts(meshes.size());
   for (const Use& use : uses) {

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 
+#include "core/base/stopping.h"
 #include "core/import/gltf/octahedron.h"
 
 namespace rasterd::gltf {
@@ -15,7 +16,9 @@ namespace {
 
 template <class Element, class Filter>
 void Apply(Bytes& bytes, const Filter& filter) {
+  StopCheck check;
   for (size_t at = 0; at < bytes.size(); at += sizeof(Element)) {
+    check.Step();
     Element element;
     std::memcpy(&element, &bytes[at], sizeof element);
     const auto result = filter(element);

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "core/base/stopping.h"
 #include "core/import/gltf/draco.h"
 #include "core/import/limits.h"
 #include "core/mesh/point_cloud.h"
+#include "core/mesh/vertices.h"
 
 namespace rasterd::gltf {
 namespace {
@@ -34,12 +35,12 @@ Buffer<uint32_t> AsList(size_t mode, Buffer<uint32_t> in) {
   }
   if (mode == kLineLoop) in.push_back(in.front());
   Buffer<uint32_t> list((in.size() - corners + 1) * corners);
-  for (size_t i = 0; i + corners <= in.size(); ++i) {
+  ForEachIndex(list.size() / corners, [&](size_t i) {
     uint32_t* out = &list[i * corners];
     std::copy_n(&in[i], corners, out);
     if (mode == kStrip && i % 2 == 1) std::swap(out[1], out[2]);
     if (mode == kFan) out[0] = in[0];
-  }
+  });
   return list;
 }
 
@@ -60,19 +61,27 @@ Buffer<uint32_t> PickUsed(Buffer<uint32_t>& indices, size_t vertices) {
   Buffer<uint32_t> picks;
   if (vertices > indices.size() * kSparse) {
     picks = indices;
-    std::ranges::sort(picks);
+    StopCheck check;
+    std::ranges::sort(picks, [&](uint32_t a, uint32_t b) {
+      check.Step();
+      return a < b;
+    });
     picks.erase(std::unique(picks.begin(), picks.end()), picks.end());
-    for (uint32_t& index : indices) index = std::ranges::lower_bound(picks, index) - picks.begin();
+    ForEachIndex(indices.size(), [&](size_t i) {
+      indices[i] = std::ranges::lower_bound(picks, indices[i]) - picks.begin();
+    });
     return picks;
   }
   Buffer<uint32_t> places(vertices, 0);
+  ForEachStretch(indices.size(), [&](size_t begin, size_t end) {
 #pragma GCC unroll 4
-  for (const uint32_t index : indices) places[index] = 1;
+    for (size_t i = begin; i < end; ++i) places[indices[i]] = 1;
+  });
   if (std::ranges::find(places, 0) == places.end()) return picks;
-  for (uint32_t vertex = 0; vertex < vertices; ++vertex) {
+  ForEachIndex(vertices, [&](size_t vertex) {
     if (std::exchange(places[vertex], picks.size()) != 0) picks.push_back(vertex);
-  }
-  for (uint32_t& index : indices) index = places[index];
+  });
+  ForEachIndex(indices.size(), [&](size_t i) { indices[i] = places[indices[i]]; });
   return picks;
 }
 
@@ -81,7 +90,9 @@ Buffer<uint32_t> PickUsed(Buffer<uint32_t>& indices, size_t vertices) {
 void NormalizeInPlace(Mesh& mesh) {
   const auto unit = [](Vec3 v) { return IsFinite(v) ? Narrow(Normalize(v)) : Vec3f{}; };
   size_t useless = 0;
+  StopCheck check;
   for (Vec3f& normal : mesh.normals) {
+    check.Step();
     if (const float squared = Dot(normal, normal); squared > 0.5F && squared < 2) {
       normal = normal * (1 / std::sqrt(squared));
       continue;
@@ -94,13 +105,13 @@ void NormalizeInPlace(Mesh& mesh) {
     mesh.normals.clear();
     return;
   }
-  for (size_t i = 0; i < mesh.indices.size(); ++i) {
+  ForEachIndex(mesh.indices.size(), [&](size_t i) {
     Vec3f& normal = mesh.normals[mesh.indices[i]];
     const auto corner = [&](size_t k) {
       return Widen(mesh.positions[mesh.indices[i - i % 3 + k]]);
     };
     if (normal == Vec3f{}) normal = unit(Cross(corner(1) - corner(0), corner(2) - corner(0)));
-  }
+  });
   std::ranges::replace(mesh.normals, Vec3f{}, Vec3f{0, 0, 1});
 }
 
@@ -110,13 +121,13 @@ Buffer<Influences> ReadInfluences(const Accessor& joints, const Accessor& weight
   const Buffer<Four> numbers = joints.Read<Four>(picks);
   const Buffer<Four> shares = weights.Read<Four>(picks);
   Buffer<Influences> influences(numbers.size());
-  for (size_t i = 0; i < numbers.size(); ++i) {
+  ForEachIndex(numbers.size(), [&](size_t i) {
     for (size_t k = 0; k < 4; ++k) {
       const bool valid = numbers[i][k] >= 0 && numbers[i][k] <= UINT16_MAX && k < weights.width;
       influences[i].joints[k] = valid ? static_cast<uint16_t>(numbers[i][k]) : 0;
       influences[i].weights[k] = valid ? shares[i][k] : 0;
     }
-  }
+  });
   return influences;
 }
 
@@ -175,8 +186,7 @@ Part Primitive::Build() const {
   size_t mode = json_["mode"] ? json_["mode"].IndexBelow(kModeCount) : size_t{kTriangles};
   if (draco_ && mode == kStrip) mode = kTriangles;
   if (indices.empty() && !json_["indices"]) {
-    indices.resize(vertices);
-    std::iota(indices.begin(), indices.end(), 0);
+    indices = IndicesInOrder(vertices);
   }
   Mesh mesh{.topology = TopologyOf(mode), .indices = AsList(mode, std::move(indices))};
   if (mesh.indices.empty()) return {FinishMesh({})};
@@ -202,6 +212,7 @@ Part Primitive::Build() const {
 
   Deformation deformation;
   for (const Attributes& whole : targets_) {
+    ThrowIfStopped();
     Attributes target = trimmed(whole);
     deformation.targets.push_back({target["POSITION"].Read<Vec3f>(picks),
                                    target["NORMAL"].Read<Vec3f>(picks),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/base/stopping.h"
 #include "core/import/scanner.h"
 
 namespace rasterd {
@@ -10,9 +11,12 @@ namespace {
 
 // Takes the last line off `text`, and gives its words up to any comment.
 std::vector<std::string_view> TakeLastLine(std::string_view& text) {
-  const size_t start = text.find_last_of("\r\n") + 1;
+  StopCheck check;
+  size_t start = text.size();
+  for (; start > 0 && !IsLineEnd(text[start - 1]); --start) check.Step();
   std::vector<std::string_view> words;
-  for (Scanner line(text.substr(start)); !line.AtLineEnd();) words.push_back(line.ReadWord());
+  for (Scanner line(text.substr(start)); !line.AtLineEnd(); check.Step())
+    words.push_back(line.ReadWord());
   text = Trim(text.substr(0, start));
   return words;
 }

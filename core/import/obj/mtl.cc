@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "core/base/error.h"
 #include "core/import/scanner.h"
 
 namespace rasterd {
 
 void MtlLibrary::Load(std::string_view names) {
+  ThrowIfStopped();
   if (names.empty() || !seen_lines_.insert(names).second || LoadFile(Unquote(names))) return;
   std::vector<std::string_view> missing;
   bool found = false;
@@ -34,6 +36,7 @@ bool MtlLibrary::LoadFile(std::string_view name) {
   MtlDefinition* definition = nullptr;
   Scanner scanner(text);
   for (scanner.SkipSpace(); !scanner.AtEnd(); scanner.SkipSpace()) {
+    ThrowIfStopped();
     const std::string keyword = LowerCase(scanner.ReadWord());
     const std::string_view rest = scanner.ReadRestOfLine();
     if (keyword == "newmtl") {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <optional>
 
+#include "core/base/error.h"
 #include "core/import/scanner.h"
 
 namespace rasterd {
@@ -67,6 +68,7 @@ MapStatement ParseMap(std::string_view text) {
   MapStatement map;
   Scanner scanner(text);
   for (std::string_view word = scanner.ReadWord(); !word.empty(); word = scanner.ReadWord()) {
+    ThrowIfStopped();
     if (word == "#" && !map.file.empty()) break;
     if (ReadOption(word, scanner, map)) continue;
     map.file = {map.file.empty() ? word.data() : map.file.data(), scanner.Place()};
@@ -113,6 +115,7 @@ class Builder {
   [[nodiscard]] std::optional<double> Number(std::string_view keyword) const {
     double value = 0;
     for (Scanner scanner(Text(keyword)); !scanner.AtLineEnd(); scanner.ReadWord()) {
+      ThrowIfStopped();
       if (scanner.ReadNumber(value) && std::isfinite(value)) return value;
     }
     return std::nullopt;

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/import/colors.h"
 #include "core/import/obj/ending.h"
 #include "core/import/obj/mtl.h"
@@ -15,14 +15,20 @@
 #include "core/import/recentre.h"
 #include "core/import/scanner.h"
 #include "core/import/surface.h"
+#include "core/mesh/vertices.h"
 
 namespace rasterd {
 namespace {
 
 // The first line end that no backslash joins to the next line.
 size_t FindCut(std::string_view text, size_t from) {
-  const auto line_end = [&](size_t start) { return text.find_first_of("\r\n", start); };
+  StopCheck check;
+  const auto line_end = [&](size_t at) {
+    for (; at < text.size() && !IsLineEnd(text[at]); ++at) check.Step();
+    return at < text.size() ? at : std::string_view::npos;
+  };
   for (size_t cut = line_end(from); cut != std::string_view::npos; cut = line_end(cut + 1)) {
+    check.Step();
     if (IsLineEnd(text[cut - 1])) continue;
     const size_t last = text.find_last_not_of(" \t", cut - 1);
     if (last == std::string_view::npos || text[last] != '\\') return cut;
@@ -35,7 +41,6 @@ std::vector<ObjPiece> ParsePieces(const ModelFile& file) {
   const auto texts = SplitText(text, [&](size_t from) { return FindCut(text, from); });
   std::vector<ObjPiece> pieces(texts.size());
   const auto parse = [&](size_t i, const std::optional<ObjContext>& context) {
-    ThrowIfStopped();
     pieces[i] = ParseObjPiece(text, texts[i], context);
     file.bytes.Evict(AsBytes(texts[i]));
   };
@@ -161,6 +166,7 @@ class Assembler {
     };
     for (size_t i = 0; i < pieces_.size(); ++i) {
       for (const ObjPrimitives::MaterialUse& use : pieces_[i].primitives[corners - 1].materials) {
+        ThrowIfStopped();
         fill_up_to(starts[i] + use.first_index);
         current = use.name;
       }
@@ -186,8 +192,7 @@ class Assembler {
   RawSurface CloudOfAllPositions() {
     RawSurface cloud;
     cloud.mesh.topology = Topology::kPoints;
-    cloud.mesh.indices.resize(placed_.positions.size());
-    std::iota(cloud.mesh.indices.begin(), cloud.mesh.indices.end(), 0);
+    cloud.mesh.indices = IndicesInOrder(placed_.positions.size());
     if (normals_.size() == placed_.positions.size()) cloud.mesh.normals = std::move(normals_);
     return cloud;
   }

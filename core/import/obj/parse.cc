@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/import/bad_model.h"
 #include "core/import/colors.h"
 #include "core/import/found_instead.h"
@@ -22,6 +23,7 @@ class Parser {
 
   ObjPiece Run() {
     for (scanner_.SkipSpace(); !scanner_.AtEnd(); scanner_.SkipSpace()) {
+      check_.Step();
       ReadStatement(scanner_.ReadWord());
       scanner_.SkipRestOfLine();
     }
@@ -95,6 +97,7 @@ class Parser {
     constexpr size_t kDigits = 8;
     const std::string_view word = scanner_.ReadWord();
     for (size_t i = 0; i + kDigits <= word.size(); i += kDigits) {
+      check_.Step();
       uint32_t bits = 0;
       std::from_chars(&word[i], &word[i] + kDigits, bits, 16);
       const auto channel = [&](int shift) { return static_cast<float>(bits >> shift & 255) / 255; };
@@ -130,6 +133,7 @@ class Parser {
     while (!scanner_.AtLineEnd()) {
       int64_t index = 0;
       if (!scanner_.ReadInteger(index)) Fail("A corner must be written as 1, 1/2, 1//3 or 1/2/3");
+      check_.Step();
       Corner& corner = corners_.emplace_back();
       corner[kObjPositions] = Resolve(kObjPositions, index);
       const auto read = [&](ObjList list) __attribute__((always_inline)) {
@@ -178,6 +182,7 @@ class Parser {
   void ReadPolyline() {
     ReadCorners();
     for (size_t i = 1; i < corners_.size(); ++i) {
+      check_.Step();
       Indices(Topology::kLines).push_back(corners_[i - 1][kObjPositions]);
       Indices(Topology::kLines).push_back(corners_[i][kObjPositions]);
     }
@@ -187,6 +192,7 @@ class Parser {
   Scanner scanner_;
   const std::optional<ObjContext>& context_;
   ObjPiece piece_;
+  StopCheck check_;
   std::array<double, 6> numbers_{};
   std::vector<Corner> corners_;
 };

@@ -7,7 +7,9 @@
 #include <bit>
 #include <cstring>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/stopping.h"
 #include "core/import/bad_model.h"
 #include "core/import/found_instead.h"
 #include "core/import/scanner.h"
@@ -131,10 +133,12 @@ size_t ForEachRun(RecordLayout& layout, const PlyBlock& block, const Visit& visi
   // A run is checked one byte at a time, so a limit keeps short ones cheap.
   constexpr size_t kLongestRun = 256;
   size_t offset = 0;
+  StopCheck check;
   for (size_t done = 0; done < block.count;) {
     const size_t run = layout.MeasureRun(block.bytes.substr(offset), block.first + done,
                                          std::min(kLongestRun, block.count - done));
     visit(&block.bytes[offset], run);
+    check.Step();
     offset += run * layout.RecordSize();
     done += run;
   }
@@ -167,7 +171,10 @@ class TextRecords {
       }
       const double length = Value(property);
       uint32_t read = 0;
-      for (; read < length; ++read) columns[i].values.push_back(Value(property));
+      for (; read < length; ++read) {
+        check_.Step();
+        columns[i].values.push_back(Value(property));
+      }
       columns[i].lengths.push_back(read);
     }
     scanner_.SkipRestOfLine();
@@ -201,6 +208,7 @@ class TextRecords {
   std::string_view text_;
   const PlyElement& element_;
   Scanner scanner_;
+  StopCheck check_;
 };
 
 }  // namespace
@@ -212,6 +220,7 @@ std::vector<PlyBlock> PlyBody::Cut(const PlyElement& element) {
   const char line_end = text && rest_.find('\n') == std::string_view::npos ? '\r' : '\n';
   RecordLayout layout(element, encoding_);
   for (size_t first = 0; first < element.count; first += kBlockRecords) {
+    ThrowIfStopped();
     PlyBlock block = {first, std::min(kBlockRecords, element.count - first), rest_};
     const size_t size = text ? MeasureLines(element, block, line_end)
                              : ForEachRun(layout, block, [](const char*, size_t) {});
@@ -226,7 +235,6 @@ void PlyBody::Decode(const PlyElement& element, std::span<const PlyBlock> blocks
                      std::span<const size_t> wanted, const Consumer& consume) const {
   std::vector<std::vector<PlyColumn>> scratch(WorkerCount());
   ParallelForWorkers(blocks.size(), [&](size_t index, size_t worker) {
-    ThrowIfStopped();
     const PlyBlock& block = blocks[index];
     std::vector<PlyColumn>& columns = scratch[worker];
     columns.resize(element.properties.size());

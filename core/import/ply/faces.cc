@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/base/text.h"
 #include "core/import/bad_model.h"
 #include "core/import/ply/vertices.h"
@@ -39,7 +40,9 @@ class IndexChecker {
 void AppendStrips(std::span<const double> list, const IndexChecker& check, size_t record,
                   Buffer<uint32_t>& indices) {
   size_t length = 0;
+  StopCheck stop_check;
   for (size_t i = 0; i < list.size(); ++i) {
+    stop_check.Step();
     length = list[i] < 0 ? 0 : length + 1;
     if (length < 3) continue;
     const bool turned = length % 2 == 0;

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/base/error.h"
 #include "core/import/bad_model.h"
 #include "core/import/scanner.h"
 
@@ -49,6 +50,7 @@ class Parser {
     scanner_.SkipSpace();
     if (!IsKeyword(scanner_.ReadWord(), "ply")) Fail("A PLY file must start with \"ply\".");
     while (true) {
+      ThrowIfStopped();
       scanner_.SkipRestOfLine();
       scanner_.SkipSpace();
       if (scanner_.AtEnd()) Fail("The file is truncated: its header has no end_header line.");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/import/bad_model.h"
 #include "core/import/colors.h"
 #include "core/import/pieces.h"
@@ -109,9 +110,9 @@ std::vector<Part> MakePlain(Mesh mesh, Topology topology, Buffer<uint32_t> indic
 Buffer<uint32_t> VisiblePoints(const PlyVertices& vertices) {
   Buffer<uint32_t> points;
   points.reserve(vertices.mesh.positions.size());
-  for (uint32_t i = 0; i < vertices.mesh.positions.size(); ++i) {
+  ForEachIndex(vertices.mesh.positions.size(), [&](size_t i) {
     if (vertices.faint.empty() || vertices.faint[i] == 0) points.push_back(i);
-  }
+  });
   return points;
 }
 

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "core/base/stopping.h"
 #include "core/import/pieces.h"
 #include "core/import/ply/body.h"
 #include "core/import/scanner.h"
@@ -19,7 +20,6 @@ std::optional<Buffer<uint32_t>> ReadBinary(const ModelFile& file, std::string_vi
   Buffer<uint32_t> indices(records.size() / kRecordBytes * 3);
   std::atomic<bool> usual = true;
   ParallelRanges(records.size() / kRecordBytes, kGrain, [&](size_t begin, size_t end) {
-    ThrowIfStopped();
     if (!usual) return;
     const std::string_view part =
         records.substr(begin * kRecordBytes, (end - begin) * kRecordBytes);
@@ -44,7 +44,9 @@ struct Lines {
     indices.resize(text.size() / kShortestLine * 3 + 3);
     uint32_t* out = indices.data();
     Scanner scanner(text);
+    StopCheck check;
     for (scanner.SkipSpace(); !scanner.AtEnd(); scanner.SkipSpace()) {
+      check.Step();
       if (!scanner.Take('3')) return false;
       for (int corner = 0; corner < 3; ++corner) {
         int64_t index = 0;
@@ -68,7 +70,6 @@ std::optional<Buffer<uint32_t>> ReadText(const ModelFile& file, std::string_view
   std::vector<Lines> pieces(texts.size());
   std::atomic<bool> usual = true;
   ParallelFor(pieces.size(), [&](size_t i) {
-    ThrowIfStopped();
     if (usual && !pieces[i].Read(texts[i], vertex_count)) usual = false;
     file.bytes.Evict(AsBytes(texts[i]));
   });

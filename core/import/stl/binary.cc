@@ -111,7 +111,6 @@ struct AttributeBits {
 
 Welded<Vec3f> WeldCorners(const ModelFile& file, size_t facets, AttributeBits& bits) {
   return Weld<Vec3f>(3 * facets, [&](size_t first, std::span<Vec3f> keys) {
-    ThrowIfStopped();
     const ByteView records = Records(file.bytes.view, first / 3, keys.size() / 3);
     uint16_t any = 0;
     uint16_t all = UINT16_MAX;

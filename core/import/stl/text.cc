@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/stopping.h"
 #include "core/import/bad_model.h"
 #include "core/import/pieces.h"
 #include "core/import/recentre.h"
@@ -27,7 +28,7 @@ struct Piece {
 
 size_t FindEndOfLoop(std::string_view text, size_t from) {
   Scanner scanner(text.substr(from));
-  while (!scanner.AtEnd()) {
+  for (StopCheck check; !scanner.AtEnd(); check.Step()) {
     scanner.SkipSpace();
     const std::string_view word = scanner.ReadWord();
     if (IsKeyword(word, "endloop") || IsKeyword(word, "endfacet")) break;
@@ -90,7 +91,9 @@ Piece ParsePiece(std::string_view text, std::string_view piece_text) {
   Piece piece;
   std::vector<Vec3> loop;
   Scanner scanner(piece_text);
+  StopCheck check;
   for (scanner.SkipSpace(); !scanner.AtEnd() || !loop.empty(); scanner.SkipSpace()) {
+    check.Step();
     if (loop.empty() && ReadUsualFacet(scanner, piece)) continue;
     const std::string_view word = scanner.ReadWord();
     if (IsKeyword(word, "vertex")) {
@@ -117,8 +120,11 @@ Warnings CheckEnding(std::string_view text, const std::vector<Piece>& pieces) {
   const auto last = std::find_if(pieces.rbegin(), pieces.rend(),
                                  [](const Piece& piece) { return !piece.corners.empty(); });
   if (last == pieces.rend()) return {};
-  std::string ending = LowerCase(text.substr(last->after_vertices - text.data()));
-  std::erase_if(ending, IsSpace);
+  const std::string_view rest = text.substr(last->after_vertices - text.data());
+  std::string ending;
+  ForEachIndex(rest.size(), [&](size_t i) {
+    if (!IsSpace(rest[i])) ending += LowerCase(rest[i]);
+  });
   const size_t end = ending.rfind("endsolid");
   if (end != std::string::npos && ending.find("facetnormal", end) == std::string::npos) return {};
   if (!ending.ends_with("endfacet")) {
@@ -151,7 +157,6 @@ Model ReadTextStl(const ModelFile& file) {
   const auto texts = SplitText(text, [&](size_t from) { return FindEndOfLoop(text, from); });
   std::vector<Piece> pieces(texts.size());
   ParallelFor(pieces.size(), [&](size_t i) {
-    ThrowIfStopped();
     pieces[i] = ParsePiece(text, texts[i]);
     file.bytes.Evict(AsBytes(texts[i]));
   });

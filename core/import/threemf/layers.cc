@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/stopping.h"
 #include "core/import/limits.h"
 #include "core/import/map_baker.h"
 
@@ -11,7 +13,7 @@ namespace rasterd {
 namespace {
 
 using Kind = PropertyGroup::Kind;
-using Images = std::map<const EncodedImage*, Image<Rgba8>>;
+using Images = std::map<const EncodedImage*, TgaCanvas>;
 
 constexpr Color kClear = {0, 0, 0, 0};
 
@@ -28,9 +30,9 @@ Color Texel(const PropertyGroup& group, const Images& images, Vec2f uv) {
   const auto found = images.find(group.texture.image.get());
   if (found == images.end() || found->second.IsEmpty()) return kClear;
   if (group.transparent_outside && (uv.x < 0 || uv.x > 1 || uv.y < 0 || uv.y > 1)) return kClear;
-  const Image<Rgba8>& image = found->second;
-  return ColorFromSrgb(image.At(TexelAlong(uv.x, image.width, group.texture.sampler.wrap_u),
-                                TexelAlong(uv.y, image.height, group.texture.sampler.wrap_v)));
+  const TgaCanvas& image = found->second;
+  return ColorFromSrgb(image.At(TexelAlong(uv.x, image.Width(), group.texture.sampler.wrap_u),
+                                TexelAlong(uv.y, image.Height(), group.texture.sampler.wrap_v)));
 }
 
 Color ColorOfLayer(const Resources& resources, const Images& images,
@@ -83,11 +85,12 @@ Color FlattenedColor(const Resources& resources, const LayeredTriangle& triangle
 TextureMap LayerPainter::Paint(const Resources& resources,
                                std::span<const LayeredTriangle> triangles, Buffer<Vec2f>& uvs) {
   for (const LayeredTriangle& triangle : triangles) {
+    ThrowIfStopped();
     for (const PropertyGroup::Layer& layer : triangle.group->layers) {
       const EncodedImage* image = layer.group->texture.image.get();
       if (image == nullptr || decoded_.contains(image)) continue;
-      const Image<Rgba8>& pixels = decoded_[image] = DecodeOrWarn(*image, warnings_);
-      CheckLimit(bytes_ += sizeof(Rgba8) * pixels.pixels.size(), kExpandedBytes);
+      const TgaCanvas& pixels = decoded_[image] = DecodeOrWarn(*image, warnings_);
+      CheckLimit(bytes_ += sizeof(Rgba8) * pixels.Width() * pixels.Height(), kExpandedBytes);
     }
   }
   constexpr size_t kUsualSide = 1024;
@@ -101,10 +104,10 @@ TextureMap LayerPainter::Paint(const Resources& resources,
   CheckLimit(bytes_ += sizeof(Rgba8) * columns * rows * cell * cell, kExpandedBytes);
 
   // A triangle's corners are the centres of three corner texels of its cell.
-  Image<Rgba8> atlas(static_cast<int>(columns * cell), static_cast<int>(rows * cell));
+  TgaCanvas atlas({static_cast<int>(columns * cell), static_cast<int>(rows * cell)});
   const auto span = static_cast<float>(cell - 1);
-  ParallelFor(atlas.height, [&](size_t y) {
-    Rgba8* row = atlas.Row(static_cast<int>(y));
+  ParallelFor(atlas.Height(), [&](size_t y) {
+    Rgba8* row = &atlas.At(0, static_cast<int>(y));
     for (size_t x = 0; x < columns * cell; ++x) {
       const size_t index = std::min(y / cell * columns + x / cell, triangles.size() - 1);
       const float b = static_cast<float>(x % cell) / span;
@@ -114,17 +117,17 @@ TextureMap LayerPainter::Paint(const Resources& resources,
       row[x] = ToSrgb8({color.r, color.g, color.b});
     }
   });
-  for (size_t i = 0; i < triangles.size(); ++i) {
+  ForEachIndex(triangles.size(), [&](size_t i) {
     const size_t left = i % columns * cell;
     const size_t top = i / columns * cell;
     for (const Vec2f offset : {Vec2f{0, 0}, Vec2f{span, 0}, Vec2f{0, span}}) {
       uvs.push_back(
-          {(static_cast<float>(left) + offset.x + 0.5F) / static_cast<float>(atlas.width),
-           (static_cast<float>(top) + offset.y + 0.5F) / static_cast<float>(atlas.height)});
+          {(static_cast<float>(left) + offset.x + 0.5F) / static_cast<float>(atlas.Width()),
+           (static_cast<float>(top) + offset.y + 0.5F) / static_cast<float>(atlas.Height())});
     }
-  }
+  });
   // Mip levels would mix neighbouring cells.
-  return {.image = WrapPixels("layered textures", atlas),
+  return {.image = WrapPixels("layered textures", std::move(atlas)),
           .sampler = {Wrap::kClamp, Wrap::kClamp, TexelFilter::kLinear, TexelFilter::kLinear,
                       MipFilter::kNone}};
 }

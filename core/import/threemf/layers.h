@@ -3,7 +3,7 @@
 #include <map>
 #include <span>
 
-#include "core/image/image.h"
+#include "core/image/tga_canvas.h"
 #include "core/import/threemf/resources.h"
 
 namespace rasterd {
@@ -31,7 +31,7 @@ class LayerPainter {
 
  private:
   Warnings& warnings_;
-  std::map<const EncodedImage*, Image<Rgba8>> decoded_;
+  std::map<const EncodedImage*, TgaCanvas> decoded_;
   uint64_t bytes_ = 0;
 };
 

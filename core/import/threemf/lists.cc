@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/import/bad_model.h"
 #include "core/import/pieces.h"
 #include "core/import/scanner.h"
@@ -20,8 +21,10 @@ constexpr TriangleProperties kNoProperties = {kNoId, {kNoId, kNoId, kNoId}};
 
 // Looks for the last character first, since that of an end tag is rare and its '<' is not.
 size_t Search(std::string_view text, std::string_view wanted, size_t from) {
+  StopCheck check;
   size_t last = text.find(wanted.back(), from);
   while (last != kNowhere && !text.substr(0, last + 1).ends_with(wanted)) {
+    check.Step();
     last = text.find(wanted.back(), last + 1);
   }
   return last == kNowhere ? kNowhere : last + 1 - wanted.size();
@@ -30,6 +33,7 @@ size_t Search(std::string_view text, std::string_view wanted, size_t from) {
 // Passes a comment or CDATA section if one starts here, just after its '<'.
 bool SkipRemark(Scanner& scanner) {
   if (scanner.Peek() != '!') return false;
+  ThrowIfStopped();
   const std::string_view rest = scanner.Rest();
   scanner.Skip(std::min(rest.size(), Search(rest, rest.starts_with("![") ? "]]>" : "-->", 0)));
   return true;
@@ -68,7 +72,7 @@ class PieceParser {
   PieceParser(std::string_view text, std::string_view piece) : text_(text), scanner_(piece) {}
 
   Piece Run() {
-    while (FindTag(scanner_)) {
+    for (; FindTag(scanner_); check_.Step()) {
       if (ReadUsualTriangle() || ReadUsualVertex()) continue;
       const std::string_view name = LocalName(ReadName(scanner_));
       if (name == "triangle") ReadTriangle();
@@ -106,6 +110,7 @@ class PieceParser {
 
   // Reads up to the start of the next attribute's value. Empty at the end of the tag.
   std::string_view NextAttribute() {
+    check_.Step();
     scanner_.SkipSpace();
     const std::string_view name = ReadName(scanner_);
     quote_ = '"';
@@ -177,12 +182,14 @@ class PieceParser {
   Scanner scanner_;
   char quote_ = '"';
   Piece piece_;
+  StopCheck check_;
 };
 
 // The content of each list element, found without reading it.
 std::vector<std::string_view> FindLists(std::string_view text) {
   std::vector<std::string_view> lists;
   for (Scanner scanner(text); FindTag(scanner);) {
+    ThrowIfStopped();
     const std::string_view name = ReadName(scanner);
     if (LocalName(name) != "vertices" && LocalName(name) != "triangles") continue;
     const std::string_view rest = scanner.Rest();
@@ -205,10 +212,7 @@ MeshList ParseList(std::string_view text, std::string_view list) {
   const auto texts =
       SplitText(list, [&](size_t from) { return divisible ? list.find('<', from) : kNowhere; });
   std::vector<Piece> pieces(texts.size());
-  ParallelFor(pieces.size(), [&](size_t i) {
-    ThrowIfStopped();
-    pieces[i] = PieceParser(text, texts[i]).Run();
-  });
+  ParallelFor(pieces.size(), [&](size_t i) { pieces[i] = PieceParser(text, texts[i]).Run(); });
   const auto starts = StartsOf(pieces, [](const Piece& piece) { return piece.indices.size() / 3; });
   return {Join(pieces, &Piece::vertices), Join(pieces, &Piece::indices),
           JoinPadded(pieces, &Piece::properties, starts, kNoProperties),

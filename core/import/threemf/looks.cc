@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "core/base/stopping.h"
+
 namespace rasterd {
 namespace {
 
@@ -16,7 +18,8 @@ class Dresser {
 
   std::vector<Part> Run(LayerPainter& painter, Warnings& warnings) {
     surface_.material_ids.resize(surface_.mesh.PrimitiveCount());
-    for (size_t i = 0; i < surface_.material_ids.size(); ++i) surface_.material_ids[i] = Dress(i);
+    ForEachIndex(surface_.material_ids.size(),
+                 [&](size_t i) { surface_.material_ids[i] = Dress(i); });
     if (!layered_.empty()) PaintLayers(painter);
     if (has_bad_properties_) {
       warnings.Add({"missing_material",
@@ -77,11 +80,11 @@ class Dresser {
   void PaintLayers(LayerPainter& painter) {
     Buffer<Vec2f> uvs;
     const uint32_t material = AddTextured(painter.Paint(resources_, layered_, uvs));
-    for (size_t i = 0; i < uvs.size(); ++i) {
+    ForEachIndex(uvs.size(), [&](size_t i) {
       surface_.material_ids[layered_places_[i / 3]] = material;
       Set(surface_.uvs.ids, layered_places_[i / 3], i % 3, resources_.uvs.size());
       resources_.uvs.push_back(uvs[i]);
-    }
+    });
   }
 
   void Set(Buffer<uint32_t>& ids, size_t triangle, size_t corner, size_t id) const {

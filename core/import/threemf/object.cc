@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/import/recentre.h"
 #include "core/import/threemf/looks.h"
 #include "core/import/threemf/xml.h"
@@ -24,9 +25,9 @@ void CheckIndices(const MeshObject& mesh, const Mesh& geometry) {
 template <class T>
 void KeepSolid(Buffer<T>& values, size_t stride, const Buffer<uint8_t>& filaments) {
   size_t kept = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
+  ForEachIndex(values.size(), [&](size_t i) {
     if (filaments[i / stride] != 0) values[kept++] = values[i];
-  }
+  });
   values.resize(kept);
 }
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <string>
 
+#include "core/base/stopping.h"
 #include "core/import/threemf/xml.h"
 
 namespace rasterd {
@@ -98,6 +99,7 @@ class Paint {
     if (digits_.empty()) return digit;
     std::from_chars(&digits_.back(), &digits_.back() + 1, digit, 16);
     digits_.remove_suffix(1);
+    check_.Step();
     return digit;
   }
 
@@ -117,6 +119,7 @@ class Paint {
   }
 
   std::string_view digits_;
+  StopCheck check_;
   std::array<float, 33> shares_{};
 };
 

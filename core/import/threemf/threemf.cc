@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
@@ -162,6 +163,7 @@ class Reader {
     std::bitset<256> used;
     for (const Assembly& assembly : assemblies_) {
       if (!assembly.mesh) continue;
+      ThrowIfStopped();
       const Buffer<uint8_t> filaments = FilamentsOf(*assembly.mesh);
       if (filaments.empty()) used.set(assembly.mesh->filament);
       for (const uint8_t filament : filaments) used.set(filament);
@@ -169,11 +171,27 @@ class Reader {
     return used.reset(0).count() > 1;
   }
 
+  // Whether the last node can hold one more instance, which takes a third of a node's memory. With
+  // several parts, that would change the order of drawing.
+  [[nodiscard]] bool Repeats(const Node& leaf, int32_t parent) const {
+    if (leaf.parts.size() != 1 || model_.nodes.empty()) return false;
+    const Node& last = model_.nodes.back();
+    return last.parent == parent && last.parts.size() == 1 &&
+           last.parts[0].mesh == leaf.parts[0].mesh;
+  }
+
   void Place(const Assembly::Component& component, int32_t parent) {
     const Assembly& assembly = *component.assembly;
+    ThrowIfStopped();
+    const Mat4 transform = component.transform * assembly.leaf.transform;
+    if (Repeats(assembly.leaf, parent)) {
+      Node& node = model_.nodes.back();
+      if (node.instances.empty()) node.instances.push_back(std::exchange(node.transform, {}));
+      node.instances.push_back(transform);
+      return;
+    }
     const auto index = static_cast<int32_t>(model_.nodes.size());
-    model_.nodes.push_back(
-        {parent, component.transform * assembly.leaf.transform, assembly.leaf.parts});
+    model_.nodes.push_back({parent, transform, assembly.leaf.parts});
     for (const Assembly::Component& child : assembly.components) Place(child, index);
   }
 
@@ -197,7 +215,8 @@ bool IsThreeMf(ByteView bytes) {
       const std::string lower = LowerCase(path);
       return lower.ends_with(".model") && (lower.starts_with("3d/") || FolderOf(lower).empty());
     });
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.kind == ErrorKind::kStopped) throw;
     return false;  // ReadZip reports it
   }
 }

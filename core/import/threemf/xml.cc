@@ -5,12 +5,32 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/base/allocate.h"
 #include "core/import/bad_model.h"
 #include "core/import/colors.h"
 #include "core/import/scanner.h"
 #include "core/import/surface.h"
 
 namespace rasterd {
+
+namespace {
+
+// pugixml lets exceptions pass, and asks for memory every few hundred nodes.
+void* AllocateForXml(size_t bytes) {
+  ThrowIfStopped();
+  return Allocate(bytes);
+}
+
+[[maybe_unused]] const bool kHooked =
+    (pugi::set_memory_management_functions(AllocateForXml, Free), true);
+
+// Every loop over a document comes by here.
+bool HasLocalName(const char* full_name, std::string_view name) {
+  ThrowIfStopped();
+  return LocalName(full_name) == name;
+}
+
+}  // namespace
 
 void ParseXml(std::string_view text, pugi::xml_document& document) {
   const pugi::xml_parse_result result = document.load_buffer(text.data(), text.size());
@@ -24,17 +44,17 @@ void ParseXml(std::string_view text, pugi::xml_document& document) {
 std::vector<pugi::xml_node> Children(pugi::xml_node parent, std::string_view name) {
   std::vector<pugi::xml_node> children;
   for (const pugi::xml_node child : parent) {
-    if (LocalName(child.name()) == name) children.push_back(child);
+    if (HasLocalName(child.name(), name)) children.push_back(child);
   }
   return children;
 }
 
 pugi::xml_node Child(pugi::xml_node parent, std::string_view name) {
-  return parent.find_child([&](pugi::xml_node child) { return LocalName(child.name()) == name; });
+  return parent.find_child([&](pugi::xml_node child) { return HasLocalName(child.name(), name); });
 }
 
 std::string_view Attribute(pugi::xml_node node, std::string_view name) {
-  return node.find_attribute([&](pugi::xml_attribute a) { return LocalName(a.name()) == name; })
+  return node.find_attribute([&](pugi::xml_attribute a) { return HasLocalName(a.name(), name); })
       .value();
 }
 
@@ -51,6 +71,7 @@ std::vector<uint32_t> ParseIds(std::string_view text) {
   std::vector<uint32_t> ids;
   Scanner scanner(text);
   for (scanner.SkipSpace(); !scanner.AtEnd(); scanner.SkipSpace()) {
+    ThrowIfStopped();
     ids.push_back(ParseId(scanner.ReadWord()));
   }
   return ids;
@@ -62,6 +83,7 @@ std::vector<double> ParseNumbers(std::string_view text) {
   double number = 0;
   for (scanner.SkipSpace(); scanner.ReadNumber(number) && std::isfinite(number);
        scanner.SkipSpace()) {
+    ThrowIfStopped();
     numbers.push_back(number);
   }
   return numbers;

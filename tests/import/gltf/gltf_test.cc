@@ -7,6 +7,7 @@
 #include "../mesh_helpers.h"
 #include "core/scene/pose.h"
 #include "tests/support/errors.h"
+#include "tests/support/limits.h"
 
 namespace rasterd {
 namespace {
@@ -123,6 +124,25 @@ TEST_F(Gltf, DracoMatchesWithinItsQuantization) {
   const Model model = Read();
   EXPECT_LT(Length(WorldBounds(model).high - Vec3{3, 1, 0}), 1e-3);
   EXPECT_LT(Length(OnlyPart(model).mesh->normals.at(0) - normal), 1e-2);
+}
+
+TEST_F(Gltf, AShortageWithinDracoIsNoFaultOfTheFile) {
+  constexpr int kFaces = 1'000'000;
+  draco::Mesh mesh;
+  mesh.set_num_points(3);
+  draco::GeometryAttribute layout;
+  layout.Init(draco::GeometryAttribute::POSITION, nullptr, 3, draco::DT_FLOAT32, false,
+              sizeof(Vec3f), 0);
+  mesh.AddAttribute(layout, true, 3);
+  for (int i = 0; i < kFaces; ++i)
+    mesh.AddFace({draco::PointIndex(0), draco::PointIndex(1), draco::PointIndex(2)});
+  draco::Encoder encoder;
+  encoder.SetEncodingMethod(draco::MESH_SEQUENTIAL_ENCODING);
+  draco::EncoderBuffer packed;
+  ASSERT_TRUE(encoder.EncodeMeshToBuffer(mesh, &packed).ok());
+  Primitive()["extensions"]["KHR_draco_mesh_compression"] = {
+      {"bufferView", AddView({packed.data(), packed.size()})}, {"attributes", {{"POSITION", 0}}}};
+  ExpectCharged(int64_t{24} * kFaces, [&] { Read(); });
 }
 
 TEST_F(Gltf, ASkinnedMeshFollowsItsJointAndNotItsNode) {
