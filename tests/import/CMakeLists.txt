@@ -1,6 +1,6 @@
 # libzip writes the archives that are read.
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
-rasterd_test(import rasterd_child PkgConfig::zip)
+rasterd_test(import rasterd_child rasterd_counted_new PkgConfig::zip)
 
 # The FBX and DAE readers look for their child program beside the executable.
 add_dependencies(import_test rasterd-assimp)
