@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/output/gpu/driver.h"
+#include "core/compare/driver.h"
 #include "core/output/outputs.h"
 #include "core/raster/pipeline.h"
 #include "core/scene/camera.h"

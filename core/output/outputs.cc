@@ -12,8 +12,8 @@
 #include "core/base/error.h"
 #include "core/image/encode.h"
 #include "core/image/map_pixels.h"
-#include "core/output/pictures/sheet.h"
-#include "core/output/stages/stages.h"
+#include "core/inspect/pictures/sheet.h"
+#include "core/inspect/stages/stages.h"
 
 namespace rasterd {
 namespace {

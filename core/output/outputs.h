@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/base/buffer.h"
-#include "core/output/frame.h"
+#include "core/frame/frame.h"
 
 namespace rasterd {
 

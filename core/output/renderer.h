@@ -1,9 +1,9 @@
 #pragma once
 #include <memory>
 
-#include "core/output/explain.h"
-#include "core/output/frame.h"
-#include "core/output/gpu/options.h"
+#include "core/compare/options.h"
+#include "core/frame/frame.h"
+#include "core/inspect/explain.h"
 #include "core/raster/pipeline.h"
 #include "core/scene/scene.h"
 #include "core/scene/view.h"

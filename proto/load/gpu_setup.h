@@ -1,6 +1,6 @@
 #pragma once
 #include "core/base/error.h"
-#include "core/output/gpu/options.h"
+#include "core/compare/options.h"
 #include "proto/scene_spec.h"
 
 // What a scene's `gpu` key and outputs ask of the renderer.

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "core/base/error.h"
-#include "core/output/explain.h"
-#include "core/output/frame.h"
-#include "core/output/gpu/driver.h"
+#include "core/compare/driver.h"
+#include "core/frame/frame.h"
+#include "core/inspect/explain.h"
 #include "proto/load/source.h"
 #include "proto/report/manifest.h"
 #include "proto/request.h"

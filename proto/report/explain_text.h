@@ -2,7 +2,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/output/explain.h"
+#include "core/inspect/explain.h"
 
 namespace rasterd {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <type_traits>
 
-#include "core/output/gpu/driver.h"
+#include "core/compare/driver.h"
 
 // What rasterd and rasterd-gpu say to each other, over the socket that is the worker's standard
 // input. They are built together, so structs go as their bytes.

@@ -4,9 +4,9 @@
 #include <initializer_list>
 #include <string>
 
+#include "core/inspect/stages/stages.h"
+#include "core/inspect/stages/surface_values.h"
 #include "core/output/renderer.h"
-#include "core/output/stages/stages.h"
-#include "core/output/stages/surface_values.h"
 #include "core/scene/shapes.h"
 #include "tests/support/random.h"
 #include "tests/support/scenes.h"

@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
 #include "core/image/map_pixels.h"
-#include "core/output/pictures/font.h"
-#include "core/output/pictures/palette.h"
-#include "core/output/pictures/pictures.h"
-#include "core/output/stages/fates.h"
+#include "core/inspect/pictures/font.h"
+#include "core/inspect/pictures/palette.h"
+#include "core/inspect/pictures/pictures.h"
+#include "core/inspect/stages/fates.h"
 #include "core/scene/shapes.h"
 #include "tests/output/drawing.h"
 #include "tests/support/oracle.h"

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/output/gpu/driver.h"
+#include "core/compare/driver.h"
 
 namespace rasterd {
 

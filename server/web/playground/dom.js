@@ -66,7 +66,7 @@ export function announce(text) {
   byId("status").textContent = text;
 }
 
-// As in core/output/pictures/palette.h.
+// As in core/inspect/pictures/palette.h.
 export const PALETTE = {
   skyBlue: "#56b4e9",
   blue: "#0072b2",
