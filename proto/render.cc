@@ -33,14 +33,13 @@ Warning NothingInView(const ViewRecord& view) {
 }
 
 // Encodes and hashes the outputs in parallel, and adds their records to the manifest.
-std::vector<Bytes> Encode(const SceneSpec& spec, const std::string& view, const Frame& frame,
-                          Manifest& manifest) {
-  const EncodeOptions options = {.depth_scale = manifest.depth_scale.value_or(1)};
+std::vector<Bytes> Encode(const SceneSpec& spec, const std::string& view,
+                          const EncodeContext& context, Manifest& manifest) {
   const size_t first = manifest.outputs.size();
   manifest.outputs.resize(first + spec.outputs.size());
   std::vector<Bytes> files(spec.outputs.size());
   ParallelFor(files.size(), [&](size_t i) {
-    files[i] = spec.outputs[i]->encode(frame, options);
+    files[i] = spec.outputs[i]->encode(context);
     manifest.outputs[first + i] = {OutputName(view, *spec.outputs[i]), files[i].size(),
                                    Sha256Hex(files[i])};
   });
@@ -67,7 +66,9 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
     ViewRecord& view = manifest.views[index];
     const Frame& frame = scene.DrawView(index);
     view.stats = frame.stats;
-    if (!frame.diff.IsEmpty()) view.diff = std::make_shared<DiffCounts>(frame.diff_counts);
+    if (const auto* diff = frame.findings.Find<DiffCounts>()) {
+      view.diff = std::make_shared<DiffCounts>(*diff);
+    }
     if (!frame.anything_drawn) view.nothing_in_view = NothingInView(view);
     const std::optional<Warning> blank =
         frame.anything_drawn ? scene.WarnOfDarkness(frame) : view.nothing_in_view;
@@ -78,7 +79,9 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
     }
 
     const Stopwatch encoding;
-    std::vector<Bytes> files = Encode(spec, view.name, frame, manifest);
+    std::vector<Bytes> files = Encode(
+        spec, view.name,
+        {frame, scene.ViewAt(index), scene.Posed(), manifest.depth_scale.value_or(1)}, manifest);
     view.times = frame.times;
     view.encode_ms = encoding.Milliseconds();
     ThrowIfStopped();

@@ -24,8 +24,10 @@ struct DiffCounts {
 // The largest difference in one channel.
 int Distance(Rgba8 a, Rgba8 b);
 
-// Paints and counts the pixels that differ. `causes` is read only there.
-Image<Rgba8> PaintDiff(const Image<Rgba8>& ours, const Image<Rgba8>& theirs,
-                       const Image<Cause>& causes, DiffCounts& counts);
+// What the driver's pass finds out for the diff's.
+struct Causes {
+  Image<Cause> by_pixel;  // read only where the pixels differ
+  std::string renderer;
+};
 
 }  // namespace rasterd

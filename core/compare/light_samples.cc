@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/compare/driver_texels.h"
 #include "core/compare/submit.h"
 #include "core/compare/window_tiles.h"
 #include "core/frame/tile_workers.h"
@@ -69,7 +70,7 @@ class TileLighter {
       return;
     }
     MakePieces(pass, samples);
-    if (texels == Texels::kOfSamples) pass.given_texels = codes_.data();
+    if (texels == Texels::kOfSamples) pass.base_texture_reader = &texels_;
     ShadeTile(pass, tile, worker_.layers, worker_.scratch, worker_.sums);
     TilePixels<Rgba8> pixels;
     ResolveTile(tile, worker_.sums, background, pixels);
@@ -138,13 +139,13 @@ class TileLighter {
                          {.vertex_count = 3, .cut = true}};
     pieces_[2 * slot + 1].corners = std::bit_cast<std::array<ScreenVertex, 3>>(
         slopes_.Around(WeightsOf(sample), 1.0 * x / kSubpixels, 1.0 * y / kSubpixels, side));
-    codes_[slot] = sample.Codes();
+    texels_.codes[slot] = sample.Codes();
     worker_.tile.primitives.push_back(&pieces_[2 * slot]);
   }
 
   TileWorker worker_;
   std::array<Primitive, size_t{2} * (kTileSamples + 1)> pieces_;  // each with its weights
-  std::array<Vec4f, kTileSamples + 1> codes_;
+  DriverTexels texels_;
   std::vector<Seen> seen_;
   uint32_t item_ = 0;
   WeightSlopes slopes_;

@@ -2,7 +2,6 @@
 #include <memory>
 #include <vector>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/raster/tile.h"
 #include "core/shade/shade_frame.h"
@@ -18,7 +17,6 @@ void ForEachTileIn(const ShadeFrame& pass, const Box& window, const Visit& visit
   const int count = columns * tiles.Height();
   std::vector<std::unique_ptr<Worker>> workers(WorkerCount());
   ParallelForWorkers(count, [&](size_t index, size_t worker) {
-    ThrowIfStopped();
     if (!workers[worker]) workers[worker] = std::make_unique<Worker>();
     const int row = tiles.top + static_cast<int>(index) / columns;
     const int column = tiles.left + static_cast<int>(index) % columns;

@@ -7,9 +7,9 @@
 
 namespace rasterd {
 
-void TilePass::Run(const Viewport& viewport, const Bins& bins,
-                   const std::function<void(TileWorker&)>& draw,
-                   const std::function<void(const Box&)>& clear) {
+void TileWorkers::Run(const Viewport& viewport, const Bins& bins,
+                      const std::function<void(TileWorker&)>& draw,
+                      const std::function<void(const Box&)>& clear) {
   // A thread takes a strip of tiles at a time: longer rows are kinder to the memory system.
   constexpr int kStripsPerWorker = 48;
   const int threads = static_cast<int>(WorkerCount());

@@ -18,8 +18,14 @@ struct TileWorker {
   PixelSums sums;
 };
 
+// Leaves the nearest surface at each of the tile's samples. Blended ones count as masked.
+inline void DrawNearest(const ShadeFrame& shading, TileWorker& worker) {
+  DrawOpaque(worker.tile);
+  worker.layers.Draw(shading, Blending::kAsMask, worker.tile, worker.scratch);
+}
+
 // Visits the tiles of a frame in parallel. Keeps its workers' memory from pass to pass.
-class TilePass {
+class TileWorkers {
  public:
   // Calls `draw` with each tile that has a primitive loaded into the worker, and `clear` with boxes
   // of pixels that make up the rest of the image.

@@ -8,10 +8,11 @@
 #include <memory>
 
 #include "core/base/error.h"
-#include "core/frame/data_buffers.h"
+#include "core/frame/passes/centres.h"
 #include "core/inspect/stages/fates.h"
 #include "core/inspect/stages/surface_values.h"
 #include "core/raster/edge.h"
+#include "core/raster/stop_points.h"
 #include "core/shade/interpolate.h"
 
 namespace rasterd {
@@ -35,12 +36,14 @@ void AddPiece(TracedPrimitive piece, TracedPrimitive& whole) {
 
 class Tracer {
  public:
-  Tracer(const ShadeFrame& pass, const Bins& bins, int x, int y) : pass_(pass), x_(x), y_(y) {
+  Tracer(const CameraSpace& space, const Bins& bins, int x, int y)
+      : space_(space), pass_(space.shading), x_(x), y_(y) {
     Tile& tile = worker_.tile;
-    tile.Load(pass.viewport, bins, pass.viewport.TileAt(x, y));
+    tile.Load(pass_.viewport, bins, pass_.viewport.TileAt(x, y));
     listed_ = tile.primitives;
     bins.Collect(List::kDropped, tile.index, listed_);
     for (Slot slot = 1; slot < std::ssize(listed_); ++slot) {
+      ThrowIfStoppedAt(slot);
       if (Touches(*listed_[slot])) pieces_.push_back({slot, Describe(*listed_[slot])});
     }
   }
@@ -61,17 +64,18 @@ class Tracer {
   }
 
   // The last step: it adds the dropped triangles to the tile.
-  std::optional<VisibleSurface> TraceCentre(float depth_sign) {
-    DrawCentres(pass_, false, worker_);
+  std::optional<VisibleSurface> TraceCentre() {
+    DrawCentres(space_, worker_);
     for (Piece& piece : pieces_) piece.traced.centre = Test(piece.slot, 0, Blending::kAsMask);
     worker_.tile.primitives = listed_;
     std::optional<VisibleSurface> visible;
     for (Piece& piece : pieces_) {
+      ThrowIfStopped();
       if (piece.traced.centre.outcome <= Outcome::kFillRule) continue;
       const Run run = SetUpCentre(piece.slot);
       Lanes3 position;
       Interpolate(worker_.scratch.planes.Of(Varying::kPosition), run, position);
-      if (std::isfinite(position.z[0])) piece.traced.depth = position.z[0] * depth_sign;
+      if (std::isfinite(position.z[0])) piece.traced.depth = position.z[0] * space_.depth_sign;
       if (piece.traced.centre.outcome == Outcome::kVisible) visible = SurfaceAt(run);
     }
     return visible;
@@ -80,6 +84,7 @@ class Tracer {
   std::vector<TracedPrimitive> TakePrimitives() {
     std::map<uint32_t, TracedPrimitive> by_id;
     for (Piece& piece : pieces_) {
+      ThrowIfStopped();
       TracedPrimitive& traced = piece.traced;
       traced.outcome = traced.centre.outcome;
       for (const PointTest& test : traced.samples) {
@@ -157,6 +162,7 @@ class Tracer {
 
   // After the tile was drawn with `blending`.
   [[nodiscard]] PointTest Test(Slot slot, int sample, Blending blending) const {
+    ThrowIfStopped();
     const Primitive& primitive = *listed_[slot];
     PointTest test;
     if (primitive.Shape() == Topology::kTriangles) {
@@ -215,6 +221,7 @@ class Tracer {
   }
 
   TileWorker worker_;
+  const CameraSpace& space_;
   const ShadeFrame& pass_;
   const int x_, y_;
   Buffer<const Primitive*> listed_;  // the tile's primitives by slot, and then the dropped ones
@@ -232,11 +239,17 @@ void CheckPixel(const View& view, int x, int y) {
                   x, y, view.width, view.height, view.width - 1, view.height - 1));
 }
 
-Explanation ExplainPixel(const ShadeFrame& pass, float depth_sign, const Bins& bins, int x, int y) {
-  const auto tracer = std::make_unique<Tracer>(pass, bins, x, y);
+Explanation ExplainPixel(const Subject& subject, const View& view, int x, int y,
+                         Geometry& geometry) {
+  const Viewport viewport(view, subject.pipeline);
+  const CameraSpace space(subject, view, viewport);
+  const Bins& bins =
+      geometry.Run(subject.drawables.list, viewport,
+                   {.pixel_centres = true, .keep_dropped = true, .keep_hidden = true});
+  const auto tracer = std::make_unique<Tracer>(space, bins, x, y);
   Explanation explanation;
   explanation.samples = tracer->TraceSamples();
-  explanation.visible = tracer->TraceCentre(depth_sign);
+  explanation.visible = tracer->TraceCentre();
   explanation.primitives = tracer->TakePrimitives();
   return explanation;
 }

@@ -13,8 +13,8 @@
 
 namespace rasterd {
 
-class Bins;
-struct ShadeFrame;
+class Geometry;
+struct Subject;
 
 // How far a primitive came. A later one is nearer to being seen.
 enum class Outcome {
@@ -81,8 +81,8 @@ struct Explanation {
 // Throws an Error that names the allowed range, unless the pixel is in the view's image.
 void CheckPixel(const View& view, int x, int y);
 
-// Draws the pixel's tile again and reports all but its colour. The bins must have kept the pixel
-// centres and the dropped triangles; `pass` and `depth_sign` are as for FillDataBuffers.
-Explanation ExplainPixel(const ShadeFrame& pass, float depth_sign, const Bins& bins, int x, int y);
+// Runs the geometry and draws the pixel's tile again, and reports all but its colour.
+Explanation ExplainPixel(const Subject& subject, const View& view, int x, int y,
+                         Geometry& geometry);
 
 }  // namespace rasterd

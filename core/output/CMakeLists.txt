@@ -1,1 +1,1 @@
-rasterd_layer(output PUBLIC rasterd_shade)
+rasterd_layer(output PUBLIC rasterd_compare rasterd_inspect)

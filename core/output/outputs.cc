@@ -5,15 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <type_traits>
 #include <vector>
 
 #include "core/base/error.h"
 #include "core/image/encode.h"
 #include "core/image/map_pixels.h"
+#include "core/inspect/pictures/pictures.h"
 #include "core/inspect/pictures/sheet.h"
-#include "core/inspect/stages/stages.h"
 
 namespace rasterd {
 namespace {
@@ -22,7 +21,7 @@ constexpr uint32_t kLargestGrey = 65535;
 
 PngText Revision() { return {"rasterd:image_revision", std::to_string(kImageRevision)}; }
 
-using Options = const EncodeOptions&;
+using Context = const EncodeContext&;
 
 Bytes Png(const Image<Rgba8>& image) { return EncodePng(image, std::array{Revision()}); }
 
@@ -40,30 +39,20 @@ Bytes Npy(const Image<T>& image) {
 }
 
 template <auto kImage>
-Bytes PngOf(const Frame& frame, Options /*options*/) {
-  return Png(frame.*kImage);
+Bytes PngOf(Context context) {
+  return Png(context.frame.*kImage);
 }
 
-template <auto kImage>
-Bytes NpyOf(const Frame& frame, Options /*options*/) {
-  return Npy(frame.*kImage);
-}
-
-template <auto kPaint>
-Bytes Painted(const Frame& frame, Options /*options*/) {
-  return Png(kPaint(frame).image);
-}
-
-Bytes DepthPng(const Frame& frame, Options options) {
+Bytes DepthPng(Context context) {
   const auto steps = [&](float depth) {
-    const double rounded = std::floor(depth / options.depth_scale + 0.5);
+    const double rounded = std::floor(depth / context.depth_scale + 0.5);
     return static_cast<uint16_t>(depth == 0 ? 0 : std::clamp<double>(rounded, 1, kLargestGrey));
   };
-  const PngText scale = {"rasterd:depth_scale", fmt::format("{}", options.depth_scale)};
-  return EncodePng(MapPixels(frame.depth, steps), std::array{Revision(), scale});
+  const PngText scale = {"rasterd:depth_scale", fmt::format("{}", context.depth_scale)};
+  return EncodePng(MapPixels(context.frame.depth, steps), std::array{Revision(), scale});
 }
 
-Bytes ObjectIdPng(const Frame& frame, Options /*options*/) {
+Bytes ObjectIdPng(Context context) {
   const auto grey = [](uint32_t id) {
     if (id <= kLargestGrey) return static_cast<uint16_t>(id);
     throw Error(ErrorKind::kInvalid, "id_too_large",
@@ -71,71 +60,60 @@ Bytes ObjectIdPng(const Frame& frame, Options /*options*/) {
                             "object_id.npy.",
                             kLargestGrey, id));
   };
-  return EncodePng(MapPixels(frame.object_id, grey), std::array{Revision()});
+  return EncodePng(MapPixels(context.frame.object_id, grey), std::array{Revision()});
 }
 
-// With one value for each pixel, whatever the stage's cell.
+// With one value for each pixel, whatever the buffer's cell.
 template <class T>
-Bytes StageNpy(const Stage<T>& stage, const Frame& frame) {
-  const Image<T>& image = frame[stage];
-  if (stage.cell == Cell::kPixel && stage.to_npy == nullptr) return Npy(image);
-  const int bits = CellBits(stage.cell, frame);
+Bytes NpyOf(const BufferRow<T>& row, const Frame& frame) {
+  const Image<T>& image = frame.*row.image;
+  if (row.cell == Cell::kPixel && row.to_npy == nullptr) return Npy(image);
+  const int bits = CellBits(row.cell, frame);
   return Npy(MakeImage(frame.width, frame.height, [&](int x, int y) {
     const T stored = image.At(x >> bits, y >> bits);
-    return stage.to_npy != nullptr ? stage.to_npy(stored) : stored;
+    return row.to_npy != nullptr ? row.to_npy(stored) : stored;
   }));
 }
 
-template <class T>
-void AddOutputsOf(const Stage<T>& stage, std::vector<Output>& outputs) {
-  const std::string name(stage.name);
-  outputs.push_back(
-      {name + ".png", Only(stage) | stage.paint_needs, [&stage](const Frame& frame, Options) {
-         return Png(stage.paint(frame, frame[stage]).image);
-       }});
-  outputs.push_back({name + ".npy", Only(stage),
-                     [&stage](const Frame& frame, Options) { return StageNpy(stage, frame); }});
+Output ArrayOf(Channel channel) {
+  Output output = {fmt::format("{}.npy", NameOf(channel)), Only(channel)};
+  ForEachBuffer(Only(channel), [&](const auto& row) {
+    output.encode = [&row](Context context) { return NpyOf(row, context.frame); };
+  });
+  return output;
 }
 
-Bytes SheetPng(const Frame& frame, Options /*options*/) {
-  std::multimap<int, Panel> by_place = {{9, {"triangle_id", PaintTriangleId}},
-                                        {11, {"depth", PaintDepth}},
-                                        {12, {"normal", PaintNormal}},
-                                        {16, {"color", PaintColor}}};
-  ForEachStage([&](const auto& stage) {
-    const auto paint = [&stage](const Frame& drawn) { return stage.paint(drawn, drawn[stage]); };
-    if (stage.panel != 0) by_place.emplace(stage.panel, Panel{stage.name, paint});
-  });
-  std::vector<Panel> panels;
-  for (const auto& [place, panel] : by_place) panels.push_back(panel);
-  return Png(DrawSheet(frame, panels));
+Output PictureOf(Channel channel) {
+  const Painter& painter = PainterOf(channel);
+  return {fmt::format("{}.png", NameOf(channel)), painter.Reads(),
+          [&painter](Context context) { return Png(painter.paint(context.frame).image); }};
 }
 
 std::vector<Output> ListOutputs() {
   using enum Channel;
   std::vector<Output> outputs = {
       {"color.png", Only(kColor), PngOf<&Frame::color>},
-      {"color.jpg", Only(kColor),
-       [](const Frame& frame, Options) { return EncodeJpeg(frame.color); }},
-      {"color.webp", Only(kColor),
-       [](const Frame& frame, Options) { return EncodeWebp(frame.color); }},
+      {"color.jpg", Only(kColor), [](Context context) { return EncodeJpeg(context.frame.color); }},
+      {"color.webp", Only(kColor), [](Context context) { return EncodeWebp(context.frame.color); }},
       {"depth.png", Only(kDepth), DepthPng},
-      {"depth.npy", Only(kDepth), NpyOf<&Frame::depth>},
-      {"normal.png", Only(kNormal), Painted<PaintNormal>},
-      {"normal.npy", Only(kNormal), NpyOf<&Frame::normal>},
+      ArrayOf(kDepth),
+      PictureOf(kNormal),
+      ArrayOf(kNormal),
       {"object_id.png", Only(kObjectId), ObjectIdPng},
-      {"object_id.npy", Only(kObjectId), NpyOf<&Frame::object_id>},
-      {"triangle_id.png", Only(kTriangleId), Painted<PaintTriangleId>},
-      {"triangle_id.npy", Only(kTriangleId), NpyOf<&Frame::triangle_id>},
+      ArrayOf(kObjectId),
+      PictureOf(kTriangleId),
+      ArrayOf(kTriangleId),
   };
-  Channels on_sheet = Only(kColor) | Only(kDepth) | Only(kNormal) | Only(kTriangleId);
-  ForEachStage([&](const auto& stage) {
-    AddOutputsOf(stage, outputs);
-    if (stage.panel != 0) on_sheet |= Only(stage) | stage.paint_needs;
+  ForEachBuffer(~ChannelsOf(BufferKind::kResult), [&](const auto& row) {
+    outputs.push_back(PictureOf(row.channel));
+    outputs.push_back(ArrayOf(row.channel));
   });
-  outputs.push_back({"stages.png", on_sheet, SheetPng});
-  outputs.push_back({"gpu.png", Only(kColor) | Only(kGpu), PngOf<&Frame::gpu>});
-  outputs.push_back({"diff.png", Only(kColor) | Only(kGpu), PngOf<&Frame::diff>});
+  outputs.push_back({"stages.png", SheetChannels(),
+                     [](Context context) { return Png(DrawSheet(context.frame)); }});
+  // With either, the manifest counts the differences.
+  const Channels compared = Only(kColor) | Only(kGpu) | Only(kDiff);
+  outputs.push_back({"gpu.png", compared, PngOf<&Frame::gpu>});
+  outputs.push_back({"diff.png", compared, PngOf<&Frame::diff>});
   return outputs;
 }
 
@@ -144,15 +122,6 @@ std::vector<Output> ListOutputs() {
 std::span<const Output> AllOutputs() {
   static const std::vector<Output> outputs = ListOutputs();
   return outputs;
-}
-
-bool HasVectorImage(Channels channels) {
-  bool any = Has(channels, Channel::kNormal);
-  ForEachStage([&](const auto& stage) {
-    any |=
-        stage.cell == Cell::kPixel && sizeof(stage.empty) >= sizeof(Vec3f) && Has(channels, stage);
-  });
-  return any;
 }
 
 }  // namespace rasterd

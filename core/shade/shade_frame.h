@@ -8,6 +8,7 @@
 
 namespace rasterd {
 
+class BaseTextureReader;
 struct PbrFrame;
 
 // What the stages derive from a list of items, whatever the camera. The items must outlive it.
@@ -29,8 +30,7 @@ struct ShadeFrame {
   Vec3f forward;  // the camera's axis, in the shading space
   Lights lights;
   const PbrFrame* pbr = nullptr;  // set in a pass that shades with Shading::kPbr
-  // By slot of one tile: the base colour's texture as a GPU filtered it, in sRGB codes.
-  const Vec4f* given_texels = nullptr;
+  const BaseTextureReader* base_texture_reader = nullptr;
 };
 
 // A pass whose shading space has the eye at its origin, and these axes in the world. It has no

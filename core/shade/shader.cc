@@ -39,16 +39,6 @@ void MultiplyByDiffuseLight(const ShadeInputs& in, Lanes3& HWY_RESTRICT rgb) {
   }
 }
 
-void TakeGivenTexels(const ShadeInputs& in, Color factor, RunColors& HWY_RESTRICT out) {
-  for (int i = 0; i < in.run.count; i += kLanes) {
-    const Floats4 codes =
-        LoadRows([&](int lane) { return &in.frame.given_texels[in.run.slots[i + lane]]; });
-    const Floats3 color = {DecodeSrgb(codes.x), DecodeSrgb(codes.y), DecodeSrgb(codes.z)};
-    Store(color * Splat(Vec3f{factor.r, factor.g, factor.b}), out.rgb, i);
-    Store(Splat(1.0F), &out.alpha[i]);
-  }
-}
-
 void FindTexturedColors(const ShadeInputs& in, const TextureMap& map, Color factor,
                         RunColors& HWY_RESTRICT out) {
   const int count = in.run.count;
@@ -76,8 +66,8 @@ void FindBaseColors(const ShadeInputs& in, RunColors& HWY_RESTRICT out) {
   const int count = in.run.count;
   const Color factor = in.surface.material->base_color;
   if (const TextureMap& map = in.surface.material->Map(MapKind::kBaseColor); map.texture) {
-    in.frame.given_texels != nullptr ? TakeGivenTexels(in, factor, out)
-                                     : FindTexturedColors(in, map, factor, out);
+    const BaseTextureReader* reader = in.frame.base_texture_reader;
+    reader != nullptr ? reader->Read(in, out) : FindTexturedColors(in, map, factor, out);
   } else {
     const float alpha = in.surface.HasAlpha() ? factor.a : 1;
     for (int i = 0; i < count; i += kLanes) {

@@ -15,6 +15,15 @@ struct ShadeInputs {
   const Run& run;
 };
 
+// Takes the place of the built-in filter for the base colour's texture.
+class BaseTextureReader {
+ public:
+  virtual ~BaseTextureReader() = default;
+
+  // The material's factor times its texture, in linear light.
+  virtual void Read(const ShadeInputs& inputs, RunColors& out) const = 0;
+};
+
 // The factor times the texture times the vertex colour. Alpha is 1 on an opaque surface. Needs the
 // planes of Surface::for_base_color.
 void FindBaseColors(const ShadeInputs& inputs, RunColors& out);

@@ -44,8 +44,10 @@ uint64_t MemoryToDraw(const Request& request) {
   // Measured: colour takes 7 bytes a pixel, 15 with glass, and 20 with a shadow or as WebP. Depth
   // takes 10, normals 23, and the sheet of stages 84.
   const Channels channels = spec.NeededChannels();
+  const Channels vectors =
+      Only(Channel::kNormal) | Only(Channel::kBarycentric) | Only(Channel::kAlbedo);
   const bool is_heavy =
-      HasVectorImage(channels) || spec.look.shadow || spec.HasOutput("color.webp");
+      (channels & vectors).any() || spec.look.shadow || spec.HasOutput("color.webp");
   const uint64_t per_pixel = 8 * (channels.count() + spec.outputs.size() + (is_heavy ? 1 : 0));
   // Four samples to a pixel, here and in the GPU worker.
   const uint64_t on_gpu =

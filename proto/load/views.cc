@@ -128,6 +128,10 @@ std::vector<ViewRecord> PreparedScene::TakeViewRecords() {
   return std::exchange(state_->records, {});
 }
 
+const View& PreparedScene::ViewAt(size_t index) const { return state_->views[index]; }
+
+const Scene& PreparedScene::Posed() const { return state_->loaded.scene; }
+
 double PreparedScene::Farthest() const {
   // Without these stages, what lies outside the view bends the depths within it.
   const Pipeline& pipeline = state_->request.Spec().pipeline;

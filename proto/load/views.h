@@ -7,6 +7,7 @@
 #include "core/compare/driver.h"
 #include "core/frame/frame.h"
 #include "core/inspect/explain.h"
+#include "core/scene/scene.h"
 #include "proto/load/source.h"
 #include "proto/report/manifest.h"
 #include "proto/request.h"
@@ -30,6 +31,8 @@ class PreparedScene {
 
   // Each view's name and resolved camera, in order. Later calls get none.
   std::vector<ViewRecord> TakeViewRecords();
+  [[nodiscard]] const View& ViewAt(size_t index) const;
+  [[nodiscard]] const Scene& Posed() const;
   // No depth in any view is greater. It reads all the geometry, once for each view.
   [[nodiscard]] double Farthest() const;
   // If the scene's own lighting leaves this frame all but black.

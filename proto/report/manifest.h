@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/compare/diff.h"
 #include "core/frame/frame.h"
 #include "core/raster/stats.h"
 #include "core/scene/camera.h"

@@ -63,12 +63,12 @@ void ExpectToAgree(const Explanation& explanation, const Frame& frame, int x, in
     if (traced.outcome != Outcome::kVisible) continue;
     EXPECT_EQ(std::exchange(visible, traced.id), 0);
     EXPECT_EQ(traced.depth, frame.depth.At(x, y));
-    EXPECT_EQ(traced.centre.z, 1.0 + frame[stage::kZbuffer].At(x, y));
+    EXPECT_EQ(traced.centre.z, 1.0 + frame.zbuffer.At(x, y));
     EXPECT_GE(std::ranges::min(traced.centre.edges), 0);
-    EXPECT_EQ(explanation.visible->barycentric, frame[stage::kBarycentric].At(x, y));
-    EXPECT_EQ(explanation.visible->uv, frame[stage::kUv].At(x, y));
-    EXPECT_EQ(explanation.visible->mip.value_or(kNoMipLevel), frame[stage::kMip].At(x, y));
-    EXPECT_EQ(explanation.visible->albedo, frame[stage::kAlbedo].At(x, y));
+    EXPECT_EQ(explanation.visible->barycentric, frame.barycentric.At(x, y));
+    EXPECT_EQ(explanation.visible->uv, frame.uv.At(x, y));
+    EXPECT_EQ(explanation.visible->mip.value_or(kNoMipLevel), frame.mip.At(x, y));
+    EXPECT_EQ(explanation.visible->albedo, frame.albedo.At(x, y));
     EXPECT_EQ(explanation.visible->normal, frame.normal.At(x, y));
   }
   EXPECT_EQ(visible, frame.triangle_id.At(x, y));

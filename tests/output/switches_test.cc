@@ -15,7 +15,7 @@ TEST(FillRule, DecidesWhoOwnsEachEdge) {
   const Scene scene = SceneOf({ItemOf(RectangleOf(0.5, 0.5, 3.5, 3.5, -1))});
   const auto overdraw = [&](FillRule rule) {
     const Pipeline pipeline = PlainWith([&](Pipeline& p) { p.fill_rule = rule; });
-    return Rows(Drawn(scene, PixelView(4, 4), pipeline)[stage::kOverdraw]);
+    return Rows(Drawn(scene, PixelView(4, 4), pipeline).overdraw);
   };
   EXPECT_EQ(overdraw(FillRule::kTopLeft), "111./111./111./..../");
   EXPECT_EQ(overdraw(FillRule::kBottomLeft), "..../111./111./111./");
@@ -27,7 +27,7 @@ TEST(CullSwitch, DropsTheSideThatItNames) {
                                ItemOf(RectangleOf(2, 0, 1, 1, -1), {.double_sided = false}),
                                ItemOf(RectangleOf(3, 0, 2, 1, -1))});
   const auto overdraw = [&](Cull cull) {
-    return Rows(Drawn(scene, PixelView(3, 1), {.cull = cull})[stage::kOverdraw]);
+    return Rows(Drawn(scene, PixelView(3, 1), {.cull = cull}).overdraw);
   };
   EXPECT_EQ(overdraw(Cull::kAuto), "1.1/");
   EXPECT_EQ(overdraw(Cull::kBack), "1../");
@@ -48,10 +48,10 @@ TEST(NearClip, WhenOffMirrorsAVertexFromBehindTheEye) {
   const Frame clipped = Drawn(floor, view);
   const Frame unclipped = Drawn(floor, view, {.near_clip = false});
   // The far edge is at row 20, and the bare division puts the third vertex above it.
-  EXPECT_EQ(clipped[stage::kOverdraw].At(16, 28), 1);
-  EXPECT_EQ(clipped[stage::kOverdraw].At(16, 18), 0);
-  EXPECT_EQ(unclipped[stage::kOverdraw].At(16, 28), 0);
-  EXPECT_EQ(unclipped[stage::kOverdraw].At(16, 18), 1);
+  EXPECT_EQ(clipped.overdraw.At(16, 28), 1);
+  EXPECT_EQ(clipped.overdraw.At(16, 18), 0);
+  EXPECT_EQ(unclipped.overdraw.At(16, 28), 0);
+  EXPECT_EQ(unclipped.overdraw.At(16, 18), 1);
 }
 
 TEST(SubpixelBits, AtZeroMakeASlidingEdgeJumpByWholePixels) {
@@ -59,8 +59,8 @@ TEST(SubpixelBits, AtZeroMakeASlidingEdgeJumpByWholePixels) {
     std::set<std::string> pictures;
     for (const float slide : {0.0F, 0.1F, 0.2F, 0.3F, 0.4F, 0.6F, 0.7F, 0.8F}) {
       const Item item = ItemOf(SoupOf({{0, 0, -1}, {0, 40, -1}, {5 + slide, 0, -1}}));
-      pictures.insert(Rows(
-          Drawn(SceneOf({item}), PixelView(8, 40), {.subpixel_bits = bits})[stage::kOverdraw]));
+      pictures.insert(
+          Rows(Drawn(SceneOf({item}), PixelView(8, 40), {.subpixel_bits = bits}).overdraw));
     }
     return pictures.size();
   };
@@ -74,8 +74,8 @@ TEST(PerspectiveCorrect, WhenOffWarpsTexturesAndLeavesDepth) {
   const Frame correct = Drawn(scene, view);
   const Frame affine = Drawn(scene, view, {.perspective_correct = false});
   // The floor runs from row 64 up to row 40, and row 48.5 is at depth 32 / 16.5.
-  EXPECT_NEAR(correct[stage::kUv].At(32, 48).y, (32 / 16.5 - 1) / 3, 1e-5);
-  EXPECT_NEAR(affine[stage::kUv].At(32, 48).y, (64 - 48.5) / 24, 1e-5);
+  EXPECT_NEAR(correct.uv.At(32, 48).y, (32 / 16.5 - 1) / 3, 1e-5);
+  EXPECT_NEAR(affine.uv.At(32, 48).y, (64 - 48.5) / 24, 1e-5);
   EXPECT_EQ(affine.depth, correct.depth);
 }
 
@@ -91,9 +91,8 @@ TEST(Filter, NearestKeepsTexelsAndOnlyTrilinearReadsMips) {
   };
   EXPECT_EQ(greys(with(Filter::kNearest)), 2);
   EXPECT_GT(greys(with(Filter::kBilinear)), 2);
-  EXPECT_EQ(with(Filter::kBilinear)[stage::kMip].At(5, 5), 0);
-  EXPECT_NEAR(with(Filter::kTrilinear)[stage::kMip].At(5, 5),
-              std::log2(MakeChecker()->width / 13.0), 0.01);
+  EXPECT_EQ(with(Filter::kBilinear).mip.At(5, 5), 0);
+  EXPECT_NEAR(with(Filter::kTrilinear).mip.At(5, 5), std::log2(MakeChecker()->width / 13.0), 0.01);
 }
 
 TEST(Antialias, CountsTheSamplesOfItsPattern) {
@@ -151,7 +150,7 @@ TEST(WireframeSwitch, DrawsEveryPixelOfAnEdgeThatNothingHides) {
   const View view = PerspectiveView(150, 150, 90, 0.5, 50);
   for (const Mesh& mesh : {SoupOf(fan), FloorOf(1, 1.3F, 9)}) {
     const Scene scene = SceneOf({ItemOf(mesh)});
-    EXPECT_EQ(Rows(Inked(scene, view)), Rows(Drawn(scene, view)[stage::kWireframe]));
+    EXPECT_EQ(Rows(Inked(scene, view)), Rows(Drawn(scene, view).wireframe));
   }
 }
 
@@ -159,7 +158,7 @@ TEST(WireframeSwitch, DrawsNoHiddenEdge) {
   const Item wall = ItemOf(RectangleOf(2.5, 2.5, 29.5, 29.5, -1));
   const Item behind = ItemOf(SoupOf({{20, 6, -1.01F}, {27, 6, -1.01F}, {27, 15, -1.01F}}));
   EXPECT_EQ(Rows(Inked(SceneOf({behind, wall}), PixelView(32, 32))),
-            Rows(Drawn(SceneOf({wall}), PixelView(32, 32))[stage::kWireframe]));
+            Rows(Drawn(SceneOf({wall}), PixelView(32, 32)).wireframe));
 }
 
 TEST(WireframeSwitch, KeepsOneInkAlongAnOutlineOnBlack) {
@@ -171,7 +170,7 @@ TEST(WireframeSwitch, KeepsOneInkAlongAnOutlineOnBlack) {
         Drawn(scene, PixelView(32, 32), {.shading = Shading::kUnlit, .wireframe = true});
     std::set<int> reds;
     for (size_t i = 0; i < frame.color.pixels.size(); ++i) {
-      if (frame[stage::kWireframe].pixels[i] != 0) reds.insert(frame.color.pixels[i].r);
+      if (frame.wireframe.pixels[i] != 0) reds.insert(frame.color.pixels[i].r);
     }
     return reds;
   };
@@ -205,8 +204,8 @@ TEST(AnyCombination, GivesTheSameFilesOnAnyCpuAloneOrTogether) {
       const std::vector<Isa> isas = SupportedIsas();
       UseIsa(isas[random.Below(static_cast<int>(isas.size()))]);
       RunWithThreads(1 + random.Below(4), [&] {
-        EXPECT_TRUE(output.encode(renderer.Draw(view, output.channels), {}) ==
-                    output.encode(together, {}))
+        EXPECT_TRUE(output.encode({renderer.Draw(view, output.channels), view, scene}) ==
+                    output.encode({together, view, scene}))
             << output.name << ", seed " << seed << ", " << IsaName(CurrentIsa());
       });
       UseIsa(isas.back());
@@ -225,7 +224,7 @@ TEST(Stats, AreTheSameWhetherOrNotDroppedTrianglesAreKept) {
       EXPECT_EQ(s.non_finite + s.clipped + s.culled + s.no_sample + s.kept, s.triangles);
       return std::array{s.non_finite, s.clipped, s.culled, s.no_sample, s.kept, s.cut};
     };
-    EXPECT_EQ(fates(Only(stage::kClip)), fates(Only(Channel::kDepth))) << seed;
+    EXPECT_EQ(fates(Only(Channel::kClip)), fates(Only(Channel::kDepth))) << seed;
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace rasterd {
 
@@ -14,7 +13,9 @@ std::string WithCommas(uint64_t count) {
 }
 
 uint64_t Sum(const Image<uint32_t>& counts) {
-  return std::accumulate(counts.pixels.begin(), counts.pixels.end(), uint64_t{0});
+  uint64_t sum = 0;
+  ForEachValue(counts, [&](uint32_t count) { sum += count; });
+  return sum;
 }
 
 Rgba8 RampOfCount(uint32_t count, uint32_t most, float start) {
@@ -29,11 +30,11 @@ LegendKey CountedKey(Rgba8 color, std::string_view name, uint64_t count) {
 Picture PaintNearToFar(const Image<float>& depths, float empty, double offset) {
   float nearest = std::numeric_limits<float>::max();
   float farthest = std::numeric_limits<float>::lowest();
-  for (const float depth : depths.pixels) {
-    if (depth == empty) continue;
+  ForEachValue(depths, [&](float depth) {
+    if (depth == empty) return;
     nearest = std::min(nearest, depth);
     farthest = std::max(farthest, depth);
-  }
+  });
   Picture picture{MapPixels(depths, [&](float depth) {
     if (depth == empty) return kClear;
     return Ramp(depth == nearest ? 1 : (farthest - depth) / (farthest - nearest));

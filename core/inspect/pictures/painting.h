@@ -1,8 +1,10 @@
 #pragma once
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 
+#include "core/base/error.h"
 #include "core/image/map_pixels.h"
 #include "core/inspect/pictures/palette.h"
 #include "core/inspect/pictures/pictures.h"
@@ -13,9 +15,27 @@ namespace rasterd {
 // As "12,345".
 std::string WithCommas(uint64_t count);
 
+// Calls visit(value) for each pixel in order, and can be stopped between rows.
+template <class T, class Visit>
+void ForEachValue(const Image<T>& image, const Visit& visit) {
+  for (int y = 0; y < image.height; ++y) {
+    ThrowIfStopped();
+    for (const T& value : std::span(image.Row(y), image.width)) visit(value);
+  }
+}
+
 template <class T>
 uint64_t CountOtherThan(T empty, const Image<T>& image) {
-  return image.pixels.size() - std::ranges::count(image.pixels, empty);
+  uint64_t count = 0;
+  ForEachValue(image, [&](T value) { count += value != empty ? 1 : 0; });
+  return count;
+}
+
+template <class T>
+T Largest(const Image<T>& image) {
+  T largest = image.pixels[0];
+  ForEachValue(image, [&](T value) { largest = std::max(largest, value); });
+  return largest;
 }
 
 uint64_t Sum(const Image<uint32_t>& counts);

@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "core/inspect/pictures/painting.h"
+#include "core/inspect/stages/stages.h"
 
 namespace rasterd {
 namespace {
@@ -18,8 +22,6 @@ Rgba8 ColorOfId(uint32_t id) {
   const uint32_t hash = id * 0x9E3779B1U;
   return Mix(Ramp(static_cast<float>(hash >> 24) / 255), kSilver, static_cast<int>(hash >> 8 & 63));
 }
-
-}  // namespace
 
 Picture PaintTriangleId(const Frame& frame) {
   return {
@@ -42,7 +44,38 @@ Picture PaintDepth(const Frame& frame) {
 }
 
 Picture PaintColor(const Frame& frame) {
-  return {frame.color, fmt::format("lit and resolved, {} x {}", frame.width, frame.height)};
+  return {MapPixels(frame.color, [](Rgba8 color) { return color; }),
+          fmt::format("lit and resolved, {} x {}", frame.width, frame.height)};
+}
+
+// A picture that is painted with PaintWhereSeen.
+constexpr Channels kWhereSeen = Only(Channel::kTriangleId);
+
+constexpr auto kPainters = std::to_array<Painter>({
+    {Channel::kVertices, PaintVertices},
+    {Channel::kClip, PaintClip},
+    {Channel::kCull, PaintCull},
+    {Channel::kWireframe, PaintWireframe},
+    {Channel::kBins, PaintBins},
+    {Channel::kBlocks, PaintBlocks},
+    {Channel::kOverdraw, PaintOverdraw},
+    {Channel::kZbuffer, PaintZbuffer},
+    {Channel::kTriangleId, PaintTriangleId},
+    {Channel::kBarycentric, PaintBarycentric},
+    {Channel::kDepth, PaintDepth},
+    {Channel::kNormal, PaintNormal},
+    {Channel::kUv, PaintUv, kWhereSeen},
+    {Channel::kMip, PaintMip, kWhereSeen},
+    {Channel::kAlbedo, PaintAlbedo, kWhereSeen},
+    {Channel::kColor, PaintColor},
+});
+
+}  // namespace
+
+std::span<const Painter> AllPainters() { return kPainters; }
+
+const Painter& PainterOf(Channel channel) {
+  return *std::ranges::find(kPainters, channel, &Painter::channel);
 }
 
 }  // namespace rasterd

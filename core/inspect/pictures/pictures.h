@@ -1,4 +1,5 @@
 #pragma once
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,10 +22,18 @@ struct Picture {
   bool is_dots = false;             // which must not fade when the picture is scaled down
 };
 
-// Of the images of the main pass. Each Stage has a function of its own.
-Picture PaintTriangleId(const Frame& frame);
-Picture PaintNormal(const Frame& frame);
-Picture PaintDepth(const Frame& frame);
-Picture PaintColor(const Frame& frame);
+struct Painter {
+  Channel channel;
+  Picture (*paint)(const Frame& frame);
+  Channels also_reads;
+
+  [[nodiscard]] Channels Reads() const { return Only(channel) | also_reads; }
+};
+
+// One for each buffer that has a picture, in the order of the sheet.
+std::span<const Painter> AllPainters();
+
+// The channel must have a picture.
+const Painter& PainterOf(Channel channel);
 
 }  // namespace rasterd

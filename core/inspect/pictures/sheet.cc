@@ -4,9 +4,11 @@
 #include <array>
 #include <string>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/inspect/pictures/font.h"
 #include "core/inspect/pictures/palette.h"
+#include "core/inspect/pictures/pictures.h"
 #include "core/raster/tile_pixels.h"
 
 namespace rasterd {
@@ -98,6 +100,7 @@ void DrawCard(const Picture& picture, size_t number, std::string_view name, cons
   DrawText(picture.summary, kSmallPen, kPadding, 52, card);
   const int left = (card.width - scale.width) / 2;
   for (int y = 0; y < scale.height; ++y) {
+    ThrowIfStopped();
     for (int x = 0; x < scale.width; ++x) {
       card.At(left + x, kHeadHeight + y) =
           MeanOverInk(picture, x / scale.up * scale.down, y / scale.up * scale.down, scale.down);
@@ -108,7 +111,14 @@ void DrawCard(const Picture& picture, size_t number, std::string_view name, cons
 
 }  // namespace
 
-Image<Rgba8> DrawSheet(const Frame& frame, std::span<const Panel> panels) {
+Channels SheetChannels() {
+  Channels channels;
+  for (const Painter& painter : AllPainters()) channels |= painter.Reads();
+  return channels;
+}
+
+Image<Rgba8> DrawSheet(const Frame& frame) {
+  const std::span<const Painter> panels = AllPainters();
   const Scale scale(frame);
   const int width = std::max(scale.width, kNarrowestCard);
   const int height = kHeadHeight + scale.height + kFootHeight;
@@ -116,7 +126,7 @@ Image<Rgba8> DrawSheet(const Frame& frame, std::span<const Panel> panels) {
   Image<Rgba8> sheet(kColumns * (width + kGap) + kGap, rows * (height + kGap) + kGap, kPaper);
   ParallelFor(panels.size(), [&](size_t i) {
     Image<Rgba8> card(width, height, kCard);
-    DrawCard(panels[i].paint(frame), i + 1, panels[i].name, scale, card);
+    DrawCard(panels[i].paint(frame), i + 1, NameOf(panels[i].channel), scale, card);
     const int left = kGap + static_cast<int>(i % kColumns) * (width + kGap);
     const int top = kGap + static_cast<int>(i / kColumns) * (height + kGap);
     for (int y = 0; y < height; ++y) std::copy_n(card.Row(y), width, &sheet.At(left, top + y));

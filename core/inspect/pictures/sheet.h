@@ -1,19 +1,13 @@
 #pragma once
-#include <functional>
-#include <span>
-#include <string_view>
-
-#include "core/inspect/pictures/pictures.h"
+#include "core/frame/frame.h"
 
 namespace rasterd {
 
-struct Panel {
-  std::string_view name;
-  std::function<Picture(const Frame& frame)> paint;
-};
+// What DrawSheet needs of a frame.
+Channels SheetChannels();
 
-// The panels in rows of four, each with its name, counts and legend. They are scaled by a whole
+// Every picture, in rows of four, each with its name, counts and legend. They are scaled by a whole
 // factor to at most 512 pixels a side, so the sheet's size is bounded whatever the frame's.
-Image<Rgba8> DrawSheet(const Frame& frame, std::span<const Panel> panels);
+Image<Rgba8> DrawSheet(const Frame& frame);
 
 }  // namespace rasterd

@@ -6,12 +6,18 @@
 namespace rasterd {
 namespace {
 
-void Record(const ShadeFrame& /*pass*/, TileWorker& worker, Image<uint32_t>& counts) {
-  counts.pixels[worker.tile.index] = worker.tile.primitives.size() - 1;
+void Record(TileVisit& visit, Frame& frame) {
+  const Tile& tile = visit.worker.tile;
+  frame.bins.pixels[tile.index] = tile.primitives.size() - 1;
 }
 
-Picture Paint(const Frame& frame, const Image<uint32_t>& counts) {
-  const uint32_t most = std::ranges::max(counts.pixels);
+}  // namespace
+
+Pass BinsPass() { return TileStagePass(Channel::kBins, StageReads(), Record); }
+
+Picture PaintBins(const Frame& frame) {
+  const Image<uint32_t>& counts = frame.bins;
+  const uint32_t most = Largest(counts);
   const int side = 1 << frame.tile_bits;
   const auto paint = [&](int x, int y) {
     const uint32_t count = counts.At(x >> frame.tile_bits, y >> frame.tile_bits);
@@ -26,10 +32,5 @@ Picture Paint(const Frame& frame, const Image<uint32_t>& counts) {
           "1",
           WithCommas(std::max(most, 1U)) + " in a tile"};
 }
-
-}  // namespace
-
-constexpr Stage<uint32_t> stage::kBins = {
-    .name = "bins", .panel = 5, .cell = Cell::kTile, .record_tile = Record, .paint = Paint};
 
 }  // namespace rasterd

@@ -10,14 +10,15 @@ namespace rasterd {
 namespace {
 
 // At the samples of the colour image.
-void Record(const ShadeFrame& pass, TileWorker& worker, Image<BlockTally>& image) {
-  Tile& tile = worker.tile;
-  tile.layout = pass.viewport.layout;
+void Record(TileVisit& visit, Frame& frame) {
+  Tile& tile = visit.worker.tile;
+  tile.layout = tile.viewport->layout;
+  visit.holds_centres = false;
   BlockCounts counts{};
   DrawOpaque(tile, &counts);
   const Box blocks = tile.pixels.Shifted(tile.layout->block_bits);
   for (int y = blocks.top; y <= blocks.bottom; ++y) {
-    BlockTally* row = image.Row(y);
+    BlockTally* row = frame.blocks.Row(y);
     for (int x = blocks.left, i = (y - blocks.top) * kTileBlockSide; x <= blocks.right; ++x, ++i) {
       row[x] = std::bit_cast<BlockTally>(
           std::array{counts.accepted[i], counts.tested[i], counts.rejected[i], counts.hidden[i]});
@@ -25,14 +26,19 @@ void Record(const ShadeFrame& pass, TileWorker& worker, Image<BlockTally>& image
   }
 }
 
-Picture Paint(const Frame& frame, const Image<BlockTally>& blocks) {
+}  // namespace
+
+Pass BlocksPass() { return TileStagePass(Channel::kBlocks, StageReads(), Record); }
+
+Picture PaintBlocks(const Frame& frame) {
+  const Image<BlockTally>& blocks = frame.blocks;
   std::array<uint64_t, 4> totals{};
-  for (const BlockTally& block : blocks.pixels) {
+  ForEachValue(blocks, [&](const BlockTally& block) {
     totals[0] += block.accepted;
     totals[1] += block.tested;
     totals[2] += block.rejected;
     totals[3] += block.hidden;
-  }
+  });
   // A block shows the most work that any triangle did in it.
   const auto paint = [&](int x, int y) {
     const BlockTally& block = blocks.At(x >> frame.block_bits, y >> frame.block_bits);
@@ -46,10 +52,5 @@ Picture Paint(const Frame& frame, const Image<BlockTally>& blocks) {
           {CountedKey(kBlue, "accepted", totals[0]), CountedKey(kOrange, "tested", totals[1]),
            CountedKey(kSlate, "rejected", totals[2] + totals[3])}};
 }
-
-}  // namespace
-
-constexpr Stage<BlockTally> stage::kBlocks = {
-    .name = "blocks", .panel = 6, .cell = Cell::kBlock, .record_tile = Record, .paint = Paint};
 
 }  // namespace rasterd

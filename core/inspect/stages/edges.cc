@@ -7,6 +7,7 @@
 #include "core/image/map_pixels.h"
 #include "core/inspect/stages/outline_bits.h"
 #include "core/inspect/stages/stages.h"
+#include "core/raster/stop_points.h"
 
 namespace rasterd {
 namespace {
@@ -71,6 +72,36 @@ Rgba8 InkFor(const Image<Rgba8>& color, const Box& around) {
   return any_seen ? kLight : kDark;
 }
 
+void DrawVisibleEdges(Drawing& drawing, Image<Rgba8>& colors) {
+  const Viewport& viewport = drawing.viewport;
+  const Frame& frame = drawing.frame;
+  const auto around_pixel = [&](int x, int y) {
+    return Grown({x, y, x, y}, 1).Within(viewport.Pixels());
+  };
+  const auto is_visible = [&](const Primitive& primitive, const Line::Pixel& pixel) {
+    if (pixel.depth >= kFarDepth) return false;
+    const Box around = around_pixel(pixel.x, pixel.y);
+    return (viewport.pipeline.depth_test && PassesDepthTest(frame.zbuffer, pixel, around)) ||
+           IsSeenAround(frame, primitive.id, around);
+  };
+  Image<uint8_t> marks(frame.width, frame.height, 0);
+  const auto mark_tile = [&](TileWorker& worker) {
+    const TileMarker marker(worker.tile, marks);
+    for (size_t slot = 1; slot < worker.tile.primitives.size(); ++slot) {
+      ThrowIfStoppedAt(slot);
+      const Primitive* primitive = worker.tile.primitives[slot];
+      if (primitive->Shape() != Topology::kTriangles) continue;
+      ForEachEdgePixel(*primitive, marker.reach, [&](const Line::Pixel& pixel) {
+        if (is_visible(*primitive, pixel)) marker.Mark(pixel.x, pixel.y);
+      });
+    }
+  };
+  drawing.tiles.Run(viewport, drawing.values.Get<Bins>(), mark_tile, [](const Box& /*pixels*/) {});
+  colors = MakeImage(frame.width, frame.height, [&](int x, int y) {
+    return marks.At(x, y) != 0 ? InkFor(colors, around_pixel(x, y)) : colors.At(x, y);
+  });
+}
+
 }  // namespace
 
 bool IsAlongMeshEdge(const Primitive& piece, int from, int to) {
@@ -85,6 +116,7 @@ void MarkEdges(const Tile& tile, Image<uint8_t>& marks) {
   OutlineBits outlines(tile.pixels);
   const auto primitives = std::span(tile.primitives).subspan(1);
   for (size_t i = 0; i < primitives.size(); ++i) {
+    ThrowIfStoppedAt(i);
     __builtin_prefetch(primitives[std::min(i + 16, primitives.size() - 1)]);
     if (outlines.TryToDraw(*primitives[i])) continue;
     ForEachEdgePixel(*primitives[i], marker.reach,
@@ -95,34 +127,13 @@ void MarkEdges(const Tile& tile, Image<uint8_t>& marks) {
   });
 }
 
-Channels VisibleEdgeChannels() { return Only(Channel::kTriangleId) | Only(stage::kZbuffer); }
-
-void DrawVisibleEdges(const ShadeFrame& pass, const Bins& bins, TilePass& tiles, Frame& frame) {
-  const Viewport& viewport = pass.viewport;
-  const Image<float>& zbuffer = frame[stage::kZbuffer];
-  const auto around_pixel = [&](int x, int y) {
-    return Grown({x, y, x, y}, 1).Within(viewport.Pixels());
-  };
-  const auto is_visible = [&](const Primitive& primitive, const Line::Pixel& pixel) {
-    if (pixel.depth >= kFarDepth) return false;
-    const Box around = around_pixel(pixel.x, pixel.y);
-    return (viewport.pipeline.depth_test && PassesDepthTest(zbuffer, pixel, around)) ||
-           IsSeenAround(frame, primitive.id, around);
-  };
-  Image<uint8_t> marks(frame.width, frame.height, 0);
-  const auto mark_tile = [&](TileWorker& worker) {
-    const TileMarker marker(worker.tile, marks);
-    for (const Primitive* primitive : std::span(worker.tile.primitives).subspan(1)) {
-      if (primitive->Shape() != Topology::kTriangles) continue;
-      ForEachEdgePixel(*primitive, marker.reach, [&](const Line::Pixel& pixel) {
-        if (is_visible(*primitive, pixel)) marker.Mark(pixel.x, pixel.y);
-      });
-    }
-  };
-  tiles.Run(viewport, bins, mark_tile, [](const Box& /*pixels*/) {});
-  frame.color = MakeImage(frame.width, frame.height, [&](int x, int y) {
-    return marks.At(x, y) != 0 ? InkFor(frame.color, around_pixel(x, y)) : frame.color.At(x, y);
-  });
+std::optional<Pass> VisibleEdgesPass(const Subject& subject, Channel image) {
+  if (!subject.pipeline.wireframe) return std::nullopt;
+  return Pass{.reads = {image, ResourceOf<Bins>(), Channel::kTriangleId, Channel::kZbuffer},
+              .writes = {image},
+              .run = [image](Drawing& drawing) {
+                DrawVisibleEdges(drawing, ColorsOf(image, drawing.frame));
+              }};
 }
 
 }  // namespace rasterd

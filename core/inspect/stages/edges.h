@@ -1,9 +1,9 @@
 #pragma once
 #include <cstdint>
 
-#include "core/frame/frame.h"
-#include "core/frame/tile_workers.h"
+#include "core/image/image.h"
 #include "core/raster/line.h"
+#include "core/raster/tile.h"
 
 // The edges of primitives, as Bresenham lines.
 namespace rasterd {
@@ -45,11 +45,5 @@ void ForEachEdgePixel(const Primitive& primitive, const Box& box, const Visit& v
 
 // Sets the pixels on the edges of the tile's primitives to 1. Other threads may mark other tiles.
 void MarkEdges(const Tile& tile, Image<uint8_t>& marks);
-
-// What DrawVisibleEdges needs of a frame.
-Channels VisibleEdgeChannels();
-
-// Draws the edges that nothing hides over the frame's colour.
-void DrawVisibleEdges(const ShadeFrame& pass, const Bins& bins, TilePass& tiles, Frame& frame);
 
 }  // namespace rasterd

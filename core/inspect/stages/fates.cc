@@ -8,9 +8,11 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/frame/passes/passes.h"
 #include "core/inspect/pictures/painting.h"
 #include "core/inspect/stages/edges.h"
 #include "core/inspect/stages/stages.h"
+#include "core/raster/stop_points.h"
 #include "core/raster/tile_pixels.h"
 
 namespace rasterd {
@@ -55,6 +57,7 @@ class FateRecorder {
     };
     const auto all = std::span(tile_.primitives).subspan(1);
     for (size_t i = 0; i < all.size(); ++i) {
+      ThrowIfStoppedAt(i);
       __builtin_prefetch(all[std::min(i + 16, all.size() - 1)]);
       const Primitive& primitive = *all[i];
       const uint8_t bit = kBitOf(primitive.tags);
@@ -93,10 +96,9 @@ class FateRecorder {
   const Bins& bins_;
 };
 
-// Not a TilePass, which skips the tiles that hold only dropped triangles.
+// Not a pass on_tiles, which would skip the tiles that hold only dropped triangles.
 template <uint8_t (*kBitOf)(Primitive::Tags)>
-void Record(const ShadeFrame& pass, const Bins& bins, Image<uint8_t>& image) {
-  const Viewport& viewport = pass.viewport;
+void Record(const Viewport& viewport, const Bins& bins, Image<uint8_t>& image) {
   std::vector<std::unique_ptr<FateRecorder<kBitOf>>> recorders(WorkerCount());
   ParallelForWorkers(viewport.tile_rows, [&](size_t row, size_t worker) {
     if (!recorders[worker])
@@ -106,6 +108,16 @@ void Record(const ShadeFrame& pass, const Bins& bins, Image<uint8_t>& image) {
       recorders[worker]->Record(static_cast<int>(row) * viewport.tile_columns + column, image);
     }
   });
+}
+
+template <uint8_t (*kBitOf)(Primitive::Tags)>
+Pass FatePass(Channel channel, Image<uint8_t> Buffers::*image) {
+  return {.stage = "tiles",
+          .reads = StageReads({ResourceOf<BinsWithDropped>()}),
+          .writes = {channel},
+          .run = [image](Drawing& drawing) {
+            Record<kBitOf>(drawing.viewport, drawing.values.Get<Bins>(), drawing.frame.*image);
+          }};
 }
 
 // Outlines are bright and areas dim. Where two fates overlap, the later one stripes the earlier.
@@ -120,34 +132,6 @@ Rgba8 ColorOfFates(uint8_t bits, const std::array<Rgba8, 3>& colors, int x, int 
   return Mix(first(areas), kInk, 130);
 }
 
-Picture PaintClip(const Frame& frame, const Image<uint8_t>& fates) {
-  const auto paint = [&](int x, int y) {
-    return ColorOfFates(fates.At(x, y), {kSkyBlue, kYellow, kVermilion}, x, y);
-  };
-  const GeometryStats& stats = frame.stats;
-  const uint64_t dropped = stats.clipped + stats.non_finite;
-  return {MakeImage(frame.width, frame.height, paint),
-          WithCommas(stats.triangles) + " triangles come in",
-          {CountedKey(kSkyBlue, "whole", stats.triangles - dropped - stats.cut),
-           CountedKey(kYellow, "cut", stats.cut), CountedKey(kVermilion, "dropped", dropped)}};
-}
-
-Picture PaintCull(const Frame& frame, const Image<uint8_t>& fates) {
-  const auto paint = [&](int x, int y) {
-    const uint8_t bits = fates.At(x, y);
-    if ((bits & fate_bit::kNoSample) != 0) return kYellow;
-    return ColorOfFates(bits, {kSkyBlue, kVermilion, kYellow}, x, y);
-  };
-  const GeometryStats& stats = frame.stats;
-  return {
-      MakeImage(frame.width, frame.height, paint),
-      "striped where both kinds overlap",
-      {CountedKey(kSkyBlue, "kept", stats.kept), CountedKey(kVermilion, "faced away", stats.culled),
-       CountedKey(kYellow, "no sample", stats.no_sample)}};
-}
-
-uint8_t WithoutOutlines(uint8_t bits) { return bits & fate_bit::kAll; }
-
 }  // namespace
 
 Box PixelOfSpeck(const Viewport& viewport, const Primitive& triangle) {
@@ -161,16 +145,36 @@ Box PixelOfSpeck(const Viewport& viewport, const Primitive& triangle) {
   return {x, y, x, y};
 }
 
-constexpr Stage<uint8_t> stage::kClip = {.name = "clip",
-                                         .panel = 2,
-                                         .record_dropped = Record<ClipBit>,
-                                         .paint = PaintClip,
-                                         .to_npy = WithoutOutlines};
+Pass ClipPass() { return FatePass<ClipBit>(Channel::kClip, &Frame::clip); }
 
-constexpr Stage<uint8_t> stage::kCull = {.name = "cull",
-                                         .panel = 3,
-                                         .record_dropped = Record<CullBit>,
-                                         .paint = PaintCull,
-                                         .to_npy = WithoutOutlines};
+Pass CullPass() { return FatePass<CullBit>(Channel::kCull, &Frame::cull); }
+
+Picture PaintClip(const Frame& frame) {
+  const Image<uint8_t>& fates = frame.clip;
+  const auto paint = [&](int x, int y) {
+    return ColorOfFates(fates.At(x, y), {kSkyBlue, kYellow, kVermilion}, x, y);
+  };
+  const GeometryStats& stats = frame.stats;
+  const uint64_t dropped = stats.clipped + stats.non_finite;
+  return {MakeImage(frame.width, frame.height, paint),
+          WithCommas(stats.triangles) + " triangles come in",
+          {CountedKey(kSkyBlue, "whole", stats.triangles - dropped - stats.cut),
+           CountedKey(kYellow, "cut", stats.cut), CountedKey(kVermilion, "dropped", dropped)}};
+}
+
+Picture PaintCull(const Frame& frame) {
+  const Image<uint8_t>& fates = frame.cull;
+  const auto paint = [&](int x, int y) {
+    const uint8_t bits = fates.At(x, y);
+    if ((bits & fate_bit::kNoSample) != 0) return kYellow;
+    return ColorOfFates(bits, {kSkyBlue, kVermilion, kYellow}, x, y);
+  };
+  const GeometryStats& stats = frame.stats;
+  return {
+      MakeImage(frame.width, frame.height, paint),
+      "striped where both kinds overlap",
+      {CountedKey(kSkyBlue, "kept", stats.kept), CountedKey(kVermilion, "faced away", stats.culled),
+       CountedKey(kYellow, "no sample", stats.no_sample)}};
+}
 
 }  // namespace rasterd

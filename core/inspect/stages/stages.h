@@ -1,52 +1,47 @@
 #pragma once
-#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <vector>
 
-#include "core/inspect/stages/stage.h"
+#include "core/frame/pass.h"
+#include "core/inspect/pictures/pictures.h"
 
-// The one table of stage buffers. Each is defined, with its recording and its picture, in a file of
-// this folder.
+// The buffers that show what each stage did, each with its pass and its picture in a file of this
+// folder. They read the frame's own bins and run its own kernels.
 namespace rasterd {
 
-// How many opaque triangles met each end in one block, as BlockCounts names them.
-struct BlockTally {
-  uint32_t accepted, tested, rejected, hidden;
-  bool operator==(const BlockTally&) const = default;
-};
+Pass VerticesPass();
+Pass ClipPass();
+Pass CullPass();
+Pass WireframePass();
+Pass BinsPass();
+Pass BlocksPass();
+Pass OverdrawPass();
+Pass ZbufferPass();
+Pass SurfaceValuesPass();
 
-namespace stage {
-extern const Stage<uint32_t> kVertices;  // how many land in the pixel
-extern const Stage<uint8_t> kClip;       // these two hold the bits of fates.h
-extern const Stage<uint8_t> kCull;
-extern const Stage<uint8_t> kWireframe;  // 1 on an edge
-extern const Stage<uint32_t> kBins;
-extern const Stage<BlockTally> kBlocks;
-extern const Stage<uint32_t> kOverdraw;
-extern const Stage<float> kZbuffer;  // from -1 to kFarDepth, as the tiles hold it
-extern const Stage<Vec3f> kBarycentric;
-extern const Stage<Vec2f> kUv;
-extern const Stage<float> kMip;     // kNoMipLevel where no texture is read
-extern const Stage<Vec3f> kAlbedo;  // linear light
-}  // namespace stage
+// Draws the edges that nothing hides over an image of colours, if the pipeline asks for them.
+std::optional<Pass> VisibleEdgesPass(const Subject& subject, Channel image);
 
-template <class Visit>
-void ForEachStage(const Visit& visit) {
-  using namespace stage;
-  const auto visit_each = [&](const auto&... stages) { (visit(stages), ...); };
-  visit_each(kVertices, kClip, kCull, kWireframe, kBins, kBlocks, kOverdraw, kZbuffer, kBarycentric,
-             kUv, kMip, kAlbedo);
-}
+Picture PaintVertices(const Frame& frame);
+Picture PaintClip(const Frame& frame);
+Picture PaintCull(const Frame& frame);
+Picture PaintWireframe(const Frame& frame);
+Picture PaintBins(const Frame& frame);
+Picture PaintBlocks(const Frame& frame);
+Picture PaintOverdraw(const Frame& frame);
+Picture PaintZbuffer(const Frame& frame);
+Picture PaintBarycentric(const Frame& frame);
+Picture PaintUv(const Frame& frame);
+Picture PaintMip(const Frame& frame);
+Picture PaintAlbedo(const Frame& frame);
 
-template <class T>
-Channels Only(const Stage<T>& wanted) {
-  Channels channels;
-  auto bit = static_cast<size_t>(Channel::kCount);
-  ForEachStage([&](const auto& stage) { channels.set(bit++, stage.name == wanted.name); });
-  return channels;
-}
+// What a stage's pass reads: `more`, and the same bins as every other, so that no stage buffer
+// depends on which others are asked for.
+std::vector<Resource> StageReads(std::initializer_list<Resource> more = {});
 
-template <class T>
-bool Has(Channels channels, const Stage<T>& stage) {
-  return (channels & Only(stage)).any();
-}
+// The pass that calls `record` with each tile that has a primitive.
+Pass TileStagePass(Channel image, std::vector<Resource> reads,
+                   void (*record)(TileVisit& visit, Frame& frame));
 
 }  // namespace rasterd

@@ -6,6 +6,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "core/frame/passes/centres.h"
 #include "core/inspect/pictures/painting.h"
 #include "core/inspect/stages/stages.h"
 #include "core/raster/tile_pixels.h"
@@ -65,22 +66,45 @@ constexpr auto kAlbedos = [](const ShadeInputs& in, const auto& put) {
   PutVectors(colors.rgb, in.run.count, put);
 };
 
-template <const auto& kStage, const auto& kFind, class T>
-void Record(const ShadeFrame& pass, TileWorker& worker, Image<T>& image) {
+// After the tile's fragments have been listed, and their planes set up.
+template <class T, class Find>
+void Record(const ShadeFrame& pass, const Find& find, T empty, TileWorker& worker,
+            Image<T>& image) {
+  if (image.IsEmpty()) return;
   const Tile& tile = worker.tile;
   ShadeScratch& scratch = worker.scratch;
   TilePixels<T> values;
   const Box blocks = tile.Blocks();
   for (int row = 0; row <= blocks.bottom; ++row) {
     std::fill_n(&values[row * kTileBlockSide * kBlockSamples], (blocks.right + 1) * kBlockSamples,
-                kStage.empty);
+                empty);
   }
   const auto visit = [&](const Surface& surface, const Run& run, const int32_t* tags) {
-    kFind({pass, tile, scratch.planes, surface, run},
-          [&](int i, T value) { values[tag::Pixel(tags[i])] = value; });
+    find({pass, tile, scratch.planes, surface, run},
+         [&](int i, T value) { values[tag::Pixel(tags[i])] = value; });
   };
   scratch.runs.ForEachRun(tile, scratch.planes, scratch.fragments.others, std::cref(visit));
   CopyToImage(tile, values.data(), image);
+}
+
+TileSteps Start(Drawing& drawing) {
+  const ShadeFrame& pass = drawing.values.Get<CameraSpace>().shading;
+  Frame& frame = drawing.frame;
+  const VaryingChoice varyings = {&Surface::for_base_color,
+                                  (frame.barycentric.IsEmpty() ? 0 : Only(Varying::kBarycentric)) |
+                                      (frame.uv.IsEmpty() ? 0 : Only(Varying::kUv0))};
+  return {[&pass, &frame, varyings](TileVisit& visit) {
+    TileWorker& worker = visit.worker;
+    ShadeScratch& scratch = worker.scratch;
+    FindFragments(worker.tile, scratch.fragments);
+    scratch.planes.SetUp(pass, worker.tile, scratch.seen.Find(worker.tile, scratch.fragments),
+                         varyings);
+    ListFirstFragments(worker.tile, scratch.fragments);
+    Record(pass, kBarycentrics, Vec3f{}, worker, frame.barycentric);
+    Record(pass, kUvs, Vec2f{}, worker, frame.uv);
+    Record(pass, kMipLevels, kNoMipLevel, worker, frame.mip);
+    Record(pass, kAlbedos, Vec3f{}, worker, frame.albedo);
+  }};
 }
 
 Rgba8 ColorOfWeights(Vec3f weights) {
@@ -93,12 +117,6 @@ Rgba8 ColorOfWeights(Vec3f weights) {
   return {blend(&Rgba8::r), blend(&Rgba8::g), blend(&Rgba8::b), 255};
 }
 
-Picture PaintBarycentric(const Frame& /*frame*/, const Image<Vec3f>& weights) {
-  return {MapPixels(weights, ColorOfWeights),
-          "the weight of each vertex",
-          {{kBlue, "first"}, {kYellow, "second"}, {kVermilion, "third"}}};
-}
-
 // Towards orange along u and towards blue along v, so that no axis is red against green.
 Rgba8 ColorOfUv(Vec2f uv) {
   const auto wrapped = [](float t) { return t == 1 ? t : t - std::floor(t); };
@@ -107,65 +125,14 @@ Rgba8 ColorOfUv(Vec2f uv) {
   return {ToCode(0.2F + 0.8F * u), ToCode(0.2F + 0.4F * (u + v)), ToCode(0.2F + 0.8F * v), 255};
 }
 
-Picture PaintUv(const Frame& frame, const Image<Vec2f>& uvs) {
-  return {PaintWhereSeen(frame, uvs, ColorOfUv),
-          "texture coordinates, wrapped",
-          {{ColorOfUv({0, 0}), "0, 0"},
-           {ColorOfUv({1, 0}), "1, 0"},
-           {ColorOfUv({0, 1}), "0, 1"},
-           {ColorOfUv({1, 1}), "1, 1"}}};
-}
-
-Picture PaintMip(const Frame& frame, const Image<float>& levels) {
-  constexpr int kTopLevel = 6;  // fixed, so that two pictures can be compared
-  const auto paint = [](float level) {
-    return level == kNoMipLevel ? kSlate : Ramp(level / kTopLevel);
-  };
-  const float highest = std::ranges::max(levels.pixels);
-  return {PaintWhereSeen(frame, levels, paint),
-          highest == kNoMipLevel ? "no texture is read"
-                                 : fmt::format("texture levels up to {:.1f}", highest),
-          {{kSlate, "no texture"}},
-          "0",
-          fmt::format("{}+", kTopLevel)};
-}
-
-Picture PaintAlbedo(const Frame& frame, const Image<Vec3f>& colors) {
-  return {PaintWhereSeen(frame, colors, ToSrgb8), "base colour, before lighting"};
-}
-
 }  // namespace
 
-constexpr Stage<Vec3f> stage::kBarycentric = {
-    .name = "barycentric",
-    .panel = 10,
-    .record_tile = Record<stage::kBarycentric, kBarycentrics>,
-    .moment = Moment::kSetUp,
-    .varyings = Only(Varying::kBarycentric),
-    .paint = PaintBarycentric};
-
-constexpr Stage<Vec2f> stage::kUv = {.name = "uv",
-                                     .panel = 13,
-                                     .record_tile = Record<stage::kUv, kUvs>,
-                                     .moment = Moment::kSetUp,
-                                     .varyings = Only(Varying::kUv0),
-                                     .paint = PaintUv,
-                                     .paint_needs = Only(Channel::kTriangleId)};
-
-constexpr Stage<float> stage::kMip = {.name = "mip",
-                                      .panel = 14,
-                                      .empty = kNoMipLevel,
-                                      .record_tile = Record<stage::kMip, kMipLevels>,
-                                      .moment = Moment::kSetUp,
-                                      .paint = PaintMip,
-                                      .paint_needs = Only(Channel::kTriangleId)};
-
-constexpr Stage<Vec3f> stage::kAlbedo = {.name = "albedo",
-                                         .panel = 15,
-                                         .record_tile = Record<stage::kAlbedo, kAlbedos>,
-                                         .moment = Moment::kSetUp,
-                                         .paint = PaintAlbedo,
-                                         .paint_needs = Only(Channel::kTriangleId)};
+Pass SurfaceValuesPass() {
+  return {.stage = "tiles",
+          .reads = StageReads({ResourceOf<Centres>(), ResourceOf<CameraSpace>()}),
+          .writes = {Channel::kBarycentric, Channel::kUv, Channel::kMip, Channel::kAlbedo},
+          .on_tiles = Start};
+}
 
 SurfaceValues FindSurfaceValues(const ShadeInputs& inputs) {
   SurfaceValues values{.mip = kNoMipLevel};
@@ -179,6 +146,40 @@ SurfaceValues FindSurfaceValues(const ShadeInputs& inputs) {
   kMipLevels(inputs, into(values.mip));
   kAlbedos(inputs, into(values.albedo));
   return values;
+}
+
+Picture PaintBarycentric(const Frame& frame) {
+  return {MapPixels(frame.barycentric, ColorOfWeights),
+          "the weight of each vertex",
+          {{kBlue, "first"}, {kYellow, "second"}, {kVermilion, "third"}}};
+}
+
+Picture PaintUv(const Frame& frame) {
+  return {PaintWhereSeen(frame, frame.uv, ColorOfUv),
+          "texture coordinates, wrapped",
+          {{ColorOfUv({0, 0}), "0, 0"},
+           {ColorOfUv({1, 0}), "1, 0"},
+           {ColorOfUv({0, 1}), "0, 1"},
+           {ColorOfUv({1, 1}), "1, 1"}}};
+}
+
+Picture PaintMip(const Frame& frame) {
+  const Image<float>& levels = frame.mip;
+  constexpr int kTopLevel = 6;  // fixed, so that two pictures can be compared
+  const auto paint = [](float level) {
+    return level == kNoMipLevel ? kSlate : Ramp(level / kTopLevel);
+  };
+  const float highest = Largest(levels);
+  return {PaintWhereSeen(frame, levels, paint),
+          highest == kNoMipLevel ? "no texture is read"
+                                 : fmt::format("texture levels up to {:.1f}", highest),
+          {{kSlate, "no texture"}},
+          "0",
+          fmt::format("{}+", kTopLevel)};
+}
+
+Picture PaintAlbedo(const Frame& frame) {
+  return {PaintWhereSeen(frame, frame.albedo, ToSrgb8), "base colour, before lighting"};
 }
 
 }  // namespace rasterd

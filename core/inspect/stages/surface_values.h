@@ -1,11 +1,9 @@
 #pragma once
+#include "core/frame/stage_values.h"
 #include "core/shade/shader.h"
 
 // What the shader finds on its way to a colour, at each pixel's centre. All values are finite.
 namespace rasterd {
-
-// The mip level where no texture is read.
-inline constexpr float kNoMipLevel = -1;
 
 struct SurfaceValues {
   Vec3f barycentric;

@@ -7,7 +7,8 @@
 namespace rasterd {
 namespace {
 
-void Record(std::span<const ScreenVertex> vertices, Image<uint32_t>& counts) {
+void Record(std::span<const ScreenVertex> vertices, Frame& frame) {
+  Image<uint32_t>& counts = frame.vertices;
   const Box pixels = {0, 0, counts.width - 1, counts.height - 1};
   for (const ScreenVertex& vertex : vertices) {
     const int x = vertex.X() >> kSubpixelBits;
@@ -33,8 +34,18 @@ bool IsAlone(const Image<uint32_t>& counts, int x, int y) {
   return true;
 }
 
-Picture Paint(const Frame& frame, const Image<uint32_t>& counts) {
-  const uint32_t most = std::ranges::max(counts.pixels);
+}  // namespace
+
+Pass VerticesPass() {
+  return {.stage = "geometry",
+          .reads = StageReads(),
+          .writes = {Channel::kVertices},
+          .on_vertices = Record};
+}
+
+Picture PaintVertices(const Frame& frame) {
+  const Image<uint32_t>& counts = frame.vertices;
+  const uint32_t most = Largest(counts);
   const auto dot = [&](uint32_t count) { return RampOfCount(count, most, 0.62F); };
   Picture picture{MapPixels(counts, [&](uint32_t count) { return count ? dot(count) : kClear; }),
                   WithCommas(Sum(counts)) + " land in the image"};
@@ -43,6 +54,7 @@ Picture Paint(const Frame& frame, const Image<uint32_t>& counts) {
   if (most > 1) picture.keys.push_back({dot(most), WithCommas(most)});
   // A lone pixel is hard to see, so it gets a larger dot.
   for (int y = 0; y < frame.height; ++y) {
+    ThrowIfStopped();
     for (int x = 0; x < frame.width; ++x) {
       if (counts.At(x, y) == 0 || !IsAlone(counts, x, y)) continue;
       FillBox(Around(counts, x, y, 1), dot(counts.At(x, y)), picture.image);
@@ -50,10 +62,5 @@ Picture Paint(const Frame& frame, const Image<uint32_t>& counts) {
   }
   return picture;
 }
-
-}  // namespace
-
-constexpr Stage<uint32_t> stage::kVertices = {
-    .name = "vertices", .panel = 1, .record_vertices = Record, .paint = Paint};
 
 }  // namespace rasterd

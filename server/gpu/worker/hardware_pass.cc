@@ -73,7 +73,7 @@ void PointAtCorners() {
 
 // ssaa4 is four drawings through shifted viewports. One of twice the size would snap the vertices
 // to a finer grid.
-class HardwarePass final : public Pass {
+class HardwarePass final : public GlPass {
  public:
   HardwarePass(const GpuPass& pass, std::span<const ReceivedTexture> textures)
       : pass_(pass),
@@ -155,8 +155,8 @@ class HardwarePass final : public Pass {
 
 }  // namespace
 
-std::unique_ptr<Pass> BeginHardwarePass(const GpuPass& pass,
-                                        std::span<const ReceivedTexture> textures) {
+std::unique_ptr<GlPass> BeginHardwarePass(const GpuPass& pass,
+                                          std::span<const ReceivedTexture> textures) {
   return std::make_unique<HardwarePass>(pass, textures);
 }
 

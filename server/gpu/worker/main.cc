@@ -95,7 +95,7 @@ class Worker {
   std::optional<GpuLimits> limits_;
   std::vector<ReceivedTexture> textures_;
   GpuPass settings_{};
-  std::unique_ptr<Pass> pass_;
+  std::unique_ptr<GlPass> pass_;
 };
 
 }  // namespace

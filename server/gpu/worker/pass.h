@@ -14,9 +14,9 @@ struct ReceivedTexture {
 };
 
 // One GpuPass, from its beginning to its samples.
-class Pass {
+class GlPass {
  public:
-  virtual ~Pass() = default;
+  virtual ~GlPass() = default;
 
   virtual void Draw(const GpuMaterial& material, std::span<const GpuCorner> corners) = 0;
   // Gives one sample of each of the window's pixels. No drawing may follow.
@@ -24,9 +24,9 @@ class Pass {
 };
 
 // The textures must outlive the pass.
-std::unique_ptr<Pass> BeginHardwarePass(const GpuPass& pass,
+std::unique_ptr<GlPass> BeginHardwarePass(const GpuPass& pass,
+                                          std::span<const ReceivedTexture> textures);
+std::unique_ptr<GlPass> BeginShaderPass(const GpuPass& pass,
                                         std::span<const ReceivedTexture> textures);
-std::unique_ptr<Pass> BeginShaderPass(const GpuPass& pass,
-                                      std::span<const ReceivedTexture> textures);
 
 }  // namespace rasterd

@@ -33,7 +33,7 @@ GLuint Program(bool masks) {
   return programs[masks];
 }
 
-class ShaderPass final : public Pass {
+class ShaderPass final : public GlPass {
  public:
   ShaderPass(const GpuPass& pass, std::span<const ReceivedTexture> textures)
       : pass_(pass),
@@ -160,8 +160,8 @@ class ShaderPass final : public Pass {
 
 }  // namespace
 
-std::unique_ptr<Pass> BeginShaderPass(const GpuPass& pass,
-                                      std::span<const ReceivedTexture> textures) {
+std::unique_ptr<GlPass> BeginShaderPass(const GpuPass& pass,
+                                        std::span<const ReceivedTexture> textures) {
   return std::make_unique<ShaderPass>(pass, textures);
 }
 

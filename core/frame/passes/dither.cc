@@ -1,9 +1,8 @@
-#include "core/frame/dither.h"
-
 #include <algorithm>
 #include <array>
 
 #include "core/base/parallel.h"
+#include "core/frame/passes/passes.h"
 
 namespace rasterd {
 namespace {
@@ -22,8 +21,6 @@ constexpr auto kCut = [] {
   return table;
 }();
 
-}  // namespace
-
 void DitherTo15Bits(Image<Rgba8>& image) {
   ParallelRanges(image.height, 32, [&image, width = image.width](size_t top, size_t end) {
     for (size_t y = top; y < end; ++y) {
@@ -36,6 +33,15 @@ void DitherTo15Bits(Image<Rgba8>& image) {
       }
     }
   });
+}
+
+}  // namespace
+
+std::optional<Pass> DitherPass(const Subject& subject, Channel image) {
+  if (!subject.pipeline.dither) return std::nullopt;
+  return Pass{.reads = {image}, .writes = {image}, .run = [image](Drawing& drawing) {
+                DitherTo15Bits(ColorsOf(image, drawing.frame));
+              }};
 }
 
 }  // namespace rasterd

@@ -1,18 +1,11 @@
-#include "core/frame/data_buffers.h"
-
+#include "core/frame/passes/centres.h"
+#include "core/frame/passes/passes.h"
 #include "core/raster/tile_pixels.h"
 #include "core/shade/geometry_values.h"
 
+// The buffers that hold the nearest surface at each pixel's centre. They are never blended.
 namespace rasterd {
 namespace {
-
-template <class Visit>
-void ForEachDataImage(Frame& frame, const Visit& visit) {
-  visit(Channel::kDepth, frame.depth);
-  visit(Channel::kNormal, frame.normal);
-  visit(Channel::kObjectId, frame.object_id);
-  visit(Channel::kTriangleId, frame.triangle_id);
-}
 
 // At 1080p, depth, normals and ids together are larger than most caches.
 Caching CachingOf(const Frame& frame) {
@@ -33,34 +26,9 @@ void FillBySlot(const Tile& tile, std::span<const Slot> seen, const ValueOf& val
   CopyToImage(tile, values.data(), image, caching);
 }
 
-}  // namespace
-
-Channels DataChannels() {
-  Channels channels;
-  Frame frame;
-  ForEachDataImage(frame, [&](Channel channel, auto& /*image*/) { channels |= Only(channel); });
-  return channels;
-}
-
-void ResizeDataBuffers(Channels channels, Frame& frame) {
-  ForEachDataImage(frame, [&](Channel channel, auto& image) {
-    if (Has(channels, channel)) {
-      image.Resize(frame.width, frame.height);
-    } else {
-      image = {};
-    }
-  });
-}
-
-void DrawCentres(const ShadeFrame& pass, bool colour_was_drawn, TileWorker& worker) {
-  const SampleLayout* centres = &LayoutOf(Antialias::kNone);
-  if (colour_was_drawn && worker.tile.layout == centres && !worker.layers.HasBlended()) return;
-  worker.tile.layout = centres;
-  DrawOpaque(worker.tile);
-  worker.layers.Draw(pass, Blending::kAsMask, worker.tile, worker.scratch);
-}
-
-bool FillDataBuffers(const ShadeFrame& pass, float depth_sign, TileWorker& worker, Frame& frame) {
+// Returns whether anything is seen.
+bool FillTile(const CameraSpace& space, TileWorker& worker, Frame& frame) {
+  const ShadeFrame& pass = space.shading;
   const Tile& tile = worker.tile;
   ShadeScratch& scratch = worker.scratch;
   const Caching caching = CachingOf(frame);
@@ -72,7 +40,7 @@ bool FillDataBuffers(const ShadeFrame& pass, float depth_sign, TileWorker& worke
 
   if (!frame.depth.IsEmpty()) {
     TilePixels<float> depths;
-    FindDepths(tile, scratch.planes, depth_sign, depths);
+    FindDepths(tile, scratch.planes, space.depth_sign, depths);
     CopyToImage(tile, depths.data(), frame.depth, caching);
   }
   if (!frame.normal.IsEmpty()) {
@@ -89,8 +57,8 @@ bool FillDataBuffers(const ShadeFrame& pass, float depth_sign, TileWorker& worke
   return IsAnythingSeen(tile);
 }
 
-void ClearDataBuffers(const Box& pixels, Frame& frame) {
-  ForEachDataImage(frame, [&](Channel /*channel*/, auto& image) {
+void Clear(const Box& pixels, Frame& frame) {
+  const auto clear = [&](auto& image) {
     if (image.IsEmpty()) return;
     if (CachingOf(frame) == Caching::kKeep) {
       FillBox(pixels, {}, image);
@@ -99,7 +67,27 @@ void ClearDataBuffers(const Box& pixels, Frame& frame) {
     const size_t bytes = pixels.Width() * sizeof(image.pixels[0]);
     for (int y = pixels.top; y <= pixels.bottom; ++y) StreamZeros(&image.At(pixels.left, y), bytes);
     FinishStreams();
-  });
+  };
+  clear(frame.depth);
+  clear(frame.normal);
+  clear(frame.object_id);
+  clear(frame.triangle_id);
+}
+
+TileSteps Start(Drawing& drawing) {
+  const auto& space = drawing.values.Get<CameraSpace>();
+  Frame& frame = drawing.frame;
+  return {[&](TileVisit& visit) { visit.NoteSeen(FillTile(space, visit.worker, frame)); },
+          [&](const Box& pixels) { Clear(pixels, frame); }};
+}
+
+}  // namespace
+
+Pass DataBuffersPass() {
+  return {.stage = "tiles",
+          .reads = {ResourceOf<Centres>(), ResourceOf<CameraSpace>()},
+          .writes = {Channel::kDepth, Channel::kNormal, Channel::kObjectId, Channel::kTriangleId},
+          .on_tiles = Start};
 }
 
 }  // namespace rasterd

@@ -1,15 +1,22 @@
-#include "core/compare/comparison.h"
-
-#include <optional>
+#include <algorithm>
+#include <utility>
 
 #include "core/compare/causes.h"
 #include "core/compare/light_samples.h"
+#include "core/compare/passes.h"
 #include "core/compare/submit.h"
 #include "core/compare/window_tiles.h"
-#include "core/frame/tile_workers.h"
+#include "core/frame/passes/lighting.h"
 
 namespace rasterd {
 namespace {
+
+// Our side of a view, whose tiles have been resolved over `background`.
+struct DrawnView {
+  const ShadeFrame& pass;
+  const Bins& bins;
+  Color background;
+};
 
 // Each starts at a corner of the largest tiles.
 std::vector<Box> Windows(const Viewport& viewport, const GpuLimits& limits) {
@@ -41,8 +48,7 @@ SampleImage<uint32_t> DrawIds(const DrawnView& ours, const Box& window) {
   ForEachTileIn<TileWorker>(ours.pass, window, [&](TileWorker& worker, int index) {
     Tile& tile = worker.tile;
     tile.Load(ours.pass.viewport, ours.bins, index);
-    DrawOpaque(tile);
-    worker.layers.Draw(ours.pass, Blending::kAsMask, tile, worker.scratch);
+    DrawNearest(ours.pass, worker);
     ForEachSample(tile.pixels, ids.layout, [&](int x, int y, int sample) {
       const Slot slot = tile.slots[PlaceInTile(tile, x, y, sample)];
       ids.At(x, y, sample) = slot == kEmptySlot ? 0 : tile.primitives[slot]->id;
@@ -64,24 +70,22 @@ ShadeFrame Through(const Viewport& viewport, const ShadeFrame& pass) {
           pass.from_world, pass.forward, pass.lights,   pass.pbr};
 }
 
-}  // namespace
-
-Image<Cause> DrawOnGpu(const GpuOptions& options, const DrawnView& ours, bool compares,
-                       Frame& frame) {
+void DrawOnGpu(const GpuOptions& options, Drawing& drawing) {
+  const auto& lighting = drawing.values.Get<Lighting>();
+  const DrawnView ours = {lighting.shading, drawing.values.Get<Bins>(), lighting.behind_tiles};
+  Frame& frame = drawing.frame;
   const std::unique_ptr<GpuSession> session = options.driver->Open();
   Submitter submitter(*session, ours.pass.list.items);
   const Viewport& our_viewport = ours.pass.viewport;
   const std::vector<Box> windows = Windows(our_viewport, session->Limits());
-  if (!compares) {
+  if (frame.gpu.IsEmpty()) {
     for (const Box& window : windows) DrawWithShader(submitter, ours, window, frame.color);
-    return {};
+    return;
   }
 
-  const Viewport their_viewport(ours.view, options.pipeline);
+  const Viewport their_viewport(drawing.view, options.pipeline);
   Viewport with_our_filter = their_viewport;
   with_our_filter.pipeline.filter = our_viewport.pipeline.filter;
-  frame.gpu.Resize(frame.width, frame.height);
-  frame.diff_counts = {.renderer = session->Limits().renderer.data()};
   const bool textured = std::ranges::any_of(
       ours.pass.list.items, [](const Item& item) { return HasTexture(*item.material); });
   Image<Rgba8> refiltered(textured ? frame.width : 0, frame.height);
@@ -101,7 +105,18 @@ Image<Cause> DrawOnGpu(const GpuOptions& options, const DrawnView& ours, bool co
                {their_viewport, IdsOf(samples), frame.gpu}, textured ? refiltered : frame.gpu,
                causes);
   }
-  return causes;
+  drawing.values.Make<Causes>(Causes{std::move(causes), session->Limits().renderer.data()});
+}
+
+}  // namespace
+
+Pass DriverPass(const GpuOptions& options) {
+  Pass pass = {.stage = "gpu",
+               .reads = {ResourceOf<Bins>(), ResourceOf<Lighting>(), Channel::kColor},
+               .writes = {Channel::kGpu, ResourceOf<Causes>()},
+               .run = [options](Drawing& drawing) { DrawOnGpu(options, drawing); }};
+  if (options.rasterizer == GpuRasterizer::kShader) pass.writes.emplace_back(Channel::kColor);
+  return pass;
 }
 
 }  // namespace rasterd

@@ -1,0 +1,1 @@
+rasterd_layer(compare PUBLIC rasterd_frame PRIVATE rasterd_inspect)

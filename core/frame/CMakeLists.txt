@@ -1,0 +1,1 @@
+rasterd_layer(frame PUBLIC rasterd_shade)

@@ -1,0 +1,51 @@
+#include "core/frame/passes/lighting.h"
+
+#include "core/frame/passes/passes.h"
+#include "core/frame/passes/solids.h"
+
+namespace rasterd {
+namespace {
+
+bool UsesEnvironment(const Subject& subject) {
+  return subject.pipeline.shading == Shading::kPbr || ShowsEnvironment(subject.scene);
+}
+
+}  // namespace
+
+Lighting::Lighting(const Drawing& drawing, const Drawables& drawables)
+    : shading(MakeShadeFrame(drawing.subject.scene, drawables, drawing.viewport,
+                             Translation(-EyeOf(drawing.view)))),
+      behind_tiles(drawing.subject.scene.background) {
+  const Scene& scene = drawing.subject.scene;
+  const Values& values = drawing.values;
+  shading.lights = LightsOf(scene, drawing.view, shading.from_world);
+  if (!UsesEnvironment(drawing.subject)) return;
+
+  const Rays rays(drawing.viewport, shading.from_world);
+  pbr = {rays, Environment(scene, rays, scene.look.environment_map.get()),
+         values.Find<OcclusionMap>()};
+  if (const auto* backdrop = values.Find<GlassBackdrop>()) pbr->backdrop = backdrop->map;
+  shading.pbr = &*pbr;
+  shading.lights.need_positions |= pbr->occlusion != nullptr || values.Find<Solids>() != nullptr;
+
+  const auto* shadow = values.Find<GroundShadow>();
+  if (shadow == nullptr && !ShowsEnvironment(scene)) return;
+  varied_background.emplace(Backdrop{scene, *pbr, EyeOf(drawing.view), shadow});
+  behind_tiles = {0, 0, 0, 0};
+}
+
+std::vector<Resource> Lighting::Effects() {
+  return {ResourceOf<Solids>(), ResourceOf<GroundShadow>(), ResourceOf<OcclusionMap>(),
+          ResourceOf<GlassBackdrop>()};
+}
+
+Pass LightingPass(const Subject& subject) {
+  return {.stage = UsesEnvironment(subject) ? "effects" : "geometry",
+          .reads = Lighting::Effects(),
+          .writes = {ResourceOf<Lighting>()},
+          .run = [](Drawing& drawing) {
+            drawing.values.Make<Lighting>(drawing, drawing.subject.drawables);
+          }};
+}
+
+}  // namespace rasterd

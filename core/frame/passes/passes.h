@@ -1,0 +1,36 @@
+#pragma once
+#include <optional>
+
+#include "core/frame/pass.h"
+
+// The passes that draw colour and data, each in a file of this folder. One that is optional is left
+// out where the scene does not call for it.
+namespace rasterd {
+
+// Whoever reads one of these gets Bins that have kept more, as GeometryOptions describes.
+struct BinsForCentres {};
+struct BinsWithHidden {};
+struct BinsWithDropped {};
+
+// Frame::stats and Frame::anything_drawn.
+struct Summary {};
+
+std::optional<Pass> SolidsPass(const Subject& subject);
+std::optional<Pass> GroundShadowPass(const Subject& subject);
+std::optional<Pass> OcclusionPass(const Subject& subject);
+std::optional<Pass> GlassBackdropPass(const Subject& subject);
+Pass LightingPass(const Subject& subject);
+Pass CameraSpacePass();
+Pass GeometryPass();
+Pass ColorPass();
+Pass CentresPass();
+Pass DataBuffersPass();
+Pass SummaryPass();
+
+// These change an image of colours in place.
+Pass BackgroundPass(Channel image);
+// Cuts each channel to five bits after a 4x4 ordered dither, as the first PlayStation did. Alpha
+// stays, and so do black and empty pixels.
+std::optional<Pass> DitherPass(const Subject& subject, Channel image);
+
+}  // namespace rasterd

@@ -1,0 +1,1 @@
+rasterd_layer(inspect PUBLIC rasterd_frame)
