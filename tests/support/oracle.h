@@ -7,8 +7,7 @@
 #include "core/scene/view.h"
 
 // A slow, plain rasterizer that shares no code with the real one: every triangle is tested against
-// every sample that is asked for. It does not clip, so all vertices must be beyond the near plane
-// and inside the guard band.
+// every sample that is asked for. It clips against the near plane and the guard band.
 namespace rasterd {
 
 struct OracleHit {
@@ -34,6 +33,7 @@ class Oracle {
     Vertex a, b, c;  // clockwise in the image
   };
 
+  void AddFan(uint32_t id, const std::vector<Vertex>& polygon, bool mirrored, Cull cull);
   [[nodiscard]] bool IsInside(const Vertex& from, const Vertex& to, const Vertex& point) const;
   static int64_t Side(const Vertex& from, const Vertex& to, const Vertex& point);
 
