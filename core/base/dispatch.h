@@ -3,6 +3,10 @@
 // each Isa, and defines RASTERD_DISPATCH(Function): that function as compiled for CurrentIsa().
 
 // The baseline is Highway's four emulated lanes: the kernels cannot run on one lane.
+// Highway refuses them under GCC before 12.3, for its bug 106322: on a CPU with no vector multiply,
+// such as i686, the vectorizer gets the high half of a product wrong. x86-64 and AArch64 have those
+// instructions, no kernel calls MulHigh, and the tests compare this target's bytes with the
+// others'.
 #define HWY_BROKEN_EMU128 0
 #if defined(__clang_analyzer__)
 // clang-tidy finds the same faults for each target, so it reads one.
