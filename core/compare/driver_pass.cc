@@ -7,6 +7,7 @@
 #include "core/compare/submit.h"
 #include "core/compare/window_tiles.h"
 #include "core/frame/passes/lighting.h"
+#include "core/image/map_pixels.h"
 
 namespace rasterd {
 namespace {
@@ -89,7 +90,8 @@ void DrawOnGpu(const GpuOptions& options, Drawing& drawing) {
   const bool textured = std::ranges::any_of(
       ours.pass.list.items, [](const Item& item) { return HasTexture(*item.material); });
   Image<Rgba8> refiltered(textured ? frame.width : 0, frame.height);
-  Image<Cause> causes(frame.width, frame.height, Cause::kCoverage);
+  Image<Cause> causes =
+      MakeImage(frame.width, frame.height, [](int, int) { return Cause::kCoverage; });
   for (const Box& window : windows) {
     const SampleImage<uint32_t> our_ids = options.rasterizer == GpuRasterizer::kShader
                                               ? DrawWithShader(submitter, ours, window, frame.color)

@@ -1,7 +1,6 @@
 #include "core/compare/light_samples.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -137,8 +136,9 @@ class TileLighter {
                          item_,
                          static_cast<float>(side * kSubpixels * kSubpixels),
                          {.vertex_count = 3, .cut = true}};
-    pieces_[2 * slot + 1].corners = std::bit_cast<std::array<ScreenVertex, 3>>(
-        slopes_.Around(WeightsOf(sample), 1.0 * x / kSubpixels, 1.0 * y / kSubpixels, side));
+    const WeightRecord record = {
+        slopes_.Around(WeightsOf(sample), 1.0 * x / kSubpixels, 1.0 * y / kSubpixels, side)};
+    pieces_[2 * slot + 1] = record.AsPlaceholder();
     texels_.codes[slot] = sample.Codes();
     worker_.tile.primitives.push_back(&pieces_[2 * slot]);
   }

@@ -150,13 +150,15 @@ class Tracer {
   [[nodiscard]] std::optional<float> CoveredDepth(Slot slot, int stored) const {
     std::optional<float> depth;
     if (listed_[slot]->tags.fate == Fate::kNoSample) return depth;
-    FindCoverage(worker_.tile, {&listed_[slot], 1}, [&](std::span<const CoveredBlock> blocks) {
-      const int lane = stored % kBlockSamples;
-      for (const CoveredBlock& block : blocks) {
-        if (block.block != stored / kBlockSamples || (block.samples >> lane & 1) == 0) continue;
-        depth = block.depths[lane];
-      }
-    });
+    FindCoverage(worker_.tile, worker_.tile.pixels, {&listed_[slot], 1},
+                 [&](std::span<const CoveredBlock> blocks) {
+                   const int lane = stored % kBlockSamples;
+                   for (const CoveredBlock& block : blocks) {
+                     if (block.block != stored / kBlockSamples || (block.samples >> lane & 1) == 0)
+                       continue;
+                     depth = block.depths[lane];
+                   }
+                 });
     return depth;
   }
 

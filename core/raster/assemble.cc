@@ -7,6 +7,7 @@
 #include "core/raster/clip.h"
 #include "core/raster/cull.h"
 #include "core/raster/line.h"
+#include "core/raster/stop_points.h"
 
 namespace rasterd {
 namespace {
@@ -44,6 +45,7 @@ class Assembler {
   void AddLines() {
     chunk_.stats.lines += range_.end - range_.begin;
     for (size_t number = range_.begin; number < range_.end; ++number) {
+      ThrowIfStoppedAt(number);
       const std::array ends = {Vertex(2 * number), Vertex(2 * number + 1)};
       const int32_t any = ends[0].screen.x_and_flags | ends[1].screen.x_and_flags;
       const int32_t all = ends[0].screen.x_and_flags & ends[1].screen.x_and_flags;
@@ -108,7 +110,7 @@ class Assembler {
   }
 
   void AddWeights(const CornerWeights& weights) {
-    chunk_.Add().corners = std::bit_cast<std::array<ScreenVertex, 3>>(weights);
+    chunk_.Add() = WeightRecord{weights}.AsPlaceholder();
   }
 
   void AddSurvivors(size_t first, const Survivors& survivors) {

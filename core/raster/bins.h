@@ -10,6 +10,7 @@
 #include "core/base/buffer.h"
 #include "core/raster/placement.h"
 #include "core/raster/primitive.h"
+#include "core/raster/runs.h"
 #include "core/raster/stats.h"
 #include "core/raster/viewport.h"
 
@@ -26,19 +27,28 @@ enum class List {
 };
 inline constexpr size_t kListCount = static_cast<size_t>(List::kCount);
 
+// A frame's pairs of a large triangle and a tile.
+struct LargePairs {
+  std::atomic<int64_t> count = 0;
+  int64_t most = 0;               // more are refused
+  int64_t most_tile_by_tile = 0;  // past these, a triangle is listed once for each row of tiles
+};
+
 // The primitives of one stretch of the drawing order, and the tiles that they touch. One thread
 // fills it.
 class alignas(64) Chunk {
  public:
-  // Neighbours in a mesh mostly fall in one tile, so an entry lists up to this many in a row.
-  static constexpr uint32_t kRunLength = 8;
   struct Entry {
     uint32_t tile;
-    uint32_t run;  // the first primitive times kRunLength, plus how many more follow it
+    PrimitiveRun run;
+  };
+  // One primitive in neighbouring tiles of one row.
+  struct WideEntry {
+    uint32_t primitive;
+    uint16_t row, left, right;
   };
 
-  // `room` counts down the entries that large triangles may still add to the frame.
-  void Clear(std::atomic<int64_t>& room);
+  void Clear(LargePairs& large_pairs);
 
   // Makes room for `count` more primitives, so that Add need not. If that takes new memory, it
   // takes enough for `expected` more.
@@ -51,7 +61,7 @@ class alignas(64) Chunk {
   // Lists the primitive that was added last.
   void AddToTile(List list, int tile) {
     entries_[static_cast<size_t>(list)].push_back(
-        {static_cast<uint32_t>(tile), (size_ - 1) * kRunLength});
+        {static_cast<uint32_t>(tile), PrimitiveRun::Of(size_ - 1)});
   }
   // The fast path: adds one primitive for each Placement, which fill(i, primitive) writes, up to
   // the first that is not Placement::IsSimple. Returns how many that was.
@@ -62,6 +72,8 @@ class alignas(64) Chunk {
   // The same, leaving out the tiles that lie wholly outside one of the triangle's edges.
   void AddToTouchedTiles(List list, const Viewport& viewport, const Box& tiles);
 
+  [[nodiscard]] const Primitive* Primitives() const { return primitives_.data(); }
+
   GeometryStats stats;
 
  private:
@@ -71,10 +83,11 @@ class alignas(64) Chunk {
   void Grow(size_t count);
   void KeepSeen();
 
-  std::atomic<int64_t>* room_ = nullptr;
+  LargePairs* large_pairs_ = nullptr;
   Buffer<Primitive> primitives_;
   uint32_t size_ = 0;
   std::array<Buffer<Entry>, kListCount> entries_;
+  std::array<Buffer<WideEntry>, kListCount> wide_entries_;
 };
 
 template <class Fill>
@@ -85,22 +98,24 @@ size_t Chunk::AddPlaced(List list, int tile_columns, std::span<const int32_t> pl
   entries.resize(old_size + 4 * placements.size());
   Entry* end = entries.data() + old_size;
   Primitive* const first = primitives_.data() + size_;
-  const uint32_t first_run = size_ * kRunLength;
-  uint32_t open_tile = UINT32_MAX;
-  uint32_t run = 0;
+  const uint32_t first_number = size_;
+  uint32_t open_tile = UINT32_MAX;  // that of the last entry, if its run may grow
+  PrimitiveRun run{};
   uint32_t i = 0;
   for (; i < placements.size(); ++i) {
     const Placement placement{placements[i]};
     const auto tile = static_cast<uint32_t>(placement.FirstTile());
-    const uint32_t own_run = first_run + i * kRunLength;
+    const PrimitiveRun own_run = PrimitiveRun::Of(first_number + i);
     if (placement.IsOneTile()) [[likely]] {
-      const uint32_t joins = static_cast<uint32_t>(tile == open_tile) &
-                             static_cast<uint32_t>((run + 1) % kRunLength != 0);
-      run = own_run + ((run + 1 - own_run) & -joins);
+      // Write a longer run over the last entry, or a new one after it.
+      const uint32_t joins =
+          static_cast<uint32_t>(tile == open_tile) & static_cast<uint32_t>(run.HasRoom());
+      run = run.LongerOr(own_run, joins);
       end -= joins;
       *end++ = {tile, run};
       open_tile = tile;
     } else if (placement.IsSimple()) {
+      // Write all four tiles of a 2x2 box, and step over only those that it is in.
       const auto more_columns = static_cast<uint32_t>(placement.MoreColumns());
       end[0] = {tile, own_run};
       end[1] = {tile + 1, own_run};
@@ -124,14 +139,16 @@ size_t Chunk::AddPlaced(List list, int tile_columns, std::span<const int32_t> pl
 // Keeps its memory from frame to frame.
 class Bins {
  public:
-  // Starts a frame, which is refused if large triangles make more than `most_entries`.
-  void Clear(int64_t most_entries) {
+  // Starts a frame, with the two limits of LargePairs.
+  void Clear(int64_t most, int64_t most_tile_by_tile) {
     chunk_count_ = 0;
-    room_ = most_entries;
+    large_pairs_.count = 0;
+    large_pairs_.most = most;
+    large_pairs_.most_tile_by_tile = most_tile_by_tile;
   }
   // Empty chunks that follow all earlier ones. They stay in place until Clear.
   std::span<const std::unique_ptr<Chunk>> AddChunks(size_t count);
-  void SortIntoTiles(int tile_count);
+  void SortIntoTiles(const Viewport& viewport);
 
   // Takes out the opaque primitives whose tags do not say that they are seen, except occluders.
   // The bins must be sorted again.
@@ -143,16 +160,34 @@ class Bins {
   [[nodiscard]] GeometryStats Stats() const;
 
  private:
-  // One list of several consecutive chunks, sorted by tile.
-  struct Sorted {
-    Buffer<uint32_t> starts;
-    Buffer<const char*> runs;  // the first primitive's address, plus how many more follow it
+  struct PlacedWideEntry {
+    const Primitive* primitive;
+    uint16_t left, right;
   };
-  void Sort(size_t list, size_t first_chunk, size_t end_chunk, int tile_count, Sorted& out) const;
+  // Values that are sorted by a key, and where those of each key start.
+  template <class T>
+  struct ByKey {
+    [[nodiscard]] std::span<const T> Of(int key) const {
+      if (values.empty()) return {};
+      return {values.data() + starts[key], values.data() + starts[key + 1]};
+    }
+
+    Buffer<uint32_t> starts;
+    Buffer<T> values;
+  };
+  // One list of several consecutive chunks.
+  struct Sorted {
+    ByKey<PlacedRun> by_tile;
+    ByKey<PlacedWideEntry> by_row;
+  };
+  static void Sort(std::span<const std::unique_ptr<Chunk>> chunks, size_t list,
+                   const Viewport& viewport, Sorted& out);
+  void MergeWide(const Sorted& sorted, int tile, size_t first, Buffer<const Primitive*>& out) const;
 
   std::vector<std::unique_ptr<Chunk>> chunks_;
   size_t chunk_count_ = 0;
-  std::atomic<int64_t> room_ = 0;
+  LargePairs large_pairs_;
+  int tile_columns_ = 0;
   std::vector<std::array<Sorted, kListCount>> groups_;
 };
 

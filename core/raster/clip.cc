@@ -63,7 +63,8 @@ Corner Crossing(const Plane& plane, const Corner& inside, const Corner& outside)
   return crossing;
 }
 
-// Sutherland and Hodgman's step. A line has one edge, where a polygon closes.
+// The step of Sutherland and Hodgman, "Reentrant polygon clipping". A line has one edge, where a
+// polygon closes.
 void Cut(const Plane& plane, bool closed, Outline& outline) {
   const auto is_inside = [&](const Corner& corner) { return plane.Distance(corner) >= 0; };
   const std::span corners(outline.corners.data(), outline.size);
@@ -90,6 +91,8 @@ Polygon Clip(const Viewport& viewport, const Mat4& to_clip, std::span<const Sour
     corner.weights[outline.size] = 1;
     outline.Add(corner);
   }
+
+  // Cut by the two depths, and then by the four sides of the guard band.
   const double guard = viewport.guard;
   const double nearest = side == NearSide::kBeyond ? -viewport.near_guard : -kNearestToEye;
   const double farthest = side == NearSide::kBeyond ? 1 : -viewport.near_guard;
@@ -98,6 +101,7 @@ Polygon Clip(const Viewport& viewport, const Mat4& to_clip, std::span<const Sour
     Cut(plane, vertices.size() == 3, outline);
   }
 
+  // Project what is left, in floats like any other vertex.
   Polygon polygon;
   for (int i = 0; i < outline.size; ++i) {
     const auto& clip = outline.corners[i].clip;

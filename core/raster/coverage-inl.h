@@ -1,4 +1,6 @@
-// Finds the samples of a tile that each primitive covers.
+// Finds the samples of a tile that each primitive covers, with the edge functions of Pineda, "A
+// parallel algorithm for polygon rasterization". Blocks are accepted or rejected by their corners,
+// as in Abrash, "Rasterization on Larrabee".
 #if defined(RASTERD_COVERAGE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RASTERD_COVERAGE_INL_H
 #undef RASTERD_COVERAGE_INL_H
@@ -12,6 +14,7 @@
 #include "core/raster/line.h"
 #include "core/raster/shape_table.h"
 #include "core/raster/small_triangles-inl.h"
+#include "core/raster/stop_points.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
@@ -22,17 +25,20 @@ namespace rasterd::HWY_NAMESPACE {
 template <class Sink>
 class Rasterizer {
  public:
-  Rasterizer(const Tile& tile, Sink sink, BlockCounts* counts)
-      : tile_(tile), layout_(*tile.layout), sink_(sink), counts_(counts) {
+  // `within` is as for FindCoverage.
+  Rasterizer(const Tile& tile, const Box& within, Sink sink, BlockCounts* counts)
+      : tile_(tile), within_(within), layout_(*tile.layout), sink_(sink), counts_(counts) {
     farthest_.fill(kFarDepth);
   }
 
   // Hierarchical depth: notes how far away anything can still be seen in each block that one of
   // these triangles covers whole. Done first, so that it does not matter what is drawn when.
+  // After Greene, Kass and Miller, "Hierarchical Z-buffer visibility", with one level.
   void AddOccluders(std::span<const Primitive* const> occluders) {
     has_occluders_ = !occluders.empty();
-    for (const Primitive* occluder : occluders) {
-      const LargeTriangle triangle(tile_, *occluder);
+    for (size_t i = 0; i < occluders.size(); ++i) {
+      ThrowIfStoppedAt(i);
+      const LargeTriangle triangle(tile_, *occluders[i]);
       ForEachBlockRow(layout_, triangle, [&](const BlockRow& row) HWY_ATTR {
         const Floats known = Load(&farthest_[row.first]);
         const FloatMask closer =
@@ -46,7 +52,8 @@ class Rasterizer {
     constexpr size_t kBatch = SmallTriangles::kSize;
     for (size_t first = 0; first < primitives.size(); first += kBatch) {
       const auto batch = primitives.subspan(first, std::min(kBatch, primitives.size() - first));
-      SetUpSmallTriangles(tile_, batch, small_);
+      ThrowIfStoppedAt(first + kBatch - 1);
+      SetUpSmallTriangles(tile_, within_, batch, small_);
       const size_t next_end = std::min(primitives.size(), first + 2 * kBatch);
       for (size_t i = first + kBatch; i < next_end; ++i) __builtin_prefetch(primitives[i]);
       DrawBatch(batch, static_cast<int>(first));
@@ -62,20 +69,20 @@ class Rasterizer {
     const bool whole_boxes = small_.mostly_tiny;
     int listed = 0;
     for (size_t i = 0; i < batch.size(); ++i) {
-      const int32_t shape = small_.shapes[i];
-      if ((shape & ~ShapeTable::kShapeBits) == 0) [[likely]] {
-        listed = whole_boxes ? ListBox(i, shape, listed)
-                             : ListTouched(i, small_.first_blocks[i], shape, listed);
-      } else if (shape < SmallTriangles::kNoBlocks) {
-        for (int row = 0; row <= shape / 16; row += 4) {
-          for (int column = 0; column <= shape % 16; column += 4) {
-            const int part = std::min(shape % 16 - column, 3) + 16 * std::min(shape / 16 - row, 3);
-            listed = ListTouched(i, small_.first_blocks[i] + row * kTileBlockSide + column, part,
-                                 listed);
+      const BoxShape shape{small_.shapes[i]};
+      if (shape.IsOnePart()) [[likely]] {
+        listed = whole_boxes ? ListBox(i, shape.bits, listed)
+                             : ListTouched(i, small_.first_blocks[i], shape.bits, listed);
+      } else if (shape.IsBox()) {
+        for (int row = 0; row <= shape.MoreRows(); row += BoxShape::kPartSide) {
+          for (int column = 0; column <= shape.MoreColumns(); column += BoxShape::kPartSide) {
+            listed = ListTouched(i, small_.first_blocks[i] + row * kTileBlockSide + column,
+                                 shape.PartFrom(column, row).bits, listed);
           }
         }
         if (listed >= kPairsAtOnce) TestPairs(first, std::exchange(listed, 0));
-      } else if (shape == SmallTriangles::kNotSmall) {
+      } else if (shape.bits == BoxShape::kNotSmall) {
+        // What is listed comes earlier in the drawing order.
         TestPairs(first, std::exchange(listed, 0));
         DrawAlone(*batch[i], first + static_cast<int>(i));
       }
@@ -93,6 +100,7 @@ class Rasterizer {
 
   HWY_INLINE int ListTouched(size_t i, uint32_t first_block, uint32_t shape, int listed) {
     for (int k = 0; k < 16; k += kLanes) {
+      // Reject a block if an edge is negative even at its most inside corner.
       const Ints corners =
           AddPairs(Splat(layout_.packed_blocks[first_block]),
                    hn::ShiftLeftSame(Load(&kShapes.packed_square[k]), layout_.block_bits));
@@ -103,6 +111,7 @@ class Rasterizer {
       const Ints outside = Load(&kShapes.outside[shape][k]);
       const Ints blocks = Load(&kShapes.square[k]) + Splat(static_cast<int32_t>(first_block));
       const IntMask touched = NotNegative(edge(0) | edge(1) | edge(2) | outside);
+      // Reject it too if an occluder hides all of the triangle there.
       IntMask wanted = touched;
       if (has_occluders_) {
         const Floats farthest = LoadQuads(
@@ -150,6 +159,7 @@ class Rasterizer {
       const Floats base = Splat(small_.depth_base[i]);
 #pragma GCC unroll 4
       for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+        // The third edge follows from the sum, and one sign test covers all three.
         const Ints xy = corner | Load(&samples[lane]);
         const Ints e0 = DotPairs(slopes0, xy) + c0;
         const Ints e1 = DotPairs(slopes1, xy) + c1;
@@ -162,18 +172,19 @@ class Rasterizer {
 
   HWY_NOINLINE void DrawAlone(const Primitive& primitive, int place) {
     if (primitive.Shape() == Topology::kTriangles) {
-      DrawLargeTriangle(LargeTriangle(tile_, primitive), place);
+      DrawLargeTriangle(LargeTriangle(tile_, primitive, within_), place);
     } else if (primitive.Shape() == Topology::kLines) {
       const Line line(primitive.corners[0], primitive.corners[1]);
-      line.ForEachPixel(tile_.pixels, [&](const Line::Pixel& pixel) HWY_ATTR {
+      line.ForEachPixel(within_, [&](const Line::Pixel& pixel) HWY_ATTR {
         FillPixels({pixel.x, pixel.y, pixel.x, pixel.y}, pixel.depth, place);
       });
     } else {
-      FillPixels(PixelsOfPoint(primitive).Within(tile_.pixels), primitive.corners[0].depth, place);
+      FillPixels(PixelsOfPoint(primitive).Within(within_), primitive.corners[0].depth, place);
     }
   }
 
   HWY_INLINE void DrawLargeTriangle(const LargeTriangle& triangle, int place) {
+    // List the blocks that can show: those wholly inside, and those on an edge.
     std::array<int32_t, kTileBlocks + 16> whole;
     std::array<int32_t, kTileBlocks + 16> partial;
     int whole_count = 0;
@@ -193,6 +204,7 @@ class Rasterizer {
       CountListed(counts_->tested, partial.data(), partial_count);
     }
 
+    // The first need only their depths.
     const Sink sink = sink_;
     const SampleLayout& layout = layout_;
     const Plane depth = triangle.depth.InLanes();
@@ -202,6 +214,8 @@ class Rasterizer {
                   DepthIn(layout, depth, static_cast<uint32_t>(whole[k]), lane));
       }
     }
+
+    // The others step the edges from the tile's first block, and test each sample.
     for (int k = 0; k < partial_count; ++k) {
       const auto block = static_cast<uint32_t>(partial[k]);
       const auto column = static_cast<int32_t>(block % kTileBlockSide);
@@ -243,6 +257,7 @@ class Rasterizer {
   std::array<float, kTileBlocks + 4 * kTileBlockSide> farthest_;  // that can be seen in each block
   std::array<int32_t, kPairsAtOnce + 16 * SmallTriangles::kSize + kTileBlocks + 16> pairs_;
   const Tile& tile_;
+  const Box within_;
   const SampleLayout& layout_;
   Sink sink_;
   BlockCounts* counts_;

@@ -66,6 +66,7 @@ void CullTriangles(const CullRules& rules, const ScreenVertex* HWY_RESTRICT vert
   std::array<uint32_t, size_t{3} * kLanes> last_indices;
   int listed = 0;
   for (int first = 0; first < count; first += kLanes) {
+    // Load a triangle into each lane. The first one fills those that are left over.
     const uint32_t* index = &indices[size_t{3} * first];
     if (count - first < kLanes) {
       last_indices.fill(index[0]);
@@ -75,6 +76,9 @@ void CullTriangles(const CullRules& rules, const ScreenVertex* HWY_RESTRICT vert
     const Corner a = CornerOf(LoadRows([&](int lane) { return vertices + index[3 * lane]; }));
     const Corner b = CornerOf(LoadRows([&](int lane) { return vertices + index[3 * lane + 1]; }));
     const Corner c = CornerOf(LoadRows([&](int lane) { return vertices + index[3 * lane + 2]; }));
+
+    // Measure it. It is outside the view if all corners are outside one plane: the outcode test
+    // of Cohen and Sutherland.
     const Ints any = a.flags | b.flags | c.flags;
     const Ints all = a.flags & b.flags & c.flags;
     const Span x = SpanOf(a.x, b.x, c.x);
@@ -85,6 +89,7 @@ void CullTriangles(const CullRules& rules, const ScreenVertex* HWY_RESTRICT vert
     const IntMask no_pixel = hn::Or(x_pixels.low > x_pixels.high, y_pixels.low > y_pixels.high);
     const IntMask misses = hn::Or(no_pixel, hn::Not(HoldsSample(rules, x, y)));
 
+    // Each test takes its triangles from those that are left, so each gets one fate.
     IntMask kept = hn::FirstN(kI, count - first);
     const IntMask non_finite = Take(kept, Has(any, ScreenVertex::kNonFinite));
     // What lies only past the near or the far plane is in the image, and can be shown.
@@ -102,6 +107,7 @@ void CullTriangles(const CullRules& rules, const ScreenVertex* HWY_RESTRICT vert
     stats.no_sample += Count(no_sample);
     stats.kept += Count(kept);
 
+    // Pack those that go on to the front of the lists.
     IntMask chosen = hn::Or(kept, undecided);
     Ints placement = PlacementOf(viewport, x_pixels, y_pixels);
     if (rules.keep_dropped) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/raster/assemble.h"
 #include "core/raster/thinning.h"
@@ -133,7 +132,6 @@ class Batches {
         std::max(range.Size() / (kChunksPerWorker * WorkerCount()) + 1, kLeastChunk);
     const auto chunks = bins_.AddChunks(range.Parts(grain));
     ParallelForWorkers(chunks.size(), [&](size_t part, size_t /*worker*/) {
-      ThrowIfStopped();
       FillChunk(range.Part(part, grain), *chunks[part]);
     });
   }
@@ -161,9 +159,9 @@ class Batches {
 
 const Bins& Geometry::Run(const DrawList& list, const Viewport& viewport,
                           const GeometryOptions& options) {
-  bins_.Clear(options.most_entries);
+  bins_.Clear(options.most_entries, options.most_tile_by_tile);
   Batches(list, viewport, options, vertices_, bins_).DrawAll();
-  bins_.SortIntoTiles(viewport.TileCount());
+  bins_.SortIntoTiles(viewport);
   return bins_;
 }
 

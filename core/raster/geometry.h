@@ -16,8 +16,10 @@ struct GeometryOptions {
   bool keep_dropped = false;
   // Hidden primitives stay in the bins however many there are, for outputs that count them.
   bool keep_hidden = false;
-  // Pairs of a large triangle and a tile. Each takes 16 bytes.
+  // Pairs of a large triangle and a tile: how many are allowed, and how many of them may take 16
+  // bytes each before the rest share an entry for each row of tiles.
   int64_t most_entries = int64_t{1} << 28;
+  int64_t most_tile_by_tile = int64_t{1} << 21;
   // Sees every transformed vertex once, in any order and on any thread.
   std::function<void(std::span<const ScreenVertex>)> on_vertices;
 };

@@ -50,7 +50,11 @@ HWY_INLINE std::array<int32_t, 2> RangeInBlock(const SampleLayout& layout, int32
 // blocks never changes the low bits of an edge value. Shifting them away keeps its sign and brings
 // it within an int32.
 struct LargeTriangle {
-  HWY_INLINE LargeTriangle(const Tile& tile, const Primitive& triangle) {
+  HWY_INLINE LargeTriangle(const Tile& tile, const Primitive& triangle)
+      : LargeTriangle(tile, triangle, tile.pixels) {}
+
+  // Its box is cut to `within`, which is as for FindCoverage.
+  HWY_INLINE LargeTriangle(const Tile& tile, const Primitive& triangle, const Box& within) {
     const SampleLayout& layout = *tile.layout;
     const int step_bits = kSampleGridBits + layout.block_bits;
     const int64_t left = int64_t{tile.pixels.left} * kSubpixels;
@@ -60,20 +64,23 @@ struct LargeTriangle {
       const auto a = static_cast<int32_t>(exact[e].a);
       const auto b = static_cast<int32_t>(exact[e].b);
       const int64_t at_corner = (exact[e].At(left, top) + exact[e].bias) >> kSampleGridBits;
+      // Split the value at the tile's corner into whole block steps and a rest.
       const auto high = static_cast<int32_t>(
           std::clamp<int64_t>(at_corner >> step_bits, -kFarFromEdge, kFarFromEdge));
       const auto low = static_cast<int32_t>(at_corner & ((1 << step_bits) - 1));
+      // Add to the rest what a block's samples add: their range, and then each of them.
       const auto [least, most] = RangeInBlock(layout, a, b);
       edges[e] = {a, b, high + ((low + least) >> step_bits), high + ((low + most) >> step_bits)};
       for (int i = 0; i < kBlockSamples; i += kLanes) {
-        const Ints within =
+        const Ints in_block =
             Splat(a) * Load(&layout.x_in_block[i]) + Splat(b) * Load(&layout.y_in_block[i]);
-        Store(hn::ShiftRightSame(within + Splat(low), step_bits) + Splat(high), &first_block[e][i]);
+        Store(hn::ShiftRightSame(in_block + Splat(low), step_bits) + Splat(high),
+              &first_block[e][i]);
       }
     }
     FitDepth(triangle, exact, left + int64_t{kTileOrigin} * kSubpixels,
              top + int64_t{kTileOrigin} * kSubpixels);
-    const Box pixels = layout.PixelsIn(BoxOf(triangle.corners)).Within(tile.pixels);
+    const Box pixels = layout.PixelsIn(BoxOf(triangle.corners)).Within(within);
     blocks = Box{pixels.left - tile.pixels.left, pixels.top - tile.pixels.top,
                  pixels.right - tile.pixels.left, pixels.bottom - tile.pixels.top}
                  .Shifted(layout.block_bits);

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <iterator>
 
 #include "core/math/vector.h"
 #include "core/mesh/mesh.h"
@@ -59,17 +60,30 @@ struct alignas(64) Primitive {
   float area;     // twice the signed area in subpixels; negative if counter-clockwise in the image
   struct Tags {
     uint8_t vertex_count;  // as Topology
-    bool cut;              // the next Primitive in memory holds the CornerWeights
+    bool cut;              // a WeightRecord follows it
     Fate fate;
     mutable bool seen;  // only while hidden primitives are being dropped
   } tags;
 
   [[nodiscard]] Topology Shape() const { return static_cast<Topology>(tags.vertex_count); }
-  [[nodiscard]] CornerWeights Weights() const {
-    return std::bit_cast<CornerWeights>(this[1].corners);
-  }
 };
 static_assert(sizeof(Primitive) == 64);
+
+// Few primitives are cut, so a piece keeps its weights in the next place of its array, which no bin
+// lists. If triangle 8 is cut into two pieces, the array holds:
+//
+//   triangle 7 | piece of 8 | its WeightRecord | piece of 8 | its WeightRecord | triangle 9
+struct alignas(Primitive) WeightRecord {
+  // The piece must be cut, and in its array.
+  static WeightRecord After(const Primitive& piece) {
+    return std::bit_cast<WeightRecord>(*std::next(&piece));
+  }
+  [[nodiscard]] Primitive AsPlaceholder() const { return std::bit_cast<Primitive>(*this); }
+
+  CornerWeights weights;
+  std::array<uint32_t, 4> padding{};
+};
+static_assert(sizeof(WeightRecord) == sizeof(Primitive));
 
 // In subpixels.
 inline Box BoxOf(const std::array<ScreenVertex, 3>& corners) {

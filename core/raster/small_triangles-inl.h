@@ -10,6 +10,7 @@
 
 #include "core/raster/corners-inl.h"
 #include "core/raster/edge.h"
+#include "core/raster/shape_table.h"
 #include "core/raster/tile.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -19,9 +20,6 @@ namespace rasterd::HWY_NAMESPACE {
 // in subpixels from the tile's origin, and c lowered by one if the edge does not own its samples.
 struct SmallTriangles {
   static constexpr int kSize = 64;
-  // A shape is a box of blocks: (columns - 1) + 16 * (rows - 1), or one of these.
-  static constexpr int32_t kNoBlocks = 0x100;
-  static constexpr int32_t kNotSmall = 0x200;
 
   template <class T>
   using Column = std::array<T, kSize>;
@@ -35,8 +33,9 @@ struct SmallTriangles {
   // The depth is base + per_edge[0] * edge 0 + per_edge[1] * edge 1.
   std::array<Column<float>, 2> depth_per_edge;
   Column<float> depth_base, nearest;
-  Column<int32_t> first_blocks, shapes;
-  bool mostly_tiny;  // so few blocks in each box that rejecting some would not pay
+  Column<int32_t> first_blocks;
+  Column<int32_t> shapes;  // as BoxShape
+  bool mostly_tiny;        // so few blocks in each box that rejecting some would not pay
 };
 
 // a * x + b * y, from pairs of int16.
@@ -88,12 +87,15 @@ HWY_INLINE Span BlocksOf(const Span& pixels, int first_pixel, int block_bits) {
           hn::ShiftRightSame(pixels.high - Splat(first_pixel), block_bits)};
 }
 
+// Their boxes are cut to `within`, which is as for FindCoverage.
 HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
+                                             const Box& HWY_RESTRICT within,
                                              std::span<const Primitive* const> primitives,
                                              SmallTriangles& HWY_RESTRICT out) {
   std::array<const Primitive*, kLanes> last;
   int wide_boxes = 0;
   for (size_t i = 0; i < primitives.size(); i += kLanes) {
+    // Load a triangle into each lane. The last one fills those that are left over.
     const Primitive* const* from = &primitives[i];
     if (primitives.size() - i < kLanes) {
       for (size_t lane = 0; lane < kLanes; ++lane) {
@@ -102,6 +104,8 @@ HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
       from = last.data();
     }
     const Primitives p = LoadPrimitives([&](int lane) { return from[lane]; });
+
+    // Turn the edges so that the inside is positive, whichever way the triangle winds.
     const Ints flip = hn::BroadcastSignBit(BitsOf(p.area));
     const Ints bias0 = SetUpEdge(tile, p.b, p.c, flip, out.edges[0], i);
     const Ints bias1 = SetUpEdge(tile, p.c, p.a, flip, out.edges[1], i);
@@ -109,6 +113,7 @@ HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
     Store(Load(&out.edges[0].c[i]) + Load(&out.edges[1].c[i]) + Load(&out.edges[2].c[i]),
           &out.edge_sums[i]);
 
+    // An edge value over the area is a barycentric weight, so depth needs no plane of its own.
     const Floats inverse_area = Splat(1.0F) / hn::Abs(p.area);
     const Floats per_edge0 = (p.a.depth - p.c.depth) * inverse_area;
     const Floats per_edge1 = (p.b.depth - p.c.depth) * inverse_area;
@@ -118,20 +123,20 @@ HWY_NOINLINE inline void SetUpSmallTriangles(const Tile& HWY_RESTRICT tile,
           &out.depth_base[i]);
     Store(hn::Min(p.a.depth, hn::Min(p.b.depth, p.c.depth)), &out.nearest[i]);
 
+    // Find the box of blocks that can hold a covered sample.
     const Span x = SpanOf(p.a.x, p.b.x, p.c.x);
     const Span y = SpanOf(p.a.y, p.b.y, p.c.y);
-    const Span x_pixels = PixelsIn(*tile.layout, x, tile.pixels.left, tile.pixels.right);
-    const Span y_pixels = PixelsIn(*tile.layout, y, tile.pixels.top, tile.pixels.bottom);
+    const Span x_pixels = PixelsIn(*tile.layout, x, within.left, within.right);
+    const Span y_pixels = PixelsIn(*tile.layout, y, within.top, within.bottom);
     const Span columns = BlocksOf(x_pixels, tile.pixels.left, tile.layout->block_bits);
     const Span rows = BlocksOf(y_pixels, tile.pixels.top, tile.layout->block_bits);
     const IntMask no_pixel = hn::Or(x_pixels.low > x_pixels.high, y_pixels.low > y_pixels.high);
     const IntMask is_triangle = (p.tags & Splat(0xFF)) == Splat(3);
-    const Ints shape =
-        hn::IfThenElse(no_pixel, Splat(SmallTriangles::kNoBlocks),
-                       (columns.high - columns.low) + hn::ShiftLeft<4>(rows.high - rows.low));
-    Store(columns.low + hn::ShiftLeft<4>(rows.low), &out.first_blocks[i]);
-    Store(hn::IfThenElse(hn::And(is_triangle, IsSmall(x, y)), shape,
-                         Splat(SmallTriangles::kNotSmall)),
+    const Ints shape = hn::IfThenElse(
+        no_pixel, Splat(BoxShape::kNoBlocks),
+        (columns.high - columns.low) + hn::ShiftLeft<BoxShape::kRowsShift>(rows.high - rows.low));
+    Store(columns.low + hn::ShiftLeft<BoxShape::kRowsShift>(rows.low), &out.first_blocks[i]);
+    Store(hn::IfThenElse(hn::And(is_triangle, IsSmall(x, y)), shape, Splat(BoxShape::kNotSmall)),
           &out.shapes[i]);
     const IntMask is_wide = (columns.high - columns.low) + (rows.high - rows.low) > Splat(2);
     wide_boxes += Count(hn::And(is_wide, hn::FirstN(kI, primitives.size() - i)));

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/raster/tile.h"
 
@@ -27,10 +26,9 @@ struct Finder {
 }  // namespace
 
 void DropHiddenPrimitives(const Viewport& viewport, bool pixel_centres, Bins& bins) {
-  bins.SortIntoTiles(viewport.TileCount());
+  bins.SortIntoTiles(viewport);
   std::vector<Finder> finders(WorkerCount());
   ParallelForWorkers(viewport.TileCount(), [&](size_t index, size_t worker) {
-    ThrowIfStopped();
     Finder& finder = finders[worker];
     finder.tile.Load(viewport, bins, static_cast<int>(index));
     finder.FindSeen();

@@ -124,21 +124,21 @@ void DrawOpaque(Tile& tile, BlockCounts* counts) {
     return;
   }
   Clear(tile);
-  Rasterizer rasterizer(tile, DepthSink(tile), counts);
+  Rasterizer rasterizer(tile, tile.pixels, DepthSink(tile), counts);
   if (tile.Opaque().size() > 1) rasterizer.AddOccluders(tile.occluders);
   rasterizer.Draw(tile.Opaque());
 }
 
-void FindCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
+void FindCoverage(const Tile& tile, const Box& within, std::span<const Primitive* const> primitives,
                   const std::function<void(std::span<const CoveredBlock>)>& take) {
   CoveredBlocks list(take);
-  Rasterizer(tile, ListSink(list), nullptr).Draw(primitives);
+  Rasterizer(tile, within, ListSink(list), nullptr).Draw(primitives);
   list.Flush();
 }
 
 void CountCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
                    std::array<int32_t, kTileSamples>& counts) {
-  Rasterizer(tile, CountSink(counts.data()), nullptr).Draw(primitives);
+  Rasterizer(tile, tile.pixels, CountSink(counts.data()), nullptr).Draw(primitives);
 }
 
 }  // namespace rasterd::HWY_NAMESPACE
@@ -164,9 +164,9 @@ void Tile::Load(const Viewport& frame_viewport, const Bins& bins, int tile_index
 
 void DrawOpaque(Tile& tile, BlockCounts* counts) { RASTERD_DISPATCH(DrawOpaque)(tile, counts); }
 
-void FindCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
+void FindCoverage(const Tile& tile, const Box& within, std::span<const Primitive* const> primitives,
                   const std::function<void(std::span<const CoveredBlock>)>& take) {
-  RASTERD_DISPATCH(FindCoverage)(tile, primitives, take);
+  RASTERD_DISPATCH(FindCoverage)(tile, within, primitives, take);
 }
 
 void CountCoverage(const Tile& tile, std::span<const Primitive* const> primitives,

@@ -77,8 +77,9 @@ struct CoveredBlock {
 inline constexpr size_t kMostCoveredBlocks = 256;
 
 // Finds what `primitives` cover in the tile, and hands it over in order, up to kMostCoveredBlocks
-// at a time. The tile's samples are neither read nor written.
-void FindCoverage(const Tile& tile, std::span<const Primitive* const> primitives,
+// at a time. The tile's samples are neither read nor written. `within` is the tile's pixels, or
+// those of them in a box of whole blocks.
+void FindCoverage(const Tile& tile, const Box& within, std::span<const Primitive* const> primitives,
                   const std::function<void(std::span<const CoveredBlock>)>& take);
 
 // Adds one to `counts`, which is laid out as the samples are, for each primitive that covers one.

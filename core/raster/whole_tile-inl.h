@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "core/raster/large_triangle-inl.h"
+#include "core/raster/stop_points.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
@@ -51,7 +52,10 @@ HWY_INLINE WholeTileTriangle FindWholeTileTriangle(const Tile& tile) {
   WholeTileTriangle found;
   const Primitive* cover = nullptr;
   float farthest = kFarDepth;
-  for (const Primitive* occluder : tile.occluders) {
+  // Find the nearest occluder that covers the tile.
+  for (size_t i = 0; i < tile.occluders.size(); ++i) {
+    ThrowIfStoppedAt(i);
+    const Primitive* occluder = tile.occluders[i];
     const LargeTriangle triangle(tile, *occluder);
     const float reach = DepthRangeInTile(tile, triangle.depth)[1];
     if (reach < farthest && CoversTile(tile, triangle.edges)) {
@@ -61,7 +65,9 @@ HWY_INLINE WholeTileTriangle FindWholeTileTriangle(const Tile& tile) {
     }
   }
   if (cover == nullptr) return {};
+  // Everything else must lie behind it.
   for (Slot slot = 1; slot < tile.first_layered; ++slot) {
+    ThrowIfStoppedAt(slot);
     if (tile.primitives[slot] == cover) {
       found.slot = slot;
     } else if (!LiesBehind(tile, *tile.primitives[slot], farthest)) {

@@ -28,6 +28,8 @@ void FindFragments(const Tile& HWY_RESTRICT tile, TileFragments& HWY_RESTRICT ou
   out.first_slots = tile.layout->count == 1 ? tile.slots.data() : out.gathered_slots.data();
   if (tile.layout->count == 1) return;
   const bool each_sample = ShadesEachSample(tile);
+
+  // One primitive fills the tile: each pixel is one whole fragment.
   if (const Slot only = tile.OnlySlot(); only != kEmptySlot && !each_sample) {
     ForEachPixelVector(tile, [&](int pixel) HWY_ATTR {
       Store(Splat(only), &out.gathered_slots[pixel]);
@@ -49,6 +51,8 @@ void FindFragments(const Tile& HWY_RESTRICT tile, TileFragments& HWY_RESTRICT ou
       Append(out.others, count, all, s3, pixels + Splat(tag::Make(0, 3, 0)), one);
       return;
     }
+
+    // Otherwise a primitive is shaded at the first sample that shows it, for all that do.
     const Ints first_weight = one + WeightIf(s1 == s0) + WeightIf(s2 == s0) + WeightIf(s3 == s0);
     Store(first_weight, &out.first_weights[pixel]);
     if (All(first_weight == Splat(kFullWeight))) return;
@@ -88,6 +92,7 @@ int FindSeenSlots(const Tile& tile, const TileFragments& fragments, uint8_t* HWY
 #pragma GCC unroll 4
   for (int i = 0; i < fragments.others.count; ++i) marks[fragments.others.slots[i]] = 1;
 
+  // Gather the marked slots, and wipe the marks.
   const hn::Rebind<uint8_t, decltype(kI)> bytes;
   count = 0;
   for (int slot = 0; slot < std::ssize(tile.primitives); slot += kLanes) {

@@ -64,14 +64,14 @@ struct AlphaRule {
     const bool masked = surface.material->alpha_mode == AlphaMode::kMask;
     is_mask = masked || blending == Blending::kAsMask;
     cutoff = masked ? surface.material->alpha_cutoff : kBlendedCutoff;
+    hides_all = is_mask ? !varies && constant < cutoff : blending == Blending::kLeaveOut;
   }
-
-  [[nodiscard]] bool HidesAll() const { return is_mask && !varies && constant < cutoff; }
 
   bool varies;
   float constant;
   bool is_mask;
   float cutoff;
+  bool hides_all;
 };
 
 HWY_INLINE Floats LoadAlphas(const LayerBlock& layer, bool shares, int lane) {
@@ -129,10 +129,13 @@ size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& HWY_RE
     const SurfaceTable& table = frame.surfaces;
     const AlphaRule rule(table.surfaces[table.of_item[tile.primitives[slot]->item]], blending);
     for (; block != blocks.end() && block->primitive == primitive; ++block) {
-      if (rule.HidesAll()) continue;
+      if (rule.hides_all) continue;
+      // Test its depths against the tile's.
       uint32_t samples =
           FindInFront(tile, slot, block->block, block->depths.data(), block->samples);
       if (samples == 0) continue;
+
+      // Keep those that pass, with the material's own alpha.
       LayerBlock& layer = layers[count];
       layer.slot = slot;
       layer.block = block->block;
@@ -145,6 +148,8 @@ size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& HWY_RE
               &layer.depths[lane]);
         Store(Splat(rule.constant), &layer.amounts[lane]);
       }
+
+      // Ask for an alpha that varies: once for each pixel, if its samples share it.
       if (shares) samples |= samples >> 4 | samples >> 8 | samples >> 12;
       for (int lane = 0; rule.varies && lane < lister.ShadedLanes(); lane += kLanes) {
         lister.Add(layer, lane, ForInts(MaskOfBits(samples, lane)), Splat(count), wanted, listed);

@@ -13,7 +13,8 @@ namespace rasterd {
 // In a buffer that cannot blend, a blended surface counts where its alpha is at least this.
 inline constexpr float kBlendedCutoff = 0.5F;
 
-enum class Blending { kKeep, kAsMask };
+// What becomes of blended surfaces.
+enum class Blending { kKeep, kAsMask, kLeaveOut };
 
 // With multisampling, the four samples of a pixel are shaded together, as its first.
 inline bool SharesShading(const Tile& tile) {

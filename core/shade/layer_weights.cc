@@ -1,12 +1,15 @@
 #include "core/shade/layer_weights.h"
 
 #include <algorithm>
+#include <functional>
+#include <vector>
 
 #include "core/base/dispatch.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/shade/layer_weights.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/raster/stop_points.h"
 #include "core/shade/layers-inl.h"
 #include "core/shade/run-inl.h"
 
@@ -38,11 +41,44 @@ struct Stack {
 // Weights are whole numbers.
 HWY_INLINE Floats ShareOf(Floats rest, Floats alpha) { return ToFloats(RoundToInts(alpha * rest)); }
 
+// Takes the layers that are still present, in the order that sweeps would, by sorting each sample.
+HWY_NOINLINE Floats CompositeSorted(const Stack& group, int lane, Floats rest) {
+  const auto share_of = [](float whole, float alpha)
+                            HWY_ATTR { return hn::GetLane(ShareOf(Splat(whole), Splat(alpha))); };
+  std::array<float, kLanes> rests;
+  Store(rest, rests.data());
+  const size_t last = group.size - 1;
+  std::vector<LayerKey> order;
+  for (int i = 0; i < kLanes; ++i) {
+    ThrowIfStopped();
+    const int sample = lane + i;
+    order.clear();
+    for (size_t place = 0; place <= last; ++place) {
+      LayerBlock& layer = group[place];
+      if (layer.depths[sample] == LayerBlock::kAbsent) continue;
+      // The rest only falls, so what would get nothing now needs no place.
+      if (share_of(rests[i], layer.amounts[sample]) == 0) {
+        layer.amounts[sample] = 0;
+      } else {
+        order.push_back(KeyOf(layer.depths[sample], last - place));
+      }
+    }
+    SortKeys(order);
+    for (const LayerKey key : order) {
+      float& amount = group[last - static_cast<uint32_t>(key)].amounts[sample];
+      amount = share_of(rests[i], amount);
+      rests[i] -= amount;
+    }
+  }
+  return Load(rests.data());
+}
+
 // Each sweep takes, at each sample, the layers that nothing else still covers. One is enough
-// unless surfaces cross.
+// unless surfaces cross. Where thousands do, sweeps alone would take quadratic time.
 HWY_INLINE Floats CompositeOverlapping(const Stack& group, int lane, Floats rest) {
   const Floats absent = Splat(LayerBlock::kAbsent);
-  for (;;) {
+  constexpr int kMostSweeps = 32;
+  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     // An alpha is marked by its sign where a later layer is nearer.
     Floats nearest = absent;
     for (size_t i = group.size; i-- > 0;) {
@@ -54,6 +90,8 @@ HWY_INLINE Floats CompositeOverlapping(const Stack& group, int lane, Floats rest
     }
     // Where nothing is left to share out, the order does not matter.
     const FloatMask used_up = rest == Splat(0.0F);
+
+    // From the front, take each layer that neither a later one nor a waiting one covers.
     Floats waiting = absent;
     for (size_t i = 0; i < group.size; ++i) {
       const Floats depth = Load(&group[i].depths[lane]);
@@ -66,29 +104,35 @@ HWY_INLINE Floats CompositeOverlapping(const Stack& group, int lane, Floats rest
       waiting = hn::IfThenElse(on_top, waiting, hn::Min(waiting, depth));
     }
     if (None(ForInts(waiting < absent))) return rest;
+    ThrowIfStopped();
   }
+  return CompositeSorted(group, lane, rest);
 }
 
 }  // namespace
 
-void Composite(const Tile& tile, LayerBlock* layers, const LayerKey* keys,
+void Composite(const Tile& tile, const Box& blocks, LayerBlock* layers, const LayerKey* keys,
                const uint32_t* block_ends, SampleWeights& left) {
   const Floats whole = ToFloats(Splat(kFullWeight / tile.layout->count));
-  uint32_t first = 0;
-  for (int block = 0; block < kTileBlocks; first = block_ends[block++]) {
-    for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
-      Floats rest = whole;
-      for (Stack stack = {layers, keys + first, block_ends[block] - first}; stack.size > 0;) {
-        const Stack group = stack.TakeGroup();
-        if (group.size > 1) {
-          rest = CompositeOverlapping(group, lane, rest);
-          continue;
+  for (int row = blocks.top; row <= blocks.bottom; ++row) {
+    ThrowIfStopped();
+    int block = row * kTileBlockSide + blocks.left;
+    uint32_t first = block == 0 ? 0 : block_ends[block - 1];
+    for (; block <= row * kTileBlockSide + blocks.right; first = block_ends[block++]) {
+      for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+        Floats rest = whole;
+        for (Stack stack = {layers, keys + first, block_ends[block] - first}; stack.size > 0;) {
+          const Stack group = stack.TakeGroup();
+          if (group.size > 1) {
+            rest = CompositeOverlapping(group, lane, rest);
+            continue;
+          }
+          const Floats taken = ShareOf(rest, Load(&group[0].amounts[lane]));
+          Store(taken, &group[0].amounts[lane]);
+          rest = rest - taken;
         }
-        const Floats taken = ShareOf(rest, Load(&group[0].amounts[lane]));
-        Store(taken, &group[0].amounts[lane]);
-        rest = rest - taken;
+        Store(RoundToInts(rest), &left[block * kBlockSamples + lane]);
       }
-      Store(RoundToInts(rest), &left[block * kBlockSamples + lane]);
     }
   }
 }
@@ -146,9 +190,22 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rasterd {
 
-void Composite(const Tile& tile, LayerBlock* layers, const LayerKey* keys,
+void SortKeys(std::span<LayerKey> keys) {
+  constexpr size_t kQuickToSort = 1 << 18;
+  if (keys.size() <= kQuickToSort) {
+    std::ranges::sort(keys, std::greater());
+    return;
+  }
+  size_t comparisons = 0;
+  std::ranges::sort(keys, [&](LayerKey a, LayerKey b) {
+    ThrowIfStoppedAt(comparisons++);
+    return a > b;
+  });
+}
+
+void Composite(const Tile& tile, const Box& blocks, LayerBlock* layers, const LayerKey* keys,
                const uint32_t* block_ends, SampleWeights& left) {
-  RASTERD_DISPATCH(Composite)(tile, layers, keys, block_ends, left);
+  RASTERD_DISPATCH(Composite)(tile, blocks, layers, keys, block_ends, left);
 }
 
 void ListOpaque(const Tile& tile, const SampleWeights& weights, FragmentList& list) {

@@ -24,6 +24,9 @@ struct Lights {
   // `from_world` must be rigid.
   Lights(std::span<const Light> lights, const Mat4& from_world);
 
+  // So many that shading one tile can take long.
+  [[nodiscard]] bool AreMany() const { return others.size() > 64; }
+
   Vec3f ambient = {0, 0, 0};
   std::vector<PlacedLight> others;
   bool need_positions = false;

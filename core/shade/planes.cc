@@ -7,6 +7,7 @@
 #define HWY_TARGET_INCLUDE "core/shade/planes.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/raster/stop_points.h"
 #include "core/shade/vertex_values-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,7 +24,8 @@ class PlaneWriter {
         cut_((corners_.tags & Splat(0xFF00)) != Splat(0)) {
     if (None(cut_)) return;
     for (int lane = 0; lane < kLanes; ++lane) {
-      weights_[lane] = primitives[lane]->tags.cut ? primitives[lane]->Weights() : CornerWeights{};
+      weights_[lane] = primitives[lane]->tags.cut ? WeightRecord::After(*primitives[lane]).weights
+                                                  : CornerWeights{};
     }
   }
 
@@ -40,6 +42,8 @@ class PlaneWriter {
     const Floats qa = hn::IfThenElse(level, Splat(1.0F), corners_.a.inverse_w * scale);
     const Floats qb = hn::IfThenElse(level, Splat(1.0F), corners_.b.inverse_w * scale);
     const Floats qc = hn::IfThenElse(level, Splat(1.0F), corners_.c.inverse_w * scale);
+    // Values over w are linear in the image: Heckbert and Moreton, "Interpolation for polygon
+    // texture mapping and shading".
     const Plane x = fit_.Through(a.x * qa, b.x * qb, c.x * qc);
     const Plane y = fit_.Through(a.y * qa, b.y * qb, c.y * qc);
     const Plane z = fit_.Through(a.z * qa, b.z * qb, c.z * qc);
@@ -79,6 +83,7 @@ void SetUpItem(const ShadeFrame& frame, const Tile& tile, std::span<const Slot> 
   std::array<const Primitive*, kBatch> primitives;
   std::array<VertexIndices, kBatch> indices;
   for (size_t first = 0; first < slots.size(); first += kBatch) {
+    if (first > 0 || frame.lights.AreMany()) ThrowIfStopped();
     const int count = static_cast<int>(std::min<size_t>(kBatch, slots.size() - first));
     for (int i = 0; i < (count + kLanes - 1) / kLanes * kLanes; ++i) {
       batch[i] = slots[first + std::min(i, count - 1)];
@@ -109,7 +114,8 @@ void Planes::SetUp(const ShadeFrame& frame, const Tile& tile, std::span<const Sl
   surfaces_.clear();
   if (surface_of_slot_.size() < slot_count) surface_of_slot_.resize(2 * slot_count);
   const bool one_item = frame.list.items.size() == 1;
-  for (size_t first = 0; first < slots.size();) {
+  for (size_t first = 0, step = 0; first < slots.size(); ++step) {
+    ThrowIfStoppedAt(step);
     const uint32_t item = tile.primitives[slots[first]]->item;
     const int32_t place = PlaceOf(frame.surfaces, frame.surfaces.of_item[item]);
     size_t end = one_item ? slots.size() : first;

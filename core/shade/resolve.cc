@@ -124,7 +124,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rasterd {
 
-bool ShadeTile(const ShadeFrame& frame, const Tile& tile, Layers& layers, ShadeScratch& scratch,
+bool ShadeTile(const ShadeFrame& frame, Tile& tile, Layers& layers, ShadeScratch& scratch,
                PixelSums& sums) {
   FragmentList& list = scratch.fragments.others;
   bool any = false;
@@ -146,7 +146,7 @@ bool ShadeTile(const ShadeFrame& frame, const Tile& tile, Layers& layers, ShadeS
     scratch.planes.SetUp(frame, tile, scratch.seen.From(tile, kEmptySlot + 1),
                          ShadingVaryings(frame));
     clear_sums();
-    layers.ListWeightedFragments(tile, list, add_listed);
+    layers.ListWeightedFragments(frame, tile, scratch, std::cref(add_listed));
     return any;
   }
   FindFragments(tile, scratch.fragments);

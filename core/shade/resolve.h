@@ -18,7 +18,7 @@ struct PixelSums {
 };
 
 // Shades what the tile's samples and `layers` show. Returns whether that is anything at all.
-bool ShadeTile(const ShadeFrame& frame, const Tile& tile, Layers& layers, ShadeScratch& scratch,
+bool ShadeTile(const ShadeFrame& frame, Tile& tile, Layers& layers, ShadeScratch& scratch,
                PixelSums& sums);
 
 // Puts the sums over the background, as sRGB with straight alpha.

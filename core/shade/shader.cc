@@ -5,6 +5,7 @@
 #define HWY_TARGET_INCLUDE "core/shade/shader.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/base/error.h"
 #include "core/math/srgb-inl.h"
 #include "core/shade/interpolate.h"
 #include "core/shade/lights-inl.h"
@@ -113,7 +114,10 @@ void FindBaseColors(const ShadeInputs& inputs, RunColors& out) {
   RASTERD_DISPATCH(FindBaseColors)(inputs, out);
 }
 
-void Shade(const ShadeInputs& inputs, RunColors& out) { RASTERD_DISPATCH(Shade)(inputs, out); }
+void Shade(const ShadeInputs& inputs, RunColors& out) {
+  if (inputs.frame.lights.AreMany()) ThrowIfStopped();
+  RASTERD_DISPATCH(Shade)(inputs, out);
+}
 
 }  // namespace rasterd
 #endif

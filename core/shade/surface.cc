@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "core/raster/stop_points.h"
 #include "core/shade/pbr/features.h"
 
 namespace rasterd {
@@ -37,6 +38,7 @@ SurfaceTable::SurfaceTable(std::span<const Item> items, Shading shading) {
   std::map<std::tuple<const Material*, Shading, bool>, uint32_t> numbers;
   of_item.reserve(items.size());
   for (const Item& item : items) {
+    ThrowIfStoppedAt(of_item.size());
     const Mesh& mesh = *item.mesh;
     const bool has_normals = mesh.topology == Topology::kTriangles || !mesh.normals.empty();
     const Shading own = has_normals && !item.material->unlit ? shading : Shading::kUnlit;

@@ -225,6 +225,8 @@ void FindFootprintsAt(const Texture& texture, Sampler sampler, const RunUvs& uvs
     const Floats y = Load(dv) * height;
     return hn::Max(x * x + y * y, Splat(1.0F));
   };
+
+  // Wrap each point, and measure the longer side of its pixel in texels.
   Floats longest = Splat(1.0F);
   for (int i = 0; i < count; i += kLanes) {
     Store(Wrapped(Load(&uvs.u[i]), sampler.wrap_u), &out.u[i]);
@@ -234,6 +236,8 @@ void FindFootprintsAt(const Texture& texture, Sampler sampler, const RunUvs& uvs
     Store(BitsOf(squared) - BitsOf(Splat(1.0F)), &out.level[i]);
     longest = hn::Max(longest, squared);
   }
+
+  // A run that is magnified all over needs no levels.
   const bool nearest_if_magnified = sampler.magnify == TexelFilter::kNearest;
   const bool nearest_if_minified = sampler.minify == TexelFilter::kNearest;
   out.any_nearest = nearest_if_magnified || nearest_if_minified;
@@ -241,6 +245,7 @@ void FindFootprintsAt(const Texture& texture, Sampler sampler, const RunUvs& uvs
   out.one_level = true;
   if (!out.any_nearest && hn::AllTrue(kF, longest == Splat(1.0F))) return;
 
+  // The level is the logarithm of that side: Williams, "Pyramidal parametrics".
   const Ints last_level =
       Splat(sampler.mip == MipFilter::kNone ? 0 : (texture.levels - 1) * kWhole);
   Ints any_bits = Splat(0);
@@ -260,6 +265,8 @@ void FindFootprintsAt(const Texture& texture, Sampler sampler, const RunUvs& uvs
     any_bits = any_bits | level;
     common_bits = common_bits & level;
   }
+
+  // Note whether the filter can skip the second level, or use one level for all.
   const Ints first = Splat(out.level[0]);
   out.between_levels = !All((any_bits & Splat(kWhole - 1)) == Splat(0));
   out.one_level = All(((any_bits ^ first) | (common_bits ^ first)) < Splat(kWhole));

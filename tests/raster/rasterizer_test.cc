@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/raster/geometry.h"
+#include "core/raster/thinning.h"
 #include "core/raster/tile.h"
 #include "tests/support/errors.h"
 #include "tests/support/oracle.h"
@@ -113,6 +114,29 @@ TEST(Rasterizer, EqualsTheOracleOnRandomTriangles) {
           .fill_rule = static_cast<FillRule>(seed / 3 % 3),
           .depth_test = seed % 7 != 6,
           .antialias = static_cast<Antialias>(seed % 3)};
+      EXPECT_EQ(CountDifferences(scene, view, pipeline), 0) << isa << ", seed " << seed;
+    }
+  });
+}
+
+TEST(Rasterizer, ClippedTrianglesEqualTheOracle) {
+  ForEachIsa([](const std::string& isa) {
+    for (int seed = 0; seed < 18; ++seed) {
+      Random random(seed);
+      std::vector<Vec3f> positions(size_t{3} * 40);
+      for (Vec3f& p : positions) {
+        // Some lie behind the eye or before the near plane, and some past the guard band.
+        const double reach = random.Below(5) == 0 ? 4000 : 3;
+        p = Narrow(
+            {random.Between(-reach, reach), random.Between(-reach, reach), random.Between(-6, 2)});
+      }
+      const Scene scene = {.items = {ItemOf(SoupOf(positions))}};
+      const View view = PerspectiveView(70, 45, seed % 2 == 0 ? 70 : 20, 0.5, 100);
+      const Pipeline pipeline = {
+          .cull = std::array{Cull::kNone, Cull::kBack, Cull::kFront}[random.Below(3)],
+          .fill_rule = static_cast<FillRule>(seed / 3 % 3),
+          .antialias = static_cast<Antialias>(seed % 3)};
+      ASSERT_GT(ForEachSample(scene, view, pipeline, [](const Sample&) {}).cut, 10);
       EXPECT_EQ(CountDifferences(scene, view, pipeline), 0) << isa << ", seed " << seed;
     }
   });
@@ -378,6 +402,46 @@ TEST(Rasterizer, DroppingHiddenTrianglesOfAHugeMeshChangesNoSample) {
   EXPECT_GT(draw({.pixel_centres = true, .keep_hidden = true, .on_vertices = [](auto) {}}, whole),
             1'500'000);
   EXPECT_TRUE(thinned == whole);
+}
+
+// The id and one corner of each primitive, in each list of each tile.
+std::vector<std::vector<int64_t>> ListsOf(const Bins& bins, const Viewport& viewport) {
+  std::vector<std::vector<int64_t>> lists;
+  for (int tile = 0; tile < viewport.TileCount(); ++tile) {
+    for (size_t list = 0; list < kListCount; ++list) {
+      Buffer<const Primitive*> primitives;
+      bins.Collect(static_cast<List>(list), tile, primitives);
+      std::vector<int64_t>& listed = lists.emplace_back();
+      for (const Primitive* p : primitives) listed.insert(listed.end(), {p->id, p->corners[1].y});
+    }
+  }
+  return lists;
+}
+
+TEST(Bins, ListingLargeTrianglesByRowsChangesNoList) {
+  Random random(3);
+  const View view = PixelView(500, 300);
+  Scene scene;
+  scene.items = {ItemOf(RandomTriangles(random, 2500, view)),
+                 ItemOf(RandomTriangles(random, 200, view), {.alpha_mode = AlphaMode::kBlend}),
+                 ItemOf(RectangleOf(-1e6, -1e6, 1e6, 1e6, -14))};
+  const DrawList list(scene.items, Cull::kBack);
+  const Viewport viewport(view, {});
+  const auto lists = [&](int64_t most_tile_by_tile) {
+    Geometry geometry;
+    const Bins& bins = geometry.Run(list, viewport,
+                                    {.keep_dropped = true, .most_tile_by_tile = most_tile_by_tile});
+    const auto all = ListsOf(bins, viewport);
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): they are this geometry's own.
+    Bins& thinned = const_cast<Bins&>(bins);
+    DropHiddenPrimitives(viewport, false, thinned);
+    thinned.SortIntoTiles(viewport);
+    return std::pair(all, ListsOf(thinned, viewport));
+  };
+  const auto expected = lists(INT64_MAX);
+  ASSERT_TRUE(expected.first != expected.second);
+  EXPECT_TRUE(lists(0) == expected);
+  EXPECT_TRUE(lists(5000) == expected);
 }
 
 TEST(Rasterizer, TooManyLayersOfLargeTrianglesAreRefused) {

@@ -278,6 +278,82 @@ TEST(Layers, MaskShowsWhatIsBehindItsHolesInColorAndInData) {
   EXPECT_EQ(frame.depth.At(4, 3), 3);
 }
 
+// A rectangle whose depth changes from left to right.
+Mesh RampOf(float width, float left_z, float right_z) {
+  Mesh mesh = RectangleOf(0, 0, width, width, left_z);
+  mesh.positions[2].z = mesh.positions[3].z = right_z;
+  return mesh;
+}
+
+Color RandomColor(Random& random, double most_alpha) {
+  const auto up_to = [&](double most) { return static_cast<float>(random.Between(0, most)); };
+  return {up_to(1), up_to(1), up_to(1), up_to(most_alpha)};
+}
+
+TEST(Blending, HundredsOfCrossingLayersAreInOrderOnEachSide) {
+  Random random(1);
+  Scene crossing;
+  Scene as_on_left;
+  Scene as_on_right;
+  for (int i = 0; i < 300; ++i) {
+    // Each depth comes twice, and then the later is on top.
+    const float offset = static_cast<float>(i * 7 % 150) / 64;
+    const Color color = RandomColor(random, 0.02);
+    crossing.items.push_back(Blended(RampOf(4, -8 - offset, -8 + offset), color));
+    as_on_left.items.push_back(Blended(RampOf(4, -8 - offset, -8 - offset), color));
+    as_on_right.items.push_back(Blended(RampOf(4, -8 + offset, -8 + offset), color));
+  }
+  const Pipeline pipeline = {.antialias = Antialias::kNone, .shading = Shading::kUnlit};
+  ForEachIsa([&](const std::string& isa) {
+    const Image<Rgba8> image = Draw(crossing, PixelView(4, 4), pipeline);
+    ASSERT_NE(image.At(0, 1), image.At(3, 1));
+    EXPECT_EQ(image.At(0, 1), Draw(as_on_left, PixelView(4, 4), pipeline).At(0, 1)) << isa;
+    EXPECT_EQ(image.At(3, 1), Draw(as_on_right, PixelView(4, 4), pipeline).At(3, 1)) << isa;
+  });
+}
+
+TEST(Blending, ATileWithTooManyLayersToHoldEqualsASmallerOneThatHoldsThem) {
+  for (const Antialias antialias : {Antialias::kMsaa4, Antialias::kSsaa4, Antialias::kNone}) {
+    Random random(2);
+    const auto z = [&] { return static_cast<float>(-random.Between(1, 15)); };
+    Material mask = Textured(Noise(4, 4));
+    mask.alpha_mode = AlphaMode::kMask;
+    Scene scene;
+    for (int i = 0; i < 6000; ++i) {
+      const float left = z();
+      Mesh mesh = RampOf(i % 2 == 0 ? 100 : 300, left, i % 16 == 0 ? z() : left);
+      if (i % 5 == 0) mesh.colors = {kWhite, kWhite, RandomColor(random, 1), kWhite};
+      scene.items.push_back(Blended(mesh, RandomColor(random, 0.002)));
+    }
+    scene.items.insert(scene.items.begin() + 5000, ItemOf(RectangleOf(3, 1, 9, 3, -7), mask));
+    scene.items.push_back(Blended(SoupOf({{0, 0, -1}, {60, 7, -2}}, Topology::kLines), kWhite));
+    const Pipeline pipeline = {.antialias = antialias, .shading = Shading::kUnlit};
+    // One row of 16 blocks holds too many already, and a row of eight does not.
+    const int side = antialias == Antialias::kNone ? 4 : 2;
+    const Image<Rgba8> whole = Draw(scene, PixelView(16 * side, 2 * side), pipeline);
+    for (const auto& [columns, rows] : {std::pair(8, 1), std::pair(4, 2)}) {
+      const Image<Rgba8> part = Draw(scene, PixelView(columns * side, rows * side), pipeline);
+      for (int y = 0; y < part.height; ++y) {
+        for (int x = 0; x < part.width; ++x)
+          ASSERT_EQ(whole.At(x, y), part.At(x, y)) << x << ", " << y;
+      }
+    }
+    EXPECT_GT(whole.At(16 * side - 1, 0).a, 200);
+  }
+}
+
+TEST(Blending, TooManyLayersInOnePartOfATileLeaveTheRestAsItIs) {
+  Scene scene = {.items = {ItemOf(RectangleOf(0, 0, 32, 32, -8)),
+                           Blended(RectangleOf(0, 0, 32, 32, -9), {0, 1, 0, 0.5}),
+                           Blended(RectangleOf(0, 0, 32, 32, -7), {1, 0, 0, 0.5})}};
+  const Image<Rgba8> before = Draw(scene, PixelView(32, 32), kUnlit);
+  scene.items.insert(scene.items.end(), 600,
+                     Blended(RectangleOf(0, 0, 32, 16, -1), {0, 0, 1, 0.5}));
+  const Image<Rgba8> after = Draw(scene, PixelView(32, 32), kUnlit);
+  EXPECT_EQ(after.At(9, 15), (Rgba8{0, 0, 255, 255}));
+  EXPECT_TRUE(std::equal(after.Row(16), after.Row(32), before.Row(16)));
+}
+
 TEST(Lambert, DefaultLightsTakeThePlaceOfTheScenesAndTurnWithEachView) {
   Scene scene = {.items = {ItemOf(RectangleOf(-9, 9, 9, -9, -3))}};
   Scene by_default = scene;

@@ -84,7 +84,9 @@ void DrawVisibleEdges(Drawing& drawing, Image<Rgba8>& colors) {
     return (viewport.pipeline.depth_test && PassesDepthTest(frame.zbuffer, pixel, around)) ||
            IsSeenAround(frame, primitive.id, around);
   };
-  Image<uint8_t> marks(frame.width, frame.height, 0);
+  Image<uint8_t> marks(frame.width, frame.height);
+  ParallelFor(marks.height,
+              [&](size_t y) { std::fill_n(marks.Row(static_cast<int>(y)), marks.width, 0); });
   const auto mark_tile = [&](TileWorker& worker) {
     const TileMarker marker(worker.tile, marks);
     for (size_t slot = 1; slot < worker.tile.primitives.size(); ++slot) {
@@ -105,7 +107,7 @@ void DrawVisibleEdges(Drawing& drawing, Image<Rgba8>& colors) {
 }  // namespace
 
 bool IsAlongMeshEdge(const Primitive& piece, int from, int to) {
-  const CornerWeights weights = piece.Weights();
+  const CornerWeights weights = WeightRecord::After(piece).weights;
   const Vec4f a = weights[from];
   const Vec4f b = weights[to];
   return (a.x == 0 && b.x == 0) || (a.y == 0 && b.y == 0) || (a.z == 0 && b.z == 0);

@@ -74,7 +74,7 @@ class FateRecorder {
         mark(pixel.x, pixel.y, bit << fate_bit::kOutlineShift);
       });
     }
-    FindCoverage(tile_, covering_, [&](std::span<const CoveredBlock> blocks) {
+    FindCoverage(tile_, tile_.pixels, covering_, [&](std::span<const CoveredBlock> blocks) {
       for (const CoveredBlock& block : blocks) {
         const uint8_t bit = kBitOf(covering_[block.primitive]->tags);
         std::array<uint64_t, 2> halves;

@@ -73,6 +73,7 @@ void AddShadow(const Backdrop& background, const Image<Rgba8>& image, const Span
   const Floats3 centre = Splat(Narrow(ground.centre - background.eye));
   const Floats per_side = Splat(static_cast<float>(1 / ground.side));
   for (int i = 0; i < span.count; i += kLanes) {
+    // Meet each pixel's ray with the ground, in the ground's axes.
     const Floats3 from = Times(axes, At(rays.origin, span.X(i), span.Y()) - centre) * per_side;
     const Floats3 along = Times(axes, At(rays.direction, span.X(i), span.Y()));
     const Floats3 hit = from - along * (from.y / along.y);
@@ -82,6 +83,8 @@ void AddShadow(const Backdrop& background, const Image<Rgba8>& image, const Span
     const FloatMask on_square =
         hn::And(from_above, hn::And(hn::Abs(hit.x) < Splat(0.5F), hn::Abs(hit.z) < Splat(0.5F)));
     if (hn::AllFalse(kF, on_square)) continue;
+
+    // Lay black over the background, as much as the shadow is dark there.
     const Floats darkness = hn::IfThenElseZero(
         on_square, DarknessAt(background.shadow->darkness, hit.x, hit.z) *
                        inside(span.X(i), image.width) * inside(span.Y(), image.height));

@@ -69,10 +69,14 @@ class Neighbourhood {
 };
 
 HWY_INLINE Floats HiddenShare(const HorizonSearch& search, int x, int y) {
+  // Find the normal from the depths on each side.
   const Neighbourhood around(search, x, y);
   const auto down = around.TangentOf({search.depths.width, 0, search.rays.pixel_aspect});
   const auto across = around.TangentOf({1, 1, 0});
   const Floats3 normal = Normalize(Cross(down.along, across.along));
+
+  // March out in each direction for the highest horizon: Bavoil, Sainz and Dimitrov, "Image-space
+  // horizon-based ambient occlusion".
   const float reach = kReach * static_cast<float>(search.radius);
   Floats sum = Splat(0.0F);
   const HorizonSearch::Tap* tap = search.patterns[y % HorizonSearch::kPeriod].data();

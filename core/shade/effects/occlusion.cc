@@ -82,6 +82,8 @@ HWY_FLATTEN void ApplyOcclusion(const OcclusionMap::Result& map, const Tile& til
                                 const Lanes3& positions, Lanes<float>& HWY_RESTRICT occlusion) {
   constexpr float kTolerance = 3;  // in texel widths
   constexpr float kOpenWeight = 1e-3F;
+
+  // Place each fragment among four texels.
   Lanes<int32_t> indices;
   Lanes<float> across;
   Lanes<float> down;
@@ -95,6 +97,9 @@ HWY_FLATTEN void ApplyOcclusion(const OcclusionMap::Result& map, const Tile& til
               split(ImageX(tile, run, i), map.scale.x, map.width, across),
           &indices[i]);
   }
+
+  // Weigh each by its nearness in the image and in depth: Kopf and others, "Joint bilateral
+  // upsampling".
   for (int i = 0; i < run.count; i += kLanes) {
     const auto pairs = [&](const Vec2f* row) HWY_ATTR {
       return LoadRows([&](int lane) { return row + static_cast<uint32_t>(indices[i + lane]); });

@@ -99,6 +99,9 @@ class Lighting {
 
   HWY_NOINLINE void LightBase() {
     RunMaterial& m = values_;
+
+    // The environment, by the split sum of Karis, "Real shading in Unreal Engine 4". What the
+    // specular layer does not return enters, and is scattered or passes through.
     FindReflections(m.normal, m.roughness);
     for (int i = 0; i < count_; i += kLanes) {
       const SpecularAlbedo albedo(ViewCosineAt(m.normal, i), Load(&m.roughness[i]));
@@ -120,6 +123,8 @@ class Lighting {
                              channel(&Lanes3::z, diffuse.z)};
       Store(light * Load(&m.occlusion[i]), colors_.rgb, i);
     }
+
+    // The lights: Lambert's diffuse term under the microfacet lobe of Cook and Torrance.
     AddLights(m.normal, [&](const Cosines& c, int i) HWY_ATTR {
       const Floats edge = Schlick(c.vh);
       const Floats entering =

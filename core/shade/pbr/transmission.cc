@@ -60,6 +60,8 @@ void FindPassage(const ShadeInputs& in, const RunMaterial& values, const GlassRu
     const Floats3 normal = Load(values.normal, i);
     const Floats3 to_eye = Load(glass.to_eye, i);
     const Floats cosine = Saturate(Dot(normal, to_eye));
+
+    // Snell's law.
     const Floats inside = hn::Sqrt(OneMinus(ratio * ratio * OneMinus(cosine * cosine)));
     Store(Normalize(normal * (ratio * cosine - inside) - to_eye * ratio), out.directions, i);
     Store(Load(&out.lengths[i]) * Load(&values.thickness[i]), &out.lengths[i]);
@@ -84,6 +86,7 @@ void SampleBackdrop(const ShadeInputs& in, const GlassRun& glass, const Passage&
   Lanes<float> v;
   RunUvs taps;
   for (int i = 0; i < count; i += kLanes) {
+    // Project the point where the ray leaves into the image.
     const Floats3 exit =
         Load(glass.positions, i) + Load(passage.directions, i) * Load(&passage.lengths[i]);
     const Floats scale = Splat(0.5F) / clip(exit, 3);
@@ -99,6 +102,8 @@ void SampleBackdrop(const ShadeInputs& in, const GlassRun& glass, const Passage&
     Store(Grey(Splat(0.0F)), out.rgb, i);
     Store(Splat(0.0F), &out.alpha[i]);
   }
+
+  // Average the taps, each of which is filtered at that width.
   for (const Vec2f tap : kTaps) {
     for (int i = 0; i < count; i += kLanes) {
       Store(Load(&u[i]) + Load(&taps.du_dx[i]) * Splat(tap.x), &taps.u[i]);
