@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
+#include "core/base/work_limits.h"
 #include "core/raster/assemble.h"
 #include "core/raster/thinning.h"
 #include "core/raster/transform.h"
@@ -123,10 +124,19 @@ class Batches {
     }
   }
 
+  // Thinning takes time and changes no output, so it comes sooner only where memory is short.
+  [[nodiscard]] bool IsTimeToThin() const {
+    const size_t count = bins_.PrimitiveCount();
+    if (count > std::max(thin_at_, 2 * left_by_thinning_)) return true;
+    if (count <= std::max<size_t>(kBatchPrimitives, left_by_thinning_ / 4 * 5)) return false;
+    const MemoryAccount* memory = CurrentLimits().memory;
+    return memory != nullptr && count * sizeof(Primitive) > memory->Room();
+  }
+
   void Bin(Range range) {
-    if (!options_.keep_hidden && bins_.PrimitiveCount() > thin_at_) {
+    if (!options_.keep_hidden && IsTimeToThin()) {
       DropHiddenPrimitives(viewport_, options_.pixel_centres, bins_);
-      thin_at_ = std::max(thin_at_, 2 * bins_.PrimitiveCount());
+      left_by_thinning_ = std::max(left_by_thinning_, bins_.PrimitiveCount());
     }
     const size_t grain =
         std::max(range.Size() / (kChunksPerWorker * WorkerCount()) + 1, kLeastChunk);
@@ -152,7 +162,8 @@ class Batches {
   Buffer<ScreenVertex>& vertices_;
   Bins& bins_;
   Range transformed_{};
-  size_t thin_at_;
+  const size_t thin_at_;
+  size_t left_by_thinning_ = 0;
 };
 
 }  // namespace

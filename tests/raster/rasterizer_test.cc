@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 
+#include "core/base/work_limits.h"
 #include "core/raster/geometry.h"
 #include "core/raster/thinning.h"
 #include "core/raster/tile.h"
@@ -402,6 +403,29 @@ TEST(Rasterizer, DroppingHiddenTrianglesOfAHugeMeshChangesNoSample) {
   EXPECT_GT(draw({.pixel_centres = true, .keep_hidden = true, .on_vertices = [](auto) {}}, whole),
             1'500'000);
   EXPECT_TRUE(thinned == whole);
+}
+
+TEST(Rasterizer, HiddenTrianglesAreDroppedSoonerWhereMemoryIsShort) {
+  struct Account final : MemoryAccount {
+    void Charge(uint64_t /*bytes*/, uint64_t /*overdraft*/) override {}
+    void Credit(uint64_t /*bytes*/) noexcept override {}
+    void Check() const override {}
+    [[nodiscard]] uint64_t Room() const override { return room; }
+    uint64_t room = 0;
+  };
+  Mesh mesh = SoupOf({{0, 0, -1}, {0, 2, -1}, {2, 0, -1}});
+  for (uint32_t i = 3; i < 3 * 400'000; ++i) mesh.indices.push_back(i % 3);
+  Scene scene;
+  scene.items.assign(3, ItemOf(std::move(mesh)));
+  const auto binned = [&](uint64_t room) {
+    Account account;
+    account.room = room;
+    const WorkScope scope({.memory = &account});
+    const Viewport viewport(PixelView(1024, 1024), {});
+    return Geometry().Run(DrawList(scene.items, Cull::kNone), viewport, {}).PrimitiveCount();
+  };
+  EXPECT_EQ(binned(uint64_t{1} << 30), 1'200'000);
+  EXPECT_EQ(binned(uint64_t{10} << 20), 400'001);
 }
 
 // The id and one corner of each primitive, in each list of each tile.
