@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/base/buffer.h"
-#include "core/output/gpu/driver.h"
+#include "core/compare/driver.h"
 #include "proto/load/source.h"
 #include "proto/report/manifest.h"
 #include "proto/request.h"

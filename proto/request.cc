@@ -74,8 +74,7 @@ FrameSizes Request::Frames() const {
   const Channels channels = spec_->NeededChannels();
   for (const auto [width, height] : spec_->ViewSizes()) {
     frames.most_pixels = std::max(frames.most_pixels, uint64_t{1} * width * height);
-    frames.most_bytes =
-        std::max(frames.most_bytes, uint64_t{4} * width * height * channels.count());
+    frames.most_bytes = std::max(frames.most_bytes, BytesOfBuffers(channels, width, height));
   }
   return frames;
 }

@@ -1,7 +1,7 @@
 #pragma once
 #include <optional>
 #include "core/base/error.h"
-#include "core/output/gpu/options.h"
+#include "core/compare/options.h"
 #include "proto/request.h"
 #include "proto/scene_spec.h"
 

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "core/base/error.h"
-#include "core/output/frame.h"
+#include "core/compare/diff.h"
+#include "core/frame/frame.h"
 #include "core/raster/stats.h"
 #include "core/scene/camera.h"
 

@@ -44,18 +44,19 @@ std::map<std::string, std::array<bool, 2>> ListImages(const std::array<std::stri
 }
 
 void ComparePair(const std::array<std::string, 2>& folders, const Rules& rules, DiffPicture wanted,
-                 FileComparison& file) {
+                 Reservation& reservation, FileComparison& file) {
   const auto open = [&](size_t side) {
     const std::string path = fs::path(folders[side]) / file.name;
     return ImageFile{path, ReadFile(path).bytes};
   };
   try {
-    file.comparison = CompareImages(ReadPair(open(0), open(1)), rules, wanted);
+    reservation.Run(
+        {}, [&] { file.comparison = CompareImages(ReadPair(open(0), open(1)), rules, wanted); });
     file.status = file.comparison->match ? "match" : "differs";
     file.message = file.comparison->Describe();
-  } catch (const Error& error) {
+  } catch (const std::exception&) {
     file.status = "unreadable";
-    file.message = error.what();
+    file.message = CurrentError().what();
   }
 }
 
