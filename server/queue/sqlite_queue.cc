@@ -62,7 +62,8 @@ class SqliteQueue : public Queue {
       writer_.RunScript("PRAGMA journal_mode = WAL");
       writer_.RunScript(kSqliteSchema);
       return writer_.Change(
-          "UPDATE jobs SET status = 0, interrupted = 1 WHERE status < 2 AND status = 1");
+          "UPDATE jobs SET status = 0, interrupted = 1, lease_ends = 0"
+          " WHERE status < 2 AND status = 1");
     });
   }
 
@@ -170,13 +171,13 @@ class SqliteQueue : public Queue {
   std::optional<Job> Claim(Lane lane) override {
     return Transact(Kind::kLeases, [&]() -> std::optional<Job> {
       const auto row = writer_.Query(
-          std::string(
-              "UPDATE jobs SET interrupted = interrupted OR status = 1, status = 1,"
-              " lease = lease + 1, lease_ends = ?2 + ?3 WHERE position = coalesce("
-              " (SELECT min(position) FROM jobs"
-              "  WHERE status < 2 AND lane = ?1 AND status = 1 AND lease_ends <= ?2),"
-              " (SELECT min(position) FROM jobs WHERE status < 2 AND lane = ?1 AND status = 0))"
-              " RETURNING") +
+          std::string("UPDATE jobs SET interrupted = interrupted OR status = 1, status = 1,"
+                      " lease = lease + 1, lease_ends = ?2 + ?3 WHERE position = coalesce("
+                      " (SELECT min(position) FROM jobs"
+                      "  WHERE status < 2 AND lane = ?1 AND status = 1 AND lease_ends <= ?2),"
+                      " (SELECT min(position) FROM jobs"
+                      "  WHERE status < 2 AND lane = ?1 AND status = 0 AND lease_ends <= ?2))"
+                      " RETURNING") +
               kJobColumns,
           {Int(lane), Now().count(), kLease.count()});
       return row ? std::optional(JobIn(row)) : std::nullopt;
@@ -192,14 +193,13 @@ class SqliteQueue : public Queue {
   }
 
   bool Release(const Job& job, const Ending& ending) override {
-    if (ending.postponed) return Renew(job);
     bool order_ended = false;
     const bool held = Transact(Kind::kChanges, [&] {
       const bool changed = writer_.Change(
-          "UPDATE jobs SET status = ?, ended = ?, error = ?, bytes = ?, deaths = deaths + ?"
-          " WHERE id = ? AND lease = ? AND status = 1",
+          "UPDATE jobs SET status = ?, ended = ?, error = ?, bytes = ?, deaths = deaths + ?,"
+          " lease_ends = iif(?, lease_ends, 0) WHERE id = ? AND lease = ? AND status = 1",
           {Int(ending.status), HasEnded(ending.status) ? Now().count() : 0, ending.error,
-           Int(ending.bytes), Int(ending.died), job.id, job.lease});
+           Int(ending.bytes), Int(ending.died), Int(ending.postponed), job.id, job.lease});
       order_ended = changed && EndIfIdle(GroupOf(job));
       return changed;
     });

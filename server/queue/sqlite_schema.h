@@ -2,7 +2,8 @@
 
 namespace rasterd {
 
-// Part of the data folder's format. A status is a JobStatus: 0 is queued and 1 is running.
+// Part of the data folder's format. A status is a JobStatus: 0 is queued and 1 is running. A queued
+// job is not claimed before its lease_ends, which is 0 unless it was postponed.
 inline constexpr const char* kSqliteSchema = R"sql(
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS assets (

@@ -243,6 +243,30 @@ TEST_P(Storage, ALapsedLeaseIsTakenOverAndItsHolderCanChangeNothing) {
   EXPECT_EQ(Claim(Lane::kSingle).deaths, 1);
 }
 
+TEST_P(Storage, APostponedJobIsQueuedButWaitsOutItsLeaseWhileOthersRun) {
+  for (const char* id : {"first", "second"}) Submit({.id = id});
+  const Milliseconds start = Now();
+  const Job postponed = Claim(Lane::kSingle);
+  EXPECT_TRUE(other->Release(postponed, {.status = JobStatus::kQueued, .postponed = true}));
+  EXPECT_EQ(Find("first").status, JobStatus::kQueued);
+  EXPECT_EQ(queue->Totals().Count(Lane::kSingle, JobStatus::kQueued), 2);
+  EXPECT_FALSE(other->Renew(postponed));
+  EXPECT_FALSE(other->Release(postponed, {}));
+
+  // One that is only given back need not wait.
+  EXPECT_TRUE(other->Release(Claim(Lane::kSingle), {.status = JobStatus::kQueued}));
+  const Job second = Claim(Lane::kSingle);
+  EXPECT_EQ(second.id, "second");
+  EXPECT_LT(Now() - start, kLease);
+  EXPECT_TRUE(other->Release(second, {}));
+
+  const Job again = Claim(Lane::kSingle);
+  EXPECT_EQ(again.id, "first");
+  EXPECT_GE(Now() - start, kLease);
+  EXPECT_FALSE(again.interrupted);
+  EXPECT_EQ(again.deaths + again.lost_workers, 0);
+}
+
 TEST_P(Storage, ACancelIsFinal) {
   Submit({.id = "j"});
   const Job job = Claim(Lane::kSingle);
