@@ -12,13 +12,6 @@
 namespace rasterd {
 namespace {
 
-struct Angles {
-  double azimuth;
-  double elevation;
-};
-
-constexpr Angles kThreeQuarters = {35, 22};
-
 Angles AnglesOf(const OrbitCamera& orbit) {
   return {orbit.azimuth.value_or(kThreeQuarters.azimuth),
           orbit.elevation.value_or(kThreeQuarters.elevation)};

@@ -7,6 +7,14 @@
 // `aspect` is the image's width over its height. The cameras keep the orbit's depth range.
 namespace rasterd {
 
+struct Angles {
+  double azimuth;
+  double elevation;
+};
+
+// In degrees, for an angle that an orbit leaves out.
+inline constexpr Angles kThreeQuarters = {35, 22};
+
 // The rotation for Scene::upright. The front is +Z, or -Y when Z is up. `up` is not zero.
 Mat4 Upright(Vec3 up);
 

@@ -82,6 +82,31 @@ describe("the playground", () => {
     assert.match(await tab.text("#failure"), /No model is among these files/);
   });
 
+  inTab("takes its formats, buffers and camera defaults from the program", async (tab, page) => {
+    await page.route(/program\.js$/, async (route) => {
+      const response = await route.fetch();
+      const body = (await response.text()).replace('".obj"', '".obj", ".mesh"').replace('"uv"', '"depth"')
+        .replace('"azimuth": 35', '"azimuth": 100');
+      await route.fulfill({ response, body });
+    });
+    await page.reload();
+    await tab.settle();
+    const buffers = await page.$$eval("#buffers input", (all) => all.map((radio) => radio.value));
+    assert.deepEqual(buffers.slice(-4), ["normal", "mip", "albedo", "depth"]);
+    await tab.click("#buffers [value=depth]");
+    assert.match(await tab.text("#cpu-note"), /^depth, /);
+
+    await tab.drop(write("square.MESH", SQUARE), write("notes.txt", SQUARE.repeat(2)));
+    assert.match(await page.textContent("#own"), /square\.MESH/);
+    const { x, y } = await page.locator("#cpu").boundingBox();
+    await page.mouse.move(x + 100, y + 100);
+    await page.mouse.down();
+    await page.mouse.move(x + 150, y + 150);
+    await page.mouse.up();
+    await tab.settle();
+    assert.deepEqual((await tab.scene()).camera, { azimuth: 80, elevation: 42 });
+  });
+
   inTab("follows a drag before it ends, and uploads the model once", async (tab, page) => {
     await tab.drop(write("large.obj", SQUARE + "# filler\n".repeat(20_000)));
     // The CPU's picture must not wait for a comparison, so these get no answer.

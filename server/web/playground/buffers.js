@@ -1,5 +1,6 @@
 // The stage buffers, with the frame's counts and timings.
 import { PALETTE, byId, contextOf, counted, legendItems, make, withCommas } from "./dom.js";
+import { BUFFERS } from "./program.js";
 
 /**
  * @typedef {import("./api.js").Stats} Stats
@@ -10,8 +11,11 @@ import { PALETTE, byId, contextOf, counted, legendItems, make, withCommas } from
 const { skyBlue, blue, orange, vermilion, yellow, green, slate, viridis } = PALETTE;
 const THUMBNAIL = { width: 128, height: 96 };
 
-/** @type {Record<string, [about: string, legend?: (stats: Stats) => LegendKey[]]>} */
-const BUFFERS = {
+/**
+ * In the pipeline's order. A buffer needs none.
+ * @type {Record<string, [about: string, legend?: (stats: Stats) => LegendKey[]]>}
+ */
+const CAPTIONS = {
   color: ["The picture, lit and resolved."],
   vertices: ["Where each vertex lands after the transform."],
   clip: ["What the view's planes keep, cut and drop.", (stats) => {
@@ -38,9 +42,11 @@ const BUFFERS = {
   albedo: ["The base colour, before lighting."],
 };
 
-export const STAGE_BUFFERS = Object.keys(BUFFERS).filter((name) => name !== "color");
+const inOrder = [...new Set([...Object.keys(CAPTIONS), ...BUFFERS])].filter((name) => BUFFERS.includes(name));
 
-const choices = Object.keys(BUFFERS).map((name) => {
+export const STAGE_BUFFERS = inOrder.filter((name) => name !== "color");
+
+const choices = inOrder.map((name) => {
   const radio = make("input", { type: "radio", name: "buffer", value: name, checked: name === "color" });
   const canvas = make("canvas", THUMBNAIL);
   byId("buffers").append(make("label", { title: name }, radio, canvas, make("span", {}, name)));
@@ -87,7 +93,7 @@ function showShares(id, title, shares, format) {
  * @param {Stats} stats
  */
 export function showStats(buffer, stats) {
-  const [about, legend] = BUFFERS[buffer];
+  const [about, legend] = CAPTIONS[buffer] ?? [""];
   byId("buffer-about").textContent = about;
   byId("buffer-legend").replaceChildren(...legendItems(legend?.(stats) ?? []));
   showShares("counts", counted(stats.triangles, "triangle"), [

@@ -1,11 +1,14 @@
 // Turns dropped files into a scene. They are stored as assets, so each frame sends only its text.
 import { Problem, storeAsset } from "./api.js";
 import { announce, byId, counted } from "./dom.js";
+import { FORMATS } from "./program.js";
 import { SceneText } from "./scene_text.js";
 
 /** @typedef {{file: File, path: string}} Chosen */
 
-const MODEL = /\.(gltf|glb|vrm|obj|stl|ply|3mf|fbx|dae|zip)$/i;
+const EXTENSIONS = Object.values(FORMATS).flat();
+/** @type {(path: string) => boolean} */
+const isModel = (path) => EXTENSIONS.some((extension) => path.toLowerCase().endsWith(extension));
 
 /** @type {Map<string, string>} */
 const namesOfAssets = new Map();
@@ -100,10 +103,11 @@ export async function sceneOfFiles(files) {
       return { name: chosen.file.name, scene: await withAssets(scene, others) };
     }
   }
-  const [model] = files.filter(({ path }) => files.length === 1 || MODEL.test(path))
+  const [model] = files.filter(({ path }) => files.length === 1 || isModel(path))
     .sort((a, b) => b.file.size - a.file.size);
   if (!model) {
-    throw new Problem({ detail: "No model is among these files. Add a glTF, GLB, OBJ, STL, PLY, 3MF, FBX or DAE file." });
+    const endings = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(EXTENSIONS);
+    throw new Problem({ detail: `No model is among these files. Add a file that ends in ${endings}.` });
   }
   const id = await store(files, model.file.name);
   const text = `{\n  "size": [640, 480],\n  "objects": [\n    {"model": ${JSON.stringify(id)}}\n  ]\n}\n`;

@@ -11,6 +11,7 @@ import { whileBusy } from "./lane.js";
 import { showError } from "./messages.js";
 import { orbited } from "./orbit.js";
 import { onPixelTyped, pickedPixel } from "./pixel.js";
+import { DEFAULT_ANGLES } from "./program.js";
 import { SceneText } from "./scene_text.js";
 import { currentScene, pick, redraw, resolvedUp, setScene, sheet } from "./session.js";
 import { forgetModes, onSwitch } from "./switches.js";
@@ -82,7 +83,7 @@ function openExample() {
 function startOrbit() {
   const [start, up, run] = [currentScene(), resolvedUp(), {}];
   return (/** @type {number} */ around, /** @type {number} */ upward) => {
-    const turned = orbited(start, up, around, upward);
+    const turned = orbited(start, up, around, upward, DEFAULT_ANGLES);
     announce(turned ? "" : "Only an orbit or look_at camera can be turned.");
     if (turned) change(turned, run);
   };

@@ -2,8 +2,6 @@
 
 /** @typedef {import("./scene_text.js").SceneText} SceneText */
 
-const DEFAULT_AZIMUTH = 35;
-const DEFAULT_ELEVATION = 22;
 // Straight above, a look_at camera has no up.
 const STEEPEST = 89;
 const RADIAN = 180 / Math.PI;
@@ -48,14 +46,15 @@ function turnedEye(eye, target, up, around, upward) {
  * @param {number[] | undefined} resolvedUp  of the camera as last drawn
  * @param {number} around  degrees
  * @param {number} upward  degrees
+ * @param {import("./program.js").Angles} defaults
  */
-export function orbited(scene, resolvedUp, around, upward) {
+export function orbited(scene, resolvedUp, around, upward, defaults) {
   const path = Array.isArray(scene.get(["views"])) ? ["views", 0, "camera"] : ["camera"];
   const camera = scene.get(path) ?? {};
   const type = String(camera.type ?? "orbit").toLowerCase();
   if (type === "orbit") {
-    const azimuth = (Number(camera.azimuth ?? DEFAULT_AZIMUTH) + around) % 360;
-    const elevation = belowPole(Number(camera.elevation ?? DEFAULT_ELEVATION) + upward);
+    const azimuth = (Number(camera.azimuth ?? defaults.azimuth) + around) % 360;
+    const elevation = belowPole(Number(camera.elevation ?? defaults.elevation) + upward);
     if (Number.isNaN(azimuth + elevation)) return scene;
     return scene.with([...path, "azimuth"], rounded(azimuth, 1))
       .with([...path, "elevation"], rounded(elevation, 1));
