@@ -18,7 +18,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # Every shared library that is loaded adds to the time of a one-shot command.
 add_link_options(LINKER:--as-needed)
 
-find_program(CCACHE ccache)
+# Only once: to find it later, as tests/run installs it, would compile everything again.
+if(NOT DEFINED CCACHE)
+  find_program(CCACHE ccache)
+endif()
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()

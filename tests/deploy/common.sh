@@ -15,13 +15,20 @@ if [[ ${RASTERD_SCRATCH:-} == "" ]]; then
 fi
 scratch=$RASTERD_SCRATCH
 
+own_release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+release=$own_release
 ccache=
-if [[ $# == 2 && $1 == --ccache ]]; then
-  ccache=$(realpath -e "$2")
-elif (($#)); then
-  echo "Usage: $0 [--ccache FOLDER]" >&2
-  exit 2
-fi
+while (($#)); do
+  case $1=${2:-} in
+    --release=?*) release=$2 ;;
+    --ccache=?*) ccache=$(realpath -e "$2") ;;
+    *)
+      echo "Usage: $0 [--release CODENAME] [--ccache FOLDER]" >&2
+      exit 2
+      ;;
+  esac
+  shift 2
+done
 export ccache
 
 cd "$(dirname "$(realpath "$0")")/../.." || exit
@@ -34,19 +41,19 @@ fail() {
   exit 1
 }
 
-# Writes $scratch/base.tar: a minimal system of this machine's release, from its package sources.
+# Writes $scratch/base.tar: a minimal system of $release, from this machine's package sources.
 # The arguments go to mmdebstrap.
 make_base() {
-  local release origin
-  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  local origin
   origin=$(sed -n 's/^ID=//p' /etc/os-release)
   step "A minimal $origin $release"
   # shellcheck disable=SC2016 # apt expands these
   apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' \
-    "Origin: ${origin^}" 'Created-By: Packages' | sort -u >"$scratch/sources.list"
+    "Origin: ${origin^}" 'Created-By: Packages' |
+    sed "s/ $own_release\b/ $release/" | sort -u >"$scratch/sources.list"
   [[ -s $scratch/sources.list ]] || fail "apt knows no package sources. Run apt-get update."
-  if [[ $ccache ]]; then
-    # This machine's cache fits only this machine's C headers.
+  if [[ $ccache && $release == "$own_release" ]]; then
+    # What this machine compiled fits only its C headers. Another release adds its own to the cache.
     # shellcheck disable=SC2016 # dpkg-query expands this
     dpkg-query -W -f 'Package: src:glibc\nPin: version ${Version}\nPin-Priority: 1001\n' libc6-dev \
       >"$scratch/pin"
