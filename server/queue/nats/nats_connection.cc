@@ -69,7 +69,7 @@ std::string NewInbox() { return "_INBOX." + RandomId(); }
 
 NatsAddress::NatsAddress(std::string_view urls) {
   // A secret that was read from a file often ends in a line break.
-  urls = urls.substr(0, urls.find_last_not_of("\r\n") + 1);
+  urls = Trim(urls);
   do {
     std::string_view url = TakeUrl(urls);
     const std::string scheme = LowerCase(TakeUntil(url, "://"));

@@ -27,9 +27,8 @@ constexpr size_t kMostInMemory = size_t{8} << 20;
 
 std::string Variable(const char* name, const std::string& fallback = "") {
   const char* found = std::getenv(name);
-  const std::string_view text = found == nullptr ? "" : found;
   // A secret that was read from a file often ends in a line break.
-  const std::string_view value = TrimSpaces(text.substr(0, text.find_last_not_of("\r\n") + 1));
+  const std::string_view value = Trim(found == nullptr ? "" : found);
   return value.empty() ? fallback : std::string(value);
 }
 
