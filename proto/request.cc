@@ -6,16 +6,15 @@
 #include "core/import/import.h"
 #include "proto/json/document.h"
 #include "proto/keys/declarations.h"
+#include "proto/keys/schema.h"
 #include "proto/scene_spec.h"
 
 namespace rasterd {
 namespace {
 
-constexpr RecordType<SceneSpec> kScene = {DeclareScene};
-
 SceneSpec ReadScene(Document& document, std::span<const Setting> settings) {
   for (const Setting& setting : settings) document.Set(setting.key, setting.value);
-  return kScene.Read(document.Root());
+  return kSceneType.Read(document.Root());
 }
 
 // Settles it when a scene holds a word by which glTF is known, such as a view named "asset".
@@ -79,11 +78,6 @@ bool IsScene(ByteView bytes) {
   return FormatOfContent(bytes) == nullptr || HasObjects(text);
 }
 
-std::string SceneSchema() {
-  return Reindent(kScene.Schema()
-                      .AddString("$schema", "https://json-schema.org/draft/2020-12/schema")
-                      .AddString("title", "A rasterd scene")
-                      .Text());
-}
+std::string SceneSchema() { return SceneSchemaTree().dump(2); }
 
 }  // namespace rasterd

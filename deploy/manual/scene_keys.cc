@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "proto/request.h"
+#include "proto/keys/schema.h"
 
 namespace rasterd {
 namespace {
-
-using Schema = nlohmann::ordered_json;
 
 // The kinds of a camera or a light share some keys, which are listed once.
 SceneKey& KeyAt(const std::string& path, std::vector<SceneKey>& keys) {
@@ -16,19 +14,19 @@ SceneKey& KeyAt(const std::string& path, std::vector<SceneKey>& keys) {
   return key != keys.end() ? *key : keys.emplace_back(SceneKey{path});
 }
 
-void Gather(const Schema& schema, const std::string& path, std::vector<SceneKey>& keys) {
-  const Schema none = Schema::array();
-  const Schema names =
-      schema.value("type", "") == "boolean" ? Schema{true, false} : schema.value("enum", none);
-  for (const Schema& name : names) {
+void Gather(const Json& schema, const std::string& path, std::vector<SceneKey>& keys) {
+  const Json none = Json::array();
+  const Json names =
+      schema.value("type", "") == "boolean" ? Json{true, false} : schema.value("enum", none);
+  for (const Json& name : names) {
     KeyAt(path, keys).names.push_back(name.is_string() ? name.get<std::string>() : name.dump());
   }
-  for (const Schema& form : schema.value("anyOf", none)) Gather(form, path, keys);
+  for (const Json& form : schema.value("anyOf", none)) Gather(form, path, keys);
   if (schema.contains("items")) {
-    const Schema& item = schema["items"];
+    const Json& item = schema["items"];
     Gather(item, item.contains("enum") ? path : path + ".0", keys);
   }
-  const Schema properties = schema.value("properties", none);
+  const Json properties = schema.value("properties", none);
   for (const auto& member : properties.items()) {
     if (member.key().starts_with('$')) continue;
     const std::string inner = path.empty() ? member.key() : path + "." + member.key();
@@ -43,7 +41,7 @@ void Gather(const Schema& schema, const std::string& path, std::vector<SceneKey>
 const std::vector<SceneKey>& SceneKeys() {
   static const std::vector<SceneKey> kKeys = [] {
     std::vector<SceneKey> keys;
-    Gather(Schema::parse(SceneSchema()), "", keys);
+    Gather(SceneSchemaTree(), "", keys);
     // Such as one of a list of colours, which has names and is no key.
     std::erase_if(keys, [](const SceneKey& key) { return key.description.empty(); });
     for (SceneKey& key : keys) {

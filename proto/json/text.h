@@ -1,47 +1,38 @@
 #pragma once
-#include <cstdint>
+#include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/math/vector.h"
+#include "proto/json/value.h"
 
-// Composes JSON as text, so that a manifest of many views needs no tree in memory. The result is
-// valid UTF-8: other bytes become U+FFFD.
+// Writes trees as the JSON of answers. Unlike Json::dump, it keeps a vector or a record on one
+// line, and gives each number its shortest digits. The text is valid UTF-8: other bytes become
+// U+FFFD.
 namespace rasterd {
 
-std::string JsonString(std::string_view text);
-// With everything but printable ASCII escaped.
-std::string JsonAsciiString(std::string_view text);
-// The shortest digits that read back as the same number; null if it is not finite.
-std::string JsonNumber(double number);
-std::string JsonVector(Vec3 vector);
-
-enum class Layout { kOneLine, kIndented };
-
-// The elements are JSON.
-std::string JsonList(const std::vector<std::string>& elements, Layout layout = Layout::kOneLine);
-
-class JsonObject {
- public:
-  JsonObject& Add(std::string_view key, std::string_view json);
-  JsonObject& AddString(std::string_view key, std::string_view text) {
-    return Add(key, JsonString(text));
-  }
-  JsonObject& AddNumber(std::string_view key, double number) {
-    return Add(key, JsonNumber(number));
-  }
-  JsonObject& AddCount(std::string_view key, uint64_t count) {
-    return Add(key, std::to_string(count));
-  }
-
-  [[nodiscard]] std::string Text(Layout layout = Layout::kOneLine) const;
-
- private:
-  std::vector<std::string> members_;
+enum class Layout {
+  kOneLine,
+  kAsciiLine,  // with everything but printable ASCII escaped
+  kIndented,   // a line for each member or element of the root
 };
 
-// The same JSON, with each member and element on a line of its own.
-std::string Reindent(std::string_view json);
+std::string JsonText(const Json& json, Layout layout = Layout::kOneLine);
+std::string JsonString(std::string_view text, Layout layout = Layout::kOneLine);
+// The shortest digits that read back as the same number; null if it is not finite.
+std::string NumberText(double number);
+
+// An integer if the number is whole, so that Json::dump too writes 35 and not 35.0.
+Json JsonNumber(double number);
+Json JsonVector(Vec3 vector);
+
+// The next three give leaves that hold finished JSON. Only JsonText can write those.
+Json Verbatim(std::string_view json);
+// Without the digits that widening a float adds.
+Json JsonFloat(float number);
+// A list that grows with the input: only one element is ever a tree.
+Json LongList(size_t size, const std::function<Json(size_t index)>& element,
+              Layout layout = Layout::kIndented, Layout element_layout = Layout::kOneLine);
 
 }  // namespace rasterd

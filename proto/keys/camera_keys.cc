@@ -22,8 +22,8 @@ struct OpenCvRotationType {
     const Vec3 axis = Normalize(rvec) * SinDegrees(half_degrees);
     return Rotation({axis.x, axis.y, axis.z, CosDegrees(half_degrees)});
   }
-  static JsonObject Schema() { return AnyOf({kMatrix3.Schema(), VectorType::Schema()}); }
-  static std::string Write(const Mat4& rotation) { return kMatrix3.Write(rotation); }
+  static Json Schema() { return AnyOf({kMatrix3.Schema(), VectorType::Schema()}); }
+  static Json Write(const Mat4& rotation) { return kMatrix3.Write(rotation); }
 };
 
 template <class Kind>

@@ -11,24 +11,26 @@ void DeclareObject(Keys& keys, ObjectSpec& object);
 void DeclarePipeline(Keys& keys, PipelineSpec& pipeline);
 void DeclareGpu(Keys& keys, GpuSpec& gpu);
 
+inline constexpr RecordType<SceneSpec> kSceneType = {DeclareScene};
+
 // Its kinds are in the order of Camera's alternatives.
 const TaggedType<Camera>& CameraKinds();
 const TaggedType<Light>& LightKinds();
 
 struct MeshType {
   static InlineMesh Read(const Value& value);
-  static JsonObject Schema();
+  static Json Schema();
 };
 
 struct SizeType {
   static ViewSize Read(const Value& value);
-  static JsonObject Schema();
-  static std::string Write(ViewSize size);
+  static Json Schema();
+  static Json Write(ViewSize size);
 };
 
 struct ViewsType {
   static ViewsSpec Read(const Value& value);
-  static JsonObject Schema();
+  static Json Schema();
 };
 
 }  // namespace rasterd

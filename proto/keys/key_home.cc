@@ -1,10 +1,10 @@
 #include "proto/keys/key_home.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <optional>
 
-#include "proto/json/document.h"
-#include "proto/request.h"
+#include "proto/keys/schema.h"
 
 namespace rasterd {
 namespace {
@@ -17,23 +17,20 @@ struct Search {
   std::optional<std::string> around;  // the innermost
 
   // NOLINTNEXTLINE(misc-no-recursion): the schema is our own, and a few levels deep
-  void Visit(const Value& schema, const std::string& path) {
+  void Visit(const Json& schema, const std::string& path) {
     const bool is_below = path.starts_with(place);
     if (!is_below && !place.starts_with(path)) return;
-    if (const std::optional<Value> kinds = schema.Member("anyOf")) {
-      for (size_t i = 0; i < kinds->Size(); ++i) Visit((*kinds)[i], path);
+    if (schema.contains("anyOf")) {
+      for (const Json& kind : schema["anyOf"]) Visit(kind, path);
     }
-    if (const std::optional<Value> items = schema.Member("items")) {
-      Visit(*items, is_below ? path + "0." : place.substr(0, place.find('.', path.size()) + 1));
+    if (schema.contains("items")) {
+      Visit(schema["items"],
+            is_below ? path + "0." : place.substr(0, place.find('.', path.size()) + 1));
     }
-    const std::optional<Value> properties = schema.Member("properties");
-    if (!properties) return;
-    if (properties->Member(key) && path != place && !below) (is_below ? below : around) = path;
-    for (const std::string_view name : properties->MemberKeys()) {
-      if (const std::optional<Value> member = properties->Member(name)) {
-        Visit(*member, path + std::string(name) + ".");
-      }
-    }
+    if (!schema.contains("properties")) return;
+    const Json& properties = schema["properties"];
+    if (properties.contains(key) && path != place && !below) (is_below ? below : around) = path;
+    for (const auto& member : properties.items()) Visit(member.value(), path + member.key() + ".");
   }
 };
 
@@ -42,8 +39,7 @@ struct Search {
 std::string HomeOfKey(std::string_view key, const std::string& pointer) {
   Search search = {key, (pointer + "/").substr(1)};
   std::ranges::replace(search.place, '/', '.');
-  const Document schema(SceneSchema());
-  search.Visit(schema.Root(), "");
+  search.Visit(SceneSchemaTree(), "");
   const std::optional<std::string>& home = search.below ? search.below : search.around;
   return home ? *home + std::string(key) : "";
 }

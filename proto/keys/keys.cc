@@ -62,13 +62,11 @@ void Keys::Finish(std::string_view hint) const {
   if (refusal_) throw Error(*refusal_);
 }
 
-JsonObject Keys::Schema() const {
-  JsonObject schema;
-  schema.AddString("type", "object").Add("properties", members_.Text());
-  std::vector<std::string> required;
-  for (const std::string_view key : required_) required.push_back(JsonString(key));
-  if (!required.empty()) schema.Add("required", JsonList(required));
-  return schema.Add("additionalProperties", "false");
+Json Keys::Schema() const {
+  Json schema = {{"type", "object"}, {"properties", members_}};
+  if (!required_.empty()) schema["required"] = required_;
+  schema["additionalProperties"] = false;
+  return schema;
 }
 
 void Keys::Require(std::string_view key, std::string_view description) {
@@ -78,12 +76,12 @@ void Keys::Require(std::string_view key, std::string_view description) {
   }
 }
 
-void Keys::Describe(std::string_view key, JsonObject schema, std::string_view description,
-                    const std::string& default_json) {
-  schema.AddString("description", description);
+void Keys::Describe(std::string_view key, Json schema, std::string_view description,
+                    const std::optional<Json>& default_value) {
+  schema["description"] = description;
   const bool required = !required_.empty() && required_.back() == key;
-  if (!default_json.empty() && !required) schema.Add("default", default_json);
-  members_.Add(key, schema.Text());
+  if (default_value && !required) schema["default"] = *default_value;
+  members_[key] = std::move(schema);
 }
 
 }  // namespace rasterd

@@ -1,4 +1,5 @@
 #pragma once
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,8 +12,8 @@
 // Each scene key is declared once, by a call of Keys::Add that binds it to a field and a type. The
 // same calls read a scene, make the JSON Schema, and write the resolved camera.
 //
-// A type has Read(Value), which returns the field's value or throws; Schema(), which returns a
-// JsonObject; and, if its values can be defaults or be written out, Write(value).
+// A type has Read(Value), which returns the field's value or throws; Schema(); and, if its values
+// can be defaults or be written out, Write(value). The last two return Json.
 namespace rasterd {
 
 class Keys {
@@ -31,8 +32,8 @@ class Keys {
       if (const std::optional<Value> value = object_->Member(key)) field = type.Read(*value);
     } else if (mode_ == Mode::kDescribe) {
       Describe(key, type.Schema(), description, Written(field, type));
-    } else if (const std::string json = Written(field, type); !json.empty()) {
-      members_.Add(key, json);
+    } else if (std::optional<Json> json = Written(field, type)) {
+      members_[key] = std::move(*json);
     }
   }
 
@@ -57,32 +58,32 @@ class Keys {
   // Ends reading: throws for an unknown key, with `hint` if there is one, or for a refusal.
   void Finish(std::string_view hint = "") const;
 
-  [[nodiscard]] JsonObject Schema() const;
-  [[nodiscard]] std::string Text() const { return members_.Text(); }
+  [[nodiscard]] Json Schema() const;
+  [[nodiscard]] const Json& Members() const { return members_; }
 
  private:
-  // Empty if there is no value, or the type cannot write it.
+  // Nothing if there is no value, or the type cannot write it.
   template <class Field, class Type>
-  static std::string Written(const Field& field, const Type& type) {
+  static std::optional<Json> Written(const Field& field, const Type& type) {
     if constexpr (requires { field.has_value(); }) {
-      return field.has_value() ? Written(*field, type) : "";
+      return field.has_value() ? Written(*field, type) : std::nullopt;
     } else if constexpr (requires { type.Write(field); }) {
-      return type.Write(field);
+      return std::make_optional(type.Write(field));
     } else {
-      return "";
+      return std::nullopt;
     }
   }
 
   void Require(std::string_view key, std::string_view description);
-  void Describe(std::string_view key, JsonObject schema, std::string_view description,
-                const std::string& default_json);
+  void Describe(std::string_view key, Json schema, std::string_view description,
+                const std::optional<Json>& default_value);
 
   Mode mode_;
   const Value* object_ = nullptr;
   std::vector<std::string_view> known_;
   std::vector<std::string_view> required_;
   std::optional<Error> refusal_;
-  JsonObject members_;
+  Json members_;
 };
 
 template <class T>
@@ -100,7 +101,7 @@ struct RecordType {
     keys.Finish();
     return fields;
   }
-  [[nodiscard]] JsonObject Schema() const {
+  [[nodiscard]] Json Schema() const {
     T fields{};
     Keys keys(Keys::Mode::kDescribe);
     declare(keys, fields);

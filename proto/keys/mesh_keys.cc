@@ -14,26 +14,26 @@ namespace {
 
 // Leaves the elements for later, since an attribute's shape depends on the mesh's other keys.
 struct ArrayType {
-  JsonObject (*element_schema)();
+  Json (*element_schema)();
 
   static Value Read(const Value& value) {
     if (!value.IsList()) throw value.NotA("a list of lists, or a flat list");
     return value;
   }
-  [[nodiscard]] JsonObject Schema() const { return ListSchema(element_schema()); }
+  [[nodiscard]] Json Schema() const { return ListSchema(element_schema()); }
 };
 
 template <size_t kWidth>
-JsonObject NumberOrTuple() {
+Json NumberOrTuple() {
   return AnyOf({kAnyNumber.Schema(), ListSchema(kAnyNumber.Schema(), kWidth, kWidth)});
 }
 
-JsonObject IndexOrTuple() {
-  const JsonObject index = WholeNumber(0, NumberType::kUnbounded).Schema();
+Json IndexOrTuple() {
+  const Json index = WholeNumber(0, NumberType::kUnbounded).Schema();
   return AnyOf({index, ListSchema(index, 1, 3)});
 }
 
-JsonObject ChannelOrColor() { return AnyOf({kFraction.Schema(), ColorType::Schema()}); }
+Json ChannelOrColor() { return AnyOf({kFraction.Schema(), ColorType::Schema()}); }
 
 enum class Mode { kTriangles, kLines, kPoints };
 
@@ -182,6 +182,6 @@ InlineMesh MeshType::Read(const Value& value) {
   return {FinishMesh(std::move(mesh)), origin, translucent};
 }
 
-JsonObject MeshType::Schema() { return RecordType<MeshArrays>{DeclareMesh}.Schema(); }
+Json MeshType::Schema() { return RecordType<MeshArrays>{DeclareMesh}.Schema(); }
 
 }  // namespace rasterd

@@ -16,7 +16,7 @@ struct ScaleType {
     if (const std::optional<double> factor = value.AsNumber()) return {*factor, *factor, *factor};
     throw value.NotA("a number, or a list of 3");
   }
-  static JsonObject Schema() { return AnyOf({kAnyNumber.Schema(), VectorType::Schema()}); }
+  static Json Schema() { return AnyOf({kAnyNumber.Schema(), VectorType::Schema()}); }
 };
 
 // From sines of the whole angle, so that quarter turns are exact.
@@ -43,7 +43,7 @@ struct RotationType {
     }
     return Rotation({n[0], n[1], n[2], n[3]});
   }
-  static JsonObject Schema() { return ListSchema(kAnyNumber.Schema(), 3, 4); }
+  static Json Schema() { return ListSchema(kAnyNumber.Schema(), 3, 4); }
 };
 
 struct NameOrIndexType {
@@ -53,7 +53,7 @@ struct NameOrIndexType {
     if (value.AsNumber()) return static_cast<size_t>(kIndex.Read(value));
     return TextType::Read(value);
   }
-  static JsonObject Schema() { return AnyOf({TextType::Schema(), kIndex.Schema()}); }
+  static Json Schema() { return AnyOf({TextType::Schema(), kIndex.Schema()}); }
 };
 
 void DeclareMaterial(Keys& keys, MaterialSpec& material) {

@@ -15,7 +15,7 @@ struct BackgroundType {
     if (LowerCase(value.AsText().value_or("")) == kEnvironment[0]) return {.environment = true};
     return {ColorType::Read(value)};
   }
-  static JsonObject Schema() { return AnyOf({ColorType::Schema(), ChoiceSchema(kEnvironment)}); }
+  static Json Schema() { return AnyOf({ColorType::Schema(), ChoiceSchema(kEnvironment)}); }
 };
 
 struct UpType {
@@ -29,7 +29,7 @@ struct UpType {
     up[name.back() - 'x'] = name.front() == '-' ? -1 : 1;
     return up;
   }
-  static JsonObject Schema() { return ChoiceSchema(kNames); }
+  static Json Schema() { return ChoiceSchema(kNames); }
 };
 
 struct EnvironmentType : TextType {
@@ -59,11 +59,11 @@ struct OutputsType {
     }
     return outputs;
   }
-  static JsonObject Schema() { return ListSchema(ChoiceSchema(Names()), 1); }
-  static std::string Write(const std::vector<const Output*>& outputs) {
-    std::vector<std::string> names;
-    for (const Output* output : outputs) names.push_back(JsonString(output->name));
-    return JsonList(names);
+  static Json Schema() { return ListSchema(ChoiceSchema(Names()), 1); }
+  static Json Write(const std::vector<const Output*>& outputs) {
+    Json names = Json::array();
+    for (const Output* output : outputs) names.push_back(output->name);
+    return names;
   }
 };
 

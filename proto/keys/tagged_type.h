@@ -42,17 +42,17 @@ class TaggedType {
     return fields;
   }
 
-  [[nodiscard]] JsonObject Schema() const {
-    std::vector<JsonObject> schemas;
+  [[nodiscard]] Json Schema() const {
+    std::vector<Json> schemas;
     for (size_t kind = 0; kind < kinds_.size(); ++kind) schemas.push_back(Describe(kind).Schema());
     return AnyOf(schemas);
   }
 
   // `kind` is a position among the kinds.
-  [[nodiscard]] std::string WriteAs(size_t kind, T fields) const {
+  [[nodiscard]] Json WriteAs(size_t kind, T fields) const {
     Keys keys(Keys::Mode::kWrite);
     Declare(keys, kind, fields);
-    return keys.Text();
+    return keys.Members();
   }
 
  private:

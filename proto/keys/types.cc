@@ -57,18 +57,16 @@ std::string Allowed(const NumberType& type) {
 
 }  // namespace
 
-JsonObject SchemaOfType(std::string_view type) { return JsonObject().AddString("type", type); }
+Json SchemaOfType(std::string_view type) { return {{"type", type}}; }
 
-JsonObject AnyOf(const std::vector<JsonObject>& schemas) {
-  std::vector<std::string> texts;
-  for (const JsonObject& schema : schemas) texts.push_back(schema.Text());
-  return JsonObject().Add("anyOf", JsonList(texts));
-}
+Json PatternSchema(std::string_view pattern) { return {{"type", "string"}, {"pattern", pattern}}; }
 
-JsonObject ListSchema(const JsonObject& element, size_t least, size_t most) {
-  JsonObject schema = SchemaOfType("array").Add("items", element.Text());
-  if (least > 0) schema.Add("minItems", std::to_string(least));
-  if (most > 0) schema.Add("maxItems", std::to_string(most));
+Json AnyOf(const std::vector<Json>& schemas) { return {{"anyOf", schemas}}; }
+
+Json ListSchema(const Json& element, size_t least, size_t most) {
+  Json schema = {{"type", "array"}, {"items", element}};
+  if (least > 0) schema["minItems"] = least;
+  if (most > 0) schema["maxItems"] = most;
   return schema;
 }
 
@@ -96,10 +94,10 @@ double NumberType::Read(const Value& value) const {
   return *number;
 }
 
-JsonObject NumberType::Schema() const {
-  JsonObject schema = SchemaOfType(whole ? "integer" : "number");
-  if (std::isfinite(low)) schema.AddNumber(above_low ? "exclusiveMinimum" : "minimum", low);
-  if (std::isfinite(high)) schema.AddNumber(below_high ? "exclusiveMaximum" : "maximum", high);
+Json NumberType::Schema() const {
+  Json schema = SchemaOfType(whole ? "integer" : "number");
+  if (std::isfinite(low)) schema[above_low ? "exclusiveMinimum" : "minimum"] = JsonNumber(low);
+  if (std::isfinite(high)) schema[below_high ? "exclusiveMaximum" : "maximum"] = JsonNumber(high);
   return schema;
 }
 
@@ -135,12 +133,11 @@ Color ColorType::Read(const Value& value) {
                    "three or four numbers from 0 to 1");
 }
 
-JsonObject ColorType::Schema() {
+Json ColorType::Schema() {
   std::vector<std::string_view> names;
   for (const auto& entry : kColorNames) names.push_back(entry.first);
-  return AnyOf(
-      {SchemaOfType("string").AddString("pattern", "^#([0-9a-fA-F]{3,4}|([0-9a-fA-F]{2}){3,4})$"),
-       ChoiceSchema(names), ListSchema(kFraction.Schema(), 3, 4)});
+  return AnyOf({PatternSchema("^#([0-9a-fA-F]{3,4}|([0-9a-fA-F]{2}){3,4})$"), ChoiceSchema(names),
+                ListSchema(kFraction.Schema(), 3, 4)});
 }
 
 Mat4 MatrixType::Read(const Value& value) const {
@@ -168,20 +165,18 @@ Mat4 MatrixType::Read(const Value& value) const {
               value.Pointer());
 }
 
-JsonObject MatrixType::Schema() const {
-  const JsonObject number = kAnyNumber.Schema();
+Json MatrixType::Schema() const {
+  const Json number = kAnyNumber.Schema();
   return AnyOf({ListSchema(ListSchema(number, side, side), side, side),
                 ListSchema(number, side * side, side * side)});
 }
 
-std::string MatrixType::Write(const Mat4& matrix) const {
-  std::vector<std::string> rows;
+Json MatrixType::Write(const Mat4& matrix) const {
+  Json rows;
   for (size_t r = 0; r < side; ++r) {
-    std::vector<std::string> row;
-    for (size_t c = 0; c < side; ++c) row.push_back(JsonNumber(matrix[r][c]));
-    rows.push_back(JsonList(row));
+    for (size_t c = 0; c < side; ++c) rows[r][c] = JsonNumber(matrix[r][c]);
   }
-  return JsonList(rows);
+  return rows;
 }
 
 size_t ReadChoice(const Value& value, std::span<const std::string_view> names) {
@@ -191,10 +186,8 @@ size_t ReadChoice(const Value& value, std::span<const std::string_view> names) {
   return found - names.begin();
 }
 
-JsonObject ChoiceSchema(std::span<const std::string_view> names) {
-  std::vector<std::string> texts;
-  for (const std::string_view name : names) texts.push_back(JsonString(name));
-  return JsonObject().Add("enum", JsonList(texts));
+Json ChoiceSchema(std::span<const std::string_view> names) {
+  return {{"enum", std::vector(names.begin(), names.end())}};
 }
 
 }  // namespace rasterd

@@ -15,20 +15,21 @@
 // The types of values that many keys share. keys.h says what a type is.
 namespace rasterd {
 
-JsonObject SchemaOfType(std::string_view type);
-JsonObject AnyOf(const std::vector<JsonObject>& schemas);
+Json SchemaOfType(std::string_view type);
+Json PatternSchema(std::string_view pattern);
+Json AnyOf(const std::vector<Json>& schemas);
 // A list of `least` to `most` elements; with `most` 0, of any number from `least`.
-JsonObject ListSchema(const JsonObject& element, size_t least = 0, size_t most = 0);
+Json ListSchema(const Json& element, size_t least = 0, size_t most = 0);
 
 struct BooleanType {
   static bool Read(const Value& value);
-  static JsonObject Schema() { return SchemaOfType("boolean"); }
-  static std::string Write(bool value) { return value ? "true" : "false"; }
+  static Json Schema() { return SchemaOfType("boolean"); }
+  static Json Write(bool value) { return value; }
 };
 
 struct TextType {
   static std::string Read(const Value& value);
-  static JsonObject Schema() { return SchemaOfType("string"); }
+  static Json Schema() { return SchemaOfType("string"); }
 };
 
 struct NumberType {
@@ -41,8 +42,8 @@ struct NumberType {
   bool whole = false;
 
   [[nodiscard]] double Read(const Value& value) const;
-  [[nodiscard]] JsonObject Schema() const;
-  static std::string Write(double value) { return JsonNumber(value); }
+  [[nodiscard]] Json Schema() const;
+  static Json Write(double value) { return JsonNumber(value); }
 };
 
 inline constexpr NumberType kAnyNumber = {};
@@ -60,8 +61,8 @@ struct VectorType {
   bool is_direction = false;  // so it may not be zero
 
   [[nodiscard]] Vec3 Read(const Value& value) const;
-  static JsonObject Schema() { return ListSchema(kAnyNumber.Schema(), 3, 3); }
-  static std::string Write(Vec3 value) { return JsonVector(value); }
+  static Json Schema() { return ListSchema(kAnyNumber.Schema(), 3, 3); }
+  static Json Write(Vec3 value) { return JsonVector(value); }
 };
 
 inline constexpr VectorType kVector = {};
@@ -70,7 +71,7 @@ inline constexpr VectorType kDirection = {.is_direction = true};
 // Written in sRGB, and read into linear light.
 struct ColorType {
   static Color Read(const Value& value);
-  static JsonObject Schema();
+  static Json Schema();
 };
 
 // A list of rows. A flat list is column-major for 4x4, as in OpenGL, and row-major for 3x3, as in
@@ -80,15 +81,15 @@ struct MatrixType {
   bool affine = false;
 
   [[nodiscard]] Mat4 Read(const Value& value) const;
-  [[nodiscard]] JsonObject Schema() const;
-  [[nodiscard]] std::string Write(const Mat4& matrix) const;
+  [[nodiscard]] Json Schema() const;
+  [[nodiscard]] Json Write(const Mat4& matrix) const;
 };
 
 inline constexpr MatrixType kAffineMatrix = {.affine = true};
 
 // The position of the value among `names`, in any letter case.
 size_t ReadChoice(const Value& value, std::span<const std::string_view> names);
-JsonObject ChoiceSchema(std::span<const std::string_view> names);
+Json ChoiceSchema(std::span<const std::string_view> names);
 
 // The names of an enum's values, in its order.
 template <class Enum>
@@ -98,10 +99,8 @@ struct ChoiceType {
   [[nodiscard]] Enum Read(const Value& value) const {
     return static_cast<Enum>(ReadChoice(value, names));
   }
-  [[nodiscard]] JsonObject Schema() const { return ChoiceSchema(names); }
-  [[nodiscard]] std::string Write(Enum value) const {
-    return JsonString(names[static_cast<size_t>(value)]);
-  }
+  [[nodiscard]] Json Schema() const { return ChoiceSchema(names); }
+  [[nodiscard]] Json Write(Enum value) const { return names[static_cast<size_t>(value)]; }
 };
 
 template <class ElementType>
@@ -117,7 +116,7 @@ struct ListType {
     for (size_t i = 0; i < value.Size(); ++i) list.push_back(element.Read(value[i]));
     return list;
   }
-  [[nodiscard]] JsonObject Schema() const { return ListSchema(element.Schema(), 0, limit.most); }
+  [[nodiscard]] Json Schema() const { return ListSchema(element.Schema(), 0, limit.most); }
 };
 
 }  // namespace rasterd

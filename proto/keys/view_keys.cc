@@ -65,14 +65,12 @@ ViewSize SizeType::Read(const Value& value) {
       fmt::format(R"(one number, [width, height] or "WxH", each from 1 to {})", kMaxImageSide));
 }
 
-JsonObject SizeType::Schema() {
-  return AnyOf({kSide.Schema(), ListSchema(kSide.Schema(), 2, 2),
-                SchemaOfType("string").AddString("pattern", "^[0-9]+([xX][0-9]+)?$")});
+Json SizeType::Schema() {
+  return AnyOf(
+      {kSide.Schema(), ListSchema(kSide.Schema(), 2, 2), PatternSchema("^[0-9]+([xX][0-9]+)?$")});
 }
 
-std::string SizeType::Write(ViewSize size) {
-  return JsonList({JsonNumber(size.width), JsonNumber(size.height)});
-}
+Json SizeType::Write(ViewSize size) { return {size.width, size.height}; }
 
 ViewsSpec ViewsType::Read(const Value& value) {
   if (value.IsObject()) return kTurntable.Read(value);
@@ -93,6 +91,6 @@ ViewsSpec ViewsType::Read(const Value& value) {
   return views;
 }
 
-JsonObject ViewsType::Schema() { return AnyOf({kViewList.Schema(), kTurntable.Schema()}); }
+Json ViewsType::Schema() { return AnyOf({kViewList.Schema(), kTurntable.Schema()}); }
 
 }  // namespace rasterd

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <nlohmann/json.hpp>
 #include <vector>
 
 #include "core/base/parsing.h"
@@ -39,84 +40,67 @@ size_t FindView(const std::vector<std::string>& names, const std::optional<std::
               fmt::format("There is no view {}. {}", JsonString(*wanted), remedy));
 }
 
-// Of finite numbers. A float keeps its own shortest digits.
-template <class... Numbers>
-std::string ListOf(Numbers... numbers) {
-  return JsonList({fmt::format("{}", numbers)...});
+Json ListOf(Vec3f v) { return {JsonFloat(v.x), JsonFloat(v.y), JsonFloat(v.z)}; }
+Json ListOf(Rgba8 c) { return {c.r, c.g, c.b, c.a}; }
+
+Json OrNull(std::optional<float> number) { return number ? JsonFloat(*number) : Json(); }
+
+void AddPoint(const PointTest& test, Topology shape, Json& json) {
+  if (shape == Topology::kTriangles) json["edges"] = test.edges;
+  json["z"] = test.z ? Json(*test.z) : Json();
 }
 
-std::string ListOf(Vec3f v) { return ListOf(v.x, v.y, v.z); }
-std::string ListOf(Rgba8 c) { return ListOf(int{c.r}, int{c.g}, int{c.b}, int{c.a}); }
-
-template <class Number>
-std::string OrNull(const std::optional<Number>& number) {
-  return number ? fmt::format("{}", *number) : "null";
-}
-
-JsonObject& AddPoint(const PointTest& test, Topology shape, JsonObject& object) {
-  if (shape == Topology::kTriangles) {
-    object.Add("edges", ListOf(test.edges[0], test.edges[1], test.edges[2]));
-  }
-  return object.Add("z", OrNull(test.z));
-}
-
-std::string PrimitiveJson(const TracedPrimitive& primitive, const Explanation& explanation) {
-  std::vector<std::string> corners;
-  for (const auto& corner : primitive.Corners()) corners.push_back(ListOf(corner[0], corner[1]));
-  std::vector<std::string> samples;
-  for (const PointTest& test : primitive.samples) {
-    JsonObject sample;
-    sample.AddString("outcome", OutcomeName(test.outcome));
-    samples.push_back(AddPoint(test, primitive.shape, sample).Text());
-  }
-  JsonObject object;
-  object.AddCount("triangle_id", primitive.id)
-      .AddString("outcome", OutcomeName(primitive.outcome))
-      .AddCount("object_id", primitive.object_id)
-      .AddString("shape", ShapeName(primitive.shape))
-      .Add("cut", primitive.cut ? "true" : "false")
-      .Add("corners", JsonList(corners))
-      .AddString("centre", OutcomeName(primitive.centre.outcome));
-  AddPoint(primitive.centre, primitive.shape, object)
-      .Add("depth", OrNull(primitive.depth))
-      .Add("samples", JsonList(samples, Layout::kIndented));
+Json PrimitiveJson(const TracedPrimitive& primitive, const Explanation& explanation) {
+  const auto corners = primitive.Corners();
+  Json json = {{"triangle_id", primitive.id},
+               {"outcome", OutcomeName(primitive.outcome)},
+               {"object_id", primitive.object_id},
+               {"shape", ShapeName(primitive.shape)},
+               {"cut", primitive.cut},
+               {"corners", Json::array_t(corners.begin(), corners.end())},
+               {"centre", OutcomeName(primitive.centre.outcome)}};
+  AddPoint(primitive.centre, primitive.shape, json);
+  json["depth"] = OrNull(primitive.depth);
+  json["samples"] = LongList(primitive.samples.size(), [&](size_t i) {
+    Json sample = {{"outcome", OutcomeName(primitive.samples[i].outcome)}};
+    AddPoint(primitive.samples[i], primitive.shape, sample);
+    return sample;
+  });
   if (primitive.outcome == Outcome::kVisible) {
     const VisibleSurface& surface = *explanation.visible;
-    object.Add("barycentric", ListOf(surface.barycentric))
-        .Add("uv", ListOf(surface.uv.x, surface.uv.y))
-        .Add("mip", OrNull(surface.mip))
-        .Add("albedo", ListOf(surface.albedo))
-        .Add("normal", ListOf(surface.normal))
-        .Add("color", ListOf(explanation.color));
+    json["barycentric"] = ListOf(surface.barycentric);
+    json["uv"] = {JsonFloat(surface.uv.x), JsonFloat(surface.uv.y)};
+    json["mip"] = OrNull(surface.mip);
+    json["albedo"] = ListOf(surface.albedo);
+    json["normal"] = ListOf(surface.normal);
+    json["color"] = ListOf(explanation.color);
   }
-  return object.Text(Layout::kIndented);
+  return json;
 }
 
 std::string ExplanationJson(int x, int y, const Explanation& explanation,
                             const Warnings& warnings) {
-  std::vector<std::string> samples;
-  for (const TracedSample& sample : explanation.samples) {
-    samples.push_back(JsonObject()
-                          .AddNumber("x", x + 1.0 * sample.place.x / kSixteenths)
-                          .AddNumber("y", y + 1.0 * sample.place.y / kSixteenths)
-                          .AddCount("triangle_id", sample.id)
-                          .Text());
-  }
+  const auto sample_json = [&](size_t i) -> Json {
+    const TracedSample& sample = explanation.samples[i];
+    return {{"x", x + 1.0 * sample.place.x / kSixteenths},
+            {"y", y + 1.0 * sample.place.y / kSixteenths},
+            {"triangle_id", sample.id}};
+  };
+  const std::vector<TracedPrimitive>& primitives = explanation.primitives;
+  const auto primitive_json = [&](size_t i) { return PrimitiveJson(primitives[i], explanation); };
   uint32_t visible = 0;
-  std::vector<std::string> primitives;
-  for (const TracedPrimitive& primitive : explanation.primitives) {
+  for (const TracedPrimitive& primitive : primitives) {
     if (primitive.outcome == Outcome::kVisible) visible = primitive.id;
-    primitives.push_back(PrimitiveJson(primitive, explanation));
   }
-  return JsonObject()
-      .AddCount("x", x)
-      .AddCount("y", y)
-      .Add("color", ListOf(explanation.color))
-      .AddCount("triangle_id", visible)
-      .Add("samples", JsonList(samples, Layout::kIndented))
-      .Add("triangles", JsonList(primitives, Layout::kIndented))
-      .Add("warnings", WarningsJson(warnings))
-      .Text(Layout::kIndented);
+  return JsonText({{"x", x},
+                   {"y", y},
+                   {"color", ListOf(explanation.color)},
+                   {"triangle_id", visible},
+                   {"samples", LongList(explanation.samples.size(), sample_json)},
+                   {"triangles", LongList(primitives.size(), primitive_json, Layout::kIndented,
+                                          Layout::kIndented)},
+                   {"warnings", Verbatim(WarningsJson(warnings))}},
+                  Layout::kIndented);
 }
 
 }  // namespace

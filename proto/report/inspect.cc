@@ -7,6 +7,8 @@
 #include <cmath>
 #include <vector>
 
+#include <functional>
+#include <nlohmann/json.hpp>
 #include "core/scene/extent.h"
 #include "proto/json/text.h"
 #include "proto/load/posed_scene.h"
@@ -20,35 +22,35 @@ namespace {
 // Keeps the JSON and the text for a person in step.
 class Report {
  public:
-  void Add(std::string_view key, std::string_view json, std::string_view text) {
-    json_.Add(key, json);
+  void Add(std::string_view key, Json json, std::string_view text) {
+    json_[key] = std::move(json);
     if (!text.empty()) text_ += fmt::format("{:<12}{}\n", key, text);
   }
   void AddCount(std::string_view key, uint64_t count) {
-    Add(key, std::to_string(count), count > 0 ? std::to_string(count) : "");
+    Add(key, count, count > 0 ? std::to_string(count) : "");
   }
   // A model's names may hold anything, so the text has them as JSON too.
-  void AddList(std::string_view key, const std::vector<std::string>& entries) {
+  template <class Entry, class Describe>
+  void AddList(std::string_view key, const std::vector<Entry>& entries, const Describe& describe) {
     constexpr size_t kMostShown = 20;
+    const auto entry = [&](size_t i) -> Json { return describe(entries[i]); };
     std::string text = entries.empty() ? "" : std::to_string(entries.size());
-    for (size_t i = 0; i < std::min(entries.size(), kMostShown); ++i) text += "\n  " + entries[i];
+    for (size_t i = 0; i < std::min(entries.size(), kMostShown); ++i) {
+      text += "\n  " + JsonText(entry(i));
+    }
     if (entries.size() > kMostShown) text += "\n  ...";
-    Add(key, JsonList(entries, Layout::kIndented), text);
+    Add(key, LongList(entries.size(), entry), text);
   }
 
   Inspection Finish(const Warnings& warnings) {
-    return {json_.Add("warnings", WarningsJson(warnings)).Text(Layout::kIndented), text_, warnings};
+    json_["warnings"] = Verbatim(WarningsJson(warnings));
+    return {JsonText(json_, Layout::kIndented), text_, warnings};
   }
 
  private:
-  JsonObject json_;
+  Json json_ = Json::object();
   std::string text_;
 };
-
-// Without the digits that widening a float adds.
-std::string JsonFloat(float number) {
-  return std::isfinite(number) ? fmt::format("{}", number) : "null";
-}
 
 std::string HexColor(Color color) {
   const auto byte = [](double value) { return std::lround(std::clamp(value, 0.0, 1.0) * 255); };
@@ -57,46 +59,29 @@ std::string HexColor(Color color) {
                      color.a < 1 ? fmt::format("{:02x}", byte(color.a)) : "");
 }
 
-std::string MaterialJson(const std::shared_ptr<const Material>& material) {
+Json MaterialJson(const std::shared_ptr<const Material>& material) {
   constexpr std::array<std::string_view, 3> kAlphaModes = {"opaque", "mask", "blend"};
-  JsonObject json;
-  json.AddString("name", material->name).AddString("color", HexColor(material->base_color));
-  if (const auto& image = material->Map(MapKind::kBaseColor).image) {
-    json.AddString("texture", image->name);
-  }
-  return json.Add("metallic", JsonFloat(material->metallic))
-      .Add("roughness", JsonFloat(material->roughness))
-      .AddString("alpha_mode", kAlphaModes[static_cast<size_t>(material->alpha_mode)])
-      .Add("double_sided", material->double_sided ? "true" : "false")
-      .Text();
+  Json json = {{"name", material->name}, {"color", HexColor(material->base_color)}};
+  if (const auto& image = material->Map(MapKind::kBaseColor).image) json["texture"] = image->name;
+  json["metallic"] = JsonFloat(material->metallic);
+  json["roughness"] = JsonFloat(material->roughness);
+  json["alpha_mode"] = kAlphaModes[static_cast<size_t>(material->alpha_mode)];
+  json["double_sided"] = material->double_sided;
+  return json;
 }
 
-std::string ImageJson(const std::shared_ptr<const EncodedImage>& image) {
-  return JsonObject()
-      .AddString("name", image->name)
-      .AddCount("bytes", image->bytes.view.size())
-      .Text();
+Json ImageJson(const std::shared_ptr<const EncodedImage>& image) {
+  return {{"name", image->name}, {"bytes", image->bytes.view.size()}};
 }
 
-std::string CameraJson(const ModelCamera& camera) {
-  return JsonObject()
-      .AddString("name", camera.name)
-      .AddString("projection", camera.orthographic ? "orthographic" : "perspective")
-      .Text();
+Json CameraJson(const ModelCamera& camera) {
+  return {{"name", camera.name},
+          {"projection", camera.orthographic ? "orthographic" : "perspective"}};
 }
 
-std::string AnimationJson(const Animation& animation) {
-  return JsonObject()
-      .AddString("name", animation.name)
-      .Add("duration", JsonFloat(static_cast<float>(animation.Duration())))
-      .Text();
-}
-
-template <class List, class Describe>
-std::vector<std::string> DescribeEach(const List& list, const Describe& describe) {
-  std::vector<std::string> entries;
-  for (const auto& entry : list) entries.push_back(describe(entry));
-  return entries;
+Json AnimationJson(const Animation& animation) {
+  return {{"name", animation.name},
+          {"duration", JsonFloat(static_cast<float>(animation.Duration()))}};
 }
 
 std::string AxisName(Vec3 up) {
@@ -121,14 +106,12 @@ void AddGeometry(Report& report, std::span<const Item> items) {
   report.AddCount("vertices", vertices);
 
   const Bounds bounds = TightBounds(items);
-  if (bounds.IsEmpty()) return report.Add("bounds", "null", "none");
+  if (bounds.IsEmpty()) return report.Add("bounds", nullptr, "none");
   const auto words = [](Vec3 v) {
     return fmt::format("{:.7g}, {:.7g}, {:.7g}", v.x + 0.0, v.y + 0.0, v.z + 0.0);
   };
-  report.Add(
-      "bounds",
-      JsonObject().Add("min", JsonVector(bounds.low)).Add("max", JsonVector(bounds.high)).Text(),
-      fmt::format("{} to {}", words(bounds.low), words(bounds.high)));
+  report.Add("bounds", {{"min", JsonVector(bounds.low)}, {"max", JsonVector(bounds.high)}},
+             fmt::format("{} to {}", words(bounds.low), words(bounds.high)));
   report.Add("size", JsonVector(bounds.Size()), words(bounds.Size()));
 }
 
@@ -148,16 +131,17 @@ Inspection Inspect(const Request& request, const Source& source) {
   if (spec.strict) RefuseWarnings(model->warnings);
 
   Report report;
-  report.Add("format", JsonString(model->format), model->format);
+  report.Add("format", model->format, model->format);
   AddGeometry(report, PoseObject(*model, spec, index).items);
   const std::string unit = JsonString(model->unit);
-  report.Add("unit", model->unit.empty() ? "null" : unit, unit.substr(1, unit.size() - 2));
-  report.Add("up", JsonString(AxisName(model->up)), AxisName(model->up));
-  report.AddList("materials", DescribeEach(MaterialsOf(*model), MaterialJson));
-  report.AddList("textures", DescribeEach(ImagesOf(*model), ImageJson));
-  report.AddList("cameras", DescribeEach(model->cameras, CameraJson));
-  report.AddList("animations", DescribeEach(model->animations, AnimationJson));
-  report.AddList("variants", DescribeEach(model->variants, JsonString));
+  report.Add("unit", model->unit.empty() ? Json() : Json(model->unit),
+             unit.substr(1, unit.size() - 2));
+  report.Add("up", AxisName(model->up), AxisName(model->up));
+  report.AddList("materials", MaterialsOf(*model), MaterialJson);
+  report.AddList("textures", ImagesOf(*model), ImageJson);
+  report.AddList("cameras", model->cameras, CameraJson);
+  report.AddList("animations", model->animations, AnimationJson);
+  report.AddList("variants", model->variants, std::identity());
   report.AddCount("lights", model->lights.size());
   return report.Finish(model->warnings);
 }

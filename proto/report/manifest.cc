@@ -4,66 +4,91 @@
 
 #include <cmath>
 #include <iterator>
+#include <nlohmann/json.hpp>
 
 #include "core/output/outputs.h"
 #include "proto/json/text.h"
 #include "proto/keys/declarations.h"
+#include "proto/report/manifest_parts.h"
 
 namespace rasterd {
 namespace {
 
-std::string StatsJson(const ViewRecord& view, double load_ms) {
-  JsonObject ms;
+Json StatsJson(const ViewRecord& view, double load_ms) {
+  Json ms;
   const auto add_time = [&](std::string_view stage, double time) {
-    ms.AddNumber(stage, std::round(time * 1000) / 1000);
+    ms[stage] = std::round(time * 1000) / 1000;
   };
   add_time("load", load_ms);
   for (const StageTime& time : view.times) add_time(time.stage, time.ms);
   add_time("encode", view.encode_ms);
 
   const GeometryStats& stats = view.stats;
-  return JsonObject()
-      .AddCount("triangles", stats.triangles)
-      .AddCount("non_finite", stats.non_finite)
-      .AddCount("outside_view", stats.clipped)
-      .AddCount("faced_away", stats.culled)
-      .AddCount("covered_no_sample", stats.no_sample)
-      .AddCount("kept", stats.kept)
-      .AddCount("cut", stats.cut)
-      .AddCount("lines", stats.lines)
-      .AddCount("points", stats.points)
-      .Add("ms", ms.Text())
-      .Text();
+  return {{"triangles", stats.triangles},
+          {"non_finite", stats.non_finite},
+          {"outside_view", stats.clipped},
+          {"faced_away", stats.culled},
+          {"covered_no_sample", stats.no_sample},
+          {"kept", stats.kept},
+          {"cut", stats.cut},
+          {"lines", stats.lines},
+          {"points", stats.points},
+          {"ms", std::move(ms)}};
 }
 
-std::string DiffJson(const DiffCounts& diff) {
-  JsonObject by_cause;
-  for (size_t i = 0; i < kCauseNames.size(); ++i)
-    by_cause.AddCount(kCauseNames[i], diff.by_cause[i]);
-  return JsonObject()
-      .AddCount("pixels", diff.pixels)
-      .AddCount("max", diff.max)
-      .AddString("renderer", diff.renderer)
-      .Add("by_cause", by_cause.Text())
-      .Text();
+Json DiffJson(const DiffCounts& diff) {
+  Json by_cause;
+  for (size_t i = 0; i < kCauseNames.size(); ++i) by_cause[kCauseNames[i]] = diff.by_cause[i];
+  return {{"pixels", diff.pixels},
+          {"max", diff.max},
+          {"renderer", diff.renderer},
+          {"by_cause", std::move(by_cause)}};
 }
 
-// The members "stats", "camera" and perhaps "diff", each on a line that starts with `indent`.
+// Each follows a comma, on a line that starts with `indent`.
+std::string MoreMembers(const Json& object, std::string_view indent) {
+  std::string text;
+  for (const auto& member : object.items()) {
+    text += fmt::format(",\n{}\"{}\": {}", indent, member.key(), JsonText(member.value()));
+  }
+  return text;
+}
+
 std::string ViewMembers(const ViewRecord& view, double load_ms, std::string_view indent) {
-  return fmt::format("\n{0}\"stats\": {1},\n{0}\"camera\": {2}", indent, StatsJson(view, load_ms),
-                     CameraKinds().WriteAs(view.camera.index(), view.camera)) +
-         (view.diff ? fmt::format(",\n{}\"diff\": {}", indent, DiffJson(*view.diff)) : "");
+  return fmt::format("\n{}\"stats\": {}{}", indent, JsonText(StatsJson(view, load_ms)),
+                     MoreMembers(ViewResults(view), indent));
 }
 
 std::string OutputJson(const OutputRecord& output, const OutputData& data) {
-  JsonObject json;
-  json.AddString("name", output.name).AddCount("bytes", output.bytes);
-  json.AddString("sha256", output.sha256);
-  if (data) json.AddString("data", data(output));
-  return json.Text();
+  Json json = {{"name", output.name}, {"bytes", output.bytes}, {"sha256", output.sha256}};
+  if (data) json["data"] = data(output);
+  return JsonText(json);
 }
 
 }  // namespace
+
+Json ViewResults(const ViewRecord& view) {
+  Json json = {{"camera", CameraKinds().WriteAs(view.camera.index(), view.camera)}};
+  if (view.diff) json["diff"] = DiffJson(*view.diff);
+  return json;
+}
+
+Json WarningList(const Warnings& warnings) {
+  Json list = Json::array();
+  for (const auto& [code, message] : warnings.List()) {
+    list.push_back({{"code", code}, {"message", message}});
+  }
+  return list;
+}
+
+Json EncodingFacts(const Manifest& manifest) {
+  return {{"depth_scale", manifest.depth_scale ? JsonNumber(*manifest.depth_scale) : Json()},
+          {"image_revision", kImageRevision}};
+}
+
+bool HasNamedViews(const Manifest& manifest) {
+  return manifest.views.size() != 1 || !manifest.views[0].name.empty();
+}
 
 // Written in place: with many views, copies of this text would be a render's peak of memory.
 std::string ManifestJson(const Manifest& manifest, const OutputData& data) {
@@ -75,7 +100,7 @@ std::string ManifestJson(const Manifest& manifest, const OutputData& data) {
     text += OutputJson(manifest.outputs[i], data);
   }
   fmt::format_to(out, "\n  ],\n  \"warnings\": {},", WarningsJson(manifest.warnings));
-  if (manifest.views.size() == 1 && manifest.views[0].name.empty()) {
+  if (!HasNamedViews(manifest)) {
     text += ViewMembers(manifest.views[0], manifest.load_ms, "  ");
   } else {
     text += "\n  \"views\": {";
@@ -87,25 +112,18 @@ std::string ManifestJson(const Manifest& manifest, const OutputData& data) {
     }
     text += "\n  }";
   }
-  fmt::format_to(out, ",\n  \"depth_scale\": {},\n  \"image_revision\": {}\n}}",
-                 manifest.depth_scale ? JsonNumber(*manifest.depth_scale) : "null", kImageRevision);
+  text.append(MoreMembers(EncodingFacts(manifest), "  ")).append("\n}");
   return text;
 }
 
 std::string WarningsJson(const Warnings& warnings) {
-  std::vector<std::string> list;
-  for (const auto& [code, message] : warnings.List()) {
-    list.push_back(
-        JsonObject().AddString("code", code).Add("message", JsonAsciiString(message)).Text());
-  }
-  return JsonList(list);
+  return JsonText(WarningList(warnings), Layout::kAsciiLine);
 }
 
 std::string ErrorJson(const Error& error) {
-  JsonObject json;
-  json.AddString("code", error.code).AddString("detail", error.what());
-  if (!error.pointer.empty()) json.AddString("pointer", error.pointer);
-  return json.Text();
+  Json json = {{"code", error.code}, {"detail", error.what()}};
+  if (!error.pointer.empty()) json["pointer"] = error.pointer;
+  return JsonText(json);
 }
 
 }  // namespace rasterd

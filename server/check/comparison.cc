@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
@@ -50,17 +51,17 @@ std::string Comparison::Describe() const {
   return text;
 }
 
-void Comparison::AddTo(JsonObject& json) const {
-  json.Add("match", match ? "true" : "false").AddCount("pixels", difference.pixels);
-  json.Add("max", comparable ? JsonNumber(difference.max) : "null").AddCount("total", Area());
-  json.AddCount("excused", difference.excused).AddCount("non_finite", difference.non_finite);
+Json Comparison::ToJson() const {
   const Region& box = difference.bounds;
-  json.Add("bounds", box.width == 0
-                         ? "null"
-                         : fmt::format("[{}, {}, {}, {}]", box.x, box.y, box.width, box.height));
-  json.Add("sizes", fmt::format("[[{}, {}], [{}, {}]]", shapes[0][0], shapes[0][1], shapes[1][0],
-                                shapes[1][1]));
-  json.AddString("message", Describe());
+  return {{"match", match},
+          {"pixels", difference.pixels},
+          {"max", comparable ? Json(difference.max) : Json()},
+          {"total", Area()},
+          {"excused", difference.excused},
+          {"non_finite", difference.non_finite},
+          {"bounds", box.width == 0 ? Json() : Json{box.x, box.y, box.width, box.height}},
+          {"sizes", {{shapes[0][0], shapes[0][1]}, {shapes[1][0], shapes[1][1]}}},
+          {"message", Describe()}};
 }
 
 Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/image/compare.h"
-#include "proto/json/text.h"
+#include "proto/json/value.h"
 #include "server/check/rules.h"
 
 namespace rasterd {
@@ -27,7 +27,7 @@ struct Comparison {
   [[nodiscard]] uint64_t Area() const;
   // "12 of 4096 pixels differ (0.29%), by up to 3". It holds no text of the user's.
   [[nodiscard]] std::string Describe() const;
-  void AddTo(JsonObject& json) const;
+  [[nodiscard]] Json ToJson() const;
 };
 
 enum class DiffPicture { kNever, kIfMismatched, kAlways };

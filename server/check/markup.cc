@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "server/check/reports.h"
 #include "server/check/wording.h"
@@ -14,10 +13,6 @@ namespace {
 // GitHub refuses a comment of more than 65,536 characters.
 constexpr size_t kMostSummaryBytes = 60'000;
 constexpr size_t kMostFindingsOfScene = 12;
-
-std::string ValidUtf8(std::string_view text) {
-  return nlohmann::json::parse(JsonString(text)).get<std::string>();
-}
 
 // For an attribute or an element. Line ends stay.
 std::string Xml(std::string_view text) {

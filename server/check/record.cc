@@ -7,6 +7,7 @@
 
 #include "core/base/paths.h"
 #include "core/output/outputs.h"
+#include "proto/report/manifest_parts.h"
 
 namespace rasterd {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 // The golden's tree may be of any depth, so nothing here copies it or recurses through it.
 using Tree = nlohmann::json;
 
-const Tree& MemberOf(const Tree& tree, const std::string& key) {
+const Tree& MemberOf(const Tree& tree, std::string_view key) {
   static const Tree kAbsent;
   return tree.contains(key) ? tree[key] : kAbsent;
 }
@@ -79,13 +80,14 @@ void FindWarnings(const Tree& these, const Tree& those, const char* message,
 }  // namespace
 
 std::string RecordText(const Manifest& manifest) {
-  Tree record = Tree::parse(ManifestJson(manifest));
-  record.erase("outputs");
-  record.erase("stats");
-  if (record.contains("views")) {
-    for (Tree& view : record["views"]) view.erase("stats");
+  Tree record = EncodingFacts(manifest);
+  record["warnings"] = WarningList(manifest.warnings);
+  if (HasNamedViews(manifest)) {
+    for (const ViewRecord& view : manifest.views) record["views"][view.name] = ViewResults(view);
+  } else {
+    record.update(ViewResults(manifest.views[0]));
   }
-  return record.dump(2) + "\n";
+  return record.dump(2, ' ', false, Tree::error_handler_t::replace) + "\n";
 }
 
 std::set<std::string> WrittenWith(std::string_view record, std::set<std::string> files) {

@@ -4,8 +4,10 @@
 
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "core/output/outputs.h"
+#include "proto/json/text.h"
 #include "proto/report/manifest.h"
 #include "server/check/wording.h"
 #include "server/system/text.h"
@@ -17,37 +19,27 @@ using Address = std::function<std::string(const std::string&)>;
 
 double Rounded(double seconds) { return std::round(seconds * 1000) / 1000; }
 
-std::string FindingJson(const Finding& finding, const Address& address) {
+Json FindingJson(const Finding& finding, const Address& address) {
   constexpr std::array kKinds = {"changed", "missing",     "left_over", "unreadable", "camera",
                                  "warning", "depth_scale", "revision",  "error"};
-  JsonObject json;
-  json.AddString("kind", kKinds[static_cast<size_t>(finding.kind)]);
-  json.AddString("subject", finding.subject);
-  if (finding.comparison) {
-    finding.comparison->AddTo(json);
-  } else {
-    json.AddString("message", finding.message);
-  }
-  if (!finding.details.empty()) json.AddString("details", finding.details);
-  JsonObject pictures;
+  Json json = {{"kind", kKinds[static_cast<size_t>(finding.kind)]}, {"subject", finding.subject}};
+  json.update(finding.comparison ? finding.comparison->ToJson()
+                                 : Json{{"message", finding.message}});
+  if (!finding.details.empty()) json["details"] = finding.details;
   for (const auto& [role, path] : finding.pictures) {
-    pictures.AddString(role, address ? address(path) : path);
+    json["pictures"][role] = address ? address(path) : path;
   }
-  if (!finding.pictures.empty()) json.Add("pictures", pictures.Text());
-  return json.Text();
+  return json;
 }
 
-std::string SceneJson(const SceneResult& scene, const Address& address) {
-  std::vector<std::string> findings;
-  for (const Finding& finding : scene.findings) findings.push_back(FindingJson(finding, address));
-  return JsonObject()
-      .AddString("name", scene.name)
-      .Add("file", scene.file.empty() ? "null" : JsonString(scene.file))
-      .AddString("status", NameOf(scene.verdict))
-      .Add("findings", JsonList(findings))
-      .Add("warnings", WarningsJson(scene.warnings))
-      .AddNumber("seconds", Rounded(scene.seconds))
-      .Text();
+Json SceneJson(const SceneResult& scene, const Address& address) {
+  const auto finding = [&](size_t i) { return FindingJson(scene.findings[i], address); };
+  return {{"name", scene.name},
+          {"file", scene.file.empty() ? Json() : Json(scene.file)},
+          {"status", NameOf(scene.verdict)},
+          {"findings", LongList(scene.findings.size(), finding, Layout::kOneLine)},
+          {"warnings", Verbatim(WarningsJson(scene.warnings))},
+          {"seconds", Rounded(scene.seconds)}};
 }
 
 // What an update did, without the numbers.
@@ -90,31 +82,29 @@ std::string ResultText(const CheckResult& result) {
 }
 
 std::string ResultJson(const CheckResult& result, const Address& address) {
-  JsonObject counts;
+  Json counts;
   for (const Verdict verdict :
        {Verdict::kPassed, Verdict::kFailed, Verdict::kError, Verdict::kUpdated}) {
-    counts.AddCount(NameOf(verdict), result.Count(verdict));
+    counts[NameOf(verdict)] = result.Count(verdict);
   }
-  std::vector<std::string> notices;
+  Json notices = Json::array();
   for (const std::string& notice : {RevisionNotice(result), result.nothing_found}) {
-    if (!notice.empty()) notices.push_back(JsonString(notice));
+    if (!notice.empty()) notices.push_back(notice);
   }
-  std::vector<std::string> scenes;
-  for (const SceneResult& scene : result.scenes) scenes.push_back(SceneJson(scene, address));
-  std::vector<std::string> others;
-  for (const auto& [file, reason] : result.other_files) others.push_back(JsonString(file));
-  return JsonObject()
-             .Add("notices", JsonList(notices))
-             .Add("ok", result.Passed() ? "true" : "false")
-             .AddString("folder", result.folder)
-             .AddCount("image_revision", kImageRevision)
-             .AddString("summary", Tally(result))
-             .Add("counts", counts.Text())
-             .AddNumber("seconds", Rounded(result.seconds))
-             .Add("scenes", JsonList(scenes, Layout::kIndented))
-             .Add("other_files", JsonList(others))
-             .Text(Layout::kIndented) +
-         "\n";
+  const auto scene = [&](size_t i) { return SceneJson(result.scenes[i], address); };
+  std::vector<std::string_view> others;
+  for (const auto& [file, reason] : result.other_files) others.push_back(file);
+  const auto other_file = [&](size_t i) -> Json { return others[i]; };
+  const Json json = {{"notices", notices},
+                     {"ok", result.Passed()},
+                     {"folder", result.folder},
+                     {"image_revision", kImageRevision},
+                     {"summary", Tally(result)},
+                     {"counts", counts},
+                     {"seconds", Rounded(result.seconds)},
+                     {"scenes", LongList(result.scenes.size(), scene)},
+                     {"other_files", LongList(others.size(), other_file, Layout::kOneLine)}};
+  return JsonText(json, Layout::kIndented) + "\n";
 }
 
 }  // namespace rasterd

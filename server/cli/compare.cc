@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "host/files/read_file.h"
+#include "proto/json/text.h"
 #include "server/check/folders.h"
 #include "server/cli/commands.h"
 #include "server/system/console.h"
@@ -47,9 +49,7 @@ bool CompareFiles(const Arguments& arguments, const Rules& rules) {
 
   if (output && comparison.comparable) WriteTogether({{*output, comparison.picture}});
   if (arguments.Has("json")) {
-    JsonObject json;
-    comparison.AddTo(json);
-    PrintResult(json.Text() + "\n");
+    PrintResult(JsonText(comparison.ToJson()) + "\n");
   } else {
     PrintResult(comparison.Describe() + "\n");
   }
@@ -59,25 +59,26 @@ bool CompareFiles(const Arguments& arguments, const Rules& rules) {
   return comparison.match;
 }
 
+Json FileJson(const FileComparison& file) {
+  Json json = {{"name", file.name}, {"status", file.status}};
+  json.update(file.comparison ? file.comparison->ToJson()
+                              : Json{{"match", false}, {"message", file.message}});
+  return json;
+}
+
 std::string FoldersJson(const std::vector<FileComparison>& files, bool match) {
   Difference total;
-  std::vector<std::string> list;
   for (const FileComparison& file : files) {
-    JsonObject json;
-    json.AddString("name", file.name).AddString("status", file.status);
-    if (file.comparison) {
-      file.comparison->AddTo(json);
-      total.pixels += file.comparison->difference.pixels;
-      total.max = std::max(total.max, file.comparison->difference.max);
-    } else {
-      json.Add("match", "false").AddString("message", file.message);
-    }
-    list.push_back(json.Text());
+    if (!file.comparison) continue;
+    total.pixels += file.comparison->difference.pixels;
+    total.max = std::max(total.max, file.comparison->difference.max);
   }
-  JsonObject json;
-  json.Add("match", match ? "true" : "false").AddCount("pixels", total.pixels);
-  json.AddNumber("max", total.max).Add("files", JsonList(list, Layout::kIndented));
-  return json.Text(Layout::kIndented) + "\n";
+  const Json json = {
+      {"match", match},
+      {"pixels", total.pixels},
+      {"max", total.max},
+      {"files", LongList(files.size(), [&](size_t i) { return FileJson(files[i]); })}};
+  return JsonText(json, Layout::kIndented) + "\n";
 }
 
 bool CompareTrees(const Arguments& arguments, const Rules& rules) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
@@ -68,8 +69,7 @@ AccessRules AccessRulesOf(const Arguments& arguments, const std::string& host) {
   if (arguments.Has("token")) {
     if (arguments.Has("no-token")) throw UsageError("Give a token or --no-token, not both.");
     // A secret that was read from a file often ends in a line break.
-    std::string_view token = arguments.Text("token");
-    rules.token = TrimSpaces(token.substr(0, token.find_last_not_of("\r\n") + 1));
+    rules.token = Trim(arguments.Text("token"));
     if (rules.token.empty() || Printable(rules.token) != rules.token) {
       throw UsageError("The token is empty, or holds a control character. Give another.");
     }
@@ -147,14 +147,13 @@ ExitStatus Run(const Arguments& arguments, bool is_worker) {
   }
   const std::string new_token = arguments.Has("token") ? "" : options.access.token;
   Serve(options, [&](const std::string& url, int port) {
-    JsonObject json;
-    json.AddString("url", url).AddCount("port", port);
+    Json json = {{"url", url}, {"port", port}};
     std::string text = fmt::format("Listening on {}\n", url);
     if (!new_token.empty()) {
-      json.AddString("token", new_token);
+      json["token"] = new_token;
       text += fmt::format("Token: {}\n", new_token);
     }
-    PrintResult(arguments.Has("json") ? json.Text() + "\n" : text);
+    PrintResult(arguments.Has("json") ? JsonText(json) + "\n" : text);
     Log(LogLevel::kInfo, "Started", {{"url", url}, {"data", options.state.data_folder}});
   });
   return kExitDone;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 #include "proto/json/text.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
@@ -30,8 +32,7 @@ std::vector<SharedBytes> PiecesOf(const std::map<std::string, SharedBytes>& file
 HttpResponse HandlePutAsset(const HttpRequest& request) {
   const std::vector<SharedBytes> pieces = PiecesOf(ReadFiles(request));
   const std::string id = request.service->state.backend.PutAsset(pieces);
-  HttpResponse response = JsonResponse(
-      JsonObject().AddString("id", id).AddCount("bytes", TotalSize(pieces)).Text(), 201);
+  HttpResponse response = JsonResponse(JsonText({{"id", id}, {"bytes", TotalSize(pieces)}}), 201);
   response.headers.emplace_back("Location", "/v1/assets/" + id);
   return response;
 }

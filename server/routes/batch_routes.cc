@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <nlohmann/json.hpp>
 
 #include "proto/json/document.h"
 #include "proto/json/text.h"
@@ -47,20 +48,15 @@ BatchRecord RequireBatch(const HttpRequest& request, const std::string& id) {
 }
 
 HttpResponse Describe(const std::string& id, const BatchRecord& batch) {
-  JsonObject counts;
-  for (size_t i = 0; i < kStatusNames.size(); ++i)
-    counts.AddCount(kStatusNames[i], batch.counts[i]);
+  Json counts;
+  for (size_t i = 0; i < kStatusNames.size(); ++i) counts[kStatusNames[i]] = batch.counts[i];
   const bool cancelled = batch.counts[static_cast<size_t>(JobStatus::kCancelled)] != 0;
   const JobStatus status = batch.counts[0] == batch.size ? JobStatus::kQueued
                            : !HaveEnded(batch.counts)    ? JobStatus::kRunning
                            : cancelled                   ? JobStatus::kCancelled
                                                          : JobStatus::kDone;
-  return JsonResponse(JsonObject()
-                          .AddString("id", id)
-                          .AddString("status", NameOf(status))
-                          .AddCount("total", batch.size)
-                          .Add("counts", counts.Text())
-                          .Text());
+  return JsonResponse(JsonText(
+      {{"id", id}, {"status", NameOf(status)}, {"total", batch.size}, {"counts", counts}}));
 }
 
 // Makes the archive one file at a time.

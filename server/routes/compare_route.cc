@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
+#include "proto/json/text.h"
 #include "server/check/comparison.h"
 #include "server/http/multipart.h"
 #include "server/http/problem.h"
@@ -75,10 +77,9 @@ HttpResponse HandleCompare(const HttpRequest& request) {
   if (wants_picture) reservation->Grow(kDiffBytesPerPixel * pair[0].width * pair[0].height);
   const Comparison comparison =
       CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever);
-  JsonObject json;
-  comparison.AddTo(json);
-  if (!comparison.picture.empty()) json.AddString("diff", Base64(comparison.picture));
-  HttpResponse response = JsonResponse(json.Text());
+  Json json = comparison.ToJson();
+  if (!comparison.picture.empty()) json["diff"] = Base64(comparison.picture);
+  HttpResponse response = JsonResponse(JsonText(json));
   reservation->KeepOnly(response.body.view.size());
   response.held = reservation;
   return response;

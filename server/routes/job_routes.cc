@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <nlohmann/json.hpp>
 
 #include "core/base/parsing.h"
 #include "core/base/text.h"
@@ -29,13 +30,12 @@ std::string Timestamp(Milliseconds moment) {
   return fmt::format("{}.{:03}Z", text.data(), moment.count() % 1000);
 }
 
-JsonObject Summary(const Job& job) {
-  JsonObject json;
-  json.AddString("id", job.id).AddString("status", NameOf(job.status));
-  if (!job.batch.empty()) json.AddString("batch", job.batch).AddString("model", job.model);
-  json.AddString("created", Timestamp(job.created));
-  if (HasEnded(job.status)) json.AddString("ended", Timestamp(job.ended));
-  if (job.status == JobStatus::kFailed) json.Add("error", job.error);
+Json Summary(const Job& job) {
+  Json json = {{"id", job.id}, {"status", NameOf(job.status)}};
+  if (!job.batch.empty()) json.update({{"batch", job.batch}, {"model", job.model}});
+  json["created"] = Timestamp(job.created);
+  if (HasEnded(job.status)) json["ended"] = Timestamp(job.ended);
+  if (job.status == JobStatus::kFailed) json["error"] = Verbatim(job.error);
   return json;
 }
 
@@ -82,32 +82,29 @@ JobFilter FilterOf(const HttpRequest& request) {
 
 HttpResponse HandleSubmitJob(const HttpRequest& request) {
   const std::string id = SubmitGroup(request, ReadSubmission(request, request.query), {});
-  HttpResponse response = JsonResponse(Summary(RequireJob(request, id)).Text(), 202);
+  HttpResponse response = JsonResponse(JsonText(Summary(RequireJob(request, id))), 202);
   response.headers.emplace_back("Location", "/v1/jobs/" + id);
   return response;
 }
 
 HttpResponse HandleListJobs(const HttpRequest& request) {
   const JobPage page = request.service->state.backend.Records().List(FilterOf(request));
-  std::vector<std::string> jobs;
-  jobs.reserve(page.jobs.size());
-  for (const Job& job : page.jobs) jobs.push_back(Summary(job).Text());
-  return JsonResponse(JsonObject()
-                          .Add("jobs", JsonList(jobs))
-                          .Add("next", page.next.empty() ? "null" : JsonString(page.next))
-                          .Text());
+  Json jobs = Json::array();
+  for (const Job& job : page.jobs) jobs.push_back(Summary(job));
+  return JsonResponse(JsonText(
+      {{"jobs", std::move(jobs)}, {"next", page.next.empty() ? Json() : Json(page.next)}}));
 }
 
 HttpResponse HandleGetJob(const HttpRequest& request) {
   const Seconds wait = WaitOf(request);
   const Job job = RequireJob(request, request.parameters[0]);
-  JsonObject json = Summary(job);
+  Json json = Summary(job);
   if (job.status == JobStatus::kDone) {
     const auto manifest = request.service->state.backend.GetResult(job, Backend::kManifestName);
     if (!manifest) throw Lost(request, job);
-    json.Add("manifest", AsText(manifest->view));
+    json["manifest"] = Verbatim(AsText(manifest->view));
   }
-  HttpResponse response = JsonResponse(json.Text());
+  HttpResponse response = JsonResponse(JsonText(json));
   if (!HasEnded(job.status)) response.wait = wait;
   return response;
 }
@@ -115,7 +112,7 @@ HttpResponse HandleGetJob(const HttpRequest& request) {
 HttpResponse HandleDeleteJob(const HttpRequest& request) {
   const Backend& backend = request.service->state.backend;
   const std::string id = RequireJob(request, request.parameters[0]).id;
-  if (backend.Cancel(id)) return JsonResponse(Summary(RequireJob(request, id)).Text());
+  if (backend.Cancel(id)) return JsonResponse(JsonText(Summary(RequireJob(request, id))));
   backend.Remove(backend.Records().Forget(id));
   return {204};
 }

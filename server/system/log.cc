@@ -32,7 +32,7 @@ std::string Shown(std::string_view text, const LogOptions& options) {
     text.remove_prefix(at + options.secret.size());
   }
   shown = shown.append(text).substr(0, kLongestValue);
-  return options.as_json ? JsonAsciiString(shown) : Printable(shown);
+  return options.as_json ? JsonString(shown, Layout::kAsciiLine) : Printable(shown);
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ void Log(LogLevel level, std::string_view message, const std::vector<LogField>& 
     const auto* text = std::get_if<std::string_view>(&field.value);
     if (text != nullptr && text->empty()) continue;
     line += options.as_json ? fmt::format(",\"{}\":", field.name) : fmt::format(" {}=", field.name);
-    line += text != nullptr ? Shown(*text, options) : JsonNumber(std::get<double>(field.value));
+    line += text != nullptr ? Shown(*text, options) : NumberText(std::get<double>(field.value));
   }
   logger.sink.log(kLevels[static_cast<size_t>(level)], spdlog::string_view_t(line));
 }

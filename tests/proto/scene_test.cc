@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "proto/json/text.h"
 #include "proto/report/inspect.h"
 #include "proto/scene_spec.h"
 #include "proto/sha256.h"
@@ -216,6 +217,22 @@ TEST(ManifestText, HasCamerasThatGiveTheSameBytesAgain) {
       }
     }
   }
+}
+
+TEST(JsonText, GivesShortestDigitsAndIndentsOnlyTheRootAndLongLists) {
+  const auto pair = [](size_t i) { return Json{i, 0.5}; };
+  // Json::dump gives the last number as 9.999999999999999e+22.
+  const Json tree = {{"numbers", {35.0, -0.0, HUGE_VAL, JsonFloat(0.1F), 1e23}},
+                     {"long", LongList(2, pair)},
+                     {"none", LongList(0, pair)}};
+  EXPECT_EQ(JsonText(tree, Layout::kIndented), R"({
+  "numbers": [35, 0, null, 0.1, 1e+23],
+  "long": [
+    [0, 0.5],
+    [1, 0.5]
+  ],
+  "none": []
+})");
 }
 
 TEST(ErrorText, StaysJsonWhateverTheBytes) {

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/base/parallel.h"
+#include "proto/json/text.h"
 #include "server/system/resources.h"
 #include "server/system/text.h"
 #include "server/thumbs/record.h"
@@ -20,6 +21,17 @@ namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::Key;
 using testing::Pair;
+
+TEST(ValidUtf8, ReplacesWhatJsonReplaces) {
+  // The bytes at each edge of UTF-8's ranges.
+  constexpr std::string_view kEdges =
+      "a\x80\x8F\x90\x9F\xA0\xBF\xC1\xC2\xDF\xE0\xED\xEF\xF0\xF4\xF5";
+  for (size_t digits = 0; digits < 0x10000; ++digits) {
+    std::string text;
+    for (const int shift : {0, 4, 8, 12}) text += kEdges[digits >> shift & 15];
+    ASSERT_EQ('"' + ValidUtf8(text) + '"', JsonString(text)) << digits;
+  }
+}
 
 class InFolder : public testing::Test {
  protected:
