@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
 #include "host/memory/borrow.h"
+#include "proto/json/text.h"
 #include "server/check/comparison.h"
 #include "server/http/multipart.h"
 #include "server/http/problem.h"
@@ -73,10 +75,9 @@ HttpResponse HandleCompare(const HttpRequest& request) {
     const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
     const Comparison comparison =
         CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever);
-    JsonObject json;
-    comparison.AddTo(json);
-    if (!comparison.picture.empty()) json.AddString("diff", Base64(comparison.picture));
-    return JsonResponse(json.Text());
+    Json json = comparison.ToJson();
+    if (!comparison.picture.empty()) json["diff"] = Base64(comparison.picture);
+    return JsonResponse(JsonText(json));
   });
 }
 
