@@ -13,7 +13,8 @@ constexpr const char* kSampleGlsl =
 #include "embedded/sample.glsl.inc"
     ;
 constexpr const char* kOneLargeTriangle =
-    "void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
+#include "embedded/whole_target.vert.inc"
+    ;
 
 GlObject NewAttachment(GLenum format, int width, int height, int samples) {
   GlObject texture = NewTexture(samples == 1 ? GL_TEXTURE_2D : GL_TEXTURE_2D_MULTISAMPLE);
@@ -31,6 +32,12 @@ GlObject NewFramebuffer() {
   return {name, GL(DeleteFramebuffers)};
 }
 
+[[noreturn]] void ThrowRefusal(const char* what, GLuint object, PFNGLGETSHADERINFOLOGPROC get_log) {
+  std::array<char, 400> log{};
+  get_log(object, log.size(), nullptr, log.data());
+  throw std::runtime_error(fmt::format("the driver refused {} ({})", what, log.data()));
+}
+
 void Attach(GLuint program, GLenum stage, const char* prelude, const char* text) {
   const GLuint shader = GL(CreateShader)(stage);
   const std::array parts = {kVersion, prelude, text};
@@ -38,11 +45,7 @@ void Attach(GLuint program, GLenum stage, const char* prelude, const char* text)
   GL(CompileShader)(shader);
   GLint compiled = GL_FALSE;
   GL(GetShaderiv)(shader, GL_COMPILE_STATUS, &compiled);
-  if (compiled == GL_FALSE) {
-    std::array<char, 400> log{};
-    GL(GetShaderInfoLog)(shader, log.size(), nullptr, log.data());
-    throw std::runtime_error(fmt::format("the driver refused a shader ({})", log.data()));
-  }
+  if (compiled == GL_FALSE) ThrowRefusal("a shader", shader, GL(GetShaderInfoLog));
   GL(AttachShader)(program, shader);
 }
 
@@ -91,6 +94,9 @@ GLuint LinkProgram(const char* vertex_shader, const char* fragment_shader) {
   Attach(program, GL_VERTEX_SHADER, "", vertex_shader);
   Attach(program, GL_FRAGMENT_SHADER, kSampleGlsl, fragment_shader);
   GL(LinkProgram)(program);
+  GLint linked = GL_FALSE;
+  GL(GetProgramiv)(program, GL_LINK_STATUS, &linked);
+  if (linked == GL_FALSE) ThrowRefusal("to link a program", program, GL(GetProgramInfoLog));
   return program;
 }
 

@@ -12,13 +12,13 @@ flat in uint id;
 void main() {
   vec4 codes = vec4(255);
   if (textured) {
-    codes = floor(255 * texture(stored, uv_alpha.xy) + 0.5);
+    codes = floor(255.0 * texture(stored, uv_alpha.xy) + 0.5);
     if (decode_magnified) {
       vec3 light = texture(decoded, uv_alpha.xy).rgb;
-      float level = mipmapped ? textureQueryLod(stored, uv_alpha.xy).x : 0;
-      if (level <= 0) codes.rgb = EncodeSrgb(light);
+      float level = mipmapped ? textureQueryLod(stored, uv_alpha.xy).x : 0.0;
+      if (level <= 0.0) codes.rgb = EncodeSrgb(light);
     }
   }
-  if (alpha_cutoff > 0 && codes.a / 255 * uv_alpha.z < alpha_cutoff) discard;
+  if (alpha_cutoff > 0.0 && codes.a / 255.0 * uv_alpha.z < alpha_cutoff) discard;
   seen = Sample(id, gl_FrontFacing, weights, codes.rgb);
 }

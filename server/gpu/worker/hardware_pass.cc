@@ -13,10 +13,9 @@ constexpr const char* kVertexShader =
 constexpr const char* kFragmentShader =
 #include "embedded/hardware.frag.inc"
     ;
-constexpr const char* kOneSampleShader = R"(
-layout(binding = 0) uniform usampler2DMS samples;
-layout(location = 0) uniform int number;
-void main() { seen = texelFetch(samples, ivec2(gl_FragCoord.xy), number); })";
+constexpr const char* kOneSampleShader =
+#include "embedded/one_sample.frag.inc"
+    ;
 
 // One image with our own mip levels, to be filtered as it is stored or after decoding.
 struct DriverTexture {

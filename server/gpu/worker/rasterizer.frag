@@ -32,6 +32,7 @@ struct Piece { Point a, b, c; };
 
 // Near-plane clipping. The near plane is z = -w, and the far one z = 0.
 float PastNear(Vertex v) { return v.clip.z + v.clip.w; }
+bool Kept(Vertex v) { return PastNear(v) >= 0.0; }
 
 Vertex Crossing(Vertex inside, Vertex outside) {
   float t = PastNear(inside) / (PastNear(inside) - PastNear(outside));
@@ -41,12 +42,12 @@ Vertex Crossing(Vertex inside, Vertex outside) {
 // Leaves a polygon of 0, 3 or 4 vertices, and returns that number.
 int Clip(inout Vertex a, inout Vertex b, inout Vertex c, out Vertex d) {
   d = c;
-  int kept = int(PastNear(a) >= 0) + int(PastNear(b) >= 0) + int(PastNear(c) >= 0);
+  int kept = int(Kept(a)) + int(Kept(b)) + int(Kept(c));
   if (!near_clip || kept == 3) return 3;
   if (kept == 0) return 0;
-  bool turned = PastNear(a) < 0 || PastNear(c) >= 0;
+  bool turned = !Kept(a) || Kept(c);
   for (int turns = 0; turns < 2; ++turns) {  // until a is kept and c is not
-    if (PastNear(a) < 0 || PastNear(c) >= 0) { Vertex first = a; a = b; b = c; c = first; }
+    if (!Kept(a) || Kept(c)) { Vertex first = a; a = b; b = c; c = first; }
   }
   d = Crossing(a, c);
   if (kept == 1) b = Crossing(a, b);
@@ -59,9 +60,10 @@ int Clip(inout Vertex a, inout Vertex b, inout Vertex c, out Vertex d) {
 // Projection and snapping: three float roundings, then to the grid with ties to even.
 Point Project(Vertex v) {
   precise vec3 normalized = vec3(dvec3(v.clip.xyz) / v.clip.w);
-  precise vec2 pixels = normalized.xy * (0.5 * image_size) + 0.5 * image_size;
-  vec2 snapped = roundEven(pixels * (1 << subpixel_bits)) * (256 >> subpixel_bits);
-  return Point(snapped, normalized.z, 1 / abs(v.clip.w), v.weights);
+  vec2 half_size = 0.5 * vec2(image_size);
+  precise vec2 pixels = normalized.xy * half_size + half_size;
+  vec2 snapped = roundEven(pixels * float(1 << subpixel_bits)) * float(256 >> subpixel_bits);
+  return Point(snapped, normalized.z, 1.0 / abs(v.clip.w), v.weights);
 }
 
 // Edge functions: twice the signed area of a, b and p.
@@ -74,7 +76,7 @@ bool Inside(dvec2 from, dvec2 to, dvec2 p) {
   bool left = to.y < from.y;
   bool top = to.y == from.y && to.x > from.x, bottom = to.y == from.y && to.x < from.x;
   bool owned = left || fill_rule == kInclusive || (fill_rule == kTopLeft ? top : bottom);
-  return Edge(from, to, p) >= (owned ? 0 : 1);
+  return Edge(from, to, p) >= (owned ? 0.0 : 1.0);
 }
 
 dvec3 ScreenWeights(Piece t, dvec2 p) {
@@ -87,7 +89,7 @@ dvec3 Weights(Piece t, dvec2 p) {
   dvec3 w = ScreenWeights(t, p);
   if (perspective_correct) w *= dvec3(t.a.inverse_w, t.b.inverse_w, t.c.inverse_w);
   dvec2 bc = (w.x * t.a.weights + w.y * t.b.weights + w.z * t.c.weights) / (w.x + w.y + w.z);
-  return dvec3(1 - bc.x - bc.y, bc);
+  return dvec3(1.0 - bc.x - bc.y, bc);
 }
 
 // Filtering, on 8-bit codes with weights in 256ths.
@@ -100,24 +102,25 @@ int Wrap(int texel, int size, int wrap) {
 
 vec4 Texel(Material m, int level, ivec2 size, ivec2 at, bool decode) {
   int row = images[m.image + 3 + level] + Wrap(at.y, size.y, m.wrap_v) * (size.x + 1);
-  vec4 texel = unpackUnorm4x8(images[row + Wrap(at.x, size.x, m.wrap_u)]);
+  vec4 texel = unpackUnorm4x8(uint(images[row + Wrap(at.x, size.x, m.wrap_u)]));
   vec3 light = mix(pow((texel.rgb + 0.055) / 1.055, vec3(2.4)), texel.rgb / 12.92,
                    lessThan(texel.rgb, vec3(0.04045)));
-  return vec4(decode ? light : round(255 * texel.rgb), round(255 * texel.a));
+  return vec4(decode ? light : round(255.0 * texel.rgb), round(255.0 * texel.a));
 }
 
 vec4 Bilinear(Material m, int level, dvec2 uv, bool nearest, bool decode) {
   ivec2 size = max(ivec2(images[m.image], images[m.image + 1]) >> level, 1);
-  dvec2 texels = mod(uv, 2) * size;
-  if (m.wrap_u == kClamp) texels.x = clamp(uv.x, 0, 1) * size.x;
-  if (m.wrap_v == kClamp) texels.y = clamp(uv.y, 0, 1) * size.y;
-  ivec2 p = nearest ? ivec2(texels) * 256 : ivec2(texels * 256 + 0.5) - 128;
-  ivec2 at = p >> 8, f = p & 255;
-  float both = decode ? f.x * f.y / 256.0 : (f.x * f.y + 128) >> 8;
-  vec4 sum = (Texel(m, level, size, at, decode) * (256 - f.x - f.y + both) +
+  dvec2 texels = mod(uv, 2.0) * dvec2(size);
+  if (m.wrap_u == kClamp) texels.x = clamp(uv.x, 0.0, 1.0) * double(size.x);
+  if (m.wrap_v == kClamp) texels.y = clamp(uv.y, 0.0, 1.0) * double(size.y);
+  ivec2 p = nearest ? ivec2(texels) * 256 : ivec2(texels * 256.0 + 0.5) - 128;
+  ivec2 at = p >> 8;
+  vec2 f = vec2(p & 255);
+  float both = decode ? f.x * f.y / 256.0 : floor(f.x * f.y / 256.0 + 0.5);
+  vec4 sum = (Texel(m, level, size, at, decode) * (256.0 - f.x - f.y + both) +
               Texel(m, level, size, at + ivec2(1, 0), decode) * (f.x - both) +
               Texel(m, level, size, at + ivec2(0, 1), decode) * (f.y - both) +
-              Texel(m, level, size, at + ivec2(1, 1), decode) * both) / 256;
+              Texel(m, level, size, at + ivec2(1, 1), decode) * both) / 256.0;
   return vec4(decode ? EncodeSrgb(sum.rgb) : floor(sum.rgb + 0.5), floor(sum.a + 0.5));
 }
 
@@ -126,10 +129,11 @@ vec4 Filter(Triangle t, Piece piece, dvec2 p) {
   if (m.image < 0) return vec4(255);
   dmat3x2 uvs = dmat3x2(t.a.uv, t.b.uv, t.c.uv);
   dvec2 uv = uvs * Weights(piece, p);
-  dvec2 scale = dvec2(images[m.image], images[m.image + 1]) * (supersampled ? 128 : 256);
+  dvec2 scale = dvec2(images[m.image], images[m.image + 1]) * (supersampled ? 128.0 : 256.0);
   vec2 dx = vec2((uvs * Weights(piece, p + dvec2(1, 0)) - uv) * scale);
   vec2 dy = vec2((uvs * Weights(piece, p + dvec2(0, 1)) - uv) * scale);
-  int level = int(round(256 * log2(clamp(max(length(dx), length(dy)), 1, 65536))));  // in 256ths
+  float texels_per_pixel = clamp(max(length(dx), length(dy)), 1.0, 65536.0);
+  int level = int(round(256.0 * log2(texels_per_pixel)));  // in 256ths
   bool nearest = (level == 0 ? m.magnify : m.minify) == 0;
   if (m.mip == kNearestMip) level = (level + 127) & -256;
   int last = m.mip == kNoMips ? 0 : images[m.image + 2] - 1;
@@ -137,28 +141,28 @@ vec4 Filter(Triangle t, Piece piece, dvec2 p) {
   vec4 upper = Bilinear(m, level >> 8, uv, nearest, decode_magnified && level == 0);
   if ((level & 255) == 0) return upper;
   vec4 lower = Bilinear(m, (level >> 8) + 1, uv, nearest, false);
-  return floor(mix(upper, lower, (level & 255) / 256.0) + 0.5);
+  return floor(mix(upper, lower, float(level & 255) / 256.0) + 0.5);
 }
 
 // The winner so far.
 int best = -1;
-float best_depth = 0;
+float best_depth = 0.0;
 Piece best_piece;
 
 // Culling, coverage, the depth test and the alpha test.
 void Try(int number, Piece piece, dvec2 p, dvec2 shaded) {
   double area = Edge(piece.a.at, piece.b.at, piece.c.at);
-  if (area == 0 || area * triangles[number].material.culled_sign > 0) return;
+  if (area == 0.0 || area * double(triangles[number].material.culled_sign) > 0.0) return;
   dvec2 a = piece.a.at, b = piece.b.at, c = piece.c.at;
-  if (area < 0) { b = piece.c.at; c = piece.b.at; }
+  if (area < 0.0) { b = piece.c.at; c = piece.b.at; }
   if (!Inside(a, b, p) || !Inside(b, c, p) || !Inside(c, a, p)) return;
   dvec3 depths = dvec3(piece.a.depth, piece.b.depth, piece.c.depth);
   float depth = float(dot(ScreenWeights(piece, p), depths));
-  if (!(depth < (depth_test ? best_depth : 0))) return;
-  if (MASKS && triangles[number].material.cutoff > 0) {
+  if (!(depth < (depth_test ? best_depth : 0.0))) return;
+  if (MASKS && triangles[number].material.cutoff > 0.0) {
     Triangle t = triangles[number];
     float alpha = float(dot(Weights(piece, shaded), dvec3(t.a.alpha, t.b.alpha, t.c.alpha)));
-    if (Filter(t, piece, shaded).a / 255 * alpha < t.material.cutoff) return;
+    if (Filter(t, piece, shaded).a / 255.0 * alpha < t.material.cutoff) return;
   }
   best = number;
   best_depth = depth;
@@ -167,8 +171,8 @@ void Try(int number, Piece piece, dvec2 p, dvec2 shaded) {
 
 void main() {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
-  dvec2 p = (window_corner + pixel) * 256 + sample_offset;
-  dvec2 shaded = supersampled ? p : (window_corner + pixel) * 256 + 128;
+  dvec2 p = dvec2((window_corner + pixel) * 256 + sample_offset);
+  dvec2 shaded = supersampled ? p : dvec2((window_corner + pixel) * 256 + 128);
   int cell = pixel.y / cells.x * cells.y + pixel.x / cells.x;
   for (int i = lists[cell], end = lists[cell + 1]; i < end; ++i) {
     int number = lists[i];
@@ -183,6 +187,6 @@ void main() {
   seen = uvec4(0);
   if (best < 0) return;
   Triangle t = triangles[best];
-  seen = Sample(t.a.id, Edge(best_piece.a.at, best_piece.b.at, best_piece.c.at) > 0,
+  seen = Sample(t.a.id, Edge(best_piece.a.at, best_piece.b.at, best_piece.c.at) > 0.0,
                 vec2(Weights(best_piece, shaded).yz), Filter(t, best_piece, shaded).rgb);
 }
