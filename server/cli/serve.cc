@@ -81,8 +81,12 @@ AccessRules AccessRulesOf(const Arguments& arguments, const std::string& host) {
 bool HasGpu(const Arguments& arguments) {
   const size_t choice = Choice(arguments, "gpu", {"auto", "yes", "no"}, "auto, yes or no");
   if (choice == 2) return false;
+  // rasterd-gpu reads it whenever it starts, so a GPU that is lost later is not replaced either.
+  setenv("RASTERD_GPU", arguments.Text("gpu").c_str(), 1);
   try {
-    return GpuWorker()->Open({}) != nullptr;
+    Log(LogLevel::kInfo,
+        fmt::format("Comparing with {}", GpuWorker()->Open({})->Limits().renderer.data()));
+    return true;
   } catch (const Error&) {
     if (choice == 1) throw;
     return false;
@@ -192,8 +196,9 @@ std::vector<Flag> ServeFlags() {
 
 std::vector<Flag> WorkerFlags() {
   std::vector<Flag> flags = ClusterFlags();
-  flags.push_back({"gpu", "WHETHER", "Take jobs that need a GPU: yes, no, or auto: if EGL works",
-                   "auto", 0, "auto yes no"});
+  flags.push_back({"gpu", "WHETHER",
+                   "Take GPU jobs: yes (on a real GPU), no, or auto (if EGL works)", "auto", 0,
+                   "auto yes no"});
   flags.push_back({"port", "N", "For /healthz, /readyz and /metrics; 0 picks a free one", "0"});
   flags.push_back({"data", "FOLDER", "For large downloads (default: ~/.local/share/rasterd)"});
   const std::vector<Flag> shared = ServeFlags();

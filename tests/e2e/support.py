@@ -18,6 +18,9 @@ from PIL import Image
 RASTERD = str(Path(os.environ.get("RASTERD", "../../build/rasterd")).resolve())
 PATIENCE = 120  # seconds; only a hang reaches it
 
+needs_gpu_worker = unittest.skipUnless(Path(RASTERD).with_name("rasterd-gpu").exists(),
+                                       "built without EGL")
+
 # No test may touch the user's own data folder, or take their settings.
 DATA_HOME = tempfile.TemporaryDirectory()
 atexit.register(DATA_HOME.cleanup)

@@ -14,7 +14,7 @@ import test_jobs
 from cluster import S3, SECRET, ClusterTest, Nats, free_port
 from cluster_props import FakeS3, nats_operator
 from contract import Client
-from support import CUBE, PATIENCE, RASTERD, TRIANGLE_OBJ, wait_until
+from support import CUBE, PATIENCE, RASTERD, TRIANGLE_OBJ, needs_gpu_worker, wait_until
 from test_jobs import SLOW, children_of
 
 SERVER_TEST = Path(RASTERD).parent / "tests/server/server_test"
@@ -120,6 +120,7 @@ class Sharing(ClusterTest):
         self.assertEqual(service.ended(job)["status"], "done")
         self.assertEqual(service.ended(batch.headers["Location"])["status"], "done")
 
+    @needs_gpu_worker
     def test_only_a_worker_with_a_gpu_gets_a_comparison(self):
         service = self.front_end()
         self.worker()

@@ -3,13 +3,14 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
 import numpy as np
 
 from contract import Client, ServiceTest
-from support import CUBE, RASTERD, ProgramTest, answer_on, pixels, png, wait_until
+from support import CUBE, RASTERD, ProgramTest, answer_on, needs_gpu_worker, pixels, png, wait_until
 from test_jobs import children_of
 
 ALL = ["color.png", "gpu.png", "diff.png"]
@@ -55,6 +56,7 @@ def floor_and_box(texture="noise.png"):
                         {"mesh": floor, "material": {"texture": texture} if texture else {}}]}
 
 
+@needs_gpu_worker
 class GpuTest(ProgramTest):
     def setUp(self):
         super().setUp()
@@ -233,6 +235,25 @@ class Shader(GpuTest):
         self.refused("render", "scene.json", "-o", "out", saying="draws up to 10000")
 
 
+class Demand(GpuTest):
+    def setUp(self):
+        super().setUp()
+        if "llvmpipe" not in self.render(CUBE)["diff"]["renderer"]:
+            self.skipTest("this machine has a GPU")
+
+    def test_the_variable_refuses_a_software_driver(self):
+        self.refused("render", "scene.json", "-o", "out", env=os.environ | {"RASTERD_GPU": "yes"},
+                     status=3, saying="only llvmpipe")
+
+    def test_a_worker_refuses_it_before_it_joins_its_cluster(self):
+        port = self.enterContext(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+        keys = {"AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": "unused"}
+        self.refused("worker", "--gpu", "yes", "--nats", f"nats://127.0.0.1:{port}",
+                     "--s3", f"http://127.0.0.1:{port}/bucket", env=os.environ | keys,
+                     status=3, saying="only llvmpipe")
+
+
+@needs_gpu_worker
 class Worker(ServiceTest):
     def worker_of(self, service):
         wait_until(lambda: children_of(service.process))
@@ -296,6 +317,8 @@ class Worker(ServiceTest):
         self.assertEqual(service.ended(service.submit(SMALL))["error"]["code"], "no_gpu_worker")
         service.post("/v1/render", CUBE)
 
+
+class NoWorker(ProgramTest):
     def test_rasterd_does_without_it(self):
         self.assertNotRegex(subprocess.check_output(["ldd", RASTERD], text=True), "lib(E|Open)?GL")
         alone = shutil.copy(RASTERD, self.folder)

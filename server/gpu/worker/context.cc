@@ -1,5 +1,9 @@
 #include "server/gpu/worker/context.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
 #include <stdexcept>
 #include <string_view>
 
@@ -22,6 +26,20 @@ bool TryPlatform(EGLenum platform, void* device) {
          eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
 }
 
+std::string_view Renderer() { return reinterpret_cast<const char*>(GL(GetString)(GL_RENDERER)); }
+
+// Only the name tells: Mesa also draws in software on a device that it has no driver for.
+bool DrawsInSoftware() {
+  return std::ranges::any_of(
+      std::array{"llvmpipe", "softpipe", "SwiftShader"},
+      [](const char* name) { return Renderer().find(name) != std::string_view::npos; });
+}
+
+bool IsGpuDemanded() {
+  const char* choice = std::getenv("RASTERD_GPU");
+  return choice != nullptr && std::string_view(choice) == "yes";
+}
+
 bool TryGpus() {
   const auto list =
       reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
@@ -35,7 +53,9 @@ bool TryGpus() {
     const bool is_software =
         extensions != nullptr &&
         std::string_view(extensions).find("EGL_MESA_device_software") != std::string_view::npos;
-    if (!is_software && TryPlatform(EGL_PLATFORM_DEVICE_EXT, device)) return true;
+    if (!is_software && TryPlatform(EGL_PLATFORM_DEVICE_EXT, device) && !DrawsInSoftware()) {
+      return true;
+    }
   }
   return false;
 }
@@ -60,6 +80,11 @@ GpuLimits StartContext() {
   if (!TryGpus() && !TryPlatform(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY)) {
     throw std::runtime_error("no driver offers OpenGL 4.5 without a display");
   }
+  if (IsGpuDemanded() && DrawsInSoftware()) {
+    throw std::runtime_error(fmt::format(
+        "--gpu yes or RASTERD_GPU=yes demands a GPU, and only {} answers, which draws on the CPU",
+        Renderer()));
+  }
   GLuint vertex_array = 0;
   GL(CreateVertexArrays)(1, &vertex_array);
   GL(BindVertexArray)(vertex_array);
@@ -69,8 +94,7 @@ GpuLimits StartContext() {
                                               GlInteger(GL_MAX_FRAMEBUFFER_HEIGHT)),
                       .texture_side = GlInteger(GL_MAX_TEXTURE_SIZE),
                       .standard_samples = HasStandardSamples()};
-  std::string_view(reinterpret_cast<const char*>(GL(GetString)(GL_RENDERER)))
-      .copy(limits.renderer.data(), limits.renderer.size() - 1);
+  Renderer().copy(limits.renderer.data(), limits.renderer.size() - 1);
   return limits;
 }
 
