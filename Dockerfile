@@ -37,6 +37,8 @@ RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       /tmp/*.deb libegl-mesa0 libgl1-mesa-dri \
  && rm -rf /tmp/*.deb /var/lib/apt/lists/* /var/cache/apt/*
+# glvnd loads only the drivers that a file names, and NVIDIA's runtime does not always bring one.
+COPY deploy/system/10_nvidia.json /usr/share/glvnd/egl_vendor.d/
 # NVIDIA's runtime mounts its EGL driver only when asked. Mesa's cache would land in /data.
 ENV NVIDIA_DRIVER_CAPABILITIES=graphics,utility MESA_SHADER_CACHE_DISABLE=true
 USER 10001:10001
