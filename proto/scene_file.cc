@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "core/base/json_tree.h"
 #include "core/base/parsing.h"
 #include "proto/keys/suggest.h"
 #include "proto/request.h"
@@ -14,7 +15,7 @@ namespace {
 using Tree = nlohmann::json;
 
 bool IsSceneKey(const std::string& key) {
-  static const Tree kKeys = Tree::parse(SceneSchema())["properties"];
+  static const Json kKeys = SceneSchemaTree()["properties"];
   return kKeys.contains(key);
 }
 
@@ -32,11 +33,7 @@ bool IsBrokenScene(std::string text) {
   return rest.empty() || (first_key != "$schema" && IsSceneKey(first_key));
 }
 
-}  // namespace
-
-bool IsMeantAsScene(std::string_view text) {
-  const Tree tree = Tree::parse(text, nullptr, false, true);
-  if (tree.is_discarded()) return IsBrokenScene(std::string(text));
+bool IsSceneTree(const Tree& tree) {
   if (!tree.is_object()) return false;
 
   constexpr std::array<std::string_view, 1> kObjects = {"objects"};
@@ -54,6 +51,16 @@ bool IsMeantAsScene(std::string_view text) {
     }
   }
   return only_scene_keys && tree.contains(kObjects[0]);
+}
+
+}  // namespace
+
+bool IsMeantAsScene(std::string_view text) {
+  try {
+    return IsSceneTree(JsonTree<Tree>(text, {}).root);
+  } catch (const JsonError&) {
+    return IsBrokenScene(std::string(text));
+  }
 }
 
 }  // namespace rasterd

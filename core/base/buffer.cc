@@ -1,8 +1,8 @@
 #include "core/base/buffer.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include "core/base/allocate.h"
 
 namespace rasterd {
@@ -20,10 +20,15 @@ void* AllocateBuffer(size_t bytes) {
 void FreeBuffer(void* memory) noexcept { FreeAligned(memory); }
 
 void SharedBytes::Evict(ByteView part) const {
-  constexpr size_t kWorthwhile = size_t{32} << 20;
-  if (!mapped || view.size() < kWorthwhile) return;
-  const size_t into_page = reinterpret_cast<uintptr_t>(part.data()) % sysconf(_SC_PAGESIZE);
-  madvise(const_cast<uint8_t*>(part.data() - into_page), part.size() + into_page, MADV_DONTNEED);
+  if (!IsMapped() || part.empty()) return;
+  // A fault maps this much around the page that was touched.
+  constexpr uintptr_t kAround = 64 << 10;
+  const auto address = [](const uint8_t* byte) { return reinterpret_cast<uintptr_t>(byte); };
+  const uint8_t* first =
+      part.data() - std::min<size_t>(address(part.data()) % kAround, part.data() - mapping.data());
+  const size_t reach = (part.data() - first) + part.size() + kAround;
+  madvise(const_cast<uint8_t*>(first),
+          std::min<size_t>(reach, mapping.data() + mapping.size() - first), MADV_DONTNEED);
 }
 
 }  // namespace rasterd

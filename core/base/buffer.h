@@ -53,17 +53,22 @@ inline ByteView AsBytes(std::string_view text) {
 struct SharedBytes {
   ByteView view;
   std::shared_ptr<const void> owner;
-  bool mapped = false;  // a read-only mapping of a file
+  ByteView mapping;  // the whole of the read-only mapping of a file that they lie in, if any
 
   static SharedBytes Own(Bytes bytes) {
     auto owned = std::make_shared<const Bytes>(std::move(bytes));
     return {ByteView(*owned), owned};
   }
   [[nodiscard]] SharedBytes Slice(size_t offset, size_t size) const {
-    return {view.subspan(offset, size), owner, mapped};
+    return {view.subspan(offset, size), owner, mapping};
   }
-  // Gives back the memory under a part of a large mapped file. It can still be read.
+  [[nodiscard]] bool IsMapped() const { return !mapping.empty(); }
+  // Gives back the memory under a part of a mapped file. It can still be read.
   void Evict(ByteView part) const;
+  // For a reader, which has paid for the whole file, and gains only on a large one.
+  void EvictIfLarge(ByteView part) const {
+    if (view.size() >= size_t{32} << 20) Evict(part);
+  }
 };
 
 }  // namespace rasterd

@@ -90,7 +90,7 @@ CachedSource::KeptModel CachedSource::Load(const NamedFile& file, const SharedBy
   }
   // An image may be a slice of an upload or of a mapped file, which must not be kept with it.
   ReplaceImages(kept.model, [](const EncodedImage& image) {
-    const bool is_its_own = image.bytes.owner.use_count() == 1 && !image.bytes.mapped;
+    const bool is_its_own = image.bytes.owner.use_count() == 1 && !image.bytes.IsMapped();
     EncodedImage copy = image;
     if (!is_its_own) copy.bytes = CopyOf(image.bytes.view);
     copy.key = ContentKey(image.bytes.view);

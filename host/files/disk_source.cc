@@ -44,7 +44,7 @@ struct Handle {
 Answer AnswerOf(DiskFile file) {
   Answer answer = Answer::Of(file.bytes);
   // A mapping is not on the heap, so nothing else would count it.
-  if (file.bytes.mapped) answer.read = [bytes = file.bytes] { return Borrow(bytes); };
+  if (file.bytes.IsMapped()) answer.read = [bytes = file.bytes] { return Borrow(bytes); };
   answer.status = file.status;
   return answer;
 }

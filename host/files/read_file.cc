@@ -50,7 +50,7 @@ DiskFile ReadFile(const std::string& path, Pipes pipes) {
     if (memory != MAP_FAILED) {
       result.bytes = {{static_cast<const uint8_t*>(memory), size},
                       std::shared_ptr<void>(memory, [size](void* start) { munmap(start, size); })};
-      result.bytes.mapped = true;
+      result.bytes.mapping = result.bytes.view;
       return result;
     }
   } else if (!inherited && !(wait && S_ISFIFO(mode))) {

@@ -24,6 +24,10 @@ class GpuChannel {
   void Send(ByteView bytes, const Wait& wait);
   void Receive(std::span<uint8_t> place, const Wait& wait);
 
+  [[nodiscard]] uint64_t ResidentBytes() const {
+    return process_ ? rasterd::ResidentBytes(process_->Id()) : 0;
+  }
+
  private:
   template <class Byte, class Move>
   void Transfer(std::span<Byte> bytes, short event, const Wait& wait, const Move& move);

@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstdlib>
+#include <list>
 #include <mutex>
 
 #include "core/base/parsing.h"
+#include "core/base/text.h"
 #include "core/base/work_limits.h"
 #include "core/raster/samples.h"
 #include "server/gpu/channel.h"
@@ -26,12 +29,15 @@ std::chrono::milliseconds Patience() {
 }
 
 Error NoWorker(std::string_view cause) {
-  return {
-      ErrorKind::kSystem, "no_gpu_worker",
-      fmt::format("A GPU comparison needs rasterd-gpu, beside rasterd, and an EGL driver: {}. "
-                  "Install libegl1 and either a GPU's driver or libegl-mesa0 and "
-                  "libgl1-mesa-dri. To build rasterd-gpu, also install libegl-dev and build again.",
-                  cause)};
+  const char* demand = std::getenv("RASTERD_GPU");
+  const bool takes_software = demand == nullptr || LowerCase(demand) != "yes";
+  return {ErrorKind::kSystem, "no_gpu_worker",
+          fmt::format("A GPU comparison needs rasterd-gpu, beside rasterd, and an EGL driver: {}. "
+                      "Install libegl1 and {}. To build rasterd-gpu, also install libegl-dev and "
+                      "build again.",
+                      cause,
+                      takes_software ? "either a GPU's driver or libegl-mesa0 and libgl1-mesa-dri"
+                                     : "a GPU's driver")};
 }
 
 // The right to use the worker, which passes from session to session.
@@ -65,12 +71,17 @@ class Session final : public GpuSession {
   Session(Turns& turns, const std::stop_token& stop)
       : turns_(turns), wait_{Patience(), stop}, channel_(turns.Take(stop)) {}
   ~Session() override {
-    if (!in_step_) channel_.reset();
+    // An idle worker is nobody's work, so it must fit in what a limit leaves over.
+    const MemoryAccount* account = CurrentLimits().memory;
+    const bool is_too_large = channel_ && account != nullptr &&
+                              channel_->ResidentBytes() > (account->Room() + paid_) / 16;
+    if (!in_step_ || is_too_large) channel_.reset();
     turns_.Give(std::move(channel_));
   }
 
   // A worker that was lost while idle costs no request.
   void Connect() {
+    PayFor(0);
     if (channel_) {
       try {
         Greet();
@@ -97,16 +108,21 @@ class Session final : public GpuSession {
     const TextureHeader header = {texture.width, texture.height, texture.levels,
                                   texture.level_start,
                                   static_cast<uint32_t>(texture.texels.size())};
+    // As it is received, and as the driver keeps it.
+    texture_bytes_ += 2 * texture.texels.size() * sizeof(Rgba8);
+    PayFor(0);
     Tell(GpuCommand::kTexture, RawBytesOf(header), RawBytes(std::span(texture.texels)));
   }
 
   void Begin(const GpuPass& pass) override {
     sample_count_ = LayoutOf(pass.pipeline.antialias).count;
+    PayFor(uint64_t{1} * pass.window.Width() * pass.window.Height() * (sample_count_ + 1));
     Tell(GpuCommand::kBegin, RawBytesOf(pass));
   }
 
   void Draw(const GpuMaterial& material, std::span<const GpuCorner> corners) override {
     const DrawHeader header = {material, static_cast<uint32_t>(corners.size())};
+    PayFor(0);
     Tell(GpuCommand::kDraw, RawBytesOf(header), RawBytes(corners));
   }
 
@@ -115,6 +131,18 @@ class Session final : public GpuSession {
   }
 
  private:
+  // Charges for the worker before it grows, and for any more that it turns out to have.
+  void PayFor(uint64_t samples) {
+    constexpr uint64_t kDriver = uint64_t{128} << 20;
+    constexpr uint64_t kPerSample = 40;
+    if (CurrentLimits().memory == nullptr) return;
+    const uint64_t bytes = std::max(kDriver + texture_bytes_ + kPerSample * samples,
+                                    channel_ ? channel_->ResidentBytes() : 0);
+    if (bytes <= paid_) return;
+    charges_.emplace_back(bytes - paid_);
+    paid_ = bytes;
+  }
+
   void Greet() {
     Ask(GpuCommand::kOpen, RawBytesOf(limits_), 1);
     limits_.renderer.back() = '\0';
@@ -153,6 +181,9 @@ class Session final : public GpuSession {
   size_t sample_count_ = 1;
   GpuStatus status_{};
   GpuLimits limits_{};
+  uint64_t texture_bytes_ = 0;
+  uint64_t paid_ = 0;
+  std::list<ForeignMemory> charges_;
 };
 
 class WorkerDriver final : public GpuDriver {

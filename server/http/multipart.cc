@@ -19,12 +19,14 @@ constexpr size_t kMostPartHeaderBytes = 16384;
 
 // Unlike std::string_view::find, memmem is linear in the worst case. `text` is part of `body`.
 size_t Find(const SharedBytes& body, std::string_view text, std::string_view wanted) {
-  constexpr size_t kStep = size_t{4} << 20;
+  constexpr size_t kStep = size_t{1} << 20;
   for (size_t start = 0; start < text.size(); start += kStep) {
     const std::string_view window = text.substr(start, kStep + wanted.size());
     const void* match = memmem(window.data(), window.size(), wanted.data(), wanted.size());
-    if (match != nullptr) return static_cast<const char*>(match) - text.data();
-    body.Evict(AsBytes(window));
+    const char* end = match != nullptr ? static_cast<const char*>(match) : window.end();
+    body.Evict(AsBytes({window.data(), end}));
+    if (match != nullptr) return end - text.data();
+    ThrowIfStopped();
   }
   return std::string_view::npos;
 }
@@ -40,7 +42,7 @@ FormPart ParsePart(const SharedBytes& body, std::string_view text, size_t number
                     number, kMostPartHeaderBytes));
   }
   FormPart part;
-  part.content = {AsBytes(text.substr(headers_end + kBlankLine.size())), body.owner, body.mapped};
+  part.content = {AsBytes(text.substr(headers_end + kBlankLine.size())), body.owner, body.mapping};
   for (std::string_view headers = text.substr(0, headers_end); !headers.empty();) {
     std::string_view line = TakeUntil(headers, kLineEnd);
     if (LowerCase(TrimSpaces(TakeUntil(line, ":"))) != "content-disposition") continue;

@@ -37,9 +37,10 @@ void ResponseWriter::Send(SharedBytes part, bool is_last, std::function<void()> 
 }
 
 void ResponseWriter::NextPiece() {
-  constexpr size_t kPieceBytes = size_t{4} << 20;
+  constexpr size_t kPieceBytes = size_t{256} << 10;
   const ByteView piece = unsent_.first(std::min(unsent_.size(), kPieceBytes));
-  part_.Evict(part_.view.first(part_.view.size() - unsent_.size()));
+  const ByteView sent = part_.view.first(part_.view.size() - unsent_.size());
+  part_.Evict(sent.last(std::min(sent.size(), kPieceBytes)));
   unsent_ = unsent_.subspan(piece.size());
   sent_bytes_ += piece.size();
   message_.body() = {piece.empty() ? nullptr : const_cast<uint8_t*>(piece.data()), piece.size(),

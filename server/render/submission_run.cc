@@ -43,9 +43,9 @@ Model ImportUpload(const ModelFile& file) {
 // The pages of a mapped file are memory too, once they are read.
 std::vector<SharedBytes> BorrowMapped(const Submission& submission) {
   std::vector<SharedBytes> mapped;
-  if (submission.scene.mapped) mapped.push_back(Borrow(submission.scene));
+  if (submission.scene.IsMapped()) mapped.push_back(Borrow(submission.scene));
   for (const auto& [path, bytes] : submission.files) {
-    if (bytes.mapped) mapped.push_back(Borrow(bytes));
+    if (bytes.IsMapped()) mapped.push_back(Borrow(bytes));
   }
   return mapped;
 }

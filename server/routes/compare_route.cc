@@ -71,7 +71,7 @@ HttpResponse HandleCompare(const HttpRequest& request) {
     }
   }
   return AnswerWithinLimits(request, [&](Reservation& /*reservation*/) {
-    const SharedBytes body = request.body.mapped ? Borrow(request.body) : SharedBytes();
+    const SharedBytes body = request.body.IsMapped() ? Borrow(request.body) : SharedBytes();
     const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
     const Comparison comparison =
         CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever);

@@ -1,4 +1,5 @@
 #include "server/system/shared_bytes.h"
+#include "core/base/error.h"
 
 #include <algorithm>
 #include <utility>
@@ -17,9 +18,10 @@ uint64_t TotalSize(std::span<const SharedBytes> pieces) {
 }
 
 void ForEachPiece(const SharedBytes& bytes, const std::function<void(ByteView)>& visit) {
-  constexpr size_t kPiece = size_t{4} << 20;
+  constexpr size_t kPiece = size_t{1} << 20;
   for (size_t start = 0; start < bytes.view.size(); start += kPiece) {
     const ByteView piece = bytes.view.subspan(start, std::min(kPiece, bytes.view.size() - start));
+    ThrowIfStopped();
     visit(piece);
     bytes.Evict(piece);
   }

@@ -10,7 +10,7 @@ SharedBytes OwnText(std::string text);
 
 uint64_t TotalSize(std::span<const SharedBytes> pieces);
 
-// Goes through the bytes in order, without keeping a large mapped file in memory.
+// Goes through the bytes in order, without keeping a mapped file in memory.
 void ForEachPiece(const SharedBytes& bytes, const std::function<void(ByteView piece)>& visit);
 
 }  // namespace rasterd

@@ -42,7 +42,7 @@ std::vector<ObjPiece> ParsePieces(const ModelFile& file) {
   std::vector<ObjPiece> pieces(texts.size());
   const auto parse = [&](size_t i, const std::optional<ObjContext>& context) {
     pieces[i] = ParseObjPiece(text, texts[i], context);
-    file.bytes.Evict(AsBytes(texts[i]));
+    file.bytes.EvictIfLarge(AsBytes(texts[i]));
   };
   ParallelFor(pieces.size(), [&](size_t i) { parse(i, std::nullopt); });
 

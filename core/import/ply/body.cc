@@ -253,7 +253,7 @@ void PlyBody::Decode(const PlyElement& element, std::span<const PlyBlock> blocks
         }
       });
     }
-    file_.bytes.Evict(AsBytes(block.bytes));
+    file_.bytes.EvictIfLarge(AsBytes(block.bytes));
     consume(index, columns);
   });
 }

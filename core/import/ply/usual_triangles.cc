@@ -32,7 +32,7 @@ std::optional<Buffer<uint32_t>> ReadBinary(const ModelFile& file, std::string_vi
       largest = std::max(largest, std::max(out[0], std::max(out[1], out[2])));
     }
     if (other_lengths != 0 || largest >= std::min<size_t>(vertex_count, INT32_MAX)) usual = false;
-    file.bytes.Evict(AsBytes(part));
+    file.bytes.EvictIfLarge(AsBytes(part));
   });
   if (!usual) return std::nullopt;
   return indices;
@@ -71,7 +71,7 @@ std::optional<Buffer<uint32_t>> ReadText(const ModelFile& file, std::string_view
   std::atomic<bool> usual = true;
   ParallelFor(pieces.size(), [&](size_t i) {
     if (usual && !pieces[i].Read(texts[i], vertex_count)) usual = false;
-    file.bytes.Evict(AsBytes(texts[i]));
+    file.bytes.EvictIfLarge(AsBytes(texts[i]));
   });
   if (!usual) return std::nullopt;
   return Join(pieces, &Lines::indices);

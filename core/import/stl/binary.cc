@@ -125,7 +125,7 @@ Welded<Vec3f> WeldCorners(const ModelFile& file, size_t facets, AttributeBits& b
     }
     bits.any |= any;
     bits.all &= all;
-    file.bytes.Evict(records);
+    file.bytes.EvictIfLarge(records);
   });
 }
 
@@ -177,7 +177,7 @@ Model ReadBinaryStl(const ModelFile& file) {
     };
     surface.SetFaceColors(MakeBuffer(facets, color_of), palette);
   }
-  file.bytes.Evict(bytes);
+  file.bytes.EvictIfLarge(bytes);
   return MakeModel(MakeParts(std::move(surface), {&material, 1}), placed.origin,
                    std::move(warnings));
 }

@@ -158,7 +158,7 @@ Model ReadTextStl(const ModelFile& file) {
   std::vector<Piece> pieces(texts.size());
   ParallelFor(pieces.size(), [&](size_t i) {
     pieces[i] = ParsePiece(text, texts[i]);
-    file.bytes.Evict(AsBytes(texts[i]));
+    file.bytes.EvictIfLarge(AsBytes(texts[i]));
   });
   Warnings warnings = CheckEnding(text, pieces);
   const auto starts = StartsOf(pieces, [](const Piece& piece) { return piece.corners.size(); });

@@ -1,0 +1,1 @@
+rasterd_test(host rasterd_cache rasterd_counted_new)
