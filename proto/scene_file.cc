@@ -7,7 +7,7 @@
 #include "core/base/json_tree.h"
 #include "core/base/parsing.h"
 #include "proto/keys/suggest.h"
-#include "proto/request.h"
+#include "proto/keys/schema.h"
 
 namespace rasterd {
 namespace {

@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+from contract import Client, ServiceTest
 from support import RASTERD, ProgramTest, isas, pixels
 
 CORPUS = Path(os.environ["CORPUS"]).resolve()
@@ -36,6 +37,15 @@ class EveryModel(ProgramTest):
         for isa in isas()[:-1]:
             other = json.loads(self.rasterd(*words, "--isa", isa).stdout)
             self.assertEqual(other["outputs"], answer["outputs"], isa)
+
+
+class Helmet(ServiceTest):
+    def test_at_1080p_fits_a_memory_limit_of_400_mib(self):
+        path = CORPUS / "bench/DamagedHelmet.glb"
+        service = Client(self, "--memory-limit", 400, "--cache-size", 0)
+        response = service.post("/v1/render?size=1920x1080", path.read_bytes(), status=200)
+        self.assertEqual(response.data,
+                         self.rasterd("render", path, "--size", "1920x1080", "-o", "-").stdout)
 
 
 class Dragon(ProgramTest):

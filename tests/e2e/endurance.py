@@ -11,6 +11,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
+
 from contract import Client, ServiceTest
 from support import (CUBE, GREEN, PATIENCE, TRIANGLE_OBJ, Service, form, png, quad_mtl, quad_obj,
                      wait_until)
@@ -92,6 +94,19 @@ class Soak(ServiceTest):
     KIT = form(("f", "quad.obj", quad_obj()), ("f", "quad.mtl", quad_mtl("d.png")),
                ("f", "d.png", png(GREEN)))
 
+    @staticmethod
+    def own_kit(number):
+        """A mesh and a texture of real and varying sizes, so that the cache frees and fills."""
+        side = 20 + number % 47
+        rows = [f"v {x} {y} {(x * y + number) % 7}\nvt {x / side} {y / side}\n"
+                for y in range(side) for x in range(side)]
+        rows += ["f " + " ".join(f"{i + step}/{i + step}" for step in (0, 1, side)) + "\n"
+                 for i in range(1, side * (side - 1))]
+        texels = np.zeros((4 * side, 4 * side, 3), np.uint8)
+        texels[0, 0] = list(number.to_bytes(3, "big"))
+        return form(("f", "a.obj", ("mtllib a.mtl\nusemtl paint\n" + "".join(rows)).encode()),
+                    ("f", "a.mtl", quad_mtl("d.png")), ("f", "d.png", png(texels)))
+
     def step(self, ask, connection, number):
         render = f"/v1/render?size=16&camera.azimuth={number / 200}"
         own_model = TRIANGLE_OBJ + b"# %d\n" % number
@@ -105,6 +120,11 @@ class Soak(ServiceTest):
             ask(200, "GET", f"/v1/batches/{batch}/outputs.zip?wait=100")
             ask(204, "DELETE", f"/v1/batches/{batch}")
             ask(204, "DELETE", f"/v1/assets/{asset}")
+        elif number % 53 == 0:
+            ask(200, "POST", render, *self.own_kit(number))
+        elif number % 89 == 0 and self.real_models:
+            model = self.real_models[number // 89 % len(self.real_models)]
+            ask(200, "POST", render, model.read_bytes())
         elif number % 97 == 0:
             # Leaves without the answer, or in the middle of the body.
             connection.request("POST", render, own_model, {"Content-Length": 32 + number % 2 * 99})
@@ -155,12 +175,15 @@ class Soak(ServiceTest):
         self.asset = service.store(TRIANGLE_OBJ)
         self.statuses, self.lock = collections.Counter(), threading.Lock()
         self.numbers = itertools.count(1)
+        corpus = os.environ.get("CORPUS")
+        self.real_models = [path for path in sorted(Path(corpus).rglob("*.glb"))
+                            if path.stat().st_size < 1 << 17] if corpus else []
         handles = len(os.listdir(process / "fd"))
         megabytes = []
         for fifth in range(1, 6):
             self.run_until(service, self.REQUESTS * fifth // 5)
             cached = re.search(rb"^rasterd_cache_bytes (\d+)", service.ask("/metrics").data, re.M)
-            # Deleting an asset frees its entries, so a few places may be empty.
+            # Entries differ in size, so a few places may be empty.
             self.assertGreater(int(cached[1]), (self.CACHE_MIB - 8) << 20, "the cache is not full")
             wait_until(lambda: len(os.listdir(process / "fd")) <= handles)
             # Without the program's own pages, which the kernel loads and drops as it likes.

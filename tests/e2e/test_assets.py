@@ -1,5 +1,6 @@
 import hashlib
 import io
+import json
 import os
 import re
 import resource
@@ -8,8 +9,8 @@ import zipfile
 from pathlib import Path
 
 from contract import Client, ServiceTest
-from support import (BLUE, CUBE, ENDLESS, GREEN, RED, TRIANGLE_OBJ, centre, form, png, quad_mtl,
-                     quad_obj, wait_until)
+from support import (BLUE, CUBE, ENDLESS, GREEN, RED, TRIANGLE_OBJ, answer_on, centre, form, png,
+                     quad_mtl, quad_obj, wait_until)
 
 UNLIT = "/v1/render?size=32&pipeline.shading=unlit"
 KIT = {"quad.obj": quad_obj(), "quad.mtl": quad_mtl("wood/d.png"), "wood/d.png": png(GREEN)}
@@ -196,6 +197,11 @@ class Damage(ServiceTest):
         service.get(f"/v1/jobs/{batch}-1/outputs/depth.png", status=404)
 
 
+STL = (b"solid\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 2 0\n"
+       b"endloop\nendfacet\nendsolid\n")
+HDR = b"#?RADIANCE\n\n-Y 2 +X 4\n" + b"\x80\x60\x40\x81" * 8
+
+
 class Caches(ServiceTest):
     def hits(self, service):
         return [service.metric(f'rasterd_cache_hits_total{{cache="{kind}"}}')
@@ -210,6 +216,47 @@ class Caches(ServiceTest):
                              bare.post("/v1/render?" + query, scene).data)
         self.assertEqual(self.hits(service), [2, 1, 1])
         self.assertEqual(self.hits(bare), [0, 0, 0])
+
+    def misses(self, service):
+        return [service.metric(f'rasterd_cache_misses_total{{cache="{kind}"}}')
+                for kind in ("model", "texture", "environment")]
+
+    def test_the_same_content_is_loaded_once_however_it_comes(self):
+        files = {"a.stl": STL, "a.png": png(GREEN), "a.hdr": HDR}
+        for name, content in files.items():
+            self.write("root/in/" + name, content)
+        service = Client(self, "--asset-root", "root", "--renders", 8)
+
+        def request(model, texture, environment, *uploads):
+            scene = {"size": 16, "environment": environment, "objects": [
+                {"model": model}, {"shape": "cube", "material": {"texture": texture}}]}
+            return form(("scene", None, json.dumps(scene).encode()), *uploads)
+
+        requests = [request(*(service.store(content) for content in files.values())),
+                    request(*("in/" + name for name in files)),
+                    request(*"xyz", *zip("fff", "xyz", files.values()))]
+        sent = [service.send(f"/v1/render?camera.azimuth={i // 3}", *requests[i % 3])
+                for i in range(12)]
+        pictures = [answer_on(connection).data for connection in sent]
+        self.assertTrue(all(picture.startswith(b"\x89PNG") for picture in pictures))
+        self.assertEqual([len(set(pictures[i:i + 3])) for i in range(0, 12, 3)], [1] * 4)
+        self.assertEqual(self.misses(service), [1, 1, 1])
+
+    def test_a_model_with_other_side_files_is_another_model(self):
+        service = Client(self)
+        for azimuth, colour in enumerate((GREEN, RED, RED, GREEN)):
+            kit = form_of((KIT | {"wood/d.png": png(colour)}).items())
+            response = service.post(f"{UNLIT}&camera.azimuth={azimuth}", *kit)
+            self.assertEqual(centre(response.data), colour)
+        self.assertEqual(self.misses(service), [3, 2, 0])
+
+    def test_results_that_nobody_asks_for_again_push_out_no_model(self):
+        service = Client(self, "--cache-size", 2)
+        models = [scene_of(service.store(TRIANGLE_OBJ + b"# %d\n" % i)) for i in range(4)]
+        for turn, scenes in enumerate((models, [CUBE] * 30, models)):
+            for i, scene in enumerate(scenes):
+                service.post(f"{UNLIT}&camera.azimuth={turn}.{i}", scene)
+        self.assertEqual(self.misses(service)[0], 4)
 
     def test_the_cache_keeps_to_its_budget(self):
         service = Client(self, "--cache-size", 1)
@@ -263,6 +310,27 @@ class AssetRoot(ServiceTest):
         model = [("quad.obj", quad_obj()), ("quad.mtl", quad_mtl("wood/d.png"))]
         self.service.post(strict, *form_of(model), status=422)
         self.service.post(strict, *form_of([*model, ("d.png", png(RED))]), status=200)
+
+    def test_a_model_gets_its_own_files_by_any_path_and_in_any_root(self):
+        for root, colour in (("one", RED), ("two", GREEN)):
+            self.write(f"{root}/textures/d.png", png(colour))
+            self.write(f"{root}/quad.mtl", quad_mtl("C:/elsewhere/textures/d.png"))
+            self.write(f"{root}/{root}.obj", quad_obj())
+        service = Client(self, "--asset-root", "one", "--asset-root", "two")
+        absolute = str(self.folder / "two/two.obj")
+        for name in ("two.obj", absolute, "/tmp/.." + absolute, "/absent/.." + absolute):
+            response = service.post(UNLIT + "&strict=true", scene_of(name))
+            self.assertEqual(centre(response.data), GREEN, name)
+        (self.folder / "two/textures/d.png").unlink()
+        service = Client(self, "--asset-root", "one", "--asset-root", "two")
+        warnings = service.post(UNLIT, scene_of("two.obj")).headers["Rasterd-Warnings"]
+        self.assertIn("<asset-root 1>/textures/d.png has that name", warnings)
+
+    def test_a_tag_does_not_outlive_a_new_root(self):
+        model = form_of([("quad.obj", quad_obj()), ("quad.mtl", quad_mtl("wood/d.png"))])
+        known = {"If-None-Match": Client(self).post(UNLIT, *model).headers["ETag"]}
+        self.write("root/wood/d.png", png(BLUE))
+        self.assertEqual(centre(self.service.post(UNLIT, model[0], model[1] | known).data), BLUE)
 
     def test_no_path_or_link_leads_out(self):
         private = self.write("root-private/a.obj", TRIANGLE_OBJ)

@@ -1,0 +1,179 @@
+"""The table of requests that are cheap to send, and cost much. A new feature adds its rows."""
+import dataclasses
+import io
+import json
+import math
+import random
+import struct
+import zipfile
+import zlib
+from typing import Callable
+
+from PIL import Image
+
+from gltf_seeds import Quad
+from seed_parts import png_chunk, png_start
+from seeds import archive
+from support import CUBE, TRIANGLE_OBJ, form, quad_obj
+
+SIDE = 16384
+LIMIT_MIB = 256
+FRONT = {"type": "look_at", "eye": [0, 0, 2], "target": [0, 0, 0]}
+
+
+@dataclasses.dataclass
+class Row:
+    files: Callable[[], dict]  # a scene is called "scene"
+    status: int  # within LIMIT_MIB; 0 if it takes too long to wait for
+    stops: tuple = ()  # with memory to spare, it is still at work after these seconds of CPU time
+    route: str = "/v1/render"
+
+    def request(self):
+        parts = [(name, None, json.dumps(content).encode()) if name == "scene"
+                 else (name, name, content) for name, content in self.files().items()]
+        return self.route, *form(*parts)
+
+
+def grey_png(side=SIDE):
+    packer = zlib.compressobj(1)
+    rows = b"".join(packer.compress(b"\0" + b"\x80" * side) for _ in range(side)) + packer.flush()
+    return png_start(side, side, 8, 0) + png_chunk(b"IDAT", rows) + png_chunk(b"IEND", b"")
+
+
+def plain_image(kind, side, **options):
+    stream = io.BytesIO()
+    Image.new("L", (side, side), 99).save(stream, kind, **options)
+    return stream.getvalue()
+
+
+def textured_cube(image):
+    return {"scene": {"size": 4, "objects": [{"shape": "cube", "material": {"texture": "a"}}]},
+            "a": image}
+
+
+def baked_maps():
+    return {"a.obj": quad_obj(), "a.png": grey_png(),
+            "quad.mtl": b"newmtl paint\nmap_d a.png\nbump a.png\nmap_Pr a.png\n"}
+
+
+def hdr(width):
+    runs = b"\xff\x80" * (width // 127) + bytes([128 + width % 127, 128])
+    row = b"\2\2" + struct.pack(">H", width) + runs * 4
+    return {"scene": CUBE | {"environment": "a.hdr"},
+            "a.hdr": b"#?RADIANCE\n\n-Y %d +X %d\n" % (width // 2, width) + row * (width // 2)}
+
+
+def stack(count, size, color="#ffffff", tilt=0, **keys):
+    """Planes that fill the picture, in no order of depth."""
+    chance = random.Random(1)
+    positions, indices = [], []
+    for i in range(count):
+        z, slope = -chance.random(), tilt * chance.uniform(-1, 1)
+        positions += [round(value, 4) for x, y in ((-3, -3), (3, -3), (3, 3), (-3, 3))
+                      for value in (x, y, z + slope * x)]
+        indices += [4 * i + corner for corner in (0, 1, 2, 0, 2, 3)]
+    plane = {"mesh": {"positions": positions, "indices": indices}, "material": {"color": color}}
+    return {"scene": {"size": size, "camera": FRONT, "objects": [plane],
+                      "pipeline": {"shading": "unlit"}, **keys}}
+
+
+def crowd(count, size, **keys):
+    spheres = [{"shape": "sphere", "translation": [i % 71 / 9, i % 67 / 9, i % 61 / 9]}
+               for i in range(count)]
+    return {"scene": {"size": size, "objects": spheres, **keys}}
+
+
+def poses():
+    """Each object has a mesh of its own."""
+    quad, count = Quad(), 30_000
+    quad.attributes["POSITION"] = quad.accessor("f", 3, [0, 0, 0, 1, 0, 0, 0, 1, 0] * count)
+    del quad.primitive["indices"]
+    quad.primitive["targets"] = [{"POSITION": quad.attributes["POSITION"]}]
+    sampler = {"input": quad.accessor("f", 1, [0, 1]), "output": quad.accessor("f", 1, [0, 1])}
+    quad.root["animations"] = [{"samplers": [sampler], "channels": [
+        {"sampler": 0, "target": {"node": 0, "path": "weights"}}]}]
+    objects = [{"model": "a.glb", "time": (i + 1) / 1001} for i in range(1000)]
+    return {"scene": {"size": 4, "objects": objects}, "a.glb": quad.glb()}
+
+
+def crossing_polygon():
+    chance, corners = random.Random(1), 1_000_000
+    points = "".join(f"v {chance.randrange(9999)} {chance.randrange(9999)} 0\n"
+                     for _ in range(corners))
+    return {"a.obj": (points + "f " + " ".join(map(str, range(1, corners + 1))) + "\n").encode()}
+
+
+def instances():
+    levels = "".join(f'<object id="{level}"><components>'
+                     + f'<component objectid="{level - 1}"/>' * 10 + "</components></object>"
+                     for level in range(2, 8))
+    return {"a.3mf": archive({"3D/3dmodel.model": f"""<model><resources><object id="1"><mesh>
+        <vertices><vertex x="0" y="0" z="0"/><vertex x="1" y="0" z="0"/><vertex x="0" y="1" z="0"/>
+        </vertices><triangles><triangle v1="0" v2="1" v3="2"/></triangles></mesh></object>{levels}
+        </resources><build><item objectid="7"/></build></model>"""}, zipfile.ZIP_DEFLATED)}
+
+
+def materials():
+    count = 300_000
+    faces = b"".join(b"usemtl %d\nf 1 2 3\n" % i for i in range(count))
+    return {"a.obj": b"mtllib a.mtl\n" + TRIANGLE_OBJ + faces,
+            "a.mtl": b"".join(b"newmtl %d\nKd 0.%d 0 0\n" % (i, i) for i in range(count))}
+
+
+def json_nodes():
+    return {"a.gltf": b'{"asset": {"version": "2.0"}, "extras": [%s{}]}' % (b"{}," * 8_000_000)}
+
+
+def xml_nodes():
+    return {"a.3mf": archive({"3D/3dmodel.model": b"<model>%s</model>" % (b"<a/>" * 12_000_000)},
+                             zipfile.ZIP_DEFLATED)}
+
+
+def dae_nodes():
+    nodes = b"<node/>" * 1_000_000
+    return {"a.dae": b"""<COLLADA version="1.4.1"><library_visual_scenes><visual_scene id="s">%s
+        </visual_scene></library_visual_scenes><scene><instance_visual_scene url="#s"/></scene>
+        </COLLADA>""" % nodes}
+
+
+def lights():
+    lamps = [{"type": "point", "position": [math.sin(i), math.cos(i), 2]} for i in range(1000)]
+    return {"scene": CUBE | {"size": 2048, "lights": lamps}}
+
+
+def cube(**keys):
+    return lambda: {"scene": CUBE | keys}
+
+
+def two_images():
+    image = grey_png(8192)
+    return {"a": image, "b": image}
+
+
+ROWS = {
+    "baked maps": Row(baked_maps, 413, stops=(0.3, 1.5)),
+    "png": Row(lambda: textured_cube(grey_png()), 413, stops=(0.2, 0.6)),
+    "progressive jpeg": Row(lambda: textured_cube(plain_image("JPEG", SIDE, progressive=True)),
+                            413, stops=(0.3,)),
+    "hdr": Row(lambda: hdr(SIDE), 413, stops=(0.3,)),
+    "crossing polygon": Row(crossing_polygon, 0, stops=(1,)),
+    "instances": Row(instances, 413, stops=(0.1,)),
+    "materials": Row(materials, 413, stops=(0.3,)),
+    "json nodes": Row(json_nodes, 413, stops=(0.2,)),
+    "xml nodes": Row(xml_nodes, 413),
+    "nodes in a child": Row(dae_nodes, 413, stops=(0.3,)),
+    "poses": Row(poses, 413, stops=(0.3,)),
+    "layers": Row(lambda: stack(25_000, [16, 8], "#ff000080"), 200),
+    "crossing layers": Row(lambda: stack(5_000, 512, "#ff000002", tilt=0.2), 0, stops=(0.5,)),
+    "overdraw": Row(lambda: stack(20_000, 2048, outputs=["overdraw.png"]), 0, stops=(0.2, 1)),
+    "explained layers": Row(lambda: stack(100_000, 8, "#ff000080"), 413, stops=(0.5,),
+                            route="/v1/explain?x=1&y=1"),
+    "crowd": Row(lambda: crowd(5_000, 2048), 413, stops=(0.3,)),
+    "lights": Row(lights, 0, stops=(0.3,)),
+    "poster": Row(cube(size=SIDE), 413, stops=(0.3, 1)),
+    "sheet": Row(cube(size=4096, outputs=["stages.png"]), 413, stops=(0.3,)),
+    "webp": Row(cube(size=6000, outputs=["color.webp"]), 413, stops=(0.8,)),
+    "outputs": Row(cube(size=1024, outputs=["normal.npy"], views={"turntable": 150}), 413),
+    "gpu": Row(cube(size=2048, outputs=["diff.png"]), 413),
+    "images": Row(two_images, 413, route="/v1/compare"),
+}
