@@ -126,14 +126,16 @@ std::shared_ptr<const Model> CachedSource::LoadModel(const std::string& name) co
 std::shared_ptr<const EncodedImage> CachedSource::LoadImage(const std::string& name) const {
   const NamedFile file = files_.FindNamed(name);
   const Content content(file.answer, cache_);
-  const std::string key = content.Key();
-  // One that is not in hand is kept, so that a warm render need not fetch it for its size.
+  EncodedImage image = {.name = name, .key = content.Key()};
   if (file.answer.stamp.empty()) {
-    return std::make_shared<const EncodedImage>(EncodedImage{name, content.Read(), key});
+    image.bytes = content.Read();
+  } else {
+    // One that is not in hand is kept, so that a warm render need not fetch it for its size.
+    const auto kept = cache_.Get<SharedBytes>(Cache::Kind::kImageFile, image.key,
+                                              [&] { return CopyOf(content.Read().view); });
+    image.bytes = {kept->view, kept};
   }
-  const auto kept = cache_.Get<SharedBytes>(Cache::Kind::kImageFile, key,
-                                            [&] { return CopyOf(content.Read().view); });
-  return std::make_shared<const EncodedImage>(EncodedImage{name, {kept->view, kept}, key});
+  return std::make_shared<const EncodedImage>(std::move(image));
 }
 
 std::shared_ptr<const EnvironmentMap> CachedSource::LoadEnvironment(const std::string& name) const {

@@ -24,7 +24,7 @@ Json Formats() {
   return formats;
 }
 
-Json Buffers() {
+Json BufferFacts() {
   Json buffers;
   for (const Output& output : AllOutputs()) {
     const std::string name = output.name.substr(0, output.name.rfind('.'));
@@ -42,7 +42,7 @@ std::string ProgramFactsModule() {
                        {"elevation", kThreeQuarters.elevation}};
   return fmt::format(
       "export const FORMATS = {};\nexport const BUFFERS = {};\nexport const DEFAULT_ANGLES = {};\n",
-      JsonText(Formats()), JsonText(Buffers()), JsonText(angles));
+      JsonText(Formats()), JsonText(BufferFacts()), JsonText(angles));
 }
 
 }  // namespace rasterd
