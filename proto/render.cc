@@ -50,6 +50,16 @@ std::vector<Bytes> Encode(const SceneSpec& spec, const std::string& view,
   return files;
 }
 
+// It takes its arguments, so that 100,000 views are held once.
+std::vector<ViewRecord> RecordsOf(std::vector<std::string> names, std::vector<Camera> cameras) {
+  std::vector<ViewRecord> records(names.size());
+  for (size_t i = 0; i < records.size(); ++i) {
+    records[i].name = std::move(names[i]);
+    records[i].camera = std::move(cameras[i]);
+  }
+  return records;
+}
+
 }  // namespace
 
 Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
@@ -59,7 +69,7 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
   const std::optional<GpuLimits> limits = LimitsOfDriver(request, gpu);
   const Assets assets = LoadAssets(spec, source);
   const PosedScene posed = PoseScene(spec, assets, limits);
-  const Views views = ResolveViews(spec, posed);
+  Views views = ResolveViews(spec, posed);
   Renderer renderer =
       limits ? Renderer(posed.scene, ComparedPipeline(spec, *limits), GpuOptionsOf(spec, *gpu))
              : Renderer(posed.scene, spec.pipeline);
@@ -69,14 +79,12 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
   if (spec.HasOutput("depth.png")) {
     manifest.depth_scale = spec.depth_scale ? *spec.depth_scale : FittingDepthScale(farthest());
   }
-  manifest.views.reserve(views.list.size());
+  manifest.views = RecordsOf(spec.ViewNames(), std::move(views.cameras));
   manifest.outputs.reserve(views.list.size() * spec.outputs.size());
 
   for (size_t index = 0; index < views.list.size(); ++index) {
-    const NamedView& named = views.list[index];
-    ViewRecord& view =
-        manifest.views.emplace_back(ViewRecord{.name = named.name, .camera = named.camera});
-    const Frame& frame = renderer.Draw(named.view, spec.NeededChannels());
+    ViewRecord& view = manifest.views[index];
+    const Frame& frame = renderer.Draw(views.list[index], spec.NeededChannels());
     view.stats = frame.stats;
     if (const auto* diff = frame.findings.Find<DiffCounts>()) {
       view.diff = std::make_shared<DiffCounts>(*diff);
@@ -93,8 +101,8 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
 
     const Stopwatch encoding;
     std::vector<Bytes> files =
-        Encode(spec, view.name, {frame, named.view, posed.scene, manifest.depth_scale.value_or(1)},
-               manifest);
+        Encode(spec, view.name,
+               {frame, views.list[index], posed.scene, manifest.depth_scale.value_or(1)}, manifest);
     view.times = frame.times;
     view.encode_ms = encoding.Milliseconds();
     ThrowIfStopped();

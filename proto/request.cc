@@ -69,7 +69,7 @@ bool Request::DependsOnDriver() const {
 }
 
 FrameSizes Request::Frames() const {
-  FrameSizes frames = {std::max<uint64_t>(spec_->views.turntable + spec_->views.list.size(), 1)};
+  FrameSizes frames = {spec_->ViewCount()};
   const Channels channels = spec_->NeededChannels();
   for (const auto [width, height] : spec_->ViewSizes()) {
     frames.most_pixels = std::max(frames.most_pixels, uint64_t{1} * width * height);

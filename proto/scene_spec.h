@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -105,6 +106,9 @@ struct SceneSpec {
   std::optional<double> depth_scale;
   bool strict = false;
 
+  [[nodiscard]] size_t ViewCount() const {
+    return std::max<size_t>(views.turntable + views.list.size(), 1);
+  }
   // In drawing order. A scene without `views` has one, which is empty.
   [[nodiscard]] std::vector<std::string> ViewNames() const;
   // One for each view of a list, and else the scene's.

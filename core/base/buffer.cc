@@ -21,14 +21,14 @@ void FreeBuffer(void* memory) noexcept { FreeAligned(memory); }
 
 void SharedBytes::Evict(ByteView part) const {
   if (!IsMapped() || part.empty()) return;
-  // A fault maps this much around the page that was touched.
-  constexpr uintptr_t kAround = 64 << 10;
-  const auto address = [](const uint8_t* byte) { return reinterpret_cast<uintptr_t>(byte); };
-  const uint8_t* first =
-      part.data() - std::min<size_t>(address(part.data()) % kAround, part.data() - mapping.data());
-  const size_t reach = (part.data() - first) + part.size() + kAround;
-  madvise(const_cast<uint8_t*>(first),
-          std::min<size_t>(reach, mapping.data() + mapping.size() - first), MADV_DONTNEED);
+  // A fault maps the pages around the one that was touched: up to a huge page of those before it,
+  // which may have been evicted already.
+  constexpr size_t kBefore = size_t{2} << 20;
+  constexpr size_t kAfter = size_t{64} << 10;
+  const size_t offset = part.data() - mapping.data();
+  const size_t first = offset / kBefore * kBefore;
+  const size_t end = std::min(offset + part.size() + kAfter, mapping.size());
+  madvise(const_cast<uint8_t*>(&mapping[first]), end - first, MADV_DONTNEED);
 }
 
 }  // namespace rasterd

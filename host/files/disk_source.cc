@@ -191,8 +191,14 @@ Answer DiskSource::Search(const Lookup& lookup) const {
   std::vector<std::string> paths = ReachOf(lookup.folder).Find(lookup.name);
   if (reader_ == Reader::kOwner || paths.empty()) return Answer::OfMatches(paths);
   const fs::path base = lookup.base.empty() ? roots_[0]->RealFolder() : lookup.base;
+  const auto is_outside = [&](const std::string& path) { return !IsWithin(path, base.native()); };
+  // A model's own root is nearer than any other, which their marks would not show.
+  if (reader_ == Reader::kClient && !lookup.base.empty() &&
+      !std::ranges::all_of(paths, is_outside)) {
+    std::erase_if(paths, is_outside);
+  }
   for (std::string& path : paths) {
-    if (reader_ == Reader::kGoldens || IsWithin(path, base.native())) {
+    if (reader_ == Reader::kGoldens || !is_outside(path)) {
       path = fs::path(path).lexically_normal().lexically_relative(base);
     } else {
       const size_t root = RootOf(roots_, path);

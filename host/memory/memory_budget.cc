@@ -44,6 +44,7 @@ void Reservation::NoteShortage(uint64_t needed, uint64_t wanted) {
   // An eighth is left to small work, unless this is known to need it.
   const uint64_t most = budget_.total_ / 8 * 7;
   next_try_ = std::max(next_try_, needed > most ? budget_.total_ : std::min(wanted, most));
+  if (lacked_ == 0) used_at_shortage_ = Used();
   lacked_ = std::max<uint64_t>(lacked_, needed);
 }
 
@@ -52,7 +53,7 @@ void Reservation::Charge(uint64_t bytes, uint64_t overdraft) {
   const uint64_t needed = Used() + std::min(bytes, UINT64_MAX / 4);
   if (!Fits(needed)) {
     NoteShortage(needed, 2 * needed);
-    if (!Fits(needed - std::min(needed, overdraft))) throw budget_.Shortage(lacked_);
+    if (needed - std::min(needed, used_at_shortage_) > overdraft) throw budget_.Shortage(lacked_);
   }
   balance_ += static_cast<int64_t>(bytes);
   UpdateHeld();

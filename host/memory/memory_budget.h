@@ -83,7 +83,8 @@ class Reservation final : public MemoryAccount {
   uint64_t set_aside_ = 0;
   uint64_t held_ = 0;
   std::atomic<uint64_t> lacked_ = 0;  // the most that it needed and could not have, or 0
-  uint64_t next_try_ = 0;
+  uint64_t used_at_shortage_ = 0;     // at the first one; an overdraft counts from here
+  uint64_t next_try_ = 0;             // what to wait for after it
 };
 
 }  // namespace rasterd

@@ -30,7 +30,7 @@ Views ResolveViews(const SceneSpec& spec, const PosedScene& posed) {
   // What orbits frame, if not the whole scene.
   const std::optional<Scene> framed =
       HasOrbit(spec) ? WithoutStrays(posed.scene, views.warnings) : std::nullopt;
-  const auto add = [&](std::string name, Camera camera, ViewSize size, const std::string& pointer) {
+  const auto add = [&](Camera camera, ViewSize size, const std::string& pointer) {
     ThrowIfStopped();
     if (const auto* orbit = std::get_if<OrbitCamera>(&camera); orbit != nullptr && framed) {
       camera = FrameOrbit(*orbit, *framed, AspectOf(size));
@@ -38,7 +38,8 @@ Views ResolveViews(const SceneSpec& spec, const PosedScene& posed) {
     const ResolvedCamera resolved = Locate(pointer, [&] {
       return ResolveCamera(camera, posed.scene, posed.cameras, size.width, size.height);
     });
-    views.list.push_back({std::move(name), resolved.camera, resolved.view});
+    views.list.push_back(resolved.view);
+    views.cameras.push_back(resolved.camera);
     views.farthest = std::max(views.farthest, resolved.farthest);
   };
 
@@ -47,16 +48,15 @@ Views ResolveViews(const SceneSpec& spec, const PosedScene& posed) {
     turntable = FrameTurntable(std::get<OrbitCamera>(spec.camera), framed ? *framed : posed.scene,
                                AspectOf(spec.size), spec.views.turntable);
   }
-  std::vector<std::string> names = spec.ViewNames();
-  views.list.reserve(names.size());
-  for (size_t i = 0; i < names.size(); ++i) {
+  const size_t count = spec.ViewCount();
+  views.list.reserve(count);
+  views.cameras.reserve(count);
+  for (size_t i = 0; i < count; ++i) {
     if (spec.views.list.empty()) {
-      add(std::move(names[i]), turntable.empty() ? spec.camera : turntable[i], spec.size,
-          "/camera");
+      add(turntable.empty() ? spec.camera : turntable[i], spec.size, "/camera");
     } else {
       const ViewSpec& view = spec.views.list[i];
-      add(std::move(names[i]), view.camera, view.size.value_or(spec.size),
-          fmt::format("/views/{}/camera", i));
+      add(view.camera, view.size.value_or(spec.size), fmt::format("/views/{}/camera", i));
     }
   }
   if (spec.strict) RefuseWarnings(views.warnings);
@@ -67,9 +67,9 @@ double FarthestDepth(const SceneSpec& spec, const PosedScene& posed, const Views
   // Without these stages, what lies outside the view bends the depths within it.
   if (!spec.pipeline.near_clip || !spec.pipeline.perspective_correct) return views.farthest;
   double farthest = 0;
-  for (const NamedView& named : views.list) {
+  for (const View& view : views.list) {
     ThrowIfStopped();
-    farthest = std::max(farthest, FarthestInView(posed.scene.items, named.view));
+    farthest = std::max(farthest, FarthestInView(posed.scene.items, view));
   }
   return std::min(farthest, views.farthest);
 }

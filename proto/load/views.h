@@ -1,5 +1,4 @@
 #pragma once
-#include <string>
 #include <vector>
 
 #include "core/base/error.h"
@@ -9,17 +8,12 @@
 
 namespace rasterd {
 
-struct NamedView {
-  std::string name;  // empty when the scene has no `views`
-  Camera camera;     // with nothing left to fit
-  View view;
-};
-
 // Where a posed scene is seen from. A render's third step draws a frame of each.
 struct Views {
-  std::vector<NamedView> list;
-  double farthest = 0;  // of the geometry from any of them, in view or not
-  Warnings warnings;    // the posed scene's too
+  std::vector<View> list;       // in the order of SceneSpec::ViewNames
+  std::vector<Camera> cameras;  // the same, with nothing left to fit
+  double farthest = 0;          // of the geometry from any of them, in view or not
+  Warnings warnings;            // the posed scene's too
 };
 
 // Under `strict`, throws the first warning.

@@ -118,7 +118,7 @@ PixelReport Explain(const Request& request, const Source& source, const PixelQue
   const PosedScene posed = PoseScene(spec, assets);
   const Views views = ResolveViews(spec, posed);
   const Explanation explanation =
-      Renderer(posed.scene, spec.pipeline).Explain(views.list[view].view, x, y);
+      Renderer(posed.scene, spec.pipeline).Explain(views.list[view], x, y);
   return {ExplanationJson(x, y, explanation, views.warnings), ExplanationText(x, y, explanation),
           views.warnings};
 }

@@ -41,8 +41,8 @@ ExitStatus Run(const Arguments& arguments) {
     PrintWarnings(views.warnings);
 
     const auto draw = [&] {
-      for (const NamedView& named : views.list) {
-        stats = renderer.Draw(named.view, spec.NeededChannels()).stats;
+      for (const View& view : views.list) {
+        stats = renderer.Draw(view, spec.NeededChannels()).stats;
       }
     };
     // This frame also starts the threads and allocates the buffers.

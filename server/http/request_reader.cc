@@ -15,6 +15,9 @@ namespace http = beast::http;
 
 constexpr uint32_t kMostHeaderBytes = 32768;
 constexpr size_t kReadBytes = 65536;
+// Past this many connections, each reads in small steps: its buffers are outside the memory limit.
+constexpr size_t kManyConnections = 96;
+constexpr size_t kSmallReadBytes = 2048;
 // A body goes to a file once it is this large, or once all bodies together are.
 constexpr size_t kLargeBody = size_t{8} << 20;
 constexpr size_t kManyBodies = size_t{32} << 20;
@@ -35,6 +38,10 @@ RequestReader::RequestReader(Connection& connection, beast::tcp_stream& stream, 
       spool_(service.state.data) {}
 
 RequestReader::~RequestReader() { clients_.body_bytes -= body_bytes_; }
+
+size_t RequestReader::StepBytes() const {
+  return clients_.connections.size() > kManyConnections ? kSmallReadBytes : kReadBytes;
+}
 
 void RequestReader::ReadHeaders(Done done) {
   done_ = std::move(done);
@@ -62,8 +69,8 @@ void RequestReader::ReadBody(Done done) {
   done_ = std::move(done);
   start_ = Clock::now();
   // Beast reads no more at a time than the buffer has room for.
-  buffer_.reserve(kReadBytes);
-  piece_.resize(kReadBytes);
+  buffer_.reserve(StepBytes());
+  piece_.resize(StepBytes());
   if (LowerCase(request_.Header("expect")) != "100-continue") return ReadPiece({});
   static constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
   stream_.expires_after(TimeAllowed(service_, start_, 0));
@@ -89,7 +96,7 @@ void RequestReader::OnPiece(const beast::error_code& error) {
     return Finish(Refuse(Refusal::kBusy, "The service holds too many uploads. Try again soon."));
   }
   try {
-    spool_.Append(piece, clients_.body_bytes < kManyBodies ? kLargeBody : kReadBytes);
+    spool_.Append(piece, clients_.body_bytes < kManyBodies ? kLargeBody : kSmallReadBytes);
     if (!parser_->is_done()) return ReadPiece({});
     request_.body = spool_.Take();
   } catch (const Error& failure) {
@@ -164,8 +171,8 @@ Error RequestReader::TooSlow() const {
 }
 
 RequestReader::Ahead RequestReader::ReadAhead() {
-  if (buffer_.size() >= kReadBytes) return Ahead::kNoRoom;
-  const auto room = buffer_.prepare(kReadBytes - buffer_.size());
+  if (buffer_.size() >= StepBytes()) return Ahead::kNoRoom;
+  const auto room = buffer_.prepare(StepBytes() - buffer_.size());
   const ssize_t count =
       recv(stream_.socket().native_handle(), room.data(), room.size(), MSG_DONTWAIT);
   if (count == 0 || (count < 0 && errno != EAGAIN)) return Ahead::kClientLeft;
@@ -181,7 +188,7 @@ void RequestReader::DiscardInput() {
 
 void RequestReader::Discard(const beast::error_code& error) {
   if (error) return;
-  stream_.async_read_some(buffer_.prepare(kReadBytes), Then(&RequestReader::Discard));
+  stream_.async_read_some(buffer_.prepare(StepBytes()), Then(&RequestReader::Discard));
 }
 
 }  // namespace rasterd

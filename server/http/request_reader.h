@@ -47,6 +47,7 @@ class RequestReader {
   using Next = Continuation<RequestReader>;
 
   Next Then(Next::Step step) { return {connection_, this, step}; }
+  [[nodiscard]] size_t StepBytes() const;
   void AllowToRead();
   void EndRead();
   void OnStalled(const beast::error_code& error);

@@ -3,6 +3,7 @@ import contextlib
 import json
 import os
 import re
+import select
 import signal
 import subprocess
 import threading
@@ -51,11 +52,14 @@ class LimitsTest(ServiceTest):
     @contextlib.contextmanager
     def peak_below(self, most, pid):
         """Of the process and its children together."""
-        done, peaks = threading.Event(), [0]
+        def resident():
+            return sum(mebibytes(member, "VmRSS") for member in family(pid))
+
+        done, peaks = threading.Event(), [resident()]
 
         def watch():
             while not done.wait(0.005):
-                peaks.append(sum(mebibytes(member, "VmRSS") for member in family(pid)))
+                peaks.append(resident())
 
         with ThreadPoolExecutor(1) as pool:
             watching = pool.submit(watch)
@@ -67,9 +71,15 @@ class LimitsTest(ServiceTest):
         self.assertGreater(max(peaks), 0)
         self.assertLess(max(*peaks, mebibytes(pid, "VmHWM")), most)
 
-    def await_work(self, service, seconds):
+    def await_work(self, service, seconds, connection=None):
         start = cpu_seconds(service.process.pid)
-        wait_until(lambda: cpu_seconds(service.process.pid) - start >= seconds)
+
+        def has_worked():
+            if connection and select.select([connection.sock], [], [], 0)[0]:
+                self.fail(f"It was answered already, with {answer_on(connection).status}.")
+            return cpu_seconds(service.process.pid) - start >= seconds
+
+        wait_until(has_worked)
 
     def leave(self, service, connection):
         """Returns the CPU time that the service goes on for."""
@@ -91,7 +101,7 @@ class CostlyRequests(LimitsTest):
                     self.assertEqual(response.status, row.status, response.data[:300])
                     self.assertTrue(row.status != 413 or b"--memory-limit" in response.data)
                 else:
-                    self.await_work(service, 1.5)
+                    self.await_work(service, 1, connection)
                     self.leave(service, connection)
                 service.post("/v1/render", CUBE, status=200)
                 wait_until(lambda: service.metric("rasterd_reserved_bytes") == 0)
@@ -99,7 +109,7 @@ class CostlyRequests(LimitsTest):
                 with self.subTest(name, after=seconds):
                     roomy = Client(self, "--memory-limit", 8192, "--threads", 1)
                     connection = roomy.send(*request)
-                    self.await_work(roomy, seconds)
+                    self.await_work(roomy, seconds, connection)
                     self.assertLess(self.leave(roomy, connection), 1)
                     self.assertEqual(roomy.metric('rasterd_errors_total{code="client_left"}'), 1)
                     roomy.process.kill()
@@ -108,7 +118,7 @@ class CostlyRequests(LimitsTest):
 class Together(LimitsTest):
     def test_several_at_once_are_refused_and_the_other_requests_go_on(self):
         service = Client(self, *LIMITS, "--renders", 8)
-        requests = [ROWS[name].request() for name in ("instances", "poses", "materials", "crowd")]
+        requests = [ROWS[name].request() for name in ("instances", "poses", "materials", "hdr")]
         with self.peak_below(MOST_MIB, service.process.pid), ThreadPoolExecutor(4) as pool:
             hogs = [pool.submit(service.ask, *request) for request in requests]
             azimuth = 0
@@ -116,6 +126,14 @@ class Together(LimitsTest):
                 azimuth += 1
                 service.post(f"/v1/render?camera.azimuth={azimuth}", CUBE, status=200)
         self.assertEqual([hog.result().status for hog in hogs], [413] * 4)
+
+    def test_many_stalled_uploads_take_little(self):
+        service = Client(self, "--memory-limit", 1, "--cache-size", 0)
+        with self.peak_below(1.15 + 64, service.process.pid):
+            for _ in range(450):
+                service.socket().sendall(b"POST /v1/assets HTTP/1.1\r\nHost: localhost\r\n"
+                                         b"Content-Length: 999999\r\n\r\n" + bytes(60_000))
+            service.get("/healthz")
 
     def large_texture(self, side):
         """Of about 5,600 pixels, it takes two thirds of the limit."""

@@ -207,13 +207,15 @@ class Folders(CompareTest):
 
 class Route(CompareTest):
     def test_images_and_their_diff_count_against_the_memory_limit(self):
-        def ask(service, side, query=""):
-            image = png(np.zeros((side, side, 4), np.uint8))
+        def ask(service, side, query="", encode=png, channels=(4,)):
+            image = encode(np.zeros((side, side, *channels), np.uint8))
             return service.ask("/v1/compare" + query, *form(("a", "a", image), ("b", "b", image)))
 
         service = Service(self, "--memory-limit", 20)
         self.assertEqual(ask(service, 1000).status, 200)
-        for refused in (ask(service, 1000, "?diff=true"), ask(service, 2000)):
+        # An array needs no decoding, so here the diff makes the difference.
+        self.assertEqual(ask(service, 2400, "", npy, ()).status, 200)
+        for refused in (ask(service, 2400, "?diff=true", npy, ()), ask(service, 2000)):
             self.assertEqual(refused.status, 413)
             self.assertIn(b"--memory-limit", refused.data)
 

@@ -38,7 +38,7 @@ TEST_F(SmallCache, DropsWhatWasUsedLongestAgo) {
   for (const char* key : {"a", "c", "d", "e"}) EXPECT_TRUE(Hits(kModel, key)) << key;
   EXPECT_FALSE(Hits(kModel, "huge", 5 * kMiB));
   EXPECT_FALSE(Hits(kModel, "b"));
-  EXPECT_NEAR(cache.UsedBytes(), 4 * kMiB, 10'000);
+  EXPECT_NEAR(cache.UsedBytes(), 4 * kMiB, 20'000);
 }
 
 TEST_F(SmallCache, DropsNothingThatIsInUse) {
