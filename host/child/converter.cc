@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <system_error>
 
 #include "core/base/descriptor.h"
@@ -34,31 +35,34 @@ Bytes ReadAnswer(const Descriptor& file) {
   return answer;
 }
 
-// The child's whole cap is charged, so a small one is tried first: that leaves room for other work.
-SharedBytes ConvertInChild(const ModelFormat& format, ByteView file) {
+// The child's whole cap is charged. So under a budget it starts with a share that leaves room for
+// other work, and runs again with twice as much for as long as it lacks memory.
+ChildResult RunWithinBudget(const ModelFormat& format, ByteView file) {
   constexpr uint64_t kProgram = uint64_t{16} << 20;  // its code and its stack
+  constexpr uint64_t kLeast = uint64_t{32} << 20;
   const uint64_t beside_heap = kProgram + file.size();
-  const uint64_t usual = (uint64_t{32} << 20) + 32 * file.size();
   const uint64_t most = (uint64_t{1} << 30) + 64 * file.size();
   const MemoryAccount* account = CurrentLimits().memory;
-  const uint64_t room = account != nullptr ? account->Room() : UINT64_MAX;
-  const uint64_t allowed = std::min(most, std::max(room, 2 * beside_heap) - beside_heap);
+  uint64_t cap = account != nullptr
+                     ? std::clamp(account->Room() / 4, kLeast, kLeast + 32 * file.size())
+                     : most;
+  for (;;) {
+    ChildResult result =
+        RunChild({ProgramBesideThis(format.program), std::string(format.name), std::to_string(cap)},
+                 file, beside_heap + cap, std::chrono::seconds(20 + (file.size() >> 20)));
+    const bool lacked_memory = WIFEXITED(result.status) && WEXITSTATUS(result.status) == ENOMEM;
+    if (!lacked_memory || cap == most || account == nullptr) return result;
+    // Once there is no room for a step, the charge for the next run is refused.
+    const uint64_t room = account->Room() / 16 * 15;
+    cap = std::min(most, std::clamp(room - std::min(room, beside_heap), cap + cap / 4, 2 * cap));
+  }
+}
 
-  const auto run = [&](uint64_t cap) {
-    return RunChild(
-        {ProgramBesideThis(format.program), std::string(format.name), std::to_string(cap)}, file,
-        beside_heap + cap, std::chrono::seconds(20 + (file.size() >> 20)));
-  };
-  const uint64_t first = account != nullptr ? std::min(usual, allowed) : allowed;
-  ChildResult result = run(first);
-  // After any failure, since the library may take a lack of memory for a fault in the file.
-  if (result.status != 0 && first < allowed) result = run(allowed);
+SharedBytes ConvertInChild(const ModelFormat& format, ByteView file) {
+  ChildResult result = RunWithinBudget(format, file);
   if (result.status == 0) return SharedBytes::Own(std::move(result.output));
-
   constexpr size_t kMostQuoted = 300;
   const std::string_view cause = Trim(AsText(result.output).substr(0, kMostQuoted));
-  const bool lacked_memory = WIFEXITED(result.status) && WEXITSTATUS(result.status) == ENOMEM;
-  if (lacked_memory && allowed < most) const ForeignMemory more(account->Room() + kProgram);
   throw BadModel(
       fmt::format("The file cannot be read ({}). Export it again, as glTF or as FBX 2011 or later.",
                   cause.empty() ? "its reader crashed or ran out of memory" : cause));

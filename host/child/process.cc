@@ -6,16 +6,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <mutex>
 #include <system_error>
 #include <thread>
 
-#include "core/base/descriptor.h"
 #include "core/base/error.h"
 
 namespace rasterd {
@@ -83,15 +82,12 @@ std::optional<int> Process::WaitFor(std::chrono::milliseconds time, const std::s
   return late ? std::nullopt : std::optional(status);
 }
 
-uint64_t ResidentBytes(pid_t id) noexcept {
-  // Allocates nothing, as a budget asks this while it is being charged.
-  std::array<char, 128> text{};
-  fmt::format_to(text.data(), "/proc/{}/statm", id != 0 ? id : getpid());
-  const Descriptor file(open(text.data(), O_RDONLY | O_CLOEXEC));
-  if (read(file.Number(), text.data(), text.size() - 1) <= 0) return 0;
-  char* after_size = nullptr;
-  std::strtoull(text.data(), &after_size, 10);
-  return std::strtoull(after_size, nullptr, 10) * sysconf(_SC_PAGESIZE);
+uint64_t ResidentBytes(pid_t id) {
+  uint64_t mapped_pages = 0;
+  uint64_t resident_pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", id != 0 ? id : getpid())) >> mapped_pages >>
+      resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
 }
 
 }  // namespace rasterd

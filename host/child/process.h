@@ -15,7 +15,7 @@ namespace rasterd {
 std::string ProgramBesideThis(std::string_view name);
 
 // Of the memory of the process with this id that is in RAM now; 0 stands for this process.
-uint64_t ResidentBytes(pid_t id = 0) noexcept;
+uint64_t ResidentBytes(pid_t id = 0);
 
 // A child process, which is killed when this is destroyed.
 class Process {

@@ -25,11 +25,15 @@ uint64_t MemoryBudget::Reserved() const {
   return reserved_;
 }
 
+uint64_t Reservation::MostInCompany() const {
+  return budget_.total_ / 8 * (use_ == Use::kJob ? 6 : 7);
+}
+
 bool Reservation::Fits(uint64_t bytes) const {
   if (bytes <= std::max(held_, kNegligible)) return true;
   const uint64_t others = budget_.reserved_ - held_;
   const bool yields = use_ == Use::kJob && others > kNegligible;
-  return others + bytes <= (yields ? budget_.total_ / 4 * 3 : budget_.total_);
+  return others + bytes <= (yields ? MostInCompany() : budget_.total_);
 }
 
 void Reservation::UpdateHeld() {
@@ -41,8 +45,7 @@ void Reservation::UpdateHeld() {
 }
 
 void Reservation::NoteShortage(uint64_t needed, uint64_t wanted) {
-  // An eighth is left to small work, unless this is known to need it.
-  const uint64_t most = budget_.total_ / 8 * 7;
+  const uint64_t most = MostInCompany();
   next_try_ = std::max(next_try_, needed > most ? budget_.total_ : std::min(wanted, most));
   if (lacked_ == 0) used_at_shortage_ = Used();
   lacked_ = std::max<uint64_t>(lacked_, needed);
@@ -81,7 +84,7 @@ uint64_t Reservation::Room() const {
 
 void Reservation::SetAside(uint64_t least, uint64_t usual) {
   const std::lock_guard lock(budget_.mutex_);
-  const uint64_t bytes = std::max(Used() + least, std::min(Used() + usual, budget_.total_ / 8 * 7));
+  const uint64_t bytes = std::max(Used() + least, std::min(Used() + usual, MostInCompany()));
   if (!Fits(bytes)) {
     // The next try will have used a little more or less by now.
     NoteShortage(bytes, bytes + kNegligible);
@@ -106,7 +109,10 @@ bool Reservation::Await(const std::stop_token& stop) {
   // A job may run for an hour, so a request settles for what jobs leave.
   const auto wanted = [&] {
     const uint64_t left = budget_.total_ - std::min(budget_.reserved_by_jobs_, budget_.total_);
-    return use_ == Use::kRequest ? std::min(next_try_, left) : next_try_;
+    if (use_ == Use::kRequest) return std::min(next_try_, left);
+    // Other work settles for what is free, if that is well above what it had.
+    const uint64_t free = MostInCompany() - std::min(budget_.reserved_, MostInCompany());
+    return free >= needed + needed / 4 ? std::min(next_try_, free) : next_try_;
   };
   const auto is_decided = [&] { return wanted() < needed || Fits(wanted()); };
   ++budget_.waiting_;

@@ -71,6 +71,9 @@ class Reservation final : public MemoryAccount {
   // Returns whether it could set `next_try_` aside.
   bool Await(const std::stop_token& stop);
 
+  // The rest is left to small work, unless this is known to need it.
+  [[nodiscard]] uint64_t MostInCompany() const;
+
   // These need the budget's lock.
   [[nodiscard]] uint64_t Used() const { return std::max<int64_t>(balance_, 0); }
   [[nodiscard]] bool Fits(uint64_t bytes) const;

@@ -13,6 +13,7 @@
 #include "host/files/errors.h"
 #include "host/files/read_file.h"
 #include "host/files/tree.h"
+#include "host/memory/borrow.h"
 #include "host/memory/memory_budget.h"
 #include "proto/render.h"
 #include "proto/scene_file.h"
@@ -115,7 +116,7 @@ class Checker {
     if (entry.obstacle) throw Error(*entry.obstacle);
     if (template_) return template_;
     if (IsSetAside(entry.file)) return std::nullopt;
-    const SharedBytes file = ReadFile(root_ / entry.file).bytes;
+    const SharedBytes file = Borrow(ReadFile(root_ / entry.file).bytes);
     try {
       return Request::FromScene(AsText(file.view));
     } catch (const Error&) {

@@ -11,6 +11,7 @@
 #include "host/files/errors.h"
 #include "host/files/read_file.h"
 #include "host/files/tree.h"
+#include "host/memory/borrow.h"
 #include "host/memory/memory_budget.h"
 #include "server/system/resources.h"
 #include "server/system/staged_files.h"
@@ -47,7 +48,7 @@ void ComparePair(const std::array<std::string, 2>& folders, const Rules& rules, 
                  Reservation& reservation, FileComparison& file) {
   const auto open = [&](size_t side) {
     const std::string path = fs::path(folders[side]) / file.name;
-    return ImageFile{path, ReadFile(path).bytes};
+    return ImageFile{path, Borrow(ReadFile(path).bytes)};
   };
   try {
     reservation.Run(

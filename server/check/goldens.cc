@@ -8,6 +8,7 @@
 #include "host/files/errors.h"
 #include "host/files/read_file.h"
 #include "host/files/tree.h"
+#include "host/memory/borrow.h"
 #include "server/check/record.h"
 #include "server/system/staged_files.h"
 
@@ -27,7 +28,7 @@ Goldens::Goldens(const fs::path& root, const Case& entry, bool update, const Rep
 std::optional<SharedBytes> Goldens::Read(const std::string& name) {
   left_over_.erase(name);
   try {
-    return ReadFile(root_ / folder_ / name).bytes;
+    return Borrow(ReadFile(root_ / folder_ / name).bytes);
   } catch (const Error& error) {
     if (error.code == "file_not_found") {
       result_.findings.push_back({FindingKind::kMissing, name, "the golden is missing"});

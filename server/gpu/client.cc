@@ -73,6 +73,7 @@ class Session final : public GpuSession {
   ~Session() override {
     // An idle worker is nobody's work, so it must fit in what a limit leaves over.
     const MemoryAccount* account = CurrentLimits().memory;
+    const WorkScope unlimited({});
     const bool is_too_large = channel_ && account != nullptr &&
                               channel_->ResidentBytes() > (account->Room() + paid_) / 16;
     if (!in_step_ || is_too_large) channel_.reset();

@@ -135,6 +135,13 @@ class Together(LimitsTest):
                                          b"Content-Length: 999999\r\n\r\n" + bytes(60_000))
             service.get("/healthz")
 
+    def test_a_damaged_file_is_named_as_such_while_a_job_holds_most_memory(self):
+        service = Client(self, *LIMITS)
+        service.submit(CUBE | {"size": 1024, "views": {"turntable": 50_000}})
+        wait_until(lambda: service.metric("rasterd_reserved_bytes") > 100 << 20)
+        problem = service.post("/v1/render", b"<COLLADA><broken", status=422).json
+        self.assertEqual(problem["code"], "bad_model")
+
     def large_texture(self, side):
         """Of about 5,600 pixels, it takes two thirds of the limit."""
         return Row(lambda: textured_cube(grey_png(side)), 200).request()[1:]

@@ -86,6 +86,21 @@ TEST(MemoryBudget, JobsLeaveRoomForRequestsUnlessAlone) {
   job.KeepOnly(10 * kMiB);
 }
 
+TEST(MemoryBudget, AJobThatRunsAgainNeedNotWaitForEveryRequest) {
+  MemoryBudget budget(100 * kMiB, "the limit");
+  Reservation request(budget, kRequest);
+  request.Charge(60 * kMiB, 0);
+  const std::jthread waiting([&] {
+    const auto work = [&] {
+      const ForeignMemory memory(45 * kMiB);
+      EXPECT_LE(budget.Reserved(), 75 * kMiB);
+    };
+    EXPECT_EQ(Lacked(budget, kJob, work), 0);
+  });
+  while (!budget.IsAwaited()) std::this_thread::yield();
+  request.KeepOnly(10 * kMiB);
+}
+
 TEST(MemoryBudget, AWaitEndsAtAStop) {
   MemoryBudget budget(100 * kMiB, "the limit");
   Reservation holder(budget, kJob);

@@ -143,11 +143,13 @@ std::vector<ZipEntry> ReadZipDirectory(ByteView zip) {
   const size_t start = zip.size() - std::min(zip.size(), kSearched);
   std::string_view tail = AsText(zip.subspan(start));
   bool is_empty = false;
+  int tries_left = 16;  // thousands of marks may point at one long, damaged directory
   for (size_t at = 0; (at = tail.rfind(kEndMark)) != std::string_view::npos;
        tail = tail.substr(0, at)) {
     const std::optional<ByteView> records = RecordsFor(zip, start + at);
     if (!records) continue;
     is_empty = is_empty || records->empty();
+    if (!records->empty() && tries_left-- == 0) break;
     if (auto entries = ReadEntries(*records); entries && !entries->empty())
       return std::move(*entries);
   }
