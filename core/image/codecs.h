@@ -22,8 +22,6 @@ struct PixelRows {
   [[nodiscard]] Rgba8* Row(size_t y) const { return pixels + y * stride; }
 };
 
-
-
 [[noreturn]] void ThrowDamagedImage(std::string_view format, std::string_view cause);
 // Throws unless both sides are from 1 to kMaxImageSide, and there are at most `most_pixels`: all
 // that a file of its length can hold.
@@ -41,9 +39,10 @@ void DecodeJpeg(ByteView bytes, const PixelRows& rows);
 ImageSize MeasureWebp(ByteView bytes);
 void DecodeWebp(ByteView bytes, const PixelRows& rows);
 
-// BMP and TGA.
+// BMP and TGA. It also decodes irregular PNGs.
 ImageSize MeasureWithStb(ByteView bytes);
 void DecodeWithStb(ByteView bytes, const PixelRows& rows);
+void DecodePng16WithStb(ByteView bytes, ImageSize size, std::span<uint8_t> values);
 
 // A whole file of the kind that TgaCanvas writes.
 bool IsPlainTga(ByteView bytes);

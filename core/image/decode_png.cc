@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "core/base/error.h"
 #include "core/image/codecs.h"
 #include "core/image/png_rows.h"
 
@@ -70,14 +71,18 @@ void ExpandWords(const uint8_t* in, std::span<Rgba16> out) {
   for (size_t x = 0; x < out.size(); ++x) {
     const auto at = [&](size_t channel) { return SampleAt(in, x * kChannels + channel); };
     const uint16_t alpha = kChannels % 2 == 0 ? at(kChannels - 1) : UINT16_MAX;
-    out[x] = kChannels < 3 ? Rgba16{at(0), at(0), at(0), alpha} : Rgba16{at(0), at(1), at(2), alpha};
+    out[x] =
+        kChannels < 3 ? Rgba16{at(0), at(0), at(0), alpha} : Rgba16{at(0), at(1), at(2), alpha};
   }
 }
 
 class Expander {
  public:
   explicit Expander(const PngFile& file)
-      : depth_(file.depth), channels_(file.Channels()), palette_(PaletteOf(file)), key_(ColorKeyOf(file)) {}
+      : depth_(file.depth),
+        channels_(file.Channels()),
+        palette_(PaletteOf(file)),
+        key_(ColorKeyOf(file)) {}
 
   // For 16-bit samples only.
   void Expand(const uint8_t* in, std::span<Rgba16> out) const {
@@ -127,19 +132,34 @@ void Decode(const PngFile& file, Pixel* pixels, size_t stride) {
   });
 }
 
+// False for a file that is left to stb, which reads some that break the rules, and needs more
+// memory.
+template <class Pixel>
+bool TryDecode(const PngFile& file, Pixel* pixels, size_t stride) {
+  try {
+    Decode(file, pixels, stride);
+    return true;
+  } catch (const Error& error) {
+    if (file.IsUsual() || error.kind != ErrorKind::kInvalid) throw;
+    return false;
+  }
+}
+
 }  // namespace
 
 ImageSize MeasurePng(ByteView bytes) { return PngFile(bytes).size; }
 
 void DecodePng(ByteView bytes, const PixelRows& rows) {
-  Decode(PngFile(bytes), rows.pixels, rows.stride);
+  if (!TryDecode(PngFile(bytes), rows.pixels, rows.stride)) DecodeWithStb(bytes, rows);
 }
 
 SharedBytes DecodePng16(ByteView bytes) {
   const PngFile file(bytes);
   if (file.depth != 16) ThrowDamagedImage("PNG", "bad header");
   Bytes values(sizeof(Rgba16) * file.size.width * file.size.height);
-  Decode(file, reinterpret_cast<Rgba16*>(values.data()), file.size.width);
+  if (!TryDecode(file, reinterpret_cast<Rgba16*>(values.data()), file.size.width)) {
+    DecodePng16WithStb(bytes, file.size, values);
+  }
   return SharedBytes::Own(std::move(values));
 }
 

@@ -1,12 +1,14 @@
-#include <new>
-#include <list>
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <list>
 #include <memory>
+#include <new>
 
-#include "core/base/work_limits.h"
 #include "core/base/error.h"
+#include "core/base/interrupt.h"
+#include "core/base/stopping.h"
+#include "core/base/work_limits.h"
 #include "core/image/codecs.h"
 
 namespace {
@@ -14,14 +16,27 @@ namespace {
 // stb's memory: charged, and freed even if an exception leaves stb, which is compiled as C++ here.
 class StbHeap {
  public:
-  StbHeap() { current = this; }
+  explicit StbHeap(size_t largest_growth) : largest_growth_(largest_growth) { current = this; }
   StbHeap(const StbHeap&) = delete;
   StbHeap& operator=(const StbHeap&) = delete;
   ~StbHeap() { current = nullptr; }
 
-  static void* Allocate(size_t size) { return current->blocks_.emplace_back(size).memory.get(); }
+  static void* Allocate(size_t size) {
+    void* memory = nullptr;
+    rasterd::Uninterrupted([&] { memory = current->blocks_.emplace_back(size).memory.get(); });
+    return memory;
+  }
+  static void* Grow(void* memory, size_t old_size, size_t size) {
+    if (size > current->largest_growth_) return nullptr;
+    void* grown = Allocate(size);
+    if (memory != nullptr) std::memcpy(grown, memory, std::min(old_size, size));
+    Free(memory);
+    return grown;
+  }
   static void Free(const void* memory) {
-    current->blocks_.remove_if([&](const Block& block) { return block.memory.get() == memory; });
+    rasterd::Uninterrupted([&] {
+      current->blocks_.remove_if([&](const Block& block) { return block.memory.get() == memory; });
+    });
   }
 
  private:
@@ -36,6 +51,8 @@ class StbHeap {
   };
 
   static inline thread_local StbHeap* current = nullptr;
+  // stb grows a block for as long as a PNG's data inflates, whatever the size of the image.
+  size_t largest_growth_;
   std::list<Block> blocks_;
 };
 
@@ -45,11 +62,12 @@ class StbHeap {
 #define STB_IMAGE_STATIC
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
+#define STBI_ONLY_PNG
 #define STBI_ONLY_BMP
 #define STBI_ONLY_TGA
 #define STBI_ASSERT(condition)
 #define STBI_MALLOC(size) StbHeap::Allocate(size)
-#define STBI_REALLOC(memory, size) nullptr  // only other formats would call it
+#define STBI_REALLOC_SIZED(memory, old_size, size) StbHeap::Grow(memory, old_size, size)
 #define STBI_FREE(memory) StbHeap::Free(memory)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #ifdef __clang_analyzer__
@@ -67,7 +85,6 @@ struct Stream {
   bool overrun = false;
 
   ByteView Take(int count) {
-ThrowIfStopped();
     const ByteView taken = rest.first(std::min<size_t>(count, rest.size()));
     rest = rest.subspan(taken.size());
     return taken;
@@ -87,7 +104,26 @@ constexpr stbi_io_callbacks kStreamCallbacks = {
     .eof = [](void* user) { return static_cast<Stream*>(user)->rest.empty() ? 1 : 0; },
 };
 
-
+// Gives `use` the RGBA samples.
+template <class Load, class Use>
+void LoadRgba(Load load, ByteView bytes, ImageSize expected, const Use& use) {
+  const size_t pixel_count = size_t{1} * expected.width * expected.height;
+  // Blocks double, and hold the file or up to eight bytes for each pixel.
+  const size_t most_bytes = bytes.size() + 8 * pixel_count;
+  const StbHeap heap(4 * most_bytes + (1 << 16));
+  Stream stream{bytes};
+  ImageSize size;
+  const void* pixels = nullptr;
+  RunInterruptibly(most_bytes, [&] {
+    pixels = load(&kStreamCallbacks, &stream, &size.width, &size.height, nullptr, 4);
+  });
+  if (stream.overrun) ThrowDamagedImage("image", "it is cut short");
+  if (pixels == nullptr || size.width != expected.width || size.height != expected.height) {
+    const char* cause = stbi_failure_reason();
+    ThrowDamagedImage("image", pixels != nullptr || cause == nullptr ? "bad header" : cause);
+  }
+  use(static_cast<const uint8_t*>(pixels));
+}
 
 }  // namespace
 
@@ -106,20 +142,21 @@ ImageSize MeasureWithStb(ByteView bytes) {
 }
 
 void DecodeWithStb(ByteView bytes, const PixelRows& rows) {
-  const StbHeap heap;
-Stream stream{bytes};
-ImageSize size;
-const uint8_t* pixels = stbi_load_from_callbacks(&kStreamCallbacks, &stream, &size.width, &size.height, nullptr, 4);
-if (stream.overrun) ThrowDamagedImage("image", "it is cut short");
-if (pixels == nullptr || size.width != rows.size.width || size.height != rows.size.height) {
-const char* cause = stbi_failure_reason();
-ThrowDamagedImage("image", pixels != nullptr || cause == nullptr ? "bad header" : cause);
+  LoadRgba(stbi_load_from_callbacks, bytes, rows.size, [&](const uint8_t* pixels) {
+    const size_t row_bytes = rows.size.width * sizeof(Rgba8);
+    for (int y = 0; y < rows.size.height; ++y) {
+      ThrowIfStopped();
+      std::memcpy(rows.Row(y), pixels + y * row_bytes, row_bytes);
+    }
+  });
 }
-const size_t row_bytes = size.width * sizeof(Rgba8);
-for (int y = 0; y < size.height; ++y) {
-ThrowIfStopped();
-std::memcpy(rows.Row(y), pixels + y * row_bytes, row_bytes);
-}
+
+void DecodePng16WithStb(ByteView bytes, ImageSize size, std::span<uint8_t> values) {
+  // stb counts the bytes of its result in an int.
+  if (values.size() > INT32_MAX) ThrowDamagedImage("PNG", "bad chunks or compressed data");
+  LoadRgba(stbi_load_16_from_callbacks, bytes, size, [&](const uint8_t* samples) {
+    CopyBytes({samples, values.size()}, values.data());
+  });
 }
 
 }  // namespace rasterd

@@ -11,9 +11,10 @@
 #include <new>
 #include <vector>
 
-#include "core/base/work_limits.h"
-#include "core/base/stopping.h"
+#include "core/base/interrupt.h"
 #include "core/base/parallel.h"
+#include "core/base/stopping.h"
+#include "core/base/work_limits.h"
 
 // Both libraries run at their fastest level, which still beats stb's own compressor on size.
 // libdeflate is the faster on detail. zlib is the faster on runs of zeros, as a background filters
@@ -39,13 +40,17 @@ bool IsMostlyZeros(ByteView bytes) {
 }
 
 Bytes DeflateWhole(ByteView bytes) {
-const ForeignMemory memory(kCompressorMemory);
+  const ForeignMemory memory(kCompressorMemory);
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
       libdeflate_alloc_compressor(kFastest), libdeflate_free_compressor);
   if (!deflater) throw std::bad_alloc();
   Bytes stream(libdeflate_zlib_compress_bound(deflater.get(), bytes.size()));
-  stream.resize(libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(), stream.data(),
-                                         stream.size()));
+  size_t size = 0;
+  RunInterruptibly(bytes.size(), [&] {
+    size = libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(), stream.data(),
+                                    stream.size());
+  });
+  stream.resize(size);
   return stream;
 }
 
@@ -55,7 +60,7 @@ constexpr size_t kStripBytes = 65000;
 // Bare deflate blocks that end on a whole byte.
 std::vector<uint8_t> DeflateStrip(ByteView strip, bool is_last) {
   constexpr int kMemoryLevel = 8;
-const ForeignMemory memory(kCompressorMemory);
+  const ForeignMemory memory(kCompressorMemory);
   z_stream stream{};
   if (deflateInit2(&stream, kFastest, Z_DEFLATED, -MAX_WBITS, kMemoryLevel, Z_DEFAULT_STRATEGY) !=
       Z_OK) {
@@ -81,12 +86,12 @@ Bytes DeflateInStrips(ByteView bytes) {
   });
   Bytes stream = {0x78, 0x01};  // a zlib header for the fastest level
   size_t size = stream.size() + sizeof(uint32_t);
-for (const auto& strip : strips) size += strip.size();
-stream.reserve(size);
-for (const auto& strip : strips) {
-ThrowIfStopped();
-AppendBytes(stream, strip);
-}
+  for (const auto& strip : strips) size += strip.size();
+  stream.reserve(size);
+  for (const auto& strip : strips) {
+    ThrowIfStopped();
+    AppendBytes(stream, strip);
+  }
   const uint32_t checksum = libdeflate_adler32(1, bytes.data(), bytes.size());
   for (int shift = 24; shift >= 0; shift -= 8) stream.push_back(checksum >> shift & 0xFF);
   return stream;

@@ -74,7 +74,7 @@ Bytes EncodeWebp(const Image<Rgba8>& image) {
   picture.user_data = &session;
   WebPConfig config;
   bool encoded = false;
-  session.Run([&] {
+  session.Run(image.pixels.size() * sizeof(Rgba8), [&] {
     encoded = std::max(image.width, image.height) <= WEBP_MAX_DIMENSION &&
               WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, kLossyQuality) != 0 &&
               Import(image, picture) && WebPEncode(&config, &picture) != 0;

@@ -2,6 +2,8 @@
 #include <csetjmp>
 #include <exception>
 
+#include "core/base/interrupt.h"
+
 namespace rasterd {
 
 // An exception may not pass through a C library, so one from a callback jumps over it.
@@ -18,7 +20,7 @@ class ForeignCalls {
   template <class Work>
   void Guard(const Work& work) {
     try {
-      work();
+      Uninterrupted(work);
       return;
     } catch (...) {
       exception_ = std::current_exception();

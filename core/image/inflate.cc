@@ -8,6 +8,7 @@
 #include <array>
 #include <new>
 
+#include "core/base/interrupt.h"
 #include "core/base/stopping.h"
 
 namespace rasterd {
@@ -21,7 +22,8 @@ Inflater::Inflater(ByteView packed, DeflateFraming framing)
     : window_(kZlibMemory),
       rest_(packed),
       stream_(std::make_unique<z_stream>()),
-      status_(inflateInit2(stream_.get(), framing == DeflateFraming::kBare ? -MAX_WBITS : MAX_WBITS)) {
+      status_(
+          inflateInit2(stream_.get(), framing == DeflateFraming::kBare ? -MAX_WBITS : MAX_WBITS)) {
   if (status_ != Z_OK) throw std::bad_alloc();
 }
 
@@ -51,23 +53,18 @@ bool Inflater::Finish() {
   return Fill(excess) == 0 && status_ == Z_STREAM_END;
 }
 
-// libdeflate cannot be stopped. These take it up to half a second, and hold an 8K texture.
-bool InflatesAtOnce(size_t packed_bytes, size_t bytes) {
-  return packed_bytes <= size_t{64} << 20 && bytes <= size_t{320} << 20;
-}
-
 bool Inflate(ByteView packed, DeflateFraming framing, std::span<uint8_t> into) {
-  if (!InflatesAtOnce(packed.size(), into.size())) {
-    Inflater inflater(packed, framing);
-    return inflater.Read(into) && inflater.Finish();
-  }
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   if (!inflater) throw std::bad_alloc();
-  const auto decompress = framing == DeflateFraming::kBare ? libdeflate_deflate_decompress
-                                                           : libdeflate_zlib_decompress;
-  return decompress(inflater.get(), packed.data(), packed.size(), into.data(), into.size(),
-                    nullptr) == LIBDEFLATE_SUCCESS;
+  const auto decompress =
+      framing == DeflateFraming::kBare ? libdeflate_deflate_decompress : libdeflate_zlib_decompress;
+  libdeflate_result result = LIBDEFLATE_BAD_DATA;
+  RunInterruptibly(packed.size() + into.size(), [&] {
+    result =
+        decompress(inflater.get(), packed.data(), packed.size(), into.data(), into.size(), nullptr);
+  });
+  return result == LIBDEFLATE_SUCCESS;
 }
 
 uint32_t Crc32(ByteView bytes) {

@@ -13,7 +13,7 @@ namespace rasterd {
 // A zlib stream is a bare one with a header and a checksum.
 enum class DeflateFraming { kBare, kZlib };
 
-// Inflates a stream piece by piece, and can be stopped.
+// Inflates a stream piece by piece.
 class Inflater {
  public:
   // `packed` must outlive this.
@@ -35,10 +35,8 @@ class Inflater {
   int status_;
 };
 
-// Whether Inflate takes such a stream in one call, which is three times as fast as an Inflater.
-bool InflatesAtOnce(size_t packed_bytes, size_t bytes);
-
-// Fills `into`. False if the stream is damaged or has another length.
+// Fills `into`, three times as fast as an Inflater. False if the stream is damaged or has another
+// length.
 bool Inflate(ByteView packed, DeflateFraming framing, std::span<uint8_t> into);
 
 // As PNG and zip use it.

@@ -71,7 +71,8 @@ void UnfilterChain(const uint8_t* in, const uint8_t* above, uint8_t* out, size_t
 }
 
 template <size_t kPixel>
-void Unfilter(PngFilter filter, const uint8_t* in, const uint8_t* above, uint8_t* out, size_t size) {
+void Unfilter(PngFilter filter, const uint8_t* in, const uint8_t* above, uint8_t* out,
+              size_t size) {
   switch (filter) {
     case PngFilter::kNone:
       std::memcpy(out, in, size);
@@ -99,37 +100,42 @@ void Unfilter(PngFilter filter, const uint8_t* in, const uint8_t* above, uint8_t
   }
 }
 
-
 // A sub-image: its first pixel, and the distances between its pixels.
 struct Pass {
   int x, y, across, down;
 };
 constexpr std::array<Pass, 1> kWhole = {{{0, 0, 1, 1}}};
-constexpr std::array<Pass, 7> kAdam7 = {
-    {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}}};
+constexpr std::array<Pass, 7> kAdam7 = {{{0, 0, 8, 8},
+                                         {4, 0, 8, 8},
+                                         {0, 4, 4, 8},
+                                         {2, 0, 4, 4},
+                                         {0, 2, 2, 4},
+                                         {1, 0, 2, 2},
+                                         {0, 1, 1, 2}}};
 
 void Require(bool sound) {
   if (!sound) ThrowDamagedImage("PNG", "bad compressed data");
 }
 
-// Nearly every texture is of such a kind, and inflating it is most of a thumbnail's time.
-bool IsUsual(const PngFile& file) {
-  const bool has_color_key = !file.transparency.empty() &&
-                             (file.color == PngColor::kGrey || file.color == PngColor::kRgb);
-  return file.depth == 8 && !file.interlaced && !has_color_key;
+// It holds an 8K texture. A larger picture is inflated row by row, to save memory.
+constexpr size_t kMostInflatedAtOnce = size_t{320} << 20;
+
+bool HasSoundColors(const PngFile& file) {
+  const size_t entries = file.palette.size() / 3;
+  const size_t alphas = file.transparency.size();
+  if (entries > 256 || file.palette.size() % 3 != 0) return false;
+  if (file.color == PngColor::kPalette) return entries > 0 && alphas <= entries;
+  return alphas == 0 || (file.Channels() % 2 == 1 && alphas == size_t{2} * file.Channels());
 }
 
-// The inflated data, row by row. Of an unusual kind, nothing after the last row is checked.
+// The inflated data, row by row.
 class FilteredRows {
  public:
-  explicit FilteredRows(const PngFile& file) : checks_end_(IsUsual(file)) {
+  explicit FilteredRows(const PngFile& file) {
     const ByteView packed = Join(file.data);
     const size_t size = (size_t{1} * file.size.width * file.Channels() + 1) * file.size.height;
-    if (!IsUsual(file)) {
-      constexpr size_t kZlibHeader = 2;
-      Require(packed.size() > kZlibHeader);
-      inflater_.emplace(packed.subspan(kZlibHeader), DeflateFraming::kBare);
-    } else if (InflatesAtOnce(packed.size(), size)) {
+    Require(file.IsUsual() || file.regular);
+    if (file.IsUsual() && size <= kMostInflatedAtOnce) {
       inflated_.resize(size);
       Require(Inflate(packed, DeflateFraming::kZlib, inflated_));
     } else {
@@ -144,7 +150,7 @@ class FilteredRows {
     return inflated_.data();
   }
 
-  void Finish() { Require(!inflater_ || !checks_end_ || inflater_->Finish()); }
+  void Finish() { Require(!inflater_ || inflater_->Finish()); }
 
  private:
   ByteView Join(const std::vector<ByteView>& pieces) {
@@ -159,7 +165,6 @@ class FilteredRows {
     return joined_;
   }
 
-  bool checks_end_;
   Bytes joined_;
   std::optional<Inflater> inflater_;
   Bytes inflated_;  // one row, or with no inflater, all
@@ -170,13 +175,20 @@ class FilteredRows {
 
 PngFile::PngFile(ByteView bytes) {
   ByteView header;
+  bool in_order = true;
+  bool ended = false;
   for (size_t at = kSignatureSize; at + kChunkOverhead <= bytes.size();) {
     ThrowIfStopped();
     const size_t length = BigEndian32(&bytes[at]);
     const std::string_view type = AsText(bytes.subspan(at + 4, 4));
-    if (type == "IEND") break;
+    ended = type == "IEND";
+    if (ended) break;
     if (length > bytes.size() - at - kChunkOverhead) ThrowDamagedImage("PNG", "it is cut short");
     const ByteView body = bytes.subspan(at + 8, length);
+    const bool is_ancillary = (type[0] & 32) != 0;
+    in_order = in_order && (header.empty()                     ? type == "IHDR"
+                            : type == "PLTE" || type == "tRNS" ? data.empty()
+                                                               : is_ancillary || type == "IDAT");
     if (type == "IHDR" && header.empty()) header = body;
     if (type == "PLTE") palette = body;
     if (type == "tRNS") transparency = body;
@@ -190,6 +202,14 @@ PngFile::PngFile(ByteView bytes) {
   depth = header[8];
   color = static_cast<PngColor>(header[9]);
   interlaced = header[12] != 0;
+  regular = in_order && ended && header[10] == 0 && header[11] == 0 && header[12] <= 1 &&
+            HasSoundColors(*this);
+}
+
+bool PngFile::IsUsual() const {
+  const bool has_color_key =
+      !transparency.empty() && (color == PngColor::kGrey || color == PngColor::kRgb);
+  return depth == 8 && !interlaced && !has_color_key && Channels() > 0;
 }
 
 int PngFile::Channels() const {
@@ -207,7 +227,8 @@ void ForEachPngRow(const PngFile& file, const std::function<void(const PngRow&)>
   if (pixel_bits == 0) ThrowDamagedImage("PNG", "bad header");
   // By the whole bytes in a pixel.
   constexpr std::array<decltype(&Unfilter<1>), 9> kUnfilters = {
-      Unfilter<1>, Unfilter<1>, Unfilter<2>, Unfilter<3>, Unfilter<4>, nullptr, Unfilter<6>, nullptr, Unfilter<8>};
+      Unfilter<1>, Unfilter<1>, Unfilter<2>, Unfilter<3>, Unfilter<4>,
+      nullptr,     Unfilter<6>, nullptr,     Unfilter<8>};
   FilteredRows filtered(file);
   for (const Pass& pass : file.interlaced ? std::span<const Pass>(kAdam7) : kWhole) {
     const int width = (file.size.width - pass.x + pass.across - 1) / pass.across;
@@ -218,7 +239,8 @@ void ForEachPngRow(const PngFile& file, const std::function<void(const PngRow&)>
     for (int y = pass.y; y < file.size.height; y += pass.down) {
       ThrowIfStopped();
       const uint8_t* in = filtered.Take(size + 1);
-      kUnfilters[pixel_bits / 8](static_cast<PngFilter>(in[0]), in + 1, above.data(), row.data(), size);
+      kUnfilters[pixel_bits / 8](static_cast<PngFilter>(in[0]), in + 1, above.data(), row.data(),
+                                 size);
       visit({row.data(), width, y, pass.x, pass.across});
       std::swap(row, above);
     }

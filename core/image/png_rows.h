@@ -17,11 +17,14 @@ struct PngFile {
 
   // Samples in a pixel; 0 if there is no such kind of PNG.
   [[nodiscard]] int Channels() const;
+  // Nearly every texture is of such a kind, and inflating it is most of a thumbnail's time.
+  [[nodiscard]] bool IsUsual() const;
 
   ImageSize size;
   int depth = 0;  // bits in a sample
   PngColor color = PngColor::kGrey;
   bool interlaced = false;
+  bool regular = false;  // its chunks keep to the specification, which Apple's CgBI does not
   ByteView palette;
   ByteView transparency;
   std::vector<ByteView> data;
@@ -36,7 +39,7 @@ struct PngRow {
   int step;
 };
 
-// Throws if the data is damaged.
+// Throws if the data is damaged, or the file is neither usual nor regular.
 void ForEachPngRow(const PngFile& file, const std::function<void(const PngRow&)>& visit);
 
 }  // namespace rasterd

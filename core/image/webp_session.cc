@@ -1,6 +1,9 @@
 // libwebp has no allocation hooks, and what it needs varies tenfold with the picture. So the linker
-// sends its three allocation functions here: see CMakeLists.txt.
+// sends its three allocation functions here: see CMakeLists.txt. It also sends the calls in which
+// the library must not be interrupted: its tables are made under locks, and qsort allocates.
 #include "core/image/webp_session.h"
+
+#include <pthread.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -55,9 +58,32 @@ void* __wrap_WebPSafeCalloc(uint64_t count, size_t size) {
 }
 
 void __wrap_WebPSafeFree(void* block) {
-  if (current == nullptr || block == nullptr) return std::free(block);
-  current->Forget(block);
-  Free(block);
+  if (block == nullptr) return;
+  if (current == nullptr) return std::free(block);
+  Uninterrupted([&] {
+    current->Forget(block);
+    Free(block);
+  });
+}
+
+decltype(qsort) __real_qsort;
+decltype(pthread_mutex_lock) __real_pthread_mutex_lock;
+decltype(pthread_mutex_unlock) __real_pthread_mutex_unlock;
+
+void __wrap_qsort(void* items, size_t count, size_t size,
+                  int (*compare)(const void*, const void*)) {
+  Uninterrupted([&] { __real_qsort(items, count, size, compare); });
+}
+
+int __wrap_pthread_mutex_lock(pthread_mutex_t* mutex) {
+  HoldInterrupts();
+  return __real_pthread_mutex_lock(mutex);
+}
+
+int __wrap_pthread_mutex_unlock(pthread_mutex_t* mutex) {
+  const int status = __real_pthread_mutex_unlock(mutex);
+  ReleaseInterrupts();
+  return status;
 }
 
 }  // extern "C"

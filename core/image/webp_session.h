@@ -16,6 +16,12 @@ class WebpSession : public ForeignCalls {
   WebpSession& operator=(const WebpSession&) = delete;
   ~WebpSession();
 
+  // `bytes` is as for RunInterruptibly.
+  template <class Calls>
+  void Run(size_t bytes, const Calls& calls) {
+    RunInterruptibly(bytes, [&] { ForeignCalls::Run(calls); });
+  }
+
   void* Take(uint64_t count, size_t size);
   void Forget(void* block);
 

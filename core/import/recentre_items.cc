@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "core/base/error.h"
 #include "core/import/recentre.h"
+#include "core/mesh/vertices.h"
 
 namespace rasterd {
 
@@ -21,8 +21,12 @@ void RecentreItems(std::span<Item> items) {
     if (box.IsEmpty() || Length(box.Centre()) <= kFarInSizes * Length(box.Size())) continue;
     Moved& moved = moved_meshes[item.mesh];
     if (!moved.mesh) {
-      ThrowIfStopped();
-      Mesh copy = *item.mesh;
+      const Mesh& mesh = *item.mesh;
+      Mesh copy = {
+          .topology = mesh.topology,
+          .indices = MakeBuffer(mesh.indices.size(), [&](size_t i) { return mesh.indices[i]; }),
+          .point_size = mesh.point_size};
+      GatherVertices(mesh, IndicesInOrder(mesh.positions.size()), copy);
       Recentred placed = Recentre(std::move(copy.positions));
       copy.positions = std::move(placed.positions);
       moved = {FinishMesh(std::move(copy)), placed.origin};

@@ -43,8 +43,8 @@ bool Scanner::ReadUnusualNumber(double& value) {
 
 bool Scanner::SkipLineJoint() {
   Scanner after = *this;
-  after.Skip(1);
-  while (after.Peek() == ' ' || after.Peek() == '\t') after.Skip(1);
+  after.Advance();
+  while (after.Peek() == ' ' || after.Peek() == '\t') after.Advance();
   if (!IsLineEnd(after.Peek())) return false;
   after.Take('\r');
   after.Take('\n');

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 
 namespace rasterd {
@@ -35,15 +36,15 @@ class Scanner {
 
   void SkipBlanks() {
     do {
-      while (at_ != end_ && IsSpace(*at_) && !IsLineEnd(*at_)) ++at_;
+      while (at_ != end_ && IsSpace(*at_) && !IsLineEnd(*at_)) Advance();
     } while (Peek() == '\\' && SkipLineJoint());
   }
   void SkipSpace() {
-    while (at_ != end_ && IsSpace(*at_)) ++at_;
+    while (at_ != end_ && IsSpace(*at_)) Advance();
   }
   // Stops at the line's end.
   void SkipRestOfLine() {
-    while (at_ != end_ && !IsLineEnd(*at_)) ++at_;
+    while (at_ != end_ && !IsLineEnd(*at_)) Advance();
   }
   // True before a comment, too.
   bool AtLineEnd() {
@@ -55,7 +56,7 @@ class Scanner {
   std::string_view ReadWord() {
     SkipBlanks();
     const char* start = at_;
-    while (at_ != end_ && !IsSpace(*at_)) ++at_;
+    while (at_ != end_ && !IsSpace(*at_)) Advance();
     return {start, at_};
   }
   // Without the blanks around it.
@@ -86,6 +87,13 @@ class Scanner {
   bool ReadNumber(double& value);
 
  private:
+  // One word, comment or run of blanks may be gigabytes long.
+  void Advance() {
+    constexpr uintptr_t kBytesBetweenChecks = 1 << 20;
+    if (reinterpret_cast<uintptr_t>(++at_) % kBytesBetweenChecks == 0) [[unlikely]]
+      ThrowIfStopped();
+  }
+
   bool SkipLineJoint();
   bool ReadUnusualNumber(double& value);
 

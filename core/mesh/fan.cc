@@ -11,6 +11,9 @@ namespace rasterd {
 inline void Fan::Collect(std::span<const uint32_t> corners) {
   blades_.clear();
   spokes_.clear();
+  // Growing would copy a huge fan in one step.
+  blades_.reserve(corners.size());
+  spokes_.reserve(2 * corners.size());
   StopCheck check;
   for (const uint32_t corner : corners) {
     check.Step();
@@ -69,6 +72,7 @@ inline void Fan::JoinAcrossEdges() {
     check.Step();
     size_t slot = (spokes_[spoke] * 0x9E3779B1U) >> shift;
     while (latest_[slot] != kNone && spokes_[latest_[slot]] != spokes_[spoke]) {
+      check.Step();  // indices can be chosen to collide
       slot = (slot + 1) & (slots - 1);
     }
     uint32_t other = earlier_[spoke] = std::exchange(latest_[slot], spoke);
@@ -88,6 +92,7 @@ inline void Fan::SumPatches() {
     blades_[blade.parent].normal += blade.facet.cross * weight;
   }
   for (uint32_t i = 0; i < blades_.size(); ++i) {
+    check.Step();
     if (blades_[i].parent == i) blades_[i].normal = Direction(blades_[i].normal);
   }
 }

@@ -67,6 +67,8 @@ Buffer<Vec3f> Smooth(Mesh& mesh, Creases creases) {
   });
   std::vector<Vec3f> normals;
   Buffer<uint32_t> originals;
+  normals.reserve(copies.keys.size());
+  originals.reserve(copies.keys.size());
   StopCheck check;
   for (const IndexTriple& copy : copies.keys) {
     check.Step();

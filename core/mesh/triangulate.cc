@@ -61,11 +61,7 @@ bool FanFits(std::span<const Vec3f> corners, const Projection& project) {
 class EarClipper {
  public:
   EarClipper(std::span<const Vec3f> corners, const Projection& project, std::span<uint32_t> out)
-      : out_(out.data()),
-        left_(corners.size()),
-        steps_(std::clamp(kFewSteps, kUsualStepsPerCorner * std::ssize(corners),
-                          kStepsPerCorner * std::ssize(corners))),
-        spare_steps_(kStepsPerCorner * std::ssize(corners) - steps_) {
+      : out_(out.data()), left_(corners.size()), steps_(kStepsPerCorner * std::ssize(corners)) {
     const auto count = static_cast<uint32_t>(corners.size());
     ring_.reserve(count);
 
@@ -84,10 +80,6 @@ class EarClipper {
     uint32_t corner = 0;
     size_t misses = 0;
     while (left_ > 2) {
-      if (steps_ < 0 && spare_steps_ > 0) {
-        if (!PlainlyCrossesItself()) steps_ += spare_steps_;
-        spare_steps_ = 0;
-      }
       // A polygon that crosses itself may have no ear; then any convex corner goes, then any.
       const bool forced = left_ == 3 || steps_ < 0 || misses > 2 * left_;
       const uint32_t next = ring_[corner].next;
@@ -107,9 +99,6 @@ class EarClipper {
  private:
   // Far more than real outlines need. It bounds the time that any polygon takes.
   static constexpr int64_t kStepsPerCorner = 4000;
-  // A polygon that has taken both of these gets the rest only if it may be sound.
-  static constexpr int64_t kUsualStepsPerCorner = 100;
-  static constexpr int64_t kFewSteps = 40'000'000;
 
   struct Corner {
     Point point;
@@ -135,25 +124,6 @@ class EarClipper {
   [[nodiscard]] double TurnAt(uint32_t index) const {
     const Corner& corner = ring_[index];
     return Turn(ring_[corner.previous].point, corner.point, ring_[corner.next].point);
-  }
-
-  // Tests a few of the outline's edges against all the others.
-  bool PlainlyCrossesItself() {
-    constexpr size_t kSampled = 32;
-    const auto straddle = [](Point a, Point b, Point c, Point d) {
-      return Turn(a, b, c) * Turn(a, b, d) < 0;
-    };
-    for (size_t i = 1; i < ring_.size(); i += ring_.size() / kSampled + 1) {
-      const Point a = ring_[i - 1].point;
-      const Point b = ring_[i].point;
-      for (size_t k = 1; k < ring_.size(); ++k) {
-        check_.Step();
-        const Point c = ring_[k - 1].point;
-        const Point d = ring_[k].point;
-        if (straddle(a, b, c, d) && straddle(c, d, a, b)) return true;
-      }
-    }
-    return false;
   }
 
   void BuildTree(std::span<Entry> range) {
@@ -243,7 +213,6 @@ class EarClipper {
   uint32_t* out_;
   size_t left_;
   int64_t steps_;
-  int64_t spare_steps_;
   StopCheck check_;
 };
 

@@ -103,7 +103,10 @@ class KeyTable {
           return (slot & ~mask) == mark && KeyBits(keys_[slot & mask]) == KeyBits(keys[first + i]);
         };
         uint32_t place = hashes[i] & mask;
-        while (slots_[place] != kFree && !holds_key(slots_[place])) place = (place + 1) & mask;
+        while (slots_[place] != kFree && !holds_key(slots_[place])) {
+          check.Step();  // keys can be chosen to collide
+          place = (place + 1) & mask;
+        }
         const uint32_t slot = slots_[place];
         slots_[place] = mark | visit(first + i, slot == kFree ? kFree : slot & mask);
       }

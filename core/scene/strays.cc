@@ -109,6 +109,7 @@ MeshPointer Trim(const MeshPointer& mesh, Warnings& warnings) {
   const Bounds body = is_cloud ? BodyOfCloud(*mesh) : BodyOfTriangles(*mesh);
   if (Holds(body, mesh->bounds.low) && Holds(body, mesh->bounds.high)) return mesh;
   Mesh kept = {.topology = Topology::kPoints};
+  kept.positions.reserve(mesh->positions.size());
   size_t outliers = 0;
   StopCheck check;
   for (const Vec3f position : mesh->positions) {

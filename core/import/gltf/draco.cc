@@ -16,6 +16,32 @@
 #include "core/import/gltf/octahedron.h"
 
 namespace rasterd::gltf {
+namespace {
+
+// The decoder owns objects, so it cannot be jumped out of. But each of its stages begins by
+// allocating, and it survives a refusal: so stopped work is refused memory.
+class RefusingWhenStopped : public MemoryAccount {
+ public:
+  void Charge(uint64_t bytes, uint64_t overdraft) override {
+    const bool may_refuse = overdraft != UINT64_MAX;
+    if (may_refuse && outer_.stop.stop_requested()) throw MemoryShortage(bytes, 0, "stopped work");
+    if (outer_.memory != nullptr) outer_.memory->Charge(bytes, overdraft);
+  }
+  void Credit(uint64_t bytes) noexcept override {
+    if (outer_.memory != nullptr) outer_.memory->Credit(bytes);
+  }
+  void Check() const override {
+    if (outer_.memory != nullptr) outer_.memory->Check();
+  }
+  [[nodiscard]] uint64_t Room() const override {
+    return outer_.memory != nullptr ? outer_.memory->Room() : UINT64_MAX;
+  }
+
+ private:
+  const WorkLimits& outer_ = CurrentLimits();
+};
+
+}  // namespace
 
 DracoCounts MeasureDraco(const Field& extension, ByteView packed) {
   const auto require = [&](bool sound) {
@@ -52,9 +78,12 @@ DracoGeometry::DracoGeometry(const Field& extension, ByteView packed) {
     decoder.SetSkipAttributeTransform(static_cast<draco::GeometryAttribute::Type>(type));
   }
   try {
+    RefusingWhenStopped account;
+    const WorkScope scope({CurrentLimits().stop, &account});
     auto decoded = decoder.DecodePointCloudFromBuffer(&buffer);
     if (decoded.ok()) points_ = std::move(decoded).value();
   } catch (const MemoryShortage&) {
+    ThrowIfStopped(CurrentLimits().stop);
     throw;
   } catch (const std::exception&) {
     extension.Fail("asks for more memory than there is");

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 
+#include "core/base/interrupt.h"
 #include "core/base/stopping.h"
 #include "core/import/gltf/octahedron.h"
 
@@ -78,7 +79,11 @@ Bytes DecodeMeshopt(const Field& extension, ByteView packed) {
   if (mode == "INDICES" && index_sized) decode = meshopt_decodeIndexSequence;
   if (decode == nullptr) extension.Fail("has a mode, stride and count that do not fit together");
   Bytes bytes(count * stride);
-  if (decode(bytes.data(), count, stride, packed.data(), packed.size()) != 0) {
+  int status = 0;
+  RunInterruptibly(bytes.size(), [&] {
+    status = decode(bytes.data(), count, stride, packed.data(), packed.size());
+  });
+  if (status != 0) {
     extension.Fail("is damaged, or packed by a newer codec than EXT_meshopt_compression's");
   }
   Unfilter(extension["filter"], stride, bytes);
