@@ -51,7 +51,7 @@ Bytes Encode(const Image<Pixel>& image, PngColor color, std::span<const PngText>
   AppendBytes(header, std::array<uint8_t, 5>{kDepth, static_cast<uint8_t>(color), 0, 0, 0});
 
   Bytes png;
-  AppendBytes(png, AsBytes("\x89PNG\r\n\x1A\n"));
+  AppendBytes(png, AsBytes(kPngSignature));
   AppendChunk(png, "IHDR", header);
   if (!palette.empty()) AppendChunk(png, "PLTE", palette);
   for (const PngText& text : texts) {

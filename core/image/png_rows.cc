@@ -13,7 +13,6 @@
 namespace rasterd {
 namespace {
 
-constexpr size_t kSignatureSize = 8;
 constexpr size_t kChunkOverhead = 12;
 constexpr size_t kHeaderSize = 13;
 
@@ -175,9 +174,9 @@ class FilteredRows {
 
 PngFile::PngFile(ByteView bytes) {
   ByteView header;
-  bool in_order = true;
+  bool in_order = AsText(bytes).starts_with(kPngSignature);
   bool ended = false;
-  for (size_t at = kSignatureSize; at + kChunkOverhead <= bytes.size();) {
+  for (size_t at = kPngSignature.size(); at + kChunkOverhead <= bytes.size();) {
     ThrowIfStopped();
     const size_t length = BigEndian32(&bytes[at]);
     const std::string_view type = AsText(bytes.subspan(at + 4, 4));

@@ -1,12 +1,15 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "core/image/decode.h"
 
 // A PNG file, as far as its unfiltered rows.
 namespace rasterd {
+
+inline constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1A\n";
 
 enum class PngColor { kGrey = 0, kRgb = 2, kPalette = 3, kGreyAlpha = 4, kRgba = 6 };
 enum class PngFilter { kNone, kSub, kUp, kAverage, kPaeth };

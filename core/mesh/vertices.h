@@ -38,7 +38,8 @@ void GatherVertices(const Mesh& from, std::span<const uint32_t> order, Mesh& to)
 // Numbers vertices in order of first use, which keeps the rasterizer's reads close together.
 class VertexNumbering {
  public:
-  explicit VertexNumbering(size_t vertex_count) : new_numbers_(vertex_count, kUnused) {}
+  explicit VertexNumbering(size_t vertex_count)
+      : new_numbers_(MakeBuffer(vertex_count, [](size_t /*vertex*/) { return kUnused; })) {}
 
   // Rewrites `indices`, and returns the old number of each vertex that they use. Each call starts
   // afresh, and takes time for its own indices only.

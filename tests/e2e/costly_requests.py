@@ -150,6 +150,15 @@ def two_images():
     return {"a": image, "b": image}
 
 
+def tiny_blocks():
+    """A PNG in which every 32 bytes have their own Huffman codes."""
+    packer = zlib.compressobj(wbits=-15, strategy=zlib.Z_HUFFMAN_ONLY)
+    block = packer.compress(bytes(32)) + packer.flush(zlib.Z_FULL_FLUSH)
+    data = b"\x78\1" + block * ((60 << 20) // len(block))
+    return textured_cube(png_start(SIDE, SIDE, 8, 0) + png_chunk(b"IDAT", data)
+                         + png_chunk(b"IEND", b""))
+
+
 ROWS = {
     "baked maps": Row(baked_maps, 413, stops=(0.3, 1.5)),
     "png": Row(lambda: textured_cube(grey_png()), 413, stops=(0.2, 0.6)),
@@ -176,4 +185,5 @@ ROWS = {
     "outputs": Row(cube(size=1024, outputs=["normal.npy"], views={"turntable": 150}), 413),
     "gpu": Row(cube(size=2048, outputs=["diff.png"]), 413),
     "images": Row(two_images, 413, route="/v1/compare"),
+    "tiny blocks": Row(tiny_blocks, 413, stops=(0.4,)),
 }

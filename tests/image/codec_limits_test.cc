@@ -90,7 +90,7 @@ TEST(Webp, TheEncodersMemoryIsCharged) {
   ExpectCharged(int64_t{10} * 600 * 600, [&] { EncodeWebp(image); });
 }
 
-TEST(Webp, ALargeOneIsDecodedInStepsThatAreCharged) {
+TEST(Webp, TheDecodersMemoryIsCharged) {
   constexpr int kSide = 2560;
   Image<Rgba8> image(kSide, kSide, {1, 2, 3, 255});
   for (int y = 0; y < kSide; ++y) image.At(y * y % kSide, y) = {200, 0, 0, 9};

@@ -124,6 +124,28 @@ TEST(Png, EveryKindStopsBetweenRows) {
   }
 }
 
+TEST(Png, IrregularOnesAreLeftToStb) {
+  // Apple's files have a chunk before the header, and no zlib header.
+  const auto as_apple = [](std::string png) {
+    const size_t data = png.find("IDAT") - 4;
+    png.replace(data, 15, Chunk("IDAT", png.substr(data + 10, 1)));
+    return png.insert(8, Chunk("CgBI", "flag"));
+  };
+  const std::string deep = as_apple(RandomPng({6, 16}, 9, 5));
+  for (const std::string& png :
+       {deep, as_apple(RandomPng({6, 8, true}, 9, 5)), RandomPng({4, 4}, 9, 5)}) {
+    const Image<Rgba8> image = DecodeImage(AsBytes(png));
+    EXPECT_EQ(AsText({&image.pixels[0].r, 4 * image.pixels.size()}),
+              LoadedByStb(stbi_load_from_memory, png));
+  }
+  EXPECT_EQ(AsText(ReadSamples(SharedCopyOf(deep)).values.view),
+            LoadedByStb(stbi_load_16_from_memory, deep));
+  const std::string unknown = RandomPng({6, 16}, 9, 5).insert(33, Chunk("NEWS", ""));
+  for (const std::string& png : {as_apple(RandomPng({6, 8}, 9, 5)), unknown}) {
+    EXPECT_EQ(ErrorOf([&] { DecodeImage(AsBytes(png)); }).code, "bad_image");
+  }
+}
+
 TEST(Png, AKindThatDoesNotExistIsDamage) {
   for (const Kind kind : {Kind{2, 4}, Kind{0, 3}, Kind{0, 32}, Kind{5, 8}, Kind{0, 0}}) {
     EXPECT_EQ(ErrorOf([&] { DecodeImage(AsBytes(RandomPng(kind, 4, 4))); }).code, "bad_image");

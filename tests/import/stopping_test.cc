@@ -33,14 +33,23 @@ TEST(Stopping, APolygonThatCrossesItself) {
   ExpectStops(500, [] { TriangulateScribble(500); });
 }
 
-TEST(Triangulation, GivesUpEarlyOnALargePolygonThatCrossesItself) {
+TEST(Triangulation, ALargePolygonThatCrossesItselfGetsAsManyStepsForEachCorner) {
   // There is a check for each corner that is tried.
   const auto tries = [](size_t count) {
     WatchedWork watched;
     watched.Run([&] { TriangulateScribble(count); });
     return watched.checks;
   };
-  EXPECT_LT(tries(40'000), 2 * tries(10'000));
+  EXPECT_GT(tries(25'000), 2 * tries(10'000));
+}
+
+TEST(Stopping, OneLongRunOfBlanksOrComment) {
+  for (const char* start : {"", " #"}) {
+    const std::string file =
+        std::string("v 0 0 0\nv 1 0 0\nl 1 2") + start + std::string(64 << 20, ' ');
+    const MemoryFiles none;
+    ExpectStops(64, [&] { ImportModel({"a.obj", {AsBytes(file)}, none}); });
+  }
 }
 
 // None of these can be cut into pieces, between which a stop would be seen anyway.

@@ -60,6 +60,19 @@ class Gltf : public testing::Test {
   std::string binary;
 };
 
+class StoppedAtALargeBlock : public WatchedWork {
+ public:
+  void Charge(uint64_t bytes, uint64_t overdraft) override {
+    WatchedWork::Charge(bytes, overdraft);
+    if (bytes < 8 << 20) return;
+    ++large_blocks;
+    stop_after_checks = checks + 1;
+    Check();
+  }
+
+  int large_blocks = 0;
+};
+
 TEST_F(Gltf, UrisAreDecodedOnceAndRawSpacesPass) {
   root["buffers"][0]["uri"] = "a b.bin";
   root["images"] = {{{"uri", "c%2520d.png"}}};
@@ -102,6 +115,18 @@ TEST_F(Gltf, MeshoptIsUnpackedAndFiltered) {
   EXPECT_EQ(Corner(), (Vec3{1.5, 0, 0}));
 }
 
+TEST_F(Gltf, MeshoptIsInterrupted) {
+  constexpr int64_t kCount = int64_t{48} << 20;
+  // Zeros pack into a byte for 16 vertices. The stream is too long, which shows only at its end.
+  const size_t view = AddView('\xA0' + std::string(kCount / 16 + 99, '\0'));
+  json extension = root["bufferViews"][view];
+  extension.update({{"count", kCount}, {"byteStride", 4}, {"mode", "ATTRIBUTES"}});
+  root["bufferViews"][0]["extensions"]["EXT_meshopt_compression"] = extension;
+  StoppedAtALargeBlock work;
+  work.Run([&] { EXPECT_THAT(Refusal(), HasSubstr("stopped")); });
+  EXPECT_GT(work.peak, 4 * kCount);
+}
+
 TEST_F(Gltf, DracoMatchesWithinItsQuantization) {
   const std::array<Vec3f, 3> corners = {{{2, 0, 0}, {3, 0, 0}, {2, 1, 0}}};
   const Vec3f normal = Normalize(Vec3f{-1, 2, -3});
@@ -126,7 +151,7 @@ TEST_F(Gltf, DracoMatchesWithinItsQuantization) {
   EXPECT_LT(Length(OnlyPart(model).mesh->normals.at(0) - normal), 1e-2);
 }
 
-TEST_F(Gltf, AShortageWithinDracoIsNoFaultOfTheFile) {
+TEST_F(Gltf, AShortageOrAStopWithinDracoIsNoFaultOfTheFile) {
   constexpr int kFaces = 1'000'000;
   draco::Mesh mesh;
   mesh.set_num_points(3);
@@ -143,6 +168,10 @@ TEST_F(Gltf, AShortageWithinDracoIsNoFaultOfTheFile) {
   Primitive()["extensions"]["KHR_draco_mesh_compression"] = {
       {"bufferView", AddView({packed.data(), packed.size()})}, {"attributes", {{"POSITION", 0}}}};
   ExpectCharged(int64_t{24} * kFaces, [&] { Read(); });
+  // Unless it is refused, the decoder goes on to allocate after its list of faces.
+  StoppedAtALargeBlock stopped;
+  stopped.Run([&] { EXPECT_THAT(Refusal(), HasSubstr("stopped")); });
+  EXPECT_EQ(stopped.large_blocks, 1);
 }
 
 TEST_F(Gltf, ASkinnedMeshFollowsItsJointAndNotItsNode) {

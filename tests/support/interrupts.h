@@ -1,0 +1,46 @@
+#pragma once
+#include <ctime>
+
+#include "tests/support/limits.h"
+
+namespace rasterd {
+
+// Also finds the longest stretch between two checks, in CPU time.
+class TimedWork : public WatchedWork {
+ public:
+  void Check() const override {
+    const std::clock_t now = std::clock();
+    if (checks > 0 && now - last_check > longest) {
+      longest = now - last_check;
+      checks_before_longest = checks;
+    }
+    last_check = now;
+    WatchedWork::Check();
+  }
+
+  mutable std::clock_t last_check = 0;
+  mutable std::clock_t longest = 0;
+  mutable int64_t checks_before_longest = 0;
+};
+
+// The work's longest stretch without a check must be cut short by a stop, with no leak. It should
+// take a tenth of a second or more.
+template <class Work>
+void ExpectInterrupted(const Work& work) {
+  const auto checked_work = [&] {
+    ThrowIfStopped();
+    work();
+    ThrowIfStopped();
+  };
+  TimedWork whole;
+  whole.Run(checked_work);
+  TimedWork part;
+  part.stop_after_checks = whole.checks_before_longest;
+  part.Run([&] { EXPECT_EQ(ErrorOf(checked_work).kind, ErrorKind::kStopped); });
+  EXPECT_LT(part.held, kLastingBytes);
+#ifndef __SANITIZE_THREAD__  // which keeps a signal back until the next call into the C library
+  EXPECT_LT(std::clock() - part.last_check, whole.longest / 2);
+#endif
+}
+
+}  // namespace rasterd
