@@ -131,7 +131,8 @@ TEST(Png, IrregularOnesAreLeftToStb) {
     png.replace(data, 15, Chunk("IDAT", png.substr(data + 10, 1)));
     return png.insert(8, Chunk("CgBI", "flag"));
   };
-  const std::string deep = as_apple(RandomPng({6, 16}, 9, 5));
+  std::string deep = RandomPng({6, 16}, 9, 5);
+  deep[deep.rfind("IEND") - 9] ^= 1;  // in the zlib checksum
   for (const std::string& png :
        {deep, as_apple(RandomPng({6, 8, true}, 9, 5)), RandomPng({4, 4}, 9, 5)}) {
     const Image<Rgba8> image = DecodeImage(AsBytes(png));
