@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "core/base/parallel.h"
@@ -73,6 +74,7 @@ class KeyTable {
   }
 
   void Add(std::span<const Key> keys, uint32_t* ids) {
+    if (keys_.size() + keys.size() > keys_.capacity()) GrowKeys(keys.size());
     ForEachKey(keys, [&](size_t i, uint32_t number) {
       if (number != kFree) return ids[i] = number;
       keys_.push_back(keys[i]);
@@ -82,6 +84,14 @@ class KeyTable {
 
  private:
   static constexpr uint32_t kFree = UINT32_MAX;
+
+  // As push_back would, but it can be stopped.
+  void GrowKeys(size_t more) {
+    Buffer<Key> grown;
+    grown.reserve(std::max(2 * keys_.size(), keys_.size() + more));
+    ForEachIndex(keys_.size(), [&](size_t i) { grown.push_back(keys_[i]); });
+    keys_ = std::move(grown);
+  }
 
   // Calls visit(i, number) with each key's number, or kFree, and keeps the one that it returns.
   template <class Visit>
