@@ -1,12 +1,15 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "core/image/decode.h"
 
 // A PNG file, as far as its unfiltered rows.
 namespace rasterd {
+
+inline constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1A\n";
 
 enum class PngColor { kGrey = 0, kRgb = 2, kPalette = 3, kGreyAlpha = 4, kRgba = 6 };
 enum class PngFilter { kNone, kSub, kUp, kAverage, kPaeth };
@@ -17,11 +20,14 @@ struct PngFile {
 
   // Samples in a pixel; 0 if there is no such kind of PNG.
   [[nodiscard]] int Channels() const;
+  // Nearly every texture is of such a kind, and inflating it is most of a thumbnail's time.
+  [[nodiscard]] bool IsUsual() const;
 
   ImageSize size;
   int depth = 0;  // bits in a sample
   PngColor color = PngColor::kGrey;
   bool interlaced = false;
+  bool regular = false;  // its chunks keep to the specification, which Apple's CgBI does not
   ByteView palette;
   ByteView transparency;
   std::vector<ByteView> data;
@@ -36,7 +42,7 @@ struct PngRow {
   int step;
 };
 
-// Throws if the data is damaged.
+// Throws if the data is damaged, or the file is neither usual nor regular.
 void ForEachPngRow(const PngFile& file, const std::function<void(const PngRow&)>& visit);
 
 }  // namespace rasterd
