@@ -6,8 +6,8 @@
 
 #include "core/base/json_tree.h"
 #include "core/base/parsing.h"
-#include "proto/keys/suggest.h"
 #include "proto/keys/schema.h"
+#include "proto/keys/suggest.h"
 
 namespace rasterd {
 namespace {

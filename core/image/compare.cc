@@ -39,7 +39,7 @@ class Comparer {
       const bool same = same_layout_ && std::memcmp(samples_a_.Pixel(x, y), samples_b_.Pixel(x, y),
                                                     run.width * samples_a_.PixelSize()) == 0;
       if (!same) ThrowIfStopped();  // an array may be one long row
-const RunMarks marks = same ? RunMarks{} : CompareRun(run, total);
+      const RunMarks marks = same ? RunMarks{} : CompareRun(run, total);
       if (row_marks != nullptr) std::copy_n(marks.begin(), run.width, row_marks + x);
       x += run.width;
     }

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/stopping.h"
 #include "core/base/error.h"
+#include "core/base/stopping.h"
 #include "core/image/codecs.h"
 
 namespace rasterd {
@@ -21,8 +21,8 @@ class HdrReader {
   ImageSize ReadHeader() {
     while (!TakeLine().empty()) check_.Step();
     constexpr size_t kLongestLine = 1000;
-std::istringstream line{std::string(TakeLine().substr(0, kLongestLine))};
-line.exceptions(std::ios::badbit);  // or it would swallow a shortage of memory
+    std::istringstream line{std::string(TakeLine().substr(0, kLongestLine))};
+    line.exceptions(std::ios::badbit);  // or it would swallow a shortage of memory
     std::string y_axis;
     std::string x_axis;
     int64_t width = 0;
@@ -45,7 +45,7 @@ line.exceptions(std::ios::badbit);  // or it would swallow a shortage of memory
     for (size_t channel = 0; channel < 4; ++channel) {
       for (size_t x = 0; x < width;) {
         check_.Step();
-const size_t code = Take(1)[0];
+        const size_t code = Take(1)[0];
         const bool run = code > 128;
         const size_t count = run ? code - 128 : code;
         if (count > width - x) ThrowDamagedImage(kFormat, "a run is longer than its row");
@@ -71,7 +71,7 @@ const size_t code = Take(1)[0];
   }
 
   ByteView rest_;
-StopCheck check_;
+  StopCheck check_;
 };
 
 }  // namespace
@@ -87,7 +87,7 @@ Image<Vec3f> DecodeHdr(ByteView bytes) {
   Bytes row(size_t{4} * size.width);
   for (int y = 0; y < size.height; ++y) {
     ThrowIfStopped();
-reader.ReadRow(row);
+    reader.ReadRow(row);
     const uint8_t* in = row.data();
     for (Vec3f& pixel : std::span(image.Row(y), size.width)) {
       const float scale = in[3] == 0 ? 0 : std::ldexp(1.0F, in[3] - 136);

@@ -7,8 +7,8 @@
 #include <charconv>
 #include <vector>
 
-#include "core/base/stopping.h"
 #include "core/base/error.h"
+#include "core/base/stopping.h"
 
 namespace rasterd {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-
 #include "core/base/stopping.h"
 
 namespace rasterd {
@@ -19,7 +18,7 @@ Bytes EncodeNpy(ByteView values, std::string_view dtype, int width, int height, 
                              static_cast<char>(description.size() / 256) + description;
   Bytes file(header.size() + values.size());
   CopyBytes(AsBytes(header), file.data());
-CopyBytes(values, file.data() + header.size());
+  CopyBytes(values, file.data() + header.size());
   return file;
 }
 

@@ -9,7 +9,7 @@ namespace rasterd {
 void Previewer::Include(const Samples& samples) {
   if (samples.white == 255) return;
   for (int y = 0; y < samples.height; ++y) {
-ThrowIfStopped();
+    ThrowIfStopped();
     for (int x = 0; x < samples.width; ++x) {
       for (int channel = 0; channel < std::min(samples.channels, 3); ++channel) {
         const SampleValue value = samples.At(x, y, channel);
@@ -35,7 +35,7 @@ Image<Rgba8> Previewer::Preview(const Samples& samples) const {
     return static_cast<uint8_t>(kDarkest + (255 - kDarkest) * std::clamp<SampleValue>(part, 0, 1));
   };
   for (int y = 0; y < samples.height; ++y) {
-ThrowIfStopped();
+    ThrowIfStopped();
     for (int x = 0; x < samples.width; ++x) {
       const auto shown = [&](int channel) {
         return level(samples.At(x, y, std::min(channel, samples.channels - 1)));

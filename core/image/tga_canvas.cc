@@ -17,12 +17,30 @@ constexpr size_t kRowsInTask = 32;
 // 32 bits to a pixel, and the top row first.
 Header HeaderOf(ImageSize size) {
   const auto low = [](int value) { return static_cast<uint8_t>(value & 255); };
-  return {0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, low(size.width), low(size.width >> 8), low(size.height), low(size.height >> 8), 32, 0x28};
+  return {0,
+          0,
+          2,
+          0,
+          0,
+          0,
+          0,
+          0,
+          0,
+          0,
+          0,
+          0,
+          low(size.width),
+          low(size.width >> 8),
+          low(size.height),
+          low(size.height >> 8),
+          32,
+          0x28};
 }
 
 // `from` may be `to`.
 void SwapRedAndBlue(const uint8_t* from, Rgba8* to, size_t count) {
-  for (size_t i = 0; i < count; ++i, from += sizeof(Rgba8)) to[i] = {from[2], from[1], from[0], from[3]};
+  for (size_t i = 0; i < count; ++i, from += sizeof(Rgba8))
+    to[i] = {from[2], from[1], from[0], from[3]};
 }
 
 }  // namespace
@@ -40,7 +58,8 @@ SharedBytes TgaCanvas::TakeFile() && {
     Rgba8* first = &At(0, static_cast<int>(top));
     SwapRedAndBlue(&first->r, first, (end - top) * size_.width);
   });
-  uint8_t* start = reinterpret_cast<uint8_t*>(memory_.data()) + kLead * sizeof(Rgba8) - sizeof(Header);
+  uint8_t* start =
+      reinterpret_cast<uint8_t*>(memory_.data()) + kLead * sizeof(Rgba8) - sizeof(Header);
   std::ranges::copy(HeaderOf(size_), start);
   const ByteView file(start, sizeof(Header) + Pixels().size_bytes());
   return {file, std::make_shared<const Buffer<Rgba8>>(std::move(memory_))};

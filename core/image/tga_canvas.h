@@ -27,7 +27,9 @@ class TgaCanvas {
  private:
   static constexpr size_t kLead = 5;  // pixels' worth of room for the header
 
-  [[nodiscard]] size_t PlaceOf(int x, int y) const { return kLead + size_t{1} * y * size_.width + x; }
+  [[nodiscard]] size_t PlaceOf(int x, int y) const {
+    return kLead + size_t{1} * y * size_.width + x;
+  }
 
   ImageSize size_;
   Buffer<Rgba8> memory_;

@@ -41,11 +41,23 @@ Error ErrorOf(const MemoryShortage& shortage) {
                       (shortage.needed >> 20) + 1, shortage.name, shortage.budget >> 20)};
 }
 
+namespace {
+
+// Its start and its end tell the place and the remedy.
+std::string Shortened(std::string_view text, size_t longest) {
+  if (text.size() <= longest) return std::string(text);
+  return fmt::format("{}...{}", text.substr(0, longest / 2),
+                     text.substr(text.size() - longest / 2));
+}
+
+}  // namespace
+
 Error CurrentError() {
   try {
     throw;
   } catch (const Error& error) {
-    return error;
+    // It may quote a name of megabytes, and is kept, listed and logged.
+    return {error.kind, error.code, Shortened(error.what(), 4096), Shortened(error.pointer, 1024)};
   } catch (const std::filesystem::filesystem_error& error) {
     return FileError("use", error.path1().string(), error.code().value());
   } catch (const MemoryShortage& shortage) {

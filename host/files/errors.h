@@ -14,7 +14,7 @@ Error FileError(std::string_view verb, std::string_view path, int number = errno
 inline constexpr const char* kMemoryLimitCode = "memory_limit";
 Error ErrorOf(const MemoryShortage& shortage);
 
-// Whatever is being handled, as an Error. Call it only in a catch block.
+// Whatever is being handled, as an Error of bounded length. Call it only in a catch block.
 Error CurrentError();
 
 // The error's sentence, after its JSON Pointer unless it names the place itself.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 
 namespace rasterd {
 namespace {
@@ -129,7 +130,7 @@ bool Reservation::Await(const std::stop_token& stop) {
   return true;
 }
 
-void Reservation::Run(const std::stop_token& stop, const std::function<void()>& work) {
+void Reservation::RunInTurn(const std::stop_token& stop, const std::function<void()>& work) {
   for (;;) {
     try {
       const WorkScope scope({stop, this});
@@ -140,9 +141,21 @@ void Reservation::Run(const std::stop_token& stop, const std::function<void()>& 
       // Whatever a library has made of a shortage, it must not be blamed on the input.
       if (lacked_ == 0) throw;
     }
-    const MemoryShortage shortage = budget_.Shortage(lacked_);
-    if (!shortage.CanEverFit() || !Await(stop)) throw MemoryShortage(shortage);
+    const uint64_t needed = lacked_;
+    if (needed > budget_.total_ || !Await(stop)) throw budget_.Shortage(needed);
   }
+}
+
+void Reservation::Run(const std::stop_token& stop, const std::function<void()>& work) {
+  try {
+    return RunInTurn(stop, work);
+  } catch (const MemoryShortage& shortage) {
+    if (shortage.CanEverFit() || WorkerCount() == 1) throw;
+  }
+  // Steps that run side by side overlap by chance, which must not decide whether work is refused.
+  KeepOnly(0);
+  lacked_ = next_try_ = 0;
+  RunWithThreads(1, [&] { RunInTurn(stop, work); });
 }
 
 }  // namespace rasterd

@@ -53,7 +53,8 @@ class Reservation final : public MemoryAccount {
 
   // Runs `work` with this account and `stop` as its WorkLimits. Nothing waits while it holds
   // memory, so nothing can deadlock: work that others leave no room is unwound, waits for twice as
-  // much as it had, and runs again. Throws MemoryShortage if it can never fit, or gives up waiting.
+  // much as it had, and runs again. Throws MemoryShortage if it cannot fit even on one thread, or
+  // gives up waiting.
   void Run(const std::stop_token& stop, const std::function<void()>& work);
 
   // Admission, within Run: sets `usual` bytes aside for the work's growth, or most of the budget if
@@ -68,6 +69,7 @@ class Reservation final : public MemoryAccount {
   [[nodiscard]] uint64_t Room() const override;
 
  private:
+  void RunInTurn(const std::stop_token& stop, const std::function<void()>& work);
   // Returns whether it could set `next_try_` aside.
   bool Await(const std::stop_token& stop);
 

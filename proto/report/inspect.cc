@@ -11,8 +11,8 @@
 #include <nlohmann/json.hpp>
 #include "core/scene/extent.h"
 #include "proto/json/text.h"
-#include "proto/load/posed_scene.h"
 #include "proto/load/locate.h"
+#include "proto/load/posed_scene.h"
 #include "proto/load/views.h"
 #include "proto/report/manifest.h"
 

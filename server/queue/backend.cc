@@ -124,7 +124,8 @@ void Backend::AdoptAssets() const {
       {{"assets", adopted}});
 }
 
-Receipt Backend::Submit(JobGroup group, const Submission& input, uint64_t most_queued) const {
+Receipt Backend::Submit(JobGroup group, std::span<const SharedBytes> pieces,
+                        uint64_t most_queued) const {
   // With no places, nothing is accepted: so a repeat needs no room in the store.
   if (!group.idempotency_key.empty()) {
     Receipt earlier = queue_->Submit(group, 0);
@@ -133,7 +134,6 @@ Receipt Backend::Submit(JobGroup group, const Submission& input, uint64_t most_q
   const Lane lane = group.models.empty() ? Lane::kSingle : Lane::kBatch;
   const uint64_t queued = queue_->Totals().Count(lane, JobStatus::kQueued);
   if (queued >= most_queued) return {Receipt::Verdict::kQueueFull};
-  const std::vector<SharedBytes> pieces = input.Pack();
   group.id = RandomId();
   group.bytes = TotalSize(pieces);
   CheckRoom(group.bytes);

@@ -34,8 +34,9 @@ class Backend {
   // else may add or delete assets meanwhile.
   void AdoptAssets() const;
 
-  // Fills in the group's id and bytes.
-  [[nodiscard]] Receipt Submit(JobGroup group, const Submission& input, uint64_t most_queued) const;
+  // Fills in the group's id and bytes. `pieces` is its Submission, packed.
+  [[nodiscard]] Receipt Submit(JobGroup group, std::span<const SharedBytes> pieces,
+                               uint64_t most_queued) const;
   [[nodiscard]] Submission InputOf(const Job& job) const;
 
   // A job's results are its outputs and kManifestName.

@@ -30,7 +30,9 @@ std::vector<SharedBytes> PiecesOf(const std::map<std::string, SharedBytes>& file
 }  // namespace
 
 HttpResponse HandlePutAsset(const HttpRequest& request) {
-  const std::vector<SharedBytes> pieces = PiecesOf(ReadFiles(request));
+  Reservation reservation(request.service->state.memory, Reservation::Use::kRequest);
+  std::vector<SharedBytes> pieces;
+  reservation.Run(CurrentLimits().stop, [&] { pieces = PiecesOf(ReadFiles(request)); });
   const std::string id = request.service->state.backend.PutAsset(pieces);
   HttpResponse response = JsonResponse(JsonText({{"id", id}, {"bytes", TotalSize(pieces)}}), 201);
   response.headers.emplace_back("Location", "/v1/assets/" + id);

@@ -62,8 +62,8 @@ HttpResponse Describe(const std::string& id, const BatchRecord& batch) {
 // Makes the archive one file at a time.
 class BatchArchive {
  public:
-  BatchArchive(const Backend& backend, std::string id, uint64_t size)
-      : backend_(backend), id_(std::move(id)), size_(size) {}
+  BatchArchive(ServiceState& state, std::string id, uint64_t size)
+      : state_(state), id_(std::move(id)), size_(size) {}
 
   std::optional<SharedBytes> operator()() {
     while (pieces_.empty() && next_job_ <= size_) {
@@ -79,19 +79,19 @@ class BatchArchive {
  private:
   void Advance() {
     if (!names_.empty()) {
-      const std::optional<SharedBytes> bytes = backend_.GetResult(job_, names_.front());
+      const std::optional<SharedBytes> bytes = state_.backend.GetResult(job_, names_.front());
       if (!bytes) return AddLoss();
       Add(names_.front(), *bytes);
       names_.pop_front();
     } else if (next_job_++ == size_) {
       // Else some jobs may have been passed over because the whole batch was being removed.
-      if (!backend_.Records().FindBatch(id_)) throw NoSuchGroup("batch", id_);
+      if (!state_.backend.Records().FindBatch(id_)) throw NoSuchGroup("batch", id_);
       zip_.Finish();
     } else {
-      job_ = backend_.Records().FindJob(MemberId(id_, next_job_ - 1)).value_or(Job());
+      job_ = state_.backend.Records().FindJob(MemberId(id_, next_job_ - 1)).value_or(Job());
       if (job_.status == JobStatus::kFailed) AddError(job_.error);
       if (job_.status != JobStatus::kDone) return;
-      const std::optional<std::vector<std::string>> names = OutputsOf(backend_, job_);
+      const std::optional<std::vector<std::string>> names = OutputsOf(state_, job_);
       if (!names) return AddLoss();
       names_.assign(names->begin(), names->end());
     }
@@ -109,7 +109,7 @@ class BatchArchive {
     AddError(ErrorJson(ResultsLost(job_)));
   }
 
-  const Backend& backend_;
+  ServiceState& state_;
   std::string id_;
   uint64_t size_;
   uint64_t next_job_ = 0;
@@ -119,32 +119,30 @@ class BatchArchive {
   std::deque<SharedBytes> pieces_;
 };
 
+Submission ReadBatch(const HttpRequest& request, std::vector<std::string>& models) {
+  Submission input;
+  const SharedBytes text = Borrow(request.body);
+  const Document document(AsText(text.view));
+  const Value body = document.Root();
+  if (!body.IsObject()) throw body.NotA(R"({"scene": {...}, "models": [ASSET_ID, ...]})");
+  for (const std::string_view key : body.MemberKeys()) {
+    if (key == "scene" || key == "models") continue;
+    throw Error(ErrorKind::kInvalid, "unknown_key",
+                fmt::format(R"(A batch has the keys "scene" and "models", not {}.)", Excerpt(key)),
+                PointerStep(key));
+  }
+  models = ModelsOf(body, std::min(kMostModels, request.service->options.batch_limit));
+  if (const std::optional<Value> scene = body.Member("scene")) input.scene = OwnText(scene->Dump());
+  input.model = models[0];
+  for (const auto& [key, value] : request.query) input.settings.push_back({key, value});
+  return input;
+}
+
 }  // namespace
 
 HttpResponse HandleSubmitBatch(const HttpRequest& request) {
-  Submission input;
-  std::vector<std::string> models;
-  Reservation(request.service->state.memory, Reservation::Use::kRequest)
-      .Run(CurrentLimits().stop, [&] {
-        const SharedBytes text = Borrow(request.body);
-        const Document document(AsText(text.view));
-        const Value body = document.Root();
-        if (!body.IsObject()) throw body.NotA(R"({"scene": {...}, "models": [ASSET_ID, ...]})");
-        for (const std::string_view key : body.MemberKeys()) {
-          if (key == "scene" || key == "models") continue;
-          throw Error(
-              ErrorKind::kInvalid, "unknown_key",
-              fmt::format(R"(A batch has the keys "scene" and "models", not {}.)", Excerpt(key)),
-              PointerStep(key));
-        }
-        models = ModelsOf(body, std::min(kMostModels, request.service->options.batch_limit));
-        if (const std::optional<Value> scene = body.Member("scene"))
-          input.scene = OwnText(scene->Dump());
-      });
-  input.model = models[0];
-  for (const auto& [key, value] : request.query) input.settings.push_back({key, value});
-
-  const std::string id = SubmitGroup(request, input, std::move(models));
+  const std::string id =
+      SubmitGroup(request, [&](auto& models) { return ReadBatch(request, models); });
   HttpResponse response = Describe(id, RequireBatch(request, id));
   response.status = 202;
   response.headers.emplace_back("Location", "/v1/batches/" + id);
@@ -178,7 +176,7 @@ HttpResponse HandleGetBatchOutputs(const HttpRequest& request) {
         wait);
   }
   return {.content_type = "application/zip",
-          .stream = BatchArchive(request.service->state.backend, id, batch.size)};
+          .stream = BatchArchive(request.service->state, id, batch.size)};
 }
 
 }  // namespace rasterd

@@ -34,9 +34,7 @@ void CheckSize(const ImageFile& image) {
                           image.name, kMostMemory >> 20));
 }
 
-}  // namespace
-
-HttpResponse HandleCompare(const HttpRequest& request) {
+HttpResponse CompareParts(const HttpRequest& request) {
   HeaderValue type(request.Header("content-type"));
   if (type.token != "multipart/form-data") {
     throw BadRequest(fmt::format("Send a form with the parts a and b, {}.", kExample));
@@ -70,15 +68,20 @@ HttpResponse HandleCompare(const HttpRequest& request) {
       rules.Set(name, value);
     }
   }
-  return AnswerWithinLimits(request, [&](Reservation& /*reservation*/) {
-    const SharedBytes body = request.body.IsMapped() ? Borrow(request.body) : SharedBytes();
-    const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
-    const Comparison comparison =
-        CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever);
-    Json json = comparison.ToJson();
-    if (!comparison.picture.empty()) json["diff"] = Base64(comparison.picture);
-    return JsonResponse(JsonText(json));
-  });
+  const SharedBytes body = request.body.IsMapped() ? Borrow(request.body) : SharedBytes();
+  const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
+  const Comparison comparison =
+      CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever);
+  Json json = comparison.ToJson();
+  if (!comparison.picture.empty()) json["diff"] = Base64(comparison.picture);
+  return JsonResponse(JsonText(json));
+}
+
+}  // namespace
+
+HttpResponse HandleCompare(const HttpRequest& request) {
+  return AnswerWithinLimits(request,
+                            [&](Reservation& /*reservation*/) { return CompareParts(request); });
 }
 
 }  // namespace rasterd

@@ -26,8 +26,8 @@ HttpResponse HandleExplain(const HttpRequest& request) {
     throw Error(ErrorKind::kUnreadable, "bad_pixel",
                 "The query names no pixel. Add one, as in /v1/explain?x=10&y=20.");
   }
-  const Submission submission = ReadSubmission(request, settings);
   return AnswerWithinLimits(request, [&](Reservation& reservation) {
+    const Submission submission = ReadSubmission(request, settings);
     const SubmissionRun run(request.service->state, submission, reservation);
     run.Admit();
     return JsonResponse(Explain(run.Scene(), run, query).json);

@@ -9,8 +9,8 @@
 namespace rasterd {
 
 HttpResponse HandleInspect(const HttpRequest& request) {
-  const Submission submission = ReadSubmission(request, request.query);
   return AnswerWithinLimits(request, [&](Reservation& reservation) {
+    const Submission submission = ReadSubmission(request, request.query);
     const SubmissionRun run(request.service->state, submission, reservation);
     return JsonResponse(Inspect(run.Scene(), run).json);
   });

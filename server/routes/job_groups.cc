@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "core/base/json_tree.h"
 #include "core/base/parsing.h"
 #include "host/files/errors.h"
 #include "host/memory/borrow.h"
@@ -24,37 +25,41 @@ constexpr double kLongestWait = 3600;
 
 JobGroup GroupFor(const HttpRequest& request, const Submission& input,
                   std::vector<std::string> models) {
-  JobGroup group = {.idempotency_key = std::string(request.Header("idempotency-key"))};
+  const SharedBytes text = input.scene.IsMapped() ? Borrow(input.scene) : SharedBytes();
+  const Request scene = input.Parse();
+  const MemoryShortage frame = request.service->state.memory.Shortage(EstimateToDraw(scene).least);
+  if (!frame.CanEverFit()) throw ErrorOf(frame);
+
   Digest digest;
   digest.AddField(input.Fingerprint(input.FilesFingerprint()));
   for (const std::string& model : models) digest.AddField(model);
-  group.fingerprint = digest.Hex();
-  group.models = std::move(models);
-
-  MemoryBudget& memory = request.service->state.memory;
-  Reservation(memory, Reservation::Use::kRequest).Run(CurrentLimits().stop, [&] {
-    const SharedBytes text = Borrow(input.scene);
-    const Request scene = input.Parse();
-    const MemoryShortage frame = memory.Shortage(EstimateToDraw(scene).least);
-    if (!frame.CanEverFit()) throw ErrorOf(frame);
-    group.assets = AssetsOf(scene);
-    group.needs_gpu = scene.DependsOnDriver();
-  });
-  return group;
+  return {.models = std::move(models),
+          .assets = AssetsOf(scene),
+          .idempotency_key = std::string(request.Header("idempotency-key")),
+          .fingerprint = digest.Hex(),
+          .needs_gpu = scene.DependsOnDriver()};
 }
 
 }  // namespace
 
-std::string SubmitGroup(const HttpRequest& request, const Submission& input,
-                        std::vector<std::string> models) {
+std::string SubmitGroup(const HttpRequest& request, const GroupReader& read) {
   if (request.Header("idempotency-key").size() > kLongestKey) {
     throw BadRequest(fmt::format("An Idempotency-Key may have {} characters.", kLongestKey));
   }
-  const Service& service = *request.service;
-  const bool is_batch = !models.empty();
+  Service& service = *request.service;
+  Reservation reservation(service.state.memory, Reservation::Use::kRequest);
+  JobGroup group;
+  std::vector<SharedBytes> packed;
+  reservation.Run(CurrentLimits().stop, [&] {
+    std::vector<std::string> models;
+    const Submission input = read(models);
+    JobGroup checked = GroupFor(request, input, std::move(models));
+    packed = input.Pack();
+    group = std::move(checked);
+  });
+  const bool is_batch = !group.models.empty();
   const size_t limit = is_batch ? service.options.batch_limit : service.options.queue_limit;
-  const Receipt receipt =
-      service.state.backend.Submit(GroupFor(request, input, std::move(models)), input, limit);
+  const Receipt receipt = service.state.backend.Submit(std::move(group), packed, limit);
   switch (receipt.verdict) {
     case Receipt::Verdict::kKeyReused:
       throw Error(ErrorKind::kInvalid, "idempotency_key_reused",
@@ -90,13 +95,20 @@ HttpResponse NotEnded(const std::string& state, Seconds wait) {
   return refusal;
 }
 
-std::optional<std::vector<std::string>> OutputsOf(const Backend& backend, const Job& job) {
-  const std::optional<SharedBytes> manifest = backend.GetResult(job, Backend::kManifestName);
+std::optional<std::vector<std::string>> OutputsOf(ServiceState& state, const Job& job) {
+  const std::optional<SharedBytes> manifest = state.backend.GetResult(job, Backend::kManifestName);
   if (!manifest) return std::nullopt;
-  const nlohmann::json json = nlohmann::json::parse(AsText(manifest->view), nullptr, false);
-  if (!json.contains("outputs")) return std::nullopt;
-  std::vector<std::string> names;
-  for (const nlohmann::json& output : json["outputs"]) names.push_back(output.at("name"));
+  std::optional<std::vector<std::string>> names;
+  try {
+    Reservation(state.memory, Reservation::Use::kRequest).Run(CurrentLimits().stop, [&] {
+      const JsonTree<nlohmann::json> json(AsText(Borrow(*manifest).view), {});
+      if (!json.root.contains("outputs")) return;
+      names.emplace();
+      for (const nlohmann::json& output : json.root["outputs"]) names->push_back(output.at("name"));
+    });
+  } catch (const JsonError&) {
+    return std::nullopt;
+  }
   return names;
 }
 

@@ -1,19 +1,20 @@
 #pragma once
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "server/http/message.h"
-#include "server/queue/backend.h"
+#include "server/queue/service_state.h"
 #include "server/render/submission.h"
 
 // What the routes of jobs and of batches share. Functions throw Error.
 namespace rasterd {
 
+// Reads a request's input, and a batch's models. It may be called more than once.
+using GroupReader = std::function<Submission(std::vector<std::string>& models)>;
 // Checks the scene, and stores the group, unless its Idempotency-Key already has. Returns its id.
-// `models` is empty for a single job.
-std::string SubmitGroup(const HttpRequest& request, const Submission& input,
-                        std::vector<std::string> models);
+std::string SubmitGroup(const HttpRequest& request, const GroupReader& read);
 
 // The query's `wait`.
 Seconds WaitOf(const HttpRequest& request);
@@ -22,7 +23,7 @@ Seconds WaitOf(const HttpRequest& request);
 HttpResponse NotEnded(const std::string& state, Seconds wait);
 
 // The names in the manifest of a job that is done; nothing if the store has lost it.
-std::optional<std::vector<std::string>> OutputsOf(const Backend& backend, const Job& job);
+std::optional<std::vector<std::string>> OutputsOf(ServiceState& state, const Job& job);
 
 Error ResultsLost(const Job& job);
 // For a job that has failed: with its cause.

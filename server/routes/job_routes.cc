@@ -8,12 +8,14 @@
 
 #include "core/base/parsing.h"
 #include "core/base/text.h"
+#include "host/memory/borrow.h"
 #include "proto/json/text.h"
 #include "proto/json/value.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
 #include "server/routes/bodies.h"
 #include "server/routes/job_groups.h"
+#include "server/routes/within_limits.h"
 #include "server/store/digest.h"
 
 namespace rasterd {
@@ -81,7 +83,8 @@ JobFilter FilterOf(const HttpRequest& request) {
 }  // namespace
 
 HttpResponse HandleSubmitJob(const HttpRequest& request) {
-  const std::string id = SubmitGroup(request, ReadSubmission(request, request.query), {});
+  const std::string id = SubmitGroup(
+      request, [&](auto& /*models*/) { return ReadSubmission(request, request.query); });
   HttpResponse response = JsonResponse(JsonText(Summary(RequireJob(request, id))), 202);
   response.headers.emplace_back("Location", "/v1/jobs/" + id);
   return response;
@@ -89,20 +92,27 @@ HttpResponse HandleSubmitJob(const HttpRequest& request) {
 
 HttpResponse HandleListJobs(const HttpRequest& request) {
   const JobPage page = request.service->state.backend.Records().List(FilterOf(request));
-  Json jobs = Json::array();
-  for (const Job& job : page.jobs) jobs.push_back(Summary(job));
-  return JsonResponse(JsonText(
-      {{"jobs", std::move(jobs)}, {"next", page.next.empty() ? Json() : Json(page.next)}}));
+  return AnswerWithinLimits(request, [&](Reservation& /*reservation*/) {
+    Json jobs = Json::array();
+    for (const Job& job : page.jobs) jobs.push_back(Summary(job));
+    return JsonResponse(JsonText(
+        {{"jobs", std::move(jobs)}, {"next", page.next.empty() ? Json() : Json(page.next)}}));
+  });
 }
 
 HttpResponse HandleGetJob(const HttpRequest& request) {
   const Seconds wait = WaitOf(request);
   const Job job = RequireJob(request, request.parameters[0]);
-  Json json = Summary(job);
+  const Json json = Summary(job);
   if (job.status == JobStatus::kDone) {
     const auto manifest = request.service->state.backend.GetResult(job, Backend::kManifestName);
     if (!manifest) throw Lost(request, job);
-    json["manifest"] = Verbatim(AsText(manifest->view));
+    return AnswerWithinLimits(request, [&](Reservation& /*reservation*/) {
+      const SharedBytes text = Borrow(*manifest);
+      Json whole = json;
+      whole["manifest"] = Verbatim(AsText(text.view));
+      return JsonResponse(JsonText(whole));
+    });
   }
   HttpResponse response = JsonResponse(JsonText(json));
   if (!HasEnded(job.status)) response.wait = wait;
@@ -131,7 +141,7 @@ HttpResponse HandleGetOutput(const HttpRequest& request) {
   const Backend& backend = request.service->state.backend;
   std::optional<SharedBytes> bytes = backend.GetResult(job, name);
   if (!bytes) {
-    const std::optional<std::vector<std::string>> names = OutputsOf(backend, job);
+    const std::optional<std::vector<std::string>> names = OutputsOf(request.service->state, job);
     if (!names || std::ranges::count(*names, name) != 0) throw Lost(request, job);
     throw Refuse(Refusal::kNotFound,
                  fmt::format("The job has no output {}. Its manifest lists them.", Excerpt(name)));

@@ -144,9 +144,9 @@ std::string WarningsHeader(const Warnings& warnings) {
 }
 
 HttpResponse HandleRender(const HttpRequest& request) {
-  const Submission submission = ReadSubmission(request, request.query);
-  const std::string fingerprint = submission.Fingerprint(submission.FilesFingerprint());
   return AnswerWithinLimits(request, [&](Reservation& reservation) {
+    const Submission submission = ReadSubmission(request, request.query);
+    const std::string fingerprint = submission.Fingerprint(submission.FilesFingerprint());
     return AnswerWith(request, SubmissionRun(request.service->state, submission, reservation),
                       fingerprint);
   });

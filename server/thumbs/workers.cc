@@ -105,18 +105,29 @@ class Scheduler {
   // What any task may take, and so what any worker's heap may keep.
   [[nodiscard]] uint64_t EqualShare() const { return limits_.memory / limits_.threads; }
 
+  [[nodiscard]] Record MakeWithin(uint64_t memory, const std::string& model) const {
+    MemoryBudget budget(memory, "--memory");
+    Record record;
+    try {
+      Reservation(budget, Reservation::Use::kTask).Run({}, [&] {
+        record = callbacks_.make(model);
+        // With all the memory, only fewer threads can still help.
+        if (record.error_code == kMemoryLimitCode && memory == limits_.memory) ThrowIfStopped();
+      });
+    } catch (const MemoryShortage&) {
+      // The record tells of it.
+    }
+    return record;
+  }
+
   void Serve(int channel) const noexcept {
     TuneHeapForRendering();
     for (AssignmentBytes bytes; ReadAll(channel, bytes) == std::ssize(bytes);) {
       const auto assignment = std::bit_cast<Assignment>(bytes);
       const WorkerTask& task = tasks_[assignment.task];
       Record record;
-      MemoryBudget budget(assignment.memory, "--memory");
-      RunWithThreads(static_cast<int>(assignment.threads), [&] {
-        Reservation(budget, Reservation::Use::kTask).Run({}, [&] {
-          record = callbacks_.make(task.model);
-        });
-      });
+      RunWithThreads(static_cast<int>(assignment.threads),
+                     [&] { record = MakeWithin(assignment.memory, task.model); });
       if (assignment.memory > EqualShare()) malloc_trim(0);
       if (!WriteRecord(channel, record)) return;
     }

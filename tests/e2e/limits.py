@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from contract import Client, ServiceTest
-from costly_requests import LIMIT_MIB, ROWS, Row, baked_maps, grey_png, textured_cube
-from support import CUBE, PATIENCE, TRIANGLE_OBJ, answer_on, wait_until
+from costly_requests import LIMIT_MIB, ROWS, Row, baked_maps, grey_png, plain_image, textured_cube
+from support import CUBE, PATIENCE, TRIANGLE_OBJ, answer_on, form, wait_until
 
 CACHE_MIB = 16
 MOST_MIB = 1.15 * LIMIT_MIB + CACHE_MIB + 64
@@ -142,6 +142,25 @@ class Together(LimitsTest):
         problem = service.post("/v1/render", b"<COLLADA><broken", status=422).json
         self.assertEqual(problem["code"], "bad_model")
 
+    def test_long_names_in_errors_and_forms_keep_to_the_limit(self):
+        service = Client(self, "--memory-limit", 64, "--cache-size", 0)
+        names = form(*(("f", f"{i}{'x' * 4000}.png", b"1") for i in range(19_000)))
+        with self.peak_below(1.15 * 64 + 64, service.process.pid):
+            job = service.ended(service.submit({"objects": [{"model": "x" * 5_000_000}]}))
+            self.assertLess(len(job["error"]["detail"]), 5000)
+            self.assertLess(len(service.post("/v1/render", {"x" * 5_000_000: 1}, status=422).data),
+                            6000)
+            for route in ("assets", "jobs", "render", "inspect", "compare"):
+                service.post("/v1/" + route, *names, status=413)
+
+    def test_what_fits_on_one_thread_is_never_refused(self):
+        service = Client(self, *LIMITS, "--threads", 4)
+        images = {str(i): plain_image("JPEG", 4400 + i, progressive=True) for i in range(2)}
+        cubes = [{"shape": "cube", "material": {"texture": name}} for name in images]
+        request = Row(lambda: {"scene": {"size": 4, "objects": cubes}, **images}, 200).request()
+        with self.peak_below(MOST_MIB, service.process.pid):
+            self.assertEqual(service.ask(*request).status, 200)
+
     def large_texture(self, side):
         """Of about 5,600 pixels, it takes two thirds of the limit."""
         return Row(lambda: textured_cube(grey_png(side)), 200).request()[1:]
@@ -156,7 +175,7 @@ class Together(LimitsTest):
     def test_jobs_that_run_again_in_children_share_the_limit(self):
         service = Client(self, *LIMITS, "--threads", 4)
         hog = service.submit(CUBE | {"size": 3500, "views": {"turntable": 50_000}})
-        wait_until(lambda: service.metric("rasterd_reserved_bytes") > 200 << 20)
+        wait_until(lambda: service.metric("rasterd_reserved_bytes") > 180 << 20)
         jobs = [service.submit(*self.large_texture(side)) for side in (5600, 5601, 9000)]
         wait_until(lambda: service.metric('rasterd_running{lane="job"}') == 4)
         service.process.kill()
