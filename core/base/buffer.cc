@@ -21,6 +21,14 @@ void FreeBuffer(void* memory) noexcept { FreeAligned(memory); }
 
 void SharedBytes::Evict(ByteView part) const {
   if (!IsMapped() || part.empty()) return;
+  // A form may have thousands of small parts, in any order, which are not worth a call each.
+  constexpr size_t kSmall = size_t{32} << 10;
+  constexpr unsigned kSmallPartsAtOnce = 16;
+  if (part.size() < kSmall) {
+    thread_local unsigned small_parts = 0;
+    if (++small_parts % kSmallPartsAtOnce != 0) return;
+    part = mapping;
+  }
   // A fault maps the pages around the one that was touched: up to a huge page of those before it,
   // which may have been evicted already.
   constexpr size_t kBefore = size_t{2} << 20;

@@ -96,11 +96,12 @@ def isas():
 
 def form(*parts):
     """The body and headers of a form. Each part is (name, file name or None, bytes)."""
-    body = b""
+    pieces = []
     for name, file_name, content in parts:
         quoted = "" if file_name is None else f'; filename="{file_name}"'
-        body += f'--edge\r\nContent-Disposition: form-data; name="{name}"{quoted}\r\n\r\n'.encode()
-        body += content + b"\r\n"
+        head = f'--edge\r\nContent-Disposition: form-data; name="{name}"{quoted}\r\n\r\n'
+        pieces += [head.encode(), content, b"\r\n"]
+    body = b"".join(pieces)
     return body + b"--edge--\r\n", {"Content-Type": "multipart/form-data; boundary=edge"}
 
 
