@@ -1,6 +1,7 @@
 #include "host/memory/memory_budget.h"
 
 #include <malloc.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <utility>
@@ -18,6 +19,16 @@ constexpr std::chrono::seconds kRequestsPatience(10);
 // What is freed may stay in the heap, in holes that the next blocks do not fit. So it counts as
 // taken until the heap has been trimmed.
 std::atomic<uint64_t> freed_since_trim = 0;
+
+void TrimHeapTo(uint64_t spare) {
+  if (freed_since_trim <= spare) return;
+  // Most of it was used again, and the heap cannot hold more than the process ever had.
+  rusage usage = {};
+  getrusage(RUSAGE_SELF, &usage);
+  if (std::cmp_less_equal(usage.ru_maxrss * 1024, spare)) return;
+  freed_since_trim = 0;
+  malloc_trim(0);
+}
 
 }  // namespace
 
@@ -61,10 +72,10 @@ void Reservation::Charge(uint64_t bytes, uint64_t overdraft) {
   }
   balance_ += static_cast<int64_t>(bytes);
   UpdateHeld();
-  const bool heap_may_be_too_large =
-      budget_.reserved_ + freed_since_trim > budget_.total_ + budget_.total_ / 16;
+  const uint64_t most = budget_.total_ + budget_.total_ / 16;
+  const uint64_t spare = most - std::min(most, budget_.reserved_);
   lock.unlock();
-  if (heap_may_be_too_large && freed_since_trim.exchange(0) > kNegligible) malloc_trim(0);
+  TrimHeapTo(std::max(spare, kNegligible));
 }
 
 void Reservation::Credit(uint64_t bytes) noexcept {
