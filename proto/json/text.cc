@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/buffer.h"
+#include "core/base/error.h"
 
 namespace rasterd {
 namespace {
@@ -87,6 +88,7 @@ Json LongList(size_t size, const std::function<Json(size_t)>& element, Layout la
               Layout element_layout) {
   std::string text = "[";
   for (size_t i = 0; i < size; ++i) {
+    ThrowIfStopped();
     text += Separator(i == 0, layout);
     AppendIndented(JsonText(element(i), element_layout), text);
   }

@@ -1,4 +1,5 @@
 #include "proto/report/explain_text.h"
+#include "core/base/error.h"
 
 #include <fmt/core.h>
 
@@ -99,6 +100,7 @@ std::string ExplanationText(int x, int y, const Explanation& explanation) {
   }
   if (explanation.primitives.empty()) text += "\nNothing reaches it.\n";
   for (const TracedPrimitive& primitive : explanation.primitives) {
+    ThrowIfStopped();
     text += PrimitiveText(primitive);
     if (primitive.outcome == Outcome::kVisible) text += SurfaceText(*explanation.visible);
   }

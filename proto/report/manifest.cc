@@ -59,10 +59,12 @@ std::string ViewMembers(const ViewRecord& view, double load_ms, std::string_view
                      MoreMembers(ViewResults(view), indent));
 }
 
-std::string OutputJson(const OutputRecord& output, const OutputData& data) {
-  Json json = {{"name", output.name}, {"bytes", output.bytes}, {"sha256", output.sha256}};
-  if (data) json["data"] = data(output);
-  return JsonText(json);
+void AppendOutput(const OutputRecord& output, const OutputData& data, std::string& text) {
+  text += JsonText({{"name", output.name}, {"bytes", output.bytes}, {"sha256", output.sha256}});
+  if (!data) return;
+  // It may be a gigabyte, and needs no escaping.
+  text.pop_back();
+  text.append(R"(, "data": ")").append(data(output)).append(R"("})");
 }
 
 }  // namespace
@@ -96,8 +98,9 @@ std::string ManifestJson(const Manifest& manifest, const OutputData& data) {
   text.reserve(200 * manifest.outputs.size() + 1000 * manifest.views.size());
   const auto out = std::back_inserter(text);
   for (size_t i = 0; i < manifest.outputs.size(); ++i) {
+    ThrowIfStopped();
     text += i > 0 ? ",\n    " : "\n    ";
-    text += OutputJson(manifest.outputs[i], data);
+    AppendOutput(manifest.outputs[i], data, text);
   }
   fmt::format_to(out, "\n  ],\n  \"warnings\": {},", WarningsJson(manifest.warnings));
   if (!HasNamedViews(manifest)) {
@@ -105,6 +108,7 @@ std::string ManifestJson(const Manifest& manifest, const OutputData& data) {
   } else {
     text += "\n  \"views\": {";
     for (size_t i = 0; i < manifest.views.size(); ++i) {
+      ThrowIfStopped();
       // Models load once, before the first view.
       const ViewRecord& view = manifest.views[i];
       fmt::format_to(out, "{}\n    {}: {{{}\n    }}", i > 0 ? "," : "", JsonString(view.name),

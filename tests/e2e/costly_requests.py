@@ -175,7 +175,7 @@ ROWS = {
     "layers": Row(lambda: stack(25_000, [16, 8], "#ff000080"), 200),
     "crossing layers": Row(lambda: stack(5_000, 512, "#ff000002", tilt=0.2), 0, stops=(0.5,)),
     "overdraw": Row(lambda: stack(30_000, 2048, outputs=["overdraw.png"]), 413, stops=(0.2, 1)),
-    "explained layers": Row(lambda: stack(100_000, 8, "#ff000080"), 413, stops=(0.5,),
+    "explained layers": Row(lambda: stack(100_000, 8, "#ff000080"), 413, stops=(0.2, 0.6, 1),
                             route="/v1/explain?x=1&y=1"),
     "crowd": Row(lambda: crowd(5_000, 3072), 413, stops=(0.3,)),
     "lights": Row(lights, 0, stops=(0.3,)),
