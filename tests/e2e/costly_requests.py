@@ -25,7 +25,7 @@ FRONT = {"type": "look_at", "eye": [0, 0, 2], "target": [0, 0, 0]}
 class Row:
     files: Callable[[], dict]  # a scene is called "scene"
     status: int  # within LIMIT_MIB; 0 if it takes too long to wait for
-    stops: tuple = ()  # with memory to spare, it is still at work after these seconds of CPU time
+    stops: tuple = ()  # with memory to spare, it is stopped after these seconds of CPU time
     route: str = "/v1/render"
 
     def request(self):

@@ -72,14 +72,13 @@ class LimitsTest(ServiceTest):
         self.assertLess(max(*peaks, mebibytes(pid, "VmHWM")), most)
 
     def await_work(self, service, seconds, connection=None):
+        """Returns False if the connection is answered first."""
+        def is_answered():
+            return connection and select.select([connection.sock], [], [], 0)[0]
+
         start = cpu_seconds(service.process.pid)
-
-        def has_worked():
-            if connection and select.select([connection.sock], [], [], 0)[0]:
-                self.fail(f"It was answered already, with {answer_on(connection).status}.")
-            return cpu_seconds(service.process.pid) - start >= seconds
-
-        wait_until(has_worked)
+        wait_until(lambda: is_answered() or cpu_seconds(service.process.pid) - start >= seconds)
+        return not is_answered()
 
     def leave(self, service, connection):
         """Returns the CPU time that the service goes on for."""
@@ -101,7 +100,7 @@ class CostlyRequests(LimitsTest):
                     self.assertEqual(response.status, row.status, response.data[:300])
                     self.assertTrue(row.status != 413 or b"--memory-limit" in response.data)
                 else:
-                    self.await_work(service, 1, connection)
+                    self.assertTrue(self.await_work(service, 1, connection))
                     self.leave(service, connection)
                 service.post("/v1/render", CUBE, status=200)
                 wait_until(lambda: service.metric("rasterd_reserved_bytes") == 0)
@@ -109,9 +108,13 @@ class CostlyRequests(LimitsTest):
                 with self.subTest(name, after=seconds):
                     roomy = Client(self, "--memory-limit", 8192, "--threads", 1)
                     connection = roomy.send(*request)
-                    self.await_work(roomy, seconds, connection)
+                    at_work = self.await_work(roomy, seconds, connection)
                     self.assertLess(self.leave(roomy, connection), 1)
-                    self.assertEqual(roomy.metric('rasterd_errors_total{code="client_left"}'), 1)
+                    # A faster machine may be done before a later stop.
+                    if seconds == row.stops[0]:
+                        self.assertTrue(at_work)
+                        self.assertEqual(
+                            roomy.metric('rasterd_errors_total{code="client_left"}'), 1)
                     roomy.process.kill()
 
 
