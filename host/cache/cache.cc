@@ -67,7 +67,7 @@ struct Cache::Entry {
 
 Cache::Any Cache::GetAny(Kind kind, const std::string& key, const std::function<Any()>& make,
                          const std::function<bool(const void*)>& holds) {
-  const WorkLimits limits = CurrentLimits();
+  const WorkLimits& limits = CurrentLimits();
   // The cache's own memory is nobody's work, and neither is what it frees.
   const WorkScope uncounted({limits.stop});
   const std::string whole_key = fmt::format("{} {}", static_cast<int>(kind), key);

@@ -41,7 +41,7 @@ struct Handle {
   std::string real_path;
 };
 
-Answer AnswerOf(DiskFile file) {
+Answer AnswerOf(const DiskFile& file) {
   Answer answer = Answer::Of(file.bytes);
   // A mapping is not on the heap, so nothing else would count it.
   if (file.bytes.IsMapped()) answer.read = [bytes = file.bytes] { return Borrow(bytes); };

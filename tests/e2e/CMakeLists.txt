@@ -19,6 +19,7 @@ endforeach()
 
 rasterd_e2e_test(endurance.Kills slow)
 rasterd_e2e_test(endurance.Soak memory slow)
+rasterd_e2e_test(endurance.Churn memory slow)
 rasterd_e2e_test(cluster_endurance.Kills slow)
 rasterd_e2e_test(cluster_endurance.Limits slow)
 rasterd_e2e_test(cluster_endurance.Replicas slow)

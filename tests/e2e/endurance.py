@@ -94,19 +94,6 @@ class Soak(ServiceTest):
     KIT = form(("f", "quad.obj", quad_obj()), ("f", "quad.mtl", quad_mtl("d.png")),
                ("f", "d.png", png(GREEN)))
 
-    @staticmethod
-    def own_kit(number):
-        """A mesh and a texture of real and varying sizes, so that the cache frees and fills."""
-        side = 20 + number % 47
-        rows = [f"v {x} {y} {(x * y + number) % 7}\nvt {x / side} {y / side}\n"
-                for y in range(side) for x in range(side)]
-        rows += ["f " + " ".join(f"{i + step}/{i + step}" for step in (0, 1, side)) + "\n"
-                 for i in range(1, side * (side - 1))]
-        texels = np.zeros((4 * side, 4 * side, 3), np.uint8)
-        texels[0, 0] = list(number.to_bytes(3, "big"))
-        return form(("f", "a.obj", ("mtllib a.mtl\nusemtl paint\n" + "".join(rows)).encode()),
-                    ("f", "a.mtl", quad_mtl("d.png")), ("f", "d.png", png(texels)))
-
     def step(self, ask, connection, number):
         render = f"/v1/render?size=16&camera.azimuth={number / 200}"
         own_model = TRIANGLE_OBJ + b"# %d\n" % number
@@ -120,11 +107,6 @@ class Soak(ServiceTest):
             ask(200, "GET", f"/v1/batches/{batch}/outputs.zip?wait=100")
             ask(204, "DELETE", f"/v1/batches/{batch}")
             ask(204, "DELETE", f"/v1/assets/{asset}")
-        elif number % 53 == 0:
-            ask(200, "POST", render, *self.own_kit(number))
-        elif number % 89 == 0 and self.real_models:
-            model = self.real_models[number // 89 % len(self.real_models)]
-            ask(200, "POST", render, model.read_bytes())
         elif number % 97 == 0:
             # Leaves without the answer, or in the middle of the body.
             connection.request("POST", render, own_model, {"Content-Length": 32 + number % 2 * 99})
@@ -175,15 +157,12 @@ class Soak(ServiceTest):
         self.asset = service.store(TRIANGLE_OBJ)
         self.statuses, self.lock = collections.Counter(), threading.Lock()
         self.numbers = itertools.count(1)
-        corpus = os.environ.get("CORPUS")
-        self.real_models = [path for path in sorted(Path(corpus).rglob("*.glb"))
-                            if path.stat().st_size < 1 << 17] if corpus else []
         handles = len(os.listdir(process / "fd"))
         megabytes = []
         for fifth in range(1, 6):
             self.run_until(service, self.REQUESTS * fifth // 5)
             cached = re.search(rb"^rasterd_cache_bytes (\d+)", service.ask("/metrics").data, re.M)
-            # Entries differ in size, so a few places may be empty.
+            # Entries that are in use or out of date may leave a few places empty.
             self.assertGreater(int(cached[1]), (self.CACHE_MIB - 8) << 20, "the cache is not full")
             wait_until(lambda: len(os.listdir(process / "fd")) <= handles)
             # Without the program's own pages, which the kernel loads and drops as it likes.
@@ -194,3 +173,47 @@ class Soak(ServiceTest):
         self.assertEqual(service.logged(), "")
         # The threads' heaps settle by about 1 MB. A leak of 64 bytes a request breaks the bound.
         self.assertLess(max(megabytes), megabytes[0] + 2.5)
+
+
+class Churn(ServiceTest):
+    """Models and textures of real sizes pass through a small cache, and leave holes in the heap."""
+    REQUESTS = 10_000
+    LIMIT_MIB, CACHE_MIB = 96, 32
+
+    @staticmethod
+    def own_kit(number):
+        side = 20 + number % 47
+        rows = [f"v {x} {y} {(x * y + number) % 7}\nvt {x / side} {y / side}\n"
+                for y in range(side) for x in range(side)]
+        rows += ["f " + " ".join(f"{i + step}/{i + step}" for step in (0, 1, side)) + "\n"
+                 for i in range(1, side * (side - 1))]
+        obj = f"# {number}\nmtllib a.mtl\nusemtl paint\n" + "".join(rows)
+        texels = np.full((6 * side, 6 * side, 3), list(number.to_bytes(3, "big")), np.uint8)
+        return form(("f", "a.obj", obj.encode()), ("f", "a.mtl", quad_mtl("d.png")),
+                    ("f", "d.png", png(texels)))
+
+    def test_memory_stays_flat_and_within_the_limits(self):
+        service = Client(self, "--log-level", "warning", "--threads", 2,
+                         "--memory-limit", self.LIMIT_MIB, "--cache-size", self.CACHE_MIB)
+        models = [self.own_kit(number) for number in range(200)]
+        if corpus := os.environ.get("CORPUS"):
+            models += [(path.read_bytes(),) for path in sorted(Path(corpus).rglob("*.glb"))
+                       if path.stat().st_size < 1 << 18]
+
+        def ask(number):
+            body = random.Random(number).choice(models)
+            return service.ask(f"/v1/render?size=64&camera.azimuth={number / 30}", *body).status
+
+        status, mebibytes = Path(f"/proc/{service.process.pid}/status"), []
+        with ThreadPoolExecutor(8) as pool:
+            for start in range(0, self.REQUESTS, self.REQUESTS // 5):
+                answers = pool.map(ask, range(start, start + self.REQUESTS // 5))
+                self.assertEqual(set(answers), {200})
+                peak = re.search(r"VmHWM:\s*(\d+)", status.read_text())
+                mebibytes.append(round(int(peak[1]) / 1024, 1))
+        print(f"peak MiB after each fifth: {mebibytes}")
+        self.assertGreater(service.metric('rasterd_cache_misses_total{cache="model"}'),
+                           self.REQUESTS / 3)
+        self.assertLess(mebibytes[-1], 1.15 * self.LIMIT_MIB + self.CACHE_MIB + 64)
+        # Losing one in a hundred of these models would break this.
+        self.assertLess(mebibytes[-1], mebibytes[1] + 12)
