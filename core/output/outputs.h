@@ -11,7 +11,7 @@
 namespace rasterd {
 
 // Rises whenever a release changes any output of an unchanged scene.
-inline constexpr int kImageRevision = 1;
+inline constexpr int kImageRevision = 2;
 
 // What an encoder may see of one view.
 struct EncodeContext {

@@ -83,7 +83,8 @@ class Goldens(CheckTest):
         golden = pixels(self.read("s/goldens/a/color.png")).copy()
         self.write("s/goldens/a/color.png", png(golden))
         record = self.read("s/goldens/a/manifest.json")
-        record = record.replace(b'"image_revision": 1,', b'"image_revision": 1.0,')
+        record, count = re.subn(rb'("image_revision": \d+),', rb"\1.0,", record)
+        self.assertEqual(count, 1)
         self.write("s/goldens/a/manifest.json", b"\xef\xbb\xbf" + record.replace(b"\n", b"\r\n"))
         self.assertEqual(self.check("--update"), {})
         golden[20, 30, 1] ^= 1
