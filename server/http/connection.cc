@@ -4,6 +4,7 @@
 
 #include <boost/asio/post.hpp>
 
+#include "core/base/work_limits.h"
 #include "server/http/problem.h"
 #include "server/http/request_reader.h"
 #include "server/http/response_writer.h"
@@ -56,8 +57,9 @@ class HttpConnection final : public Connection {
   }
 
   void Abort() override {
-    if (state_ == State::kRendering) return Stop(ShuttingDown());
-    if (state_ != State::kStoring) stream_.close();
+    if (state_ == State::kRendering || state_ == State::kStoring) return Stop(ShuttingDown());
+    stop_.request_stop();  // a stream may be waiting for the store
+    stream_.close();
   }
 
  private:
@@ -101,11 +103,13 @@ class HttpConnection final : public Connection {
   void Dispatch() {
     if (route_->thread == Route::Thread::kIo) return Respond(Handle(*route_, request_, {}));
     const bool renders = route_->thread == Route::Thread::kRender;
+    TaskThreads& others =
+        route_->thread == Route::Thread::kProbe ? service_.probes : service_.storage;
     stop_reason_.reset();
     woken_ = false;
     response_ = {.status = 500};
     if (!Delegate(
-            renders ? service_.renders : service_.storage,
+            renders ? service_.renders : others,
             [this] { response_ = Handle(*route_, request_, stop_.get_token()); },
             &HttpConnection::OnHandled)) {
       return Fail(Refuse(Refusal::kBusy,
@@ -216,6 +220,7 @@ class HttpConnection final : public Connection {
 
   void Pull() {
     try {
+      const WorkScope scope({stop_.get_token()});
       std::optional<SharedBytes> piece = response_.stream();
       if (!piece) response_.stream = nullptr;
       response_.body = std::move(piece).value_or(SharedBytes());

@@ -10,6 +10,7 @@ struct Route {
   enum class Thread {
     kIo,       // must answer at once
     kStorage,  // may wait for the queue and the store
+    kProbe,    // likewise, but not behind other requests that do
     kRender,   // waits for a render thread, and runs in an arena of its own
   };
   enum class Access { kToken, kOpen };

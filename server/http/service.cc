@@ -10,6 +10,7 @@ namespace rasterd {
 namespace {
 
 constexpr int kStorageThreads = 16;
+constexpr int kProbeThreads = 4;
 
 constexpr Metrics::Family kRequests = {"rasterd_requests_total", Metrics::Type::kCounter,
                                        "Answers, by route and status."};
@@ -24,7 +25,8 @@ Service::Service(const ServerOptions& server_options)
       state(options.state, Role::kOwner),
       renders(options.renders, options.runners.threads, options.queue_limit),
       // Each connection has at most one task, so none is refused.
-      storage(kStorageThreads, 1, UINT32_MAX) {}
+      storage(kStorageThreads, 1, UINT32_MAX),
+      probes(kProbeThreads, 1, UINT32_MAX) {}
 
 void Service::RecordAnswer(const HttpRequest& request, std::string_view route,
                            const std::string& id, const HttpResponse& response, Seconds time) {

@@ -45,6 +45,7 @@ struct Service {
   ServiceState state;
   TaskThreads renders;
   TaskThreads storage;
+  TaskThreads probes;
 };
 
 }  // namespace rasterd

@@ -42,10 +42,10 @@ void PutAndRecord(Store& store, const std::string& folder, std::span<const Share
 
 }  // namespace
 
-void Backend::Check() const {
+void Backend::CheckWith(void (Store::*check_store)()) const {
   std::optional<Error> fault;
   for (const std::function<void()>& check :
-       {std::function<void()>([&] { queue_->Check(); }), {[&] { store_->Check(); }}}) {
+       {std::function<void()>([&] { queue_->Check(); }), {[&] { (*store_.*check_store)(); }}}) {
     try {
       check();
     } catch (const Error& error) {

@@ -23,7 +23,9 @@ class Backend {
 
   [[nodiscard]] Queue& Records() const { return *queue_; }
   // Throws unless both can be reached. The error names each that cannot.
-  void Check() const;
+  void Check() const { CheckWith(&Store::Check); }
+  // Likewise, for a client who wants the answer soon.
+  void Probe() const { CheckWith(&Store::Probe); }
   // Throws "store_full" unless this much more may be stored.
   void CheckRoom(uint64_t bytes) const;
 
@@ -57,6 +59,7 @@ class Backend {
   void Sweep(const std::stop_token& stop) const;
 
  private:
+  void CheckWith(void (Store::*check_store)()) const;
   // Puts the content back, unless the asset's folder holds it intact.
   void Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces) const;
   // Returns whether the queue lacked the folder's asset.

@@ -25,12 +25,20 @@ const Ending kPostponed = {.status = JobStatus::kQueued, .postponed = true};
 
 std::string TicketOf(const Job& job) { return fmt::format("{}:{}", job.id, job.lease); }
 
+Submission FetchInput(const Backend& backend, const Job& job, const std::stop_token& stop,
+                      JobClock& clock) {
+  const WorkScope scope({stop});
+  const JobClock::Pause pause(clock);
+  return backend.InputOf(job);
+}
+
 uint64_t RenderAndStore(ServiceState& state, const Job& job, const Submission& input,
-                        Reservation& reservation) {
+                        Reservation& reservation, JobClock& clock) {
   uint64_t stored = 0;
   const auto put = [&](const std::string& name, const SharedBytes& bytes) {
     // The clients of the queue and the store call back from C, where nothing may throw.
-    const WorkScope unlimited({});
+    const WorkScope uncounted({CurrentLimits().stop});
+    const JobClock::Pause pause(clock);
     stored += bytes.view.size();
     state.backend.CheckRoom(stored);
     state.backend.PutResult(job, name, bytes);
@@ -38,7 +46,16 @@ uint64_t RenderAndStore(ServiceState& state, const Job& job, const Submission& i
   const auto sink = [&](const std::string& name, Bytes bytes) {
     put(name, SharedBytes::Own(std::move(bytes)));
   };
-  const Manifest manifest = SubmissionRun(state, input, reservation).Render(sink);
+  const auto render = [&] {
+    const SubmissionRun run(state, input, reservation);
+    const AssetReads::Follower follower(state.asset_reads, AssetsOf(run.Scene()), clock);
+    {
+      const JobClock::Pause pause(clock);
+      run.CheckAssets();
+    }
+    return run.Render(sink);
+  };
+  const Manifest manifest = render();
   put(Backend::kManifestName, OwnText(ManifestJson(manifest)));
   return stored;
 }
@@ -52,7 +69,7 @@ std::string ChildTicket(const Job& job, pid_t parent) {
 // A child's memory is a share of the service's. One that needs more ends with ENOMEM, and is run
 // again with twice as much. Returns the last one's wait status. Throws MemoryShortage.
 int RunWithShare(MemoryBudget& budget, std::vector<std::string> command,
-                 const std::stop_token& stop) {
+                 const std::stop_token& stop, int clock_file) {
   constexpr uint64_t kProgram = uint64_t{16} << 20;
   uint64_t share = std::min(budget.Total(), std::max(budget.Total() / 8, 4 * kProgram));
   command.insert(command.end(), {"--cache-size=0", ""});
@@ -64,8 +81,8 @@ int RunWithShare(MemoryBudget& budget, std::vector<std::string> command,
     Reservation reservation(budget, Reservation::Use::kJob);
     reservation.Run(stop, [&] {
       reservation.SetAside(share, share);
-      status = Process(command, Process::kNowhere, Process::kNowhere,
-                       Process::Environment::kInherited, STDERR_FILENO)
+      status = Process(command, Process::kNowhere, clock_file, Process::Environment::kInherited,
+                       STDERR_FILENO)
                    .Wait(stop);
     });
     if (!WIFEXITED(status) || WEXITSTATUS(status) != ENOMEM) return status;
@@ -82,12 +99,13 @@ Ending Failure(ServiceState& state, const Error& error) {
           .lacked_memory = error.code == kMemoryLimitCode};
 }
 
-Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop) {
+Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop, JobClock& clock) {
   try {
-    const Submission input = state.backend.InputOf(job);
+    const Submission input = FetchInput(state.backend, job, stop, clock);
     Reservation reservation(state.memory, Reservation::Use::kJob);
     Ending ending;
-    reservation.Run(stop, [&] { ending.bytes = RenderAndStore(state, job, input, reservation); });
+    reservation.Run(stop,
+                    [&] { ending.bytes = RenderAndStore(state, job, input, reservation, clock); });
     return ending;
   } catch (const std::exception&) {
     if (stop.stop_requested()) return {JobStatus::kQueued};
@@ -100,7 +118,7 @@ Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop) 
 }
 
 Ending RunJobInChild(ServiceState& state, std::vector<std::string> arguments, const Job& job,
-                     const std::stop_token& stop) {
+                     const std::stop_token& stop, JobClock& clock) {
   if (job.lost_workers >= kMostLostWorkers) {
     return Failure(state, {ErrorKind::kSystem, "crashed",
                            fmt::format("{} workers died while they ran the job. It probably "
@@ -112,7 +130,7 @@ Ending RunJobInChild(ServiceState& state, std::vector<std::string> arguments, co
   arguments.insert(arguments.end(), {"--job", ChildTicket(job, getpid())});
   int status = 0;
   try {
-    status = RunWithShare(state.memory, std::move(arguments), stop);
+    status = RunWithShare(state.memory, std::move(arguments), stop, clock.Share());
   } catch (const MemoryShortage& shortage) {
     return Failure(state, ErrorOf(shortage));
   } catch (const Error& error) {
@@ -145,10 +163,14 @@ int ActAsChild(ServiceState& state, const std::string& ticket) {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_IGN);
   const std::string id = ticket.substr(0, ticket.find(':'));
   try {
+    JobClock clock(Descriptor(dup(STDOUT_FILENO)));
+    std::optional<JobClock::Pause> pause(std::in_place, clock);
     const std::optional<Job> job = state.backend.Records().FindJob(id);
+    pause.reset();
     if (job && job->status == JobStatus::kRunning && ChildTicket(*job, getppid()) == ticket) {
-      const Ending ending = RunJob(state, *job, {});
+      const Ending ending = RunJob(state, *job, {}, clock);
       if (ending.lacked_memory) return ENOMEM;
+      pause.emplace(clock);
       state.backend.Records().Release(*job, ending);
     }
   } catch (const Error&) {

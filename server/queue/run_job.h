@@ -10,7 +10,7 @@ namespace rasterd {
 
 // Renders a leased job on the caller's arena, and stores its results. It waits for memory. If it is
 // stopped, the ending gives the job back; after an outage, it postpones it.
-Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop);
+Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop, JobClock& clock);
 
 Ending Failure(ServiceState& state, const Error& error);
 
@@ -19,7 +19,7 @@ Ending Failure(ServiceState& state, const Error& error);
 // or, at the third death, fails it. A job that keeps taking whole workers with it fails without a
 // run.
 Ending RunJobInChild(ServiceState& state, std::vector<std::string> arguments, const Job& job,
-                     const std::stop_token& stop);
+                     const std::stop_token& stop, JobClock& clock);
 
 // What that child does with the value of --job, on the caller's arena. Returns its exit status.
 int ActAsChild(ServiceState& state, const std::string& ticket);

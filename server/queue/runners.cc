@@ -45,6 +45,7 @@ Runners::~Runners() {
     const std::lock_guard lock(mutex_);
     for (Run& run : runs_) run.stop.request_stop();
   }
+  quitting_.request_stop();
   threads_.clear();
   state_.backend.Records().Watch({});
 }
@@ -97,7 +98,10 @@ void Runners::OnChange(const std::string& id) {
 std::optional<Job> Runners::Claim(const RunnerPool& pool) {
   try {
     // Else an outage of the store would pass every job through this process.
-    if (store_in_doubt_) state_.backend.Check();
+    if (store_in_doubt_) {
+      const WorkScope scope({quitting_.get_token()});
+      state_.backend.Check();
+    }
     store_in_doubt_ = false;
     std::optional<Job> job;
     for (const Lane lane : pool.lanes) {
@@ -157,13 +161,14 @@ void Runners::Complete(const Run& run) {
     if (job.deaths > 0) alone.lock();
     std::vector<std::string> arguments = options_.child_arguments;
     arguments.push_back(fmt::format("--threads={}", threads));
-    ending = RunJobInChild(state_, std::move(arguments), job, stop);
+    ending = RunJobInChild(state_, std::move(arguments), job, stop, *run.clock);
   } else {
-    RunWithThreads(threads, [&] { ending = RunJob(state_, job, stop); });
+    RunWithThreads(threads, [&] { ending = RunJob(state_, job, stop, *run.clock); });
   }
 
   const Seconds taken = Clock::now() - run.start;
-  if (!HasEnded(ending.status) && !ending.postponed && taken >= options_.job_timeout) {
+  if (!HasEnded(ending.status) && !ending.postponed &&
+      run.clock->Elapsed() >= options_.job_timeout) {
     ending =
         Failure(state_, {ErrorKind::kStopped, "deadline_exceeded",
                          fmt::format("The job took longer than {} s, the service's --job-timeout.",
@@ -174,6 +179,7 @@ void Runners::Complete(const Run& run) {
   if (job.interrupted) {
     for (const std::string& id : {job.id, job.batch}) on_change_(id);
   }
+  const WorkScope scope({quitting_.get_token()});
   state_.backend.Tidy(job);
 
   const std::optional<Job> after = state_.backend.Records().FindJob(job.id);
@@ -196,7 +202,7 @@ void Runners::KeepLeases(const std::stop_token& quit) {
     lock.unlock();
     for (Run& run : runs) {
       try {
-        const bool late = Clock::now() - run.start >= options_.job_timeout;
+        const bool late = run.clock->Elapsed() >= options_.job_timeout;
         if (!state_.backend.Records().Renew(run.job) || late) run.stop.request_stop();
       } catch (const std::exception&) {
         LogCurrentError("Cannot renew a job's lease", run.job.id);
@@ -206,6 +212,7 @@ void Runners::KeepLeases(const std::stop_token& quit) {
 }
 
 void Runners::ClearAway(const std::stop_token& quit) {
+  const WorkScope scope({quit});
   const Backend& backend = state_.backend;
   const auto retention = std::chrono::duration_cast<Milliseconds>(options_.retention);
   Clock::time_point next_expiry;

@@ -18,7 +18,7 @@ enum class ProcessKind { kStandalone, kFrontEnd, kWorker };
 
 struct RunnerOptions {
   int threads = 1;
-  Seconds job_timeout{};                     // for one run
+  Seconds job_timeout{};                     // for one run, by its JobClock
   Seconds retention{};                       // of a job or batch, from its end
   std::vector<std::string> child_arguments;  // as RunJobInChild takes them
   ProcessKind kind = ProcessKind::kStandalone;
@@ -47,6 +47,7 @@ class Runners {
     Job job;
     Clock::time_point start = Clock::now();
     std::stop_source stop;
+    std::shared_ptr<JobClock> clock = std::make_shared<JobClock>();
   };
 
   // Threads that serve the same lanes. One at a time looks for a job, so a hint wakes only one.
@@ -81,6 +82,7 @@ class Runners {
   std::atomic<bool> cannot_claim_ = false;  // was logged
   std::mutex second_try_;                   // a job whose process has died runs alone
 
+  std::stop_source quitting_;  // ends waits for the store that belong to no run
   std::vector<std::jthread> threads_;
 };
 

@@ -38,6 +38,7 @@ bool ServiceState::HasAsset(const std::string& id) const {
 }
 
 std::optional<SharedBytes> ServiceState::ReadAsset(const std::string& id) const {
+  const AssetReads::Reader reader(asset_reads, id);
   return backend.GetAsset(id);
 }
 

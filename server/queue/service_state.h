@@ -6,6 +6,7 @@
 
 #include "server/queue/backend.h"
 #include "server/queue/cluster_options.h"
+#include "server/queue/job_clock.h"
 #include "server/render/render_resources.h"
 #include "server/store/data_folder.h"
 
@@ -31,6 +32,7 @@ struct ServiceState : RenderResources {
 
   DataFolder data;
   Backend backend;
+  mutable AssetReads asset_reads;
 };
 
 }  // namespace rasterd

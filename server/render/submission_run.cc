@@ -62,9 +62,7 @@ SubmissionRun::SubmissionRun(RenderResources& resources, const Submission& submi
       files_(resources, submission),
       request_(submission.Parse()) {}
 
-void SubmissionRun::CheckAssets() const {
-  for (const std::string& id : AssetsOf(request_)) files_.CheckAsset(id);
-}
+void SubmissionRun::CheckAssets() const { files_.CheckAssets(AssetsOf(request_)); }
 
 void SubmissionRun::Admit() const {
   const MemoryEstimate estimate = EstimateToDraw(request_);

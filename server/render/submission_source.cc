@@ -51,15 +51,20 @@ bool SubmissionSource::IsUploaded(std::string_view path) const {
 
 void SubmissionSource::CheckAsset(const std::string& id) const {
   // The clients of the queue and the store call back from C, where nothing may throw.
-  const WorkScope unlimited({});
+  const WorkScope uncounted({CurrentLimits().stop});
   if (!resources_.HasAsset(id)) throw AssetNotFound(id);
+}
+
+void SubmissionSource::CheckAssets(const std::vector<std::string>& ids) const {
+  for (const std::string& id : ids) CheckAsset(id);
+  has_checked_assets_ = true;
 }
 
 NamedFile SubmissionSource::FindNamed(const std::string& name) const {
   if (IsAssetName(name)) {
-    CheckAsset(name);
+    if (!has_checked_assets_) CheckAsset(name);
     const auto fetch = [this, name] {
-      const WorkScope unlimited({});
+      const WorkScope uncounted({CurrentLimits().stop});
       std::optional<SharedBytes> bytes = resources_.ReadAsset(name);
       if (!bytes) throw AssetNotFound(name);
       return std::move(*bytes);

@@ -1,6 +1,7 @@
 #pragma once
 #include <map>
 #include <string>
+#include <vector>
 
 #include "host/files/disk_source.h"
 #include "server/render/render_resources.h"
@@ -24,12 +25,14 @@ class SubmissionSource : public LookupSource {
   [[nodiscard]] std::optional<Answer> Find(const Lookup& lookup) const override;
   [[nodiscard]] std::string MissingHint(const std::string& folder) const override;
 
-  // Throws unless it is stored.
-  void CheckAsset(const std::string& id) const;
+  // Throws unless each is stored. They must be all that the scene names, and are then not checked
+  // again. No other thread may be using the source.
+  void CheckAssets(const std::vector<std::string>& ids) const;
   // So far. No other thread may be using the source.
   [[nodiscard]] const RootLookups& Lookups() const { return lookups_; }
 
  private:
+  void CheckAsset(const std::string& id) const;
   [[nodiscard]] bool IsUploaded(std::string_view path) const;
 
   const RenderResources& resources_;
@@ -37,6 +40,7 @@ class SubmissionSource : public LookupSource {
   std::multimap<std::string, std::string> uploads_by_base_name_;  // in lower case
   RootLookups lookups_;
   DiskSource roots_;
+  mutable bool has_checked_assets_ = false;
 };
 
 }  // namespace rasterd

@@ -38,7 +38,7 @@ HttpResponse HandleHealth(const HttpRequest& /*request*/) {
 
 HttpResponse HandleReady(const HttpRequest& request) {
   if (request.service->closing) throw ShuttingDown();
-  request.service->state.backend.Check();
+  request.service->state.backend.Probe();
   return HandleHealth(request);
 }
 

@@ -14,7 +14,8 @@ namespace rasterd {
 // them, and removed after it. No folder's name is used twice, so a removal cannot hit a later put.
 //
 // Names consist of letters, digits, '-' and '.'. Any number of threads and processes may share a
-// store. Every function throws an Error if it fails, such as "store_full".
+// store. Every function throws an Error if it fails, such as "store_full", and waits for no
+// server once the current work is stopped.
 class Store {
  public:
   using FolderVisitor =
@@ -35,6 +36,8 @@ class Store {
   virtual void VisitFolders(const FolderVisitor& visit) = 0;
   // Throws unless the store can be reached.
   virtual void Check() = 0;
+  // Likewise, but takes a server that needs more than a moment for one that is away.
+  virtual void Probe() { Check(); }
 };
 
 }  // namespace rasterd

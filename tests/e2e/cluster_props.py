@@ -1,6 +1,8 @@
 """A stand-in for S3 that misbehaves on demand, and the keys of a NATS operator."""
 import base64
 import binascii
+import contextlib
+import hashlib
 import http.server
 import json
 import subprocess
@@ -11,15 +13,30 @@ from urllib.parse import parse_qs, urlsplit
 
 class FakeS3(http.server.ThreadingHTTPServer):
     """Its objects are all old, its pages hold two, and no multipart upload succeeds."""
+    request_queue_size = 128
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), S3Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/bucket"
         self.objects = None  # until the bucket is created
         self.creation, self.aborted, self.slow_downs = None, False, 0
+        self.stalls = lambda method, key: False  # which requests wait for `resume`
+        self.stalled, self.resumed = [], threading.Event()
+        # Gives a status, an error's XML and headers, for a request that it refuses.
+        self.refusal = lambda method, key, headers: None
+        self.requests = []
         threading.Thread(target=self.serve_forever).start()
 
+    def pause(self, stalls=lambda method, key: True):
+        self.resumed.clear()
+        self.stalled, self.stalls = [], stalls
+
+    def resume(self):
+        self.stalls = lambda method, key: False
+        self.resumed.set()
+
     def __exit__(self, *_):
+        self.resume()
         self.shutdown()
         self.server_close()
 
@@ -64,12 +81,25 @@ class FakeS3(http.server.ThreadingHTTPServer):
 class S3Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         target = urlsplit(self.path)
-        status, body = self.server.answer(
-            self.command, target.path[len("/bucket/"):], parse_qs(target.query), self.headers,
-            self.rfile.read(int(self.headers.get("Content-Length", 0))))
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(body)
+        server, key = self.server, target.path[len("/bucket/"):]
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        server.requests.append((self.command, key))
+        if server.stalls(self.command, key):
+            server.stalled.append(key)
+            server.resumed.wait()
+        if refusal := server.refusal(self.command, key, self.headers):
+            status, details, headers = refusal
+            body = f"<Error>{details}</Error>".encode()
+        else:
+            query = parse_qs(target.query, keep_blank_values=True)
+            status, body = server.answer(self.command, key, query, self.headers, sent)
+            headers = {"ETag": f'"{hashlib.md5(body).hexdigest()}"'}
+        with contextlib.suppress(ConnectionError):  # the client may have given up
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
 
     do_PUT = do_POST = do_DELETE = do_GET
 

@@ -12,6 +12,8 @@
 
 namespace rasterd {
 
+class Transfer;
+
 struct S3Request {
   const char* method = "GET";
   std::string key;    // empty for the bucket itself; needs no escaping
@@ -26,11 +28,13 @@ struct S3Answer {
 };
 
 // Signed requests to one bucket, over connections that are kept. Credentials come from the AWS_...
-// variables and nowhere else. Thread-safe. Functions throw Error.
+// variables and nowhere else. Thread-safe. Functions throw Error, at once if the current work is
+// stopped.
 class S3Client {
  public:
   // `url` is SCHEME://HOST/BUCKET, or SCHEME://BUCKET.HOST. Large answers are spooled in `data`.
   S3Client(std::string_view url, const DataFolder& data);
+  ~S3Client();
 
   // Tries again after what may pass. Throws for any error but those named.
   S3Answer Send(const S3Request& request, std::initializer_list<std::string_view> expected = {});
@@ -40,14 +44,10 @@ class S3Client {
   // "S3 at URL is not available: CAUSE."
   [[nodiscard]] Error Unavailable(std::string_view cause) const;
 
-  // For a value in a query.
-  static std::string Escaped(const std::string& text);
-
  private:
-  using Handle = std::unique_ptr<void, void (*)(void*)>;
   struct Attempt;
 
-  [[nodiscard]] Handle TakeHandle();
+  [[nodiscard]] std::unique_ptr<Transfer> TakeTransfer();
   [[nodiscard]] Attempt Try(const S3Request& request, const std::string& body_hash);
 
   const DataFolder& data_;
@@ -56,10 +56,10 @@ class S3Client {
   std::string key_id_;
   std::string secret_;
   std::string session_token_;
-  std::string ca_bundle_;
   RecentOutage outage_;
+  RecentOutage hasty_outage_;  // of requests under a TimeLimit
   std::mutex mutex_;
-  std::vector<Handle> idle_;
+  std::vector<std::unique_ptr<Transfer>> idle_;
 };
 
 }  // namespace rasterd

@@ -5,9 +5,12 @@
 #include <atomic>
 #include <pugixml.hpp>
 
+#include "core/base/work_limits.h"
 #include "server/queue/nats/pairing.h"
 #include "server/store/digest.h"
 #include "server/store/s3/s3_client.h"
+#include "server/store/s3/transfer.h"
+#include "server/system/log.h"
 #include "server/system/shared_bytes.h"
 
 namespace rasterd {
@@ -19,6 +22,9 @@ constexpr std::string_view kFormat = "rasterd bucket 1\n";
 // S3 takes 5 GB in one request, and 10,000 parts of at least 5 MiB. A failure repeats one part.
 constexpr uint64_t kPartBytes = uint64_t{32} << 20;
 constexpr uint64_t kMostParts = 10'000;
+constexpr std::chrono::seconds kProbeTime(2);
+// Work that was stopped may take a second to end.
+constexpr std::chrono::milliseconds kAbortTime(500);
 
 pugi::xml_document XmlOf(const S3Answer& answer) {
   pugi::xml_document document;
@@ -97,12 +103,18 @@ class S3Store : public Store {
       if (format.error.empty()) CheckFormat(AsText(format.body.view));
       CheckPairing(format);
     } catch (const Error& error) {
+      if (error.kind == ErrorKind::kStopped) throw;
       // Without NATS, the bucket is still the one that it was.
       if (is_paired_ && error.kind == ErrorKind::kSystem && format.error.empty()) return;
       is_checked_ = is_paired_ = false;
       throw;
     }
     is_checked_ = is_paired_ = true;
+  }
+
+  void Probe() override {
+    const TimeLimit limit(kProbeTime);
+    Check();
   }
 
  private:
@@ -142,8 +154,8 @@ class S3Store : public Store {
     if (!is_checked_) Check();
     try {
       return client_.Send(request, expected);
-    } catch (const Error&) {
-      is_checked_ = false;
+    } catch (const Error& error) {
+      if (error.kind != ErrorKind::kStopped) is_checked_ = false;
       throw;
     }
   }
@@ -160,10 +172,10 @@ class S3Store : public Store {
   }
 
   pugi::xml_document List(const std::string& prefix, const std::string& token) {
-    const std::string query = fmt::format(
-        "{}list-type=2&prefix={}",
-        token.empty() ? "" : fmt::format("continuation-token={}&", S3Client::Escaped(token)),
-        S3Client::Escaped(prefix));
+    const std::string query =
+        fmt::format("{}list-type=2&prefix={}",
+                    token.empty() ? "" : fmt::format("continuation-token={}&", UrlEscaped(token)),
+                    UrlEscaped(prefix));
     pugi::xml_document page = XmlOf(client_.Send({"GET", "", query}));
     if (!page.child("ListBucketResult").empty()) return page;
     throw Misfit(
@@ -189,10 +201,9 @@ class S3Store : public Store {
   }
 
   void PutInParts(const std::string& key, std::span<const SharedBytes> pieces) {
-    const std::string upload =
-        "uploadId=" + S3Client::Escaped(XmlOf(Send({"POST", key, "uploads="}))
-                                            .child("InitiateMultipartUploadResult")
-                                            .child_value("UploadId"));
+    const std::string upload = "uploadId=" + UrlEscaped(XmlOf(Send({"POST", key, "uploads="}))
+                                                            .child("InitiateMultipartUploadResult")
+                                                            .child_value("UploadId"));
     try {
       std::string list;
       int number = 0;
@@ -205,9 +216,19 @@ class S3Store : public Store {
           OwnText("<CompleteMultipartUpload>" + list + "</CompleteMultipartUpload>");
       Send({"POST", key, upload, {&body, 1}});
     } catch (const Error&) {
-      // S3 keeps the parts, and bills for them, until it is told.
-      client_.Send({"DELETE", key, upload}, {"NoSuchUpload"});
+      Abort(key, upload);
       throw;
+    }
+  }
+
+  // S3 keeps the parts, and bills for them, until it is told.
+  void Abort(const std::string& key, const std::string& upload) {
+    const WorkScope unstoppable({});
+    const TimeLimit limit(kAbortTime);
+    try {
+      client_.Send({"DELETE", key, upload}, {"NoSuchUpload"});
+    } catch (const Error&) {
+      LogCurrentError("Cannot abort an upload for now");
     }
   }
 
