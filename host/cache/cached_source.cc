@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "core/shade/pbr/environment_map.h"
 #include "host/cache/content_key.h"
 #include "host/cache/replace_images.h"
+#include "host/files/mapped_file.h"
 #include "host/files/recipe.h"
 
 namespace rasterd {
 namespace {
-
-SharedBytes CopyOf(ByteView bytes) { return SharedBytes::Own(Bytes(bytes.begin(), bytes.end())); }
 
 // All that a reader can learn from a lookup. `content` is the key of what it found.
 std::string GistOf(const Answer& answer, const std::string& content) {
@@ -70,15 +70,19 @@ CachedSource::KeptModel CachedSource::Load(const NamedFile& file, const SharedBy
                                            const std::string& member) const {
   KeptModel kept = {.missing_hint = files_.MissingHint(file.folder)};
   std::mutex mutex;
+  std::vector<std::shared_ptr<const MappedFile>> mapped = {FileUnder(bytes)};
   const auto note = [&](const Lookup& lookup, std::optional<Answer>& answer) {
     std::string key;
+    std::shared_ptr<const MappedFile> side_file;
     if (answer) {
       // The reader gets the very bytes that the key is of.
       const SharedBytes read = answer->read();
       key = GistOf(*answer, Content::Identify(read, *answer, cache_));
       answer->read = Answer::Of(read).read;
+      side_file = FileUnder(read);
     }
     const std::lock_guard lock(mutex);
+    mapped.push_back(std::move(side_file));
     // If it has changed meanwhile, no later lookup will match.
     const auto [known, is_new] = kept.side_files.try_emplace({lookup.kind, lookup.name}, key);
     if (!is_new && known->second != key) known->second = "changed";
@@ -92,10 +96,13 @@ CachedSource::KeptModel CachedSource::Load(const NamedFile& file, const SharedBy
   ReplaceImages(kept.model, [](const EncodedImage& image) {
     const bool is_its_own = image.bytes.owner.use_count() == 1 && !image.bytes.IsMapped();
     EncodedImage copy = image;
-    if (!is_its_own) copy.bytes = CopyOf(image.bytes.view);
-    copy.key = ContentKey(image.bytes.view);
+    if (!is_its_own) copy.bytes = StableCopy(image.bytes);
+    copy.key = ContentKey(copy.bytes.view);
     return copy;
   });
+  for (const auto& each : mapped) {
+    if (each) each->ThrowIfChanged();
+  }
   return kept;
 }
 
@@ -129,10 +136,12 @@ std::shared_ptr<const EncodedImage> CachedSource::LoadImage(const std::string& n
   EncodedImage image = {.name = name, .key = content.Key()};
   if (file.answer.stamp.empty()) {
     image.bytes = content.Read();
+    // What is decoded from it is kept under its key.
+    if (image.bytes.IsMapped()) image.bytes = StableCopy(image.bytes);
   } else {
     // One that is not in hand is kept, so that a warm render need not fetch it for its size.
     const auto kept = cache_.Get<SharedBytes>(Cache::Kind::kImageFile, image.key,
-                                              [&] { return CopyOf(content.Read().view); });
+                                              [&] { return StableCopy(content.Read()); });
     image.bytes = {kept->view, kept};
   }
   return std::make_shared<const EncodedImage>(std::move(image));
@@ -142,7 +151,8 @@ std::shared_ptr<const EnvironmentMap> CachedSource::LoadEnvironment(const std::s
   const NamedFile file = files_.FindNamed(name);
   const Content content(file.answer, cache_);
   return cache_.Get<EnvironmentMap>(Cache::Kind::kEnvironment, content.Key(), [&] {
-    return EnvironmentMap(DecodeEnvironment(name, content.Read().view));
+    const SharedBytes bytes = content.Read();
+    return EnvironmentMap(IfUnchanged(bytes, [&] { return DecodeEnvironment(name, bytes.view); }));
   });
 }
 

@@ -22,6 +22,7 @@ class CachedSource : public Source {
   [[nodiscard]] std::shared_ptr<const EnvironmentMap> LoadEnvironment(
       const std::string& name) const override;
   [[nodiscard]] TextureKeeper KeptTextures() const override;
+  void ThrowIfChanged() const override { files_.ThrowIfChanged(); }
 
  protected:
   // For a source that adds to what readers say. Files for which it says the same have one flavour.

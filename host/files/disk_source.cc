@@ -34,6 +34,16 @@ struct Handle {
     return handle;
   }
 
+  [[nodiscard]] Descriptor Open() const {
+    return Descriptor(open(Path().c_str(), O_RDONLY | O_CLOEXEC));
+  }
+
+  [[nodiscard]] DiskFile Map(const std::string& name) const {
+    const Descriptor file = Open();
+    if (!file.IsOpen()) throw FileError("read", name);
+    return ReadOpenFile(file.Number(), real_path, name);
+  }
+
   [[nodiscard]] std::string Path() const { return fmt::format("/proc/self/fd/{}", place.Number()); }
 
   Descriptor place;
@@ -41,26 +51,9 @@ struct Handle {
   std::string real_path;
 };
 
-Answer AnswerOf(const DiskFile& file) {
-  Answer answer = Answer::Of(file.bytes);
-  // A mapping is not on the heap, so nothing else would count it.
-  if (file.bytes.IsMapped()) answer.read = [bytes = file.bytes] { return Borrow(bytes); };
-  answer.status = file.status;
-  return answer;
-}
-
-std::optional<Answer> Map(const std::string& path) {
-  try {
-    return AnswerOf(ReadFile(path));
-  } catch (const Error& error) {
-    if (error.kind != ErrorKind::kInvalid) throw;
-    return std::nullopt;
-  }
-}
-
 // Not mapped: a file that shrank would end the whole service with SIGBUS.
 std::optional<Answer> Copy(const Handle& handle, const std::string& name) {
-  const auto file = std::make_shared<Descriptor>(open(handle.Path().c_str(), O_RDONLY | O_CLOEXEC));
+  const auto file = std::make_shared<Descriptor>(handle.Open());
   if (!file->IsOpen()) return std::nullopt;
   const struct stat& status = handle.status;
   const auto read = [file, name, size = static_cast<uint64_t>(status.st_size)] {
@@ -96,7 +89,34 @@ DiskSource::DiskSource(Reader reader, std::string scene_folder, AssetRoots roots
       observer_(std::move(observer)) {}
 
 void DiskSource::Bind(const std::string& name, std::string path, std::optional<SharedBytes> bytes) {
+  if (auto mapped = bytes ? FileUnder(*bytes) : nullptr) mapped_.push_back(std::move(mapped));
   bindings_[name] = {std::move(path), std::move(bytes)};
+}
+
+Answer DiskSource::AnswerOf(const DiskFile& file) const {
+  Answer answer = Answer::Of(file.bytes);
+  answer.status = file.status;
+  if (std::shared_ptr<const MappedFile> mapped = FileUnder(file.bytes)) {
+    // A mapping is not on the heap, so nothing else would count it.
+    answer.read = [bytes = file.bytes] { return Borrow(bytes); };
+    const std::lock_guard lock(mutex_);
+    mapped_.push_back(std::move(mapped));
+  }
+  return answer;
+}
+
+std::optional<Answer> DiskSource::TryToMap(const std::function<DiskFile()>& read) const {
+  try {
+    return AnswerOf(read());
+  } catch (const Error& error) {
+    if (error.kind != ErrorKind::kInvalid) throw;
+    return std::nullopt;
+  }
+}
+
+void DiskSource::ThrowIfChanged() const {
+  const std::lock_guard lock(mutex_);
+  for (const auto& file : mapped_) file->ThrowIfChanged();
 }
 
 std::string DiskSource::PathOf(const std::string& name) const {
@@ -155,7 +175,7 @@ std::optional<Answer> DiskSource::Find(const Lookup& lookup) const {
   } else if (lookup.kind == Lookup::Kind::kSideFile) {
     answer = FindSideFile(lookup);
   } else if (reader_ != Reader::kClient) {
-    answer = Map(PathOf(lookup.name));
+    answer = TryToMap([&] { return ReadFile(PathOf(lookup.name)); });
   } else if (std::optional<NamedFile> file = FindInRoots(lookup.name)) {
     answer = std::move(file->answer);
   }
@@ -178,8 +198,9 @@ std::optional<Answer> DiskSource::FindSideFile(const Lookup& lookup) const {
   for (const std::string& path : paths) {
     const std::optional<Handle> handle = Handle::Of(path);
     if (!handle || !ReachOf(lookup.folder).Permits(handle->real_path)) continue;
-    std::optional<Answer> answer =
-        reader_ == Reader::kClient ? Copy(*handle, lookup.name) : Map(handle->Path());
+    std::optional<Answer> answer = reader_ == Reader::kClient
+                                       ? Copy(*handle, lookup.name)
+                                       : TryToMap([&] { return handle->Map(lookup.name); });
     if (!answer) continue;
     answer->is_models_own = ReachOf(lookup.folder).IsOwn(handle->real_path);
     return answer;

@@ -1,11 +1,16 @@
 #pragma once
+#include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "host/files/lookup.h"
+#include "host/files/mapped_file.h"
 #include "host/files/reach.h"
+#include "host/files/read_file.h"
 
 namespace rasterd {
 
@@ -37,6 +42,7 @@ class DiskSource : public LookupSource {
   [[nodiscard]] std::optional<Answer> Find(const Lookup& lookup) const override;
   [[nodiscard]] bool IsOutOfReach(const Lookup& lookup) const override;
   [[nodiscard]] std::string MissingHint(const std::string& folder) const override;
+  void ThrowIfChanged() const override;
 
  private:
   struct Binding {
@@ -44,6 +50,9 @@ class DiskSource : public LookupSource {
     std::optional<SharedBytes> bytes;
   };
 
+  [[nodiscard]] Answer AnswerOf(const DiskFile& file) const;
+  // Nothing if `read` finds the file absent or unreadable.
+  [[nodiscard]] std::optional<Answer> TryToMap(const std::function<DiskFile()>& read) const;
   [[nodiscard]] std::string PathOf(const std::string& name) const;
   [[nodiscard]] std::optional<NamedFile> FindInRoots(const std::string& name) const;
   [[nodiscard]] std::optional<Answer> FindSideFile(const Lookup& lookup) const;
@@ -58,6 +67,7 @@ class DiskSource : public LookupSource {
   mutable std::mutex mutex_;
   mutable std::map<std::string, Binding> bindings_;
   mutable std::map<std::string, Reach> reaches_;
+  mutable std::vector<std::shared_ptr<const MappedFile>> mapped_;
 };
 
 }  // namespace rasterd

@@ -1,11 +1,11 @@
 #include "host/files/read_file.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 
 #include "core/base/descriptor.h"
 #include "core/import/limits.h"
 #include "host/files/errors.h"
+#include "host/files/mapped_file.h"
 
 namespace rasterd {
 namespace {
@@ -38,26 +38,29 @@ DiskFile ReadFile(const std::string& path, Pipes pipes) {
   const Descriptor file(path == "/dev/stdin"
                             ? dup(STDIN_FILENO)
                             : open(path.c_str(), O_RDONLY | O_CLOEXEC | (wait ? 0 : O_NONBLOCK)));
-  DiskFile result;
-  if (!file.IsOpen() || fstat(file.Number(), &result.status) != 0) throw FileError("read", path);
+  struct stat status = {};
+  if (!file.IsOpen() || fstat(file.Number(), &status) != 0) throw FileError("read", path);
 
-  const mode_t mode = result.status.st_mode;
+  const mode_t mode = status.st_mode;
   if (S_ISDIR(mode)) throw FileError("read", path, EISDIR);
-  if (S_ISREG(mode)) {
-    const auto size = static_cast<size_t>(result.status.st_size);
-    void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.Number(), 0);
-    // Empty files, and those of some file systems, cannot be mapped.
-    if (memory != MAP_FAILED) {
-      result.bytes = {{static_cast<const uint8_t*>(memory), size},
-                      std::shared_ptr<void>(memory, [size](void* start) { munmap(start, size); })};
-      result.bytes.mapping = result.bytes.view;
-      return result;
-    }
-  } else if (!inherited && !(wait && S_ISFIFO(mode))) {
+  if (!S_ISREG(mode) && !inherited && !(wait && S_ISFIFO(mode))) {
     throw Error(ErrorKind::kInvalid, "bad_path", "Cannot read " + path + ": it is not a file.");
   }
-  result.bytes = ReadToEnd(file.Number(), path);
-  return result;
+  return ReadOpenFile(file.Number(), path, path);
+}
+
+DiskFile ReadOpenFile(int descriptor, const std::string& path, const std::string& name) {
+  struct stat status = {};
+  if (fstat(descriptor, &status) != 0) throw FileError("read", name);
+  if (S_ISREG(status.st_mode)) {
+    if (auto mapped = MapFile(descriptor, status, path, name)) return {std::move(*mapped), status};
+  }
+  SharedBytes bytes = ReadToEnd(descriptor, name);
+  if (struct stat after = {};
+      S_ISREG(status.st_mode) && fstat(descriptor, &after) == 0 && !IsSameVersion(status, after)) {
+    throw FileChanged(name);
+  }
+  return {std::move(bytes), status};
 }
 
 }  // namespace rasterd

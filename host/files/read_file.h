@@ -14,9 +14,12 @@ struct DiskFile {
 
 enum class Pipes { kRefuse, kRead };
 
-// Maps the file, so that pages are read only as they are used. If it shrinks meanwhile, SIGBUS
-// follows. Inherited streams are always read. Throws Error.
+// Maps the file, so that pages are read only as they are used. It may change meanwhile: see
+// mapped_file.h. Inherited streams are always read. Throws Error.
 DiskFile ReadFile(const std::string& path, Pipes pipes = Pipes::kRefuse);
+
+// Likewise for an open regular file or stream. Messages call it `name`.
+DiskFile ReadOpenFile(int descriptor, const std::string& path, const std::string& name);
 
 // Whether the path names a descriptor that the process inherited, such as /dev/stdin.
 bool IsInheritedStream(const std::string& path);

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/base/checked.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/mesh/normals.h"
@@ -130,13 +131,16 @@ std::vector<Item> OwnItems(const SceneSpec& spec, size_t index, const Assets& as
 }
 
 Assets LoadAssets(const SceneSpec& spec, const Source& source) {
-  Assets assets;
-  LoadFiles(spec, source, assets);
-  MakeInlineMeshes(spec, assets);
-  assets.textures = TextureSet(ItemsWithTextures(spec, assets),
-                               ShadesPbr(spec) ? MapsNeeded::kAll : MapsNeeded::kBaseColor,
-                               source.KeptTextures());
-  return assets;
+  const auto load = [&] {
+    Assets assets;
+    LoadFiles(spec, source, assets);
+    MakeInlineMeshes(spec, assets);
+    assets.textures = TextureSet(ItemsWithTextures(spec, assets),
+                                 ShadesPbr(spec) ? MapsNeeded::kAll : MapsNeeded::kBaseColor,
+                                 source.KeptTextures());
+    return assets;
+  };
+  return CheckedAfterwards(load, [&] { source.ThrowIfChanged(); });
 }
 
 }  // namespace rasterd

@@ -36,6 +36,9 @@ class Source {
   [[nodiscard]] virtual std::shared_ptr<const EnvironmentMap> LoadEnvironment(
       const std::string& name) const;
   [[nodiscard]] virtual TextureKeeper KeptTextures() const { return {}; }
+
+  // Throws an Error if a file has changed since it was opened. It is called once all are read.
+  virtual void ThrowIfChanged() const {}
 };
 
 // Its Errors name the file.

@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <nlohmann/json.hpp>
+#include "core/base/checked.h"
 #include "core/scene/extent.h"
 #include "proto/json/text.h"
 #include "proto/load/locate.h"
@@ -126,8 +127,10 @@ Inspection Inspect(const Request& request, const Source& source) {
                 R"(The scene has no object with a "model". Inspect a model file.)", "/objects");
   }
   const size_t index = object - spec.objects.begin();
-  const std::shared_ptr<const Model> model = Locate(
-      fmt::format("/objects/{}/model", index), [&] { return source.LoadModel(*object->model); });
+  const std::shared_ptr<const Model> model = Locate(fmt::format("/objects/{}/model", index), [&] {
+    return CheckedAfterwards([&] { return source.LoadModel(*object->model); },
+                             [&] { source.ThrowIfChanged(); });
+  });
   if (spec.strict) RefuseWarnings(model->warnings);
 
   Report report;

@@ -11,6 +11,7 @@
 #include "host/cache/cached_source.h"
 #include "host/files/disk_source.h"
 #include "host/files/errors.h"
+#include "host/files/mapped_file.h"
 #include "host/files/read_file.h"
 #include "host/files/tree.h"
 #include "host/memory/borrow.h"
@@ -117,12 +118,14 @@ class Checker {
     if (template_) return template_;
     if (IsSetAside(entry.file)) return std::nullopt;
     const SharedBytes file = Borrow(ReadFile(root_ / entry.file).bytes);
-    try {
-      return Request::FromScene(AsText(file.view));
-    } catch (const Error&) {
-      if (!entry.goldens.empty() || IsMeantAsScene(AsText(file.view))) throw;
-      return std::nullopt;
-    }
+    return IfUnchanged(file, [&]() -> std::optional<Request> {
+      try {
+        return Request::FromScene(AsText(file.view));
+      } catch (const Error&) {
+        if (!entry.goldens.empty() || IsMeantAsScene(AsText(file.view))) throw;
+        return std::nullopt;
+      }
+    });
   }
 
   // Returns false for a JSON file that is no scene.

@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "host/files/mapped_file.h"
 #include "server/system/text.h"
 
 namespace rasterd {
@@ -88,6 +89,12 @@ Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
     result.picture = EncodeMarks(marks);
   }
   return result;
+}
+
+Comparison CompareImageFiles(const ImageFile& a, const ImageFile& b, const Rules& rules,
+                             DiffPicture wanted) {
+  const auto compare = [&] { return CompareImages(ReadPair(a, b), rules, wanted); };
+  return IfUnchanged(a.bytes, [&] { return IfUnchanged(b.bytes, compare); });
 }
 
 }  // namespace rasterd

@@ -35,4 +35,8 @@ enum class DiffPicture { kNever, kIfMismatched, kAlways };
 Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
                          DiffPicture wanted);
 
+// Both steps. Throws an Error that names a file which changes meanwhile.
+Comparison CompareImageFiles(const ImageFile& a, const ImageFile& b, const Rules& rules,
+                             DiffPicture wanted);
+
 }  // namespace rasterd

@@ -51,8 +51,8 @@ void ComparePair(const std::array<std::string, 2>& folders, const Rules& rules, 
     return ImageFile{path, Borrow(ReadFile(path).bytes)};
   };
   try {
-    reservation.Run(
-        {}, [&] { file.comparison = CompareImages(ReadPair(open(0), open(1)), rules, wanted); });
+    reservation.Run({},
+                    [&] { file.comparison = CompareImageFiles(open(0), open(1), rules, wanted); });
     file.status = file.comparison->match ? "match" : "differs";
     file.message = file.comparison->Describe();
   } catch (const std::exception&) {

@@ -6,6 +6,7 @@
 
 #include "core/output/outputs.h"
 #include "host/files/errors.h"
+#include "host/files/mapped_file.h"
 #include "host/files/read_file.h"
 #include "host/files/tree.h"
 #include "host/memory/borrow.h"
@@ -69,10 +70,10 @@ void Goldens::CheckOutput(const std::string& name, Bytes bytes) {
   const SharedBytes actual = SharedBytes::Own(std::move(bytes));
   const std::optional<SharedBytes> golden = Read(name);
   // The same bytes are the usual case, and need no decoding.
-  if (golden &&
-      (AsText(golden->view) == AsText(actual.view) || ComparePixels(name, *golden, actual))) {
-    return;
-  }
+  const auto matches = [&] {
+    return AsText(golden->view) == AsText(actual.view) || ComparePixels(name, *golden, actual);
+  };
+  if (golden && IfUnchanged(*golden, matches)) return;
   if (Finding& finding = result_.findings.back(); report_ != nullptr && finding.pictures.empty()) {
     finding.pictures =
         report_->AddPictures(result_.name + "/" + name, {{"actual", ReadSamples(actual)}}, {});
@@ -83,7 +84,7 @@ void Goldens::CheckOutput(const std::string& name, Bytes bytes) {
 void Goldens::CheckRecord(const Manifest& manifest) {
   const std::string actual = RecordText(manifest);
   if (const std::optional<SharedBytes> golden = Read(kRecordName)) {
-    RecordChanges changes = CompareRecords(AsText(golden->view), actual);
+    RecordChanges changes = CompareRecords(AsText(StableCopy(*golden).view), actual);
     result_.revision = changes.revision;
     if (update_ && changes.revision != 0 && changes.revision != kImageRevision) {
       changes.findings.push_back({FindingKind::kRevision, kRecordName,
@@ -100,7 +101,8 @@ void Goldens::SetForeignFilesAside() {
   if (left_over_.empty()) return;
   std::set<std::string> ours;
   try {
-    ours = WrittenWith(AsText(ReadFile(root_ / folder_ / kRecordName).bytes.view), left_over_);
+    ours = WrittenWith(AsText(StableCopy(ReadFile(root_ / folder_ / kRecordName).bytes).view),
+                       left_over_);
   } catch (const Error&) {
     ours.clear();  // without a record, nothing shows who wrote them
   }

@@ -8,6 +8,7 @@
 #include "core/base/uri.h"
 #include "core/image/encode.h"
 #include "core/image/preview.h"
+#include "host/files/mapped_file.h"
 #include "host/files/read_file.h"
 #include "host/files/tree.h"
 #include "server/check/reports.h"
@@ -85,8 +86,9 @@ std::string ReportFolder::Page(const CheckResult& result) const {
   const auto address = [&](const std::string& picture) {
     const SharedBytes png = ReadFile(path_ / picture).bytes;
     embedded += png.view.size();
-    return embedded > kMostEmbeddedBytes ? PercentEncode(picture)
-                                         : "data:image/png;base64," + Base64(png.view);
+    return embedded > kMostEmbeddedBytes
+               ? PercentEncode(picture)
+               : "data:image/png;base64," + IfUnchanged(png, [&] { return Base64(png.view); });
   };
   return FillPage(kPage, ResultJson(result, address), kScript);
 }

@@ -45,7 +45,7 @@ bool CompareFiles(const Arguments& arguments, const Rules& rules) {
   const ImageFile a = open(arguments.operands[0]);
   const ImageFile b = open(arguments.operands[1]);
   const Comparison comparison =
-      CompareImages(ReadPair(a, b), rules, output ? DiffPicture::kAlways : DiffPicture::kNever);
+      CompareImageFiles(a, b, rules, output ? DiffPicture::kAlways : DiffPicture::kNever);
 
   if (output && comparison.comparable) WriteTogether({{*output, comparison.picture}});
   if (arguments.Has("json")) {

@@ -9,6 +9,7 @@
 #include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/import/import.h"
+#include "host/files/mapped_file.h"
 #include "host/files/read_file.h"
 
 namespace rasterd {
@@ -45,7 +46,7 @@ Recipe RecipeOf(const Arguments& arguments) {
   Recipe recipe = {.scene_folder = fs::current_path() / "", .settings = SettingsOf(arguments)};
   if (arguments.Has("scene")) {
     const std::string& path = arguments.Text("scene");
-    recipe.scene = AsText(ReadFile(path, Pipes::kRead).bytes.view);
+    recipe.scene = AsText(StableCopy(ReadFile(path, Pipes::kRead).bytes).view);
     if (!IsInheritedStream(path)) {
       recipe.scene_folder = fs::canonical(fs::absolute(path).parent_path()) / "";
     }
@@ -71,6 +72,7 @@ SceneInput::SceneInput(const Arguments& arguments)
   const bool named_as_scene = LowerCase(path).ends_with(".json");
   if (IsScene(bytes) || (named_as_scene && FormatOfContent(bytes) == nullptr)) {
     scene_text_ = AsText(bytes);
+    ThrowIfChanged(file.bytes);
   }
   const bool has_folder = scene_text_ && !IsInheritedStream(path);
   source_.emplace(DiskSource::Reader::kOwner, has_folder ? std::string(FolderOf(path)) : "",

@@ -13,6 +13,7 @@
 
 #include "core/base/descriptor.h"
 #include "host/files/errors.h"
+#include "host/files/mapped_file.h"
 
 namespace rasterd {
 namespace {
@@ -135,7 +136,7 @@ void HandleFatalSignals() {
     // Under nohup, a signal stays ignored.
     if (std::signal(signal, OnTermination) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
-  std::signal(SIGBUS, OnBusError);
+  OnOtherBusErrors(OnBusError);
   // These two become errors of the write that caused them.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -212,7 +212,7 @@ class Scheduler {
     return {ErrorKind::kSystem, "crashed",
             fmt::format("Its worker ended: {}.", WIFSIGNALED(status)
                                                      ? strsignal(WTERMSIG(status))
-                                                     : "a file shrank, or its disk failed")};
+                                                     : "its program or its disk failed")};
   }
 
   [[nodiscard]] Error Timeout() const {
