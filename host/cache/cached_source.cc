@@ -35,7 +35,9 @@ class CachedSource::Content {
 
   static std::string Identify(const SharedBytes& bytes, const Answer& answer, Cache& cache) {
     std::string key = ContentKey(bytes.view);
-    if (!answer.stamp.empty()) cache.NoteContent(answer.stamp, key);
+    if (answer.stamp.empty()) return key;
+    rasterd::ThrowIfChanged(bytes);
+    cache.NoteContent(answer.stamp, key);
     return key;
   }
 

@@ -2,6 +2,9 @@
 
 #include <boost/beast/http/write.hpp>
 
+#include "host/files/mapped_file.h"
+#include "server/system/log.h"
+
 namespace rasterd {
 
 namespace http = beast::http;
@@ -38,10 +41,19 @@ void ResponseWriter::Send(SharedBytes part, bool is_last, std::function<void()> 
 
 void ResponseWriter::NextPiece() {
   constexpr size_t kPieceBytes = size_t{256} << 10;
-  const ByteView piece = unsent_.first(std::min(unsent_.size(), kPieceBytes));
+  ByteView piece = unsent_.first(std::min(unsent_.size(), kPieceBytes));
   const ByteView sent = part_.view.first(part_.view.size() - unsent_.size());
   part_.Evict(sent.last(std::min(sent.size(), kPieceBytes)));
   unsent_ = unsent_.subspan(piece.size());
+  if (unsent_.empty() && part_.IsMapped()) {
+    // A file that changed while it was sent never ends, so that the client cannot take it for good.
+    try {
+      part_ = StableCopy(part_.Slice(sent.size(), piece.size()));
+    } catch (const Error&) {
+      return LogCurrentError("An answer was cut short");
+    }
+    piece = part_.view;
+  }
   sent_bytes_ += piece.size();
   message_.body() = {piece.empty() ? nullptr : const_cast<uint8_t*>(piece.data()), piece.size(),
                      !unsent_.empty() || !is_last_};

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "proto/sha256.h"
 #include "server/store/digest.h"
 #include "server/system/log.h"
 #include "server/system/shared_bytes.h"
@@ -12,20 +11,15 @@
 namespace rasterd {
 namespace {
 
-constexpr const char* kContentName = "content";
+constexpr const char* kContentName = AssetReader::kFileName;  // also of an input
 constexpr std::chrono::hours kOrphanAge(1);
 constexpr size_t kHashDigits = 64;
 constexpr size_t kMostRemovedAtOnce = 64;
-
-std::string AssetId(const std::string& hash) { return "sha256:" + hash; }
 
 // An asset's folder starts with its hash, so the store alone tells what assets there are.
 bool IsAssetFolder(const std::string& folder) {
   return folder.find_first_not_of("0123456789abcdef") == kHashDigits && folder[kHashDigits] == '.';
 }
-
-// An output's name may hold any text of the client's.
-std::string StoredName(const std::string& name) { return Sha256Hex(AsBytes(name)); }
 
 // Puts the content, and then its record; `record` says whether that was taken. After a failure
 // other than a full disk the record may yet stand, so the folder stays.
@@ -70,7 +64,8 @@ std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
   Digest digest;
   for (const SharedBytes& piece : pieces) digest.Add(piece);
   const std::string hash = digest.Hex();
-  const AssetRecord asset = {AssetId(hash), hash + "." + RandomId(), TotalSize(pieces)};
+  const AssetRecord asset = {AssetIdOf(hash), hash + "." + RandomId(), TotalSize(pieces)};
+  assets_.NoteContent(asset.id, pieces);
   if (const std::optional<AssetRecord> known = queue_->FindAsset(asset.id)) {
     Mend(*known, pieces);
     return asset.id;
@@ -84,12 +79,16 @@ std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
 
 std::optional<SharedBytes> Backend::GetAsset(const std::string& id) const {
   const std::optional<AssetRecord> asset = queue_->FindAsset(id);
-  return asset ? store_->Get(asset->folder, kContentName) : std::nullopt;
+  return asset ? assets_.Read(*asset) : std::nullopt;
+}
+
+bool Backend::HasAsset(const std::string& id, Scrutiny scrutiny) const {
+  const std::optional<AssetRecord> asset = queue_->FindAsset(id);
+  return asset && assets_.Check(*asset, scrutiny);
 }
 
 void Backend::Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces) const {
-  const std::optional<SharedBytes> stored = store_->Get(asset.folder, kContentName);
-  if (stored && AssetId(Digest().Add(*stored).Hex()) == asset.id) return;
+  if (assets_.ReadIfIntact(asset)) return;
   store_->Put(asset.folder, kContentName, pieces);
   RemoveUnowned(asset.folder);  // if it was deleted meanwhile
 }
@@ -97,12 +96,19 @@ void Backend::Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces
 bool Backend::Adopt(const std::string& folder) const {
   const std::optional<SharedBytes> content = store_->Get(folder, kContentName);
   if (!content) return false;
-  const std::string id = AssetId(folder.substr(0, kHashDigits));
+  const std::string id = AssetIdOf(folder.substr(0, kHashDigits));
+  const bool is_intact = AssetIdOf(Digest().Add(*content).Hex()) == id;
   const std::optional<AssetRecord> known = queue_->FindAsset(id);
-  if (!known) return queue_->AddAsset({id, folder, content->view.size()});
+  if (!known && is_intact) return queue_->AddAsset({id, folder, content->view.size()});
+  if (!known) {
+    // It stays, since a restore may yet complete it.
+    Log(LogLevel::kWarning, "A stored asset is damaged, and is not taken back",
+        {{"folder", folder}});
+    return false;
+  }
   if (known->folder == folder) return false;  // another front end was first
   // A second copy, or the only one if the record is out of date.
-  Mend(*known, {&*content, 1});
+  if (is_intact) Mend(*known, {&*content, 1});
   store_->Remove(folder);
   return false;
 }
@@ -135,10 +141,11 @@ Receipt Backend::Submit(JobGroup group, std::span<const SharedBytes> pieces,
   const uint64_t queued = queue_->Totals().Count(lane, JobStatus::kQueued);
   if (queued >= most_queued) return {Receipt::Verdict::kQueueFull};
   group.id = RandomId();
-  group.bytes = TotalSize(pieces);
+  const std::vector<SharedBytes> sealed = SealInput(InputFolder(group.id), pieces);
+  group.bytes = TotalSize(sealed);
   CheckRoom(group.bytes);
   Receipt receipt;
-  PutAndRecord(*store_, InputFolder(group.id), pieces, [&] {
+  PutAndRecord(*store_, InputFolder(group.id), sealed, [&] {
     receipt = queue_->Submit(group, most_queued);
     return receipt.verdict == Receipt::Verdict::kAccepted;
   });
@@ -146,22 +153,24 @@ Receipt Backend::Submit(JobGroup group, std::span<const SharedBytes> pieces,
 }
 
 Submission Backend::InputOf(const Job& job) const {
-  const std::optional<SharedBytes> packed = store_->Get(InputFolder(GroupOf(job)), kContentName);
+  const std::string folder = InputFolder(GroupOf(job));
+  const std::optional<SharedBytes> packed = store_->Get(folder, kContentName);
   if (!packed) {
     throw Error(ErrorKind::kSystem, "input_damaged",
                 "The job's stored input is gone. Send it again.");
   }
-  Submission input = Submission::Unpack(*packed);
+  Submission input = Submission::Unpack(UnsealInput(folder, *packed));
   if (!job.batch.empty()) input.model = job.model;
   return input;
 }
 
 void Backend::PutResult(const Job& job, const std::string& name, const SharedBytes& bytes) const {
-  store_->Put(job.id, StoredName(name), {&bytes, 1});
+  results_.Put(job.id, name, bytes);
 }
 
-std::optional<SharedBytes> Backend::GetResult(const Job& job, const std::string& name) const {
-  return store_->Get(job.id, StoredName(name));
+std::optional<SharedBytes> Backend::GetResult(const Job& job, const std::string& name,
+                                              std::string* sha256) const {
+  return results_.Get(job.id, name, sha256);
 }
 
 void Backend::Tidy(const Job& job) const {

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "server/queue/asset_reader.h"
+#include "server/queue/job_files.h"
 #include "server/queue/queue.h"
 #include "server/render/submission.h"
 #include "server/store/store.h"
@@ -14,7 +16,7 @@
 namespace rasterd {
 
 // A queue and its store, and the steps that must touch both in the right order. Thread-safe.
-// Functions throw Error.
+// Functions throw Error. None gives out a file that is not as it was stored.
 class Backend {
  public:
   // `store_limit` bounds the bytes of all assets, inputs and results.
@@ -32,6 +34,7 @@ class Backend {
   // Returns the id of the pieces, joined. Replaces a stored copy that is missing or damaged.
   [[nodiscard]] std::string PutAsset(std::span<const SharedBytes> pieces) const;
   [[nodiscard]] std::optional<SharedBytes> GetAsset(const std::string& id) const;
+  [[nodiscard]] bool HasAsset(const std::string& id, Scrutiny scrutiny) const;
   // Records each stored asset that the queue does not know, as after the loss of its file. Nobody
   // else may add or delete assets meanwhile.
   void AdoptAssets() const;
@@ -41,10 +44,11 @@ class Backend {
                                uint64_t most_queued) const;
   [[nodiscard]] Submission InputOf(const Job& job) const;
 
-  // A job's results are its outputs and kManifestName.
-  static constexpr const char* kManifestName = "manifest.json";
+  // As ResultFiles'.
+  static constexpr const char* kManifestName = ResultFiles::kManifestName;
   void PutResult(const Job& job, const std::string& name, const SharedBytes& bytes) const;
-  [[nodiscard]] std::optional<SharedBytes> GetResult(const Job& job, const std::string& name) const;
+  [[nodiscard]] std::optional<SharedBytes> GetResult(const Job& job, const std::string& name,
+                                                     std::string* sha256 = nullptr) const;
   // After a release, removes what the job no longer needs.
   void Tidy(const Job& job) const;
   // As the queue's.
@@ -69,6 +73,8 @@ class Backend {
   std::unique_ptr<Queue> queue_;
   std::unique_ptr<Store> store_;
   uint64_t store_limit_;
+  mutable AssetReader assets_{*store_};
+  mutable ResultFiles results_{*store_};
   mutable std::mutex mutex_;
   mutable std::deque<std::string> to_remove_;
 };

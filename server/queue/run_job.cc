@@ -11,6 +11,7 @@
 
 #include "host/child/process.h"
 #include "host/files/errors.h"
+#include "host/files/mapped_file.h"
 #include "server/render/submission_run.h"
 #include "server/system/log.h"
 #include "server/system/shared_bytes.h"
@@ -51,11 +52,11 @@ uint64_t RenderAndStore(ServiceState& state, const Job& job, const Submission& i
     const AssetReads::Follower follower(state.asset_reads, AssetsOf(run.Scene()), clock);
     {
       const JobClock::Pause pause(clock);
-      run.CheckAssets();
+      run.CheckAssets(Scrutiny::kCheap);
     }
     return run.Render(sink);
   };
-  const Manifest manifest = render();
+  const Manifest manifest = IfUnchanged(input.scene, render);  // which lies in the stored input
   put(Backend::kManifestName, OwnText(ManifestJson(manifest)));
   return stored;
 }

@@ -33,8 +33,8 @@ ServiceState::ServiceState(const StateOptions& options, Role role)
   if (role == Role::kOwner) options.cluster ? GreetServers(backend) : backend.AdoptAssets();
 }
 
-bool ServiceState::HasAsset(const std::string& id) const {
-  return backend.Records().FindAsset(id).has_value();
+bool ServiceState::HasAsset(const std::string& id, Scrutiny scrutiny) const {
+  return backend.HasAsset(id, scrutiny);
 }
 
 std::optional<SharedBytes> ServiceState::ReadAsset(const std::string& id) const {

@@ -26,7 +26,7 @@ struct ServiceState : RenderResources {
   // Throws Error. A cluster's servers may be away.
   ServiceState(const StateOptions& options, Role role);
 
-  [[nodiscard]] bool HasAsset(const std::string& id) const override;
+  [[nodiscard]] bool HasAsset(const std::string& id, Scrutiny scrutiny) const override;
   [[nodiscard]] std::optional<SharedBytes> ReadAsset(const std::string& id) const override;
   void CountError(const Error& error);
 

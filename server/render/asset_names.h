@@ -8,6 +8,13 @@
 
 namespace rasterd {
 
+// How far to go to learn whether a stored asset is intact. One that is read is always checked.
+enum class Scrutiny {
+  kCheap,  // for one that will be read unless it is cached: asks no server
+  kFull,   // for an answer that vouches for it without reading it, as 304 does
+};
+
+inline std::string AssetIdOf(const std::string& sha256) { return "sha256:" + sha256; }
 inline bool IsAssetName(std::string_view name) { return name.starts_with("sha256:"); }
 // The id in "sha256:...#part.stl".
 inline std::string AssetOf(const std::string& name) { return name.substr(0, name.find('#')); }

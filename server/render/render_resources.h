@@ -8,6 +8,7 @@
 #include "host/cache/cache.h"
 #include "host/files/reach.h"
 #include "host/memory/memory_budget.h"
+#include "server/render/asset_names.h"
 #include "server/system/metrics.h"
 
 namespace rasterd {
@@ -19,8 +20,8 @@ struct RenderResources {
                   uint64_t cache_size);
   virtual ~RenderResources() = default;
 
-  // Of the stored assets. Both throw Error.
-  [[nodiscard]] virtual bool HasAsset(const std::string& id) const = 0;
+  // Of the stored assets. Both throw Error, such as "asset_damaged".
+  [[nodiscard]] virtual bool HasAsset(const std::string& id, Scrutiny scrutiny) const = 0;
   [[nodiscard]] virtual std::optional<SharedBytes> ReadAsset(const std::string& id) const = 0;
 
   LiveRoots roots;

@@ -62,7 +62,9 @@ SubmissionRun::SubmissionRun(RenderResources& resources, const Submission& submi
       files_(resources, submission),
       request_(submission.Parse()) {}
 
-void SubmissionRun::CheckAssets() const { files_.CheckAssets(AssetsOf(request_)); }
+void SubmissionRun::CheckAssets(Scrutiny scrutiny) const {
+  files_.CheckAssets(AssetsOf(request_), scrutiny);
+}
 
 void SubmissionRun::Admit() const {
   const MemoryEstimate estimate = EstimateToDraw(request_);

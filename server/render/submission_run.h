@@ -16,8 +16,8 @@ class SubmissionRun : public CachedSource {
   SubmissionRun(RenderResources& resources, const Submission& submission, Reservation& reservation);
 
   [[nodiscard]] const Request& Scene() const { return request_; }
-  // Throws unless each asset that the scene names is stored.
-  void CheckAssets() const;
+  // Throws unless each asset that the scene names is stored and intact.
+  void CheckAssets(Scrutiny scrutiny) const;
   // What it has asked the asset roots so far.
   [[nodiscard]] const RootLookups& Lookups() const { return files_.Lookups(); }
 

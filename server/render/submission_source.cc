@@ -49,20 +49,20 @@ bool SubmissionSource::IsUploaded(std::string_view path) const {
   return uploads_by_base_name_.contains(LowerCase(BaseNameOf(NormalPath(path))));
 }
 
-void SubmissionSource::CheckAsset(const std::string& id) const {
+void SubmissionSource::CheckAsset(const std::string& id, Scrutiny scrutiny) const {
   // The clients of the queue and the store call back from C, where nothing may throw.
   const WorkScope uncounted({CurrentLimits().stop});
-  if (!resources_.HasAsset(id)) throw AssetNotFound(id);
+  if (!resources_.HasAsset(id, scrutiny)) throw AssetNotFound(id);
 }
 
-void SubmissionSource::CheckAssets(const std::vector<std::string>& ids) const {
-  for (const std::string& id : ids) CheckAsset(id);
+void SubmissionSource::CheckAssets(const std::vector<std::string>& ids, Scrutiny scrutiny) const {
+  for (const std::string& id : ids) CheckAsset(id, scrutiny);
   has_checked_assets_ = true;
 }
 
 NamedFile SubmissionSource::FindNamed(const std::string& name) const {
   if (IsAssetName(name)) {
-    if (!has_checked_assets_) CheckAsset(name);
+    if (!has_checked_assets_) CheckAsset(name, Scrutiny::kCheap);
     const auto fetch = [this, name] {
       const WorkScope uncounted({CurrentLimits().stop});
       std::optional<SharedBytes> bytes = resources_.ReadAsset(name);

@@ -25,14 +25,14 @@ class SubmissionSource : public LookupSource {
   [[nodiscard]] std::optional<Answer> Find(const Lookup& lookup) const override;
   [[nodiscard]] std::string MissingHint(const std::string& folder) const override;
 
-  // Throws unless each is stored. They must be all that the scene names, and are then not checked
-  // again. No other thread may be using the source.
-  void CheckAssets(const std::vector<std::string>& ids) const;
+  // Throws unless each is stored and intact. They must be all that the scene names, and are then
+  // not checked again. No other thread may be using the source.
+  void CheckAssets(const std::vector<std::string>& ids, Scrutiny scrutiny) const;
   // So far. No other thread may be using the source.
   [[nodiscard]] const RootLookups& Lookups() const { return lookups_; }
 
  private:
-  void CheckAsset(const std::string& id) const;
+  void CheckAsset(const std::string& id, Scrutiny scrutiny) const;
   [[nodiscard]] bool IsUploaded(std::string_view path) const;
 
   const RenderResources& resources_;

@@ -42,10 +42,9 @@ HttpResponse HandlePutAsset(const HttpRequest& request) {
 HttpResponse HandleGetAsset(const HttpRequest& request) {
   const std::string& id = request.parameters[0];
   const Backend& backend = request.service->state.backend;
-  const std::optional<AssetRecord> asset = backend.Records().FindAsset(id);
-  if (!asset) throw NoSuchAsset(id);
   const std::string tag = '"' + id + '"';
-  if (ClientHolds(request, tag)) return {304, "", {}, {{"ETag", tag}}};
+  if (ClientHolds(request, tag) && backend.HasAsset(id, Scrutiny::kFull))
+    return {304, "", {}, {{"ETag", tag}}};
   std::optional<SharedBytes> bytes = backend.GetAsset(id);
   if (!bytes) throw NoSuchAsset(id);
   // An asset may be a web page, which must never run as one of ours.

@@ -67,7 +67,12 @@ class BatchArchive {
 
   std::optional<SharedBytes> operator()() {
     while (pieces_.empty() && next_job_ <= size_) {
-      Advance();
+      try {
+        Advance();
+      } catch (const Error& error) {
+        if (error.code != kResultsLostCode) throw;
+        AddLoss(error);
+      }
       std::ranges::move(zip_.Take(), std::back_inserter(pieces_));
     }
     if (pieces_.empty()) return std::nullopt;
@@ -80,7 +85,7 @@ class BatchArchive {
   void Advance() {
     if (!names_.empty()) {
       const std::optional<SharedBytes> bytes = state_.backend.GetResult(job_, names_.front());
-      if (!bytes) return AddLoss();
+      if (!bytes) throw ResultsLost(job_);
       Add(names_.front(), *bytes);
       names_.pop_front();
     } else if (next_job_++ == size_) {
@@ -92,7 +97,7 @@ class BatchArchive {
       if (job_.status == JobStatus::kFailed) AddError(job_.error);
       if (job_.status != JobStatus::kDone) return;
       const std::optional<std::vector<std::string>> names = OutputsOf(state_, job_);
-      if (!names) return AddLoss();
+      if (!names) throw ResultsLost(job_);
       names_.assign(names->begin(), names->end());
     }
   }
@@ -104,9 +109,9 @@ class BatchArchive {
   void AddError(const std::string& json) { Add("error.json", OwnText(json + "\n")); }
 
   // The status line has gone out, and the other jobs' results are still worth having.
-  void AddLoss() {
+  void AddLoss(const Error& loss) {
     names_.clear();
-    AddError(ErrorJson(ResultsLost(job_)));
+    AddError(ErrorJson(loss));
   }
 
   ServiceState& state_;

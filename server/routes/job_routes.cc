@@ -16,7 +16,6 @@
 #include "server/routes/bodies.h"
 #include "server/routes/job_groups.h"
 #include "server/routes/within_limits.h"
-#include "server/store/digest.h"
 
 namespace rasterd {
 namespace {
@@ -139,14 +138,15 @@ HttpResponse HandleGetOutput(const HttpRequest& request) {
     throw Refuse(Refusal::kNotDone, "The job was cancelled, so it has no outputs. Send it again.");
   }
   const Backend& backend = request.service->state.backend;
-  std::optional<SharedBytes> bytes = backend.GetResult(job, name);
+  std::string sha256;
+  std::optional<SharedBytes> bytes = backend.GetResult(job, name, &sha256);
   if (!bytes) {
     const std::optional<std::vector<std::string>> names = OutputsOf(request.service->state, job);
     if (!names || std::ranges::count(*names, name) != 0) throw Lost(request, job);
     throw Refuse(Refusal::kNotFound,
                  fmt::format("The job has no output {}. Its manifest lists them.", Excerpt(name)));
   }
-  const std::string tag = '"' + Digest().Add(*bytes).Hex() + '"';
+  const std::string tag = '"' + sha256 + '"';
   if (ClientHolds(request, tag)) return {304, "", {}, {{"ETag", tag}}};
   return {200, MediaTypeOfOutput(name), std::move(*bytes), {{"ETag", tag}}};
 }

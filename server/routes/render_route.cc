@@ -95,7 +95,7 @@ HttpResponse Present(const Result& result, Form form) {
 HttpResponse AnswerWith(const HttpRequest& request, const SubmissionRun& run,
                         const std::string& fingerprint) {
   Service& service = *request.service;
-  run.CheckAssets();
+  run.CheckAssets(request.Header("if-none-match").empty() ? Scrutiny::kCheap : Scrutiny::kFull);
   const Form form = PrefersJson(request.Header("accept"))   ? Form::kJson
                     : run.Scene().OutputNames().size() == 1 ? Form::kFile
                                                             : Form::kZip;

@@ -1,6 +1,7 @@
 #pragma once
 #include <nettle/sha2.h>
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,14 @@ class Digest {
  private:
   sha256_ctx context_ = {};
 };
+
+// XXH3's 128 bits, in lower-case hex, of the label and the pieces. It is ten times as fast as
+// SHA-256, and shows damage, but not forgery. It is part of the stored format.
+inline constexpr size_t kChecksumDigits = 32;
+std::string Checksum(std::string_view label, std::span<const SharedBytes> pieces);
+
+// How a file whose hash is wrong differs from what was stored, as a clause.
+std::string DescribeDamage(uint64_t size, uint64_t stored_size);
 
 // 32 hex digits from the system's secure generator.
 std::string RandomId();

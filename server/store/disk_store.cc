@@ -1,5 +1,10 @@
 #include "server/store/disk_store.h"
 
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <ctime>
+
 #include "host/files/read_file.h"
 
 namespace rasterd {
@@ -17,13 +22,31 @@ class DiskStore : public Store {
   }
 
   std::optional<SharedBytes> Get(const std::string& folder, const std::string& name) override {
+    const fs::path path = root_ / folder / name;
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file.IsOpen() && errno == ENOENT) return std::nullopt;
+    if (!file.IsOpen()) throw StorageError();
     try {
-      return ReadFile(root_ / folder / name).bytes;
+      return ReadOpenFile(file.Number(), path, fmt::format("The stored file {}/{}", folder, name))
+          .bytes;
     } catch (const Error& error) {
-      if (error.code == "file_not_found") return std::nullopt;
+      if (error.kind == ErrorKind::kStopped) throw;
       throw Error(ErrorKind::kSystem, "store_failed", error.what());
     }
   }
+
+  std::string StampOf(const std::string& folder, const std::string& name) override {
+    struct stat status = {};
+    if (stat((root_ / folder / name).c_str(), &status) != 0) return "";
+    // A change within this tick of the clock would leave the time as it is.
+    timespec now = {};
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    if (status.st_ctim.tv_sec == now.tv_sec && status.st_ctim.tv_nsec >= now.tv_nsec) return "";
+    return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                       status.st_ctim.tv_nsec);
+  }
+
+  [[nodiscard]] bool IsLocal() const override { return true; }
 
   void Remove(const std::string& folder) override {
     std::error_code error;

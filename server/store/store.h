@@ -27,9 +27,13 @@ class Store {
   // name, and is durable on return.
   virtual void Put(const std::string& folder, const std::string& name,
                    std::span<const SharedBytes> pieces) = 0;
-  // The bytes stay readable after the file is removed.
+  // The bytes stay readable after the file is removed. They may be mapped: see mapped_file.h.
   [[nodiscard]] virtual std::optional<SharedBytes> Get(const std::string& folder,
                                                        const std::string& name) = 0;
+  // Changes with the file. Empty if there is none, or the store cannot tell.
+  [[nodiscard]] virtual std::string StampOf(const std::string& folder, const std::string& name) = 0;
+  // Whether it is on this machine, so that a stamp costs next to nothing.
+  [[nodiscard]] virtual bool IsLocal() const = 0;
   // The folder may be absent.
   virtual void Remove(const std::string& folder) = 0;
   // In any order. The visitor may remove the folder.

@@ -24,6 +24,7 @@ class FakeS3(http.server.ThreadingHTTPServer):
         self.stalled, self.resumed = [], threading.Event()
         # Gives a status, an error's XML and headers, for a request that it refuses.
         self.refusal = lambda method, key, headers: None
+        self.modified = "2020-01-01T00:00:00.000Z"
         self.requests = []
         threading.Thread(target=self.serve_forever).start()
 
@@ -42,7 +43,7 @@ class FakeS3(http.server.ThreadingHTTPServer):
 
     def listing(self, prefix, after):
         keys = sorted(key for key in self.objects if key.startswith(prefix) and key > after)
-        page = "".join(f"<Contents><Key>{key}</Key><LastModified>2020-01-01T00:00:00.000Z"
+        page = "".join(f"<Contents><Key>{key}</Key><LastModified>{self.modified}"
                        "</LastModified></Contents>" for key in keys[:2])
         if keys[2:]:
             page += ("<IsTruncated>true</IsTruncated>"

@@ -20,6 +20,8 @@ class FakeS3Test(ClusterTest):
     def setUp(self):
         super().setUp()
         self.s3 = self.enterContext(FakeS3())
+        # Else a front end's first sweep may take what is just being put.
+        self.s3.modified = time.strftime("%FT%T.000Z", time.gmtime())
 
 
 class Silence(FakeS3Test):

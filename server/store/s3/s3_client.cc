@@ -97,6 +97,7 @@ S3Client::Attempt S3Client::Try(const S3Request& request, const std::string& bod
   transfer->Set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:s3", region_).c_str());
   transfer->Set(CURLOPT_USERNAME, key_id_.c_str());
   transfer->Set(CURLOPT_PASSWORD, secret_.c_str());
+  transfer->Set(CURLOPT_RANGE, request.range);
   if (request.method[0] == 'P') transfer->SetBody(request.body, "application/octet-stream");
   Reply reply = transfer->Finish();
   for (const SharedBytes& piece : request.body) piece.Evict(piece.view);

@@ -19,6 +19,7 @@ struct S3Request {
   std::string key;    // empty for the bucket itself; needs no escaping
   std::string query;  // sorted by name and escaped, as a signature needs it
   std::span<const SharedBytes> body;
+  const char* range = nullptr;  // of the bytes to get, such as "0-99"
 };
 
 struct S3Answer {

@@ -78,6 +78,15 @@ class S3Store : public Store {
     return answer.error.empty() ? std::optional(std::move(answer.body)) : std::nullopt;
   }
 
+  std::string StampOf(const std::string& folder, const std::string& name) override {
+    // Not HEAD, whose refusals have no code. An empty file has no first byte.
+    const S3Answer answer =
+        Send({.key = root_ + folder + "/" + name, .range = "0-0"}, {"NoSuchKey", "InvalidRange"});
+    return answer.error.empty() ? answer.etag : "";
+  }
+
+  [[nodiscard]] bool IsLocal() const override { return false; }
+
   void Remove(const std::string& folder) override {
     VisitKeys(root_ + folder + "/", [&](const std::string& key, Moment /*changed*/) {
       Send({"DELETE", key}, {"NoSuchKey"});
