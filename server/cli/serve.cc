@@ -229,17 +229,18 @@ Command ServeCommand() {
 }
 
 Command WorkerCommand() {
-  return {"worker",
-          {},
-          "Render a cluster's jobs",
-          "It runs one job for each thread. Each option with a value has a variable: RASTERD_NATS\n"
-          "stands for --nats. S3's credentials come from AWS_ACCESS_KEY_ID and "
-          "AWS_SECRET_ACCESS_KEY.\n\n"
-          "Example:\n"
-          "  rasterd worker --nats nats://localhost:4222 --s3 http://localhost:8333/renders\n",
-          WorkerFlags(),
-          [](const Arguments& arguments) { return Run(arguments, true); },
-          /*is_service=*/true};
+  return {
+      "worker",
+      {},
+      "Render a cluster's jobs",
+      "It runs one job for each thread. Each option with a value has a variable: RASTERD_NATS\n"
+      "stands for --nats. S3's credentials come from AWS_ACCESS_KEY_ID and "
+      "AWS_SECRET_ACCESS_KEY,\nor from a web identity, AWS_PROFILE or a container's endpoint.\n\n"
+      "Example:\n"
+      "  rasterd worker --nats nats://localhost:4222 --s3 http://localhost:8333/renders\n",
+      WorkerFlags(),
+      [](const Arguments& arguments) { return Run(arguments, true); },
+      /*is_service=*/true};
 }
 
 }  // namespace rasterd

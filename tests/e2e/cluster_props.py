@@ -1,4 +1,4 @@
-"""A stand-in for S3 that misbehaves on demand, and the keys of a NATS operator."""
+"""Stand-ins for S3 and for AWS's sources of credentials, and the keys of a NATS operator."""
 import base64
 import binascii
 import contextlib
@@ -7,6 +7,7 @@ import http.server
 import json
 import subprocess
 import threading
+import time
 import uuid
 from urllib.parse import parse_qs, urlsplit
 
@@ -103,6 +104,69 @@ class S3Handler(http.server.BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     do_PUT = do_POST = do_DELETE = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+class FakeAws(http.server.ThreadingHTTPServer):
+    """STS on POST, and a container's endpoint on GET. Every secret starts with "hush"."""
+    ROLE = "arn:aws:iam::123456789012:role/renders"
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), AwsHandler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.token, self.lifetime = "hush+first/token=", 3600
+        self.issued, self.last_accepted = {}, None  # the expiry of each key
+        threading.Thread(target=self.serve_forever).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def issue(self):
+        key_id, expiry = "ASIA" + uuid.uuid4().hex, int(time.time()) + self.lifetime
+        self.issued[key_id] = expiry
+        return {"AccessKeyId": key_id, "SecretAccessKey": "hush/secret", "Token": f"hush{key_id}==",
+                "Expiration": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(expiry))}
+
+    def revoke(self):
+        self.issued = dict.fromkeys(self.issued, 0)
+
+    def accepts(self, key_id, token):
+        if token != f"hush{key_id}==" or time.time() >= self.issued.get(key_id, 0):
+            return False
+        self.last_accepted = key_id
+        return True
+
+
+class AwsHandler(http.server.BaseHTTPRequestHandler):
+    def reply(self, status, text):
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def do_GET(self):
+        token = self.headers["Authorization"]
+        if (self.path, token) != ("/v1/credentials", self.server.token):
+            return self.reply(403, json.dumps({"code": "AccessDenied", "message": token}))
+        self.reply(200, json.dumps(self.server.issue()))
+
+    def do_POST(self):
+        form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        if self.headers["Content-Type"] != "application/x-www-form-urlencoded" or form != {
+                "Action": ["AssumeRoleWithWebIdentity"], "Version": ["2011-06-15"],
+                "RoleArn": [FakeAws.ROLE], "RoleSessionName": ["rasterd"],
+                "WebIdentityToken": [self.server.token]}:
+            return self.reply(400, "<ErrorResponse><Error><Code>InvalidIdentityToken</Code>"
+                                   f"<Message>{form}</Message></Error></ErrorResponse>")
+        keys = self.server.issue()
+        keys["SessionToken"] = keys.pop("Token")
+        fields = "".join(f"<{name}>{value}</{name}>" for name, value in keys.items())
+        self.reply(200, '<AssumeRoleWithWebIdentityResponse xmlns="https://sts.amazonaws.com/doc/'
+                        f'2011-06-15/"><AssumeRoleWithWebIdentityResult><Credentials>{fields}'
+                        "</Credentials></AssumeRoleWithWebIdentityResult>"
+                        "</AssumeRoleWithWebIdentityResponse>")
 
     def log_message(self, *_):
         pass

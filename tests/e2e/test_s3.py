@@ -103,3 +103,25 @@ class Silence(FakeS3Test):
         wait_until(lambda: children_of(second.process))
         time.sleep(1)
         self.outwait(job)
+
+
+class Regions(FakeS3Test):
+    def test_a_bucket_in_another_region_is_named_and_the_credentials_are_not_blamed(self):
+        service = self.front_end()
+        named = {"x-amz-bucket-region": "eu-west-2"}
+        for status, details, headers, saying in (
+                (301, "<Code>PermanentRedirect</Code>", named, "AWS_REGION=eu-west-2"),
+                (307, "<Code>TemporaryRedirect</Code>", named, "AWS_REGION=eu-west-2"),
+                (400, "<Code>IllegalLocationConstraintException</Code>", named, "=eu-west-2"),
+                (400, "<Code>AuthorizationHeaderMalformed</Code><Region>ap-east-1</Region>", {},
+                 "AWS_REGION=ap-east-1"),
+                (301, "", {"x-amz-bucket-region": "us-east-1"}, "--s3 an address .* us-east-1"),
+                (301, "<Code>PermanentRedirect</Code>", {}, "--s3 an address"),
+                (403, "<Code>RequestTimeTooSkewed</Code>", {}, "clock")):
+            self.s3.refusal = lambda *_: (status, details, headers)
+            detail = service.get("/readyz", status=503).json["detail"]
+            self.assertRegex(detail, saying)
+            self.assertNotIn("credentials", detail)
+        self.s3.refusal = lambda *_: (403, "<Code>AccessDenied</Code>",
+                                      {"x-amz-bucket-region": "us-east-1"})
+        self.assertIn("credentials", service.get("/readyz", status=503).json["detail"])

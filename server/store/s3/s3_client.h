@@ -9,6 +9,7 @@
 #include "core/base/buffer.h"
 #include "server/queue/nats/faults.h"
 #include "server/store/data_folder.h"
+#include "server/store/s3/credentials.h"
 
 namespace rasterd {
 
@@ -28,9 +29,8 @@ struct S3Answer {
   std::string etag;
 };
 
-// Signed requests to one bucket, over connections that are kept. Credentials come from the AWS_...
-// variables and nowhere else. Thread-safe. Functions throw Error, at once if the current work is
-// stopped.
+// Signed requests to one bucket, over connections that are kept. Thread-safe. Functions throw
+// Error, at once if the current work is stopped.
 class S3Client {
  public:
   // `url` is SCHEME://HOST/BUCKET, or SCHEME://BUCKET.HOST. Large answers are spooled in `data`.
@@ -49,14 +49,13 @@ class S3Client {
   struct Attempt;
 
   [[nodiscard]] std::unique_ptr<Transfer> TakeTransfer();
-  [[nodiscard]] Attempt Try(const S3Request& request, const std::string& body_hash);
+  [[nodiscard]] Attempt Try(const S3Request& request, const std::string& body_hash,
+                            const AwsKeys& keys);
 
   const DataFolder& data_;
   std::string url_;  // with no slash at its end
   std::string region_;
-  std::string key_id_;
-  std::string secret_;
-  std::string session_token_;
+  Credentials credentials_;
   RecentOutage outage_;
   RecentOutage hasty_outage_;  // of requests under a TimeLimit
   std::mutex mutex_;

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <pugixml.hpp>
 
 #include "core/base/work_limits.h"
 #include "server/queue/nats/pairing.h"
 #include "server/store/digest.h"
 #include "server/store/s3/s3_client.h"
 #include "server/store/s3/transfer.h"
+#include "server/store/s3/xml.h"
 #include "server/system/log.h"
 #include "server/system/shared_bytes.h"
 
@@ -27,9 +27,7 @@ constexpr std::chrono::seconds kProbeTime(2);
 constexpr std::chrono::milliseconds kAbortTime(500);
 
 pugi::xml_document XmlOf(const S3Answer& answer) {
-  pugi::xml_document document;
-  document.load_buffer(answer.body.view.data(), answer.body.view.size());
-  return document;
+  return rasterd::XmlOf(AsText(answer.body.view));
 }
 
 // A time that cannot be read counts as new, which keeps its folder.
