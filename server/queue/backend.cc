@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "server/store/digest.h"
 #include "server/system/log.h"
@@ -12,6 +13,9 @@ namespace rasterd {
 namespace {
 
 constexpr const char* kContentName = AssetReader::kFileName;  // also of an input
+// In an asset's folder, it forbids adoption. It sorts after the content, and so outlasts it.
+constexpr const char* kDeletedName = "deleted";
+constexpr std::chrono::seconds kRemovalPause(5);
 constexpr std::chrono::hours kOrphanAge(1);
 constexpr size_t kHashDigits = 64;
 constexpr size_t kMostRemovedAtOnce = 64;
@@ -67,6 +71,7 @@ std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
   const AssetRecord asset = {AssetIdOf(hash), hash + "." + RandomId(), TotalSize(pieces)};
   assets_.NoteContent(asset.id, pieces);
   if (const std::optional<AssetRecord> known = queue_->FindAsset(asset.id)) {
+    store_->RemoveFile(known->folder, kDeletedName);  // of a deletion that failed half way
     Mend(*known, pieces);
     return asset.id;
   }
@@ -87,6 +92,31 @@ bool Backend::HasAsset(const std::string& id, Scrutiny scrutiny) const {
   return asset && assets_.Check(*asset, scrutiny);
 }
 
+void Backend::MarkAsDeleted(const AssetRecord& asset) const {
+  std::set<std::string> folders = {asset.folder};
+  // An upload that timed out may have left a second copy. A disk's are merged at each start.
+  if (!store_->IsLocal()) {
+    store_->VisitFoldersFrom(asset.folder.substr(0, kHashDigits + 1),
+                             [&](const std::string& folder, auto) { folders.insert(folder); });
+  }
+  try {
+    for (const std::string& folder : folders) store_->Put(folder, kDeletedName, {});
+  } catch (const Error& error) {
+    // Deleting is how room is made.
+    if (error.code != "store_full") throw;
+  }
+}
+
+bool Backend::DeleteAsset(const std::string& id) const {
+  const std::optional<AssetRecord> asset = queue_->FindAsset(id);
+  if (!asset) return false;
+  MarkAsDeleted(*asset);
+  if (Remove(queue_->ForgetAsset(id))) return true;
+  store_->RemoveFile(asset->folder, kDeletedName);
+  RemoveUnowned(asset->folder);  // if another request deleted it meanwhile
+  return false;
+}
+
 void Backend::Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces) const {
   if (assets_.ReadIfIntact(asset)) return;
   store_->Put(asset.folder, kContentName, pieces);
@@ -94,6 +124,10 @@ void Backend::Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces
 }
 
 bool Backend::Adopt(const std::string& folder) const {
+  if (store_->Get(folder, kDeletedName)) {
+    store_->Remove(folder);
+    return false;
+  }
   const std::optional<SharedBytes> content = store_->Get(folder, kContentName);
   if (!content) return false;
   const std::string id = AssetIdOf(folder.substr(0, kHashDigits));
@@ -180,7 +214,12 @@ void Backend::Tidy(const Job& job) const {
 
 bool Backend::Cancel(const std::string& id) const {
   if (!queue_->Cancel(id)) return false;
-  RemoveUnowned(InputFolder(id));
+  try {
+    RemoveUnowned(InputFolder(id));
+  } catch (const Error&) {
+    // The cancel stands, and a client who asked again would delete the job.
+    LogCurrentError("A cancelled job's input is left to the sweep", id);
+  }
   return true;
 }
 
@@ -189,24 +228,35 @@ void Backend::RemoveUnowned(const std::string& folder) const {
 }
 
 bool Backend::Remove(const Queue::Folders& folders) const {
-  const auto rest =
-      folders.begin() + static_cast<ptrdiff_t>(std::min(kMostRemovedAtOnce, folders.size()));
-  {
-    const std::lock_guard lock(mutex_);
-    to_remove_.insert(to_remove_.end(), rest, folders.end());
+  auto rest = folders.begin();
+  try {
+    for (size_t done = 0; done < kMostRemovedAtOnce && rest != folders.end(); ++done, ++rest) {
+      store_->Remove(*rest);
+    }
+  } catch (const Error&) {
+    // Their records are gone, so the deletion has happened.
+    LogCurrentError("Cannot remove deleted files for now");
   }
-  std::for_each(folders.begin(), rest, [&](const std::string& folder) { store_->Remove(folder); });
+  const std::lock_guard lock(mutex_);
+  to_remove_.insert(to_remove_.end(), rest, folders.end());
   return !folders.empty();
 }
 
 void Backend::FinishRemoving(const std::stop_token& stop) const {
   while (!stop.stop_requested()) {
     std::unique_lock lock(mutex_);
-    if (to_remove_.empty()) return;
+    if (to_remove_.empty() || std::chrono::steady_clock::now() < next_removal_) return;
     const std::string folder = std::move(to_remove_.front());
     to_remove_.pop_front();
     lock.unlock();
-    store_->Remove(folder);
+    try {
+      store_->Remove(folder);
+    } catch (const Error&) {
+      lock.lock();
+      to_remove_.push_back(folder);
+      next_removal_ = std::chrono::steady_clock::now() + kRemovalPause;
+      throw;
+    }
   }
 }
 
@@ -220,6 +270,7 @@ void Backend::Sweep(const std::stop_token& stop) const {
     if (!IsAssetFolder(folder)) return store_->Remove(folder);
     if (Adopt(folder)) Log(LogLevel::kWarning, "Took back a stored asset", {{"folder", folder}});
   });
+  store_->DropUnfinished(old);
 }
 
 }  // namespace rasterd

@@ -35,6 +35,9 @@ class Backend {
   [[nodiscard]] std::string PutAsset(std::span<const SharedBytes> pieces) const;
   [[nodiscard]] std::optional<SharedBytes> GetAsset(const std::string& id) const;
   [[nodiscard]] bool HasAsset(const std::string& id, Scrutiny scrutiny) const;
+  // Returns false if the asset is unknown, or a group that has not ended needs it. Once it is
+  // forgotten, nothing takes it back, even if its file cannot be removed for now.
+  [[nodiscard]] bool DeleteAsset(const std::string& id) const;
   // Records each stored asset that the queue does not know, as after the loss of its file. Nobody
   // else may add or delete assets meanwhile.
   void AdoptAssets() const;
@@ -54,7 +57,8 @@ class Backend {
   // As the queue's.
   [[nodiscard]] bool Cancel(const std::string& id) const;
 
-  // Returns whether there were any. Of a large batch's, most are left to FinishRemoving.
+  // Returns whether there were any. Of a large batch's, most are left to FinishRemoving, as are
+  // all while the store is away.
   bool Remove(const Queue::Folders& folders) const;  // NOLINT(modernize-use-nodiscard)
   void FinishRemoving(const std::stop_token& stop) const;
   // Removes the folders that a crash or a cancel left without a record, if they are older than any
@@ -64,6 +68,7 @@ class Backend {
 
  private:
   void CheckWith(void (Store::*check_store)()) const;
+  void MarkAsDeleted(const AssetRecord& asset) const;
   // Puts the content back, unless the asset's folder holds it intact.
   void Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces) const;
   // Returns whether the queue lacked the folder's asset.
@@ -77,6 +82,7 @@ class Backend {
   mutable ResultFiles results_{*store_};
   mutable std::mutex mutex_;
   mutable std::deque<std::string> to_remove_;
+  mutable std::chrono::steady_clock::time_point next_removal_;  // after a failure
 };
 
 }  // namespace rasterd

@@ -57,7 +57,7 @@ HttpResponse HandleGetAsset(const HttpRequest& request) {
 HttpResponse HandleDeleteAsset(const HttpRequest& request) {
   const std::string& id = request.parameters[0];
   const Backend& backend = request.service->state.backend;
-  if (backend.Remove(backend.Records().ForgetAsset(id))) return {204};
+  if (backend.DeleteAsset(id)) return {204};
   if (!backend.Records().FindAsset(id)) throw NoSuchAsset(id);
   throw Refuse(
       Refusal::kAssetInUse,

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <ctime>
+#include <set>
 
 #include "host/files/read_file.h"
 
@@ -48,8 +49,18 @@ class DiskStore : public Store {
 
   [[nodiscard]] bool IsLocal() const override { return true; }
 
+  void RemoveFile(const std::string& folder, const std::string& name) override {
+    if (unlink((root_ / folder / name).c_str()) != 0 && errno != ENOENT) throw StorageError();
+  }
+
   void Remove(const std::string& folder) override {
     std::error_code error;
+    std::set<std::string> names;
+    for (fs::directory_iterator entry(root_ / folder, error); entry != fs::directory_iterator();
+         entry.increment(error)) {
+      if (!entry->is_directory(error)) names.insert(entry->path().filename());
+    }
+    for (const std::string& name : names) RemoveFile(folder, name);
     fs::remove_all(root_ / folder, error);
     // Another thread may be removing it, or writing a last file, which the sweep will find.
     if (error && error.value() != ENOENT && error.value() != ENOTEMPTY) {
@@ -57,8 +68,9 @@ class DiskStore : public Store {
     }
   }
 
-  void VisitFolders(const FolderVisitor& visit) override {
+  void VisitFoldersFrom(const std::string& prefix, const FolderVisitor& visit) override {
     for (const fs::directory_entry& entry : fs::directory_iterator(root_)) {
+      if (!entry.path().filename().string().starts_with(prefix)) continue;
       struct stat status = {};
       if (stat(entry.path().c_str(), &status) != 0) continue;
       visit(entry.path().filename(), std::chrono::system_clock::from_time_t(status.st_mtime));

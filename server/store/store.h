@@ -34,10 +34,15 @@ class Store {
   [[nodiscard]] virtual std::string StampOf(const std::string& folder, const std::string& name) = 0;
   // Whether it is on this machine, so that a stamp costs next to nothing.
   [[nodiscard]] virtual bool IsLocal() const = 0;
-  // The folder may be absent.
+  // The file may be absent.
+  virtual void RemoveFile(const std::string& folder, const std::string& name) = 0;
+  // The folder may be absent. Its files go in the order of their names.
   virtual void Remove(const std::string& folder) = 0;
-  // In any order. The visitor may remove the folder.
-  virtual void VisitFolders(const FolderVisitor& visit) = 0;
+  // Those whose names start with the prefix, in any order. The visitor may remove the folder.
+  virtual void VisitFoldersFrom(const std::string& prefix, const FolderVisitor& visit) = 0;
+  void VisitFolders(const FolderVisitor& visit) { VisitFoldersFrom("", visit); }
+  // Clears away what is left of puts that began before this moment and never ended.
+  virtual void DropUnfinished(std::chrono::system_clock::time_point /*before*/) {}
   // Throws unless the store can be reached.
   virtual void Check() = 0;
   // Likewise, but takes a server that needs more than a moment for one that is away.

@@ -27,6 +27,7 @@ class FakeS3(http.server.ThreadingHTTPServer):
         self.refusal = lambda method, key, headers: None
         self.modified = "2020-01-01T00:00:00.000Z"
         self.requests = []
+        self.unfinished = {}  # when the multipart upload of each key began
         threading.Thread(target=self.serve_forever).start()
 
     def pause(self, stalls=lambda method, key: True):
@@ -62,6 +63,11 @@ class FakeS3(http.server.ThreadingHTTPServer):
             self.objects, self.creation = {}, (headers, body)
         elif self.objects is None:
             return error(404, "NoSuchBucket")
+        elif not key and "uploads" in query:
+            uploads = "".join(f"<Upload><Key>{name}</Key><UploadId>1</UploadId><Initiated>{start}"
+                              "</Initiated></Upload>" for name, start in self.unfinished.items())
+            return 200, (f"<ListMultipartUploadsResult>{uploads}"
+                         "</ListMultipartUploadsResult>").encode()
         elif not key:
             return 200, self.listing(query["prefix"][0], query.get("continuation-token", [""])[0])
         elif method == "POST" and "uploadId" in query:
@@ -71,10 +77,11 @@ class FakeS3(http.server.ThreadingHTTPServer):
                          b"</InitiateMultipartUploadResult>")
         elif "uploadId" in query:
             self.aborted = method == "DELETE"
+            self.unfinished.pop(key, None)
         elif method == "PUT":
             self.objects[key] = body
         elif method == "DELETE":
-            del self.objects[key]
+            self.objects.pop(key, None)
         else:
             return (200, self.objects[key]) if key in self.objects else error(404, "NoSuchKey")
         return 200, b""

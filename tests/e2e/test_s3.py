@@ -105,6 +105,70 @@ class Silence(FakeS3Test):
         self.outwait(job)
 
 
+class Deleting(FakeS3Test):
+    def setUp(self):
+        super().setUp()
+        self.service = self.front_end()
+        self.asset = self.service.store(TRIANGLE_OBJ)
+        self.path = "/v1/assets/" + self.asset
+
+    def refuse(self, *methods):
+        self.s3.refusal = lambda method, *_: method in methods and (500, "<Code>No</Code>", {})
+
+    def stored(self):
+        return [key for key in [*self.s3.objects] if "/store/" in key]
+
+    def sweep(self):
+        """Starts a front end, and waits for its first sweep to end."""
+        self.s3.unfinished[self.name + "/store/last/content"] = "2020-01-01T00:00:00.000Z"
+        self.s3.modified = "2020-01-01T00:00:00.000Z"
+        self.service = self.front_end()
+        wait_until(lambda: not self.s3.unfinished)
+
+    def test_nothing_is_deleted_while_s3_is_away(self):
+        self.refuse("GET", "PUT", "DELETE")
+        self.service.delete(self.path, status=503)
+        self.refuse()
+        self.assertEqual(self.service.get(self.path).data, TRIANGLE_OBJ)
+        self.service.delete(self.path, status=204)
+        self.assertEqual(self.stored(), [])
+
+    def test_an_asset_stays_deleted_though_its_files_outlive_the_front_end(self):
+        (key,) = self.stored()
+        self.s3.objects[key.replace("/content", "0/content")] = TRIANGLE_OBJ  # as after a time-out
+        self.refuse("DELETE")
+        self.service.delete(self.path, status=204)
+        self.service.process.kill()
+        self.service.process.wait()
+        self.refuse()
+        self.sweep()
+        self.service.get(self.path, status=404)
+        self.assertEqual(self.stored(), [])
+
+    def test_files_that_s3_would_not_remove_go_once_it_does(self):
+        job = self.service.submit(CUBE)
+        self.refuse("DELETE")
+        self.assertEqual(self.service.delete(job, status=200).json["status"], "cancelled")
+        for path in (job, self.path):
+            self.service.delete(path, status=204)
+        self.refuse()
+        wait_until(lambda: not self.stored())
+
+    def test_a_refused_deletion_leaves_no_mark(self):
+        self.service.submit({"objects": [{"model": self.asset}]})
+        before = self.stored()
+        self.service.delete(self.path, status=409)
+        self.assertEqual(self.stored(), before)
+
+    def test_only_our_own_old_parts_are_aborted(self):
+        kept = {self.name + "/store/new/content": time.strftime("%FT%T.000Z", time.gmtime()),
+                "holiday/film.mp4": "2020-01-01T00:00:00.000Z"}
+        self.s3.unfinished = kept | {self.name + "/store/old/content": "2020-01-01T00:00:00.000Z"}
+        self.front_end()
+        wait_until(lambda: len(self.s3.unfinished) < 3)
+        self.assertEqual(self.s3.unfinished, kept)
+
+
 class Regions(FakeS3Test):
     def test_a_bucket_in_another_region_is_named_and_the_credentials_are_not_blamed(self):
         service = self.front_end()

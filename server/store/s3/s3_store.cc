@@ -85,23 +85,45 @@ class S3Store : public Store {
 
   [[nodiscard]] bool IsLocal() const override { return false; }
 
+  void RemoveFile(const std::string& folder, const std::string& name) override {
+    Send({"DELETE", root_ + folder + "/" + name}, {"NoSuchKey"});
+  }
+
   void Remove(const std::string& folder) override {
     VisitKeys(root_ + folder + "/", [&](const std::string& key, Moment /*changed*/) {
       Send({"DELETE", key}, {"NoSuchKey"});
     });
   }
 
-  void VisitFolders(const FolderVisitor& visit) override {
+  void VisitFoldersFrom(const std::string& prefix, const FolderVisitor& visit) override {
     // Keys come sorted, so those of one folder come together.
     std::string folder;
     Moment newest;
-    VisitKeys(root_, [&](const std::string& key, Moment changed) {
+    VisitKeys(root_ + prefix, [&](const std::string& key, Moment changed) {
       const std::string next = key.substr(root_.size(), key.find('/', root_.size()) - root_.size());
       if (next != folder && !folder.empty()) visit(folder, std::exchange(newest, {}));
       folder = next;
       newest = std::max(newest, changed);
     });
     if (!folder.empty()) visit(folder, newest);
+  }
+
+  // One page of them, which has a thousand; the rest waits for the next time.
+  void DropUnfinished(Moment before) override {
+    const S3Answer answer = Send({"GET", "", fmt::format("prefix={}&uploads=", UrlEscaped(root_))},
+                                 {"AccessDenied", "NotImplemented"});
+    if (!answer.error.empty()) {
+      return Log(LogLevel::kWarning, "S3 does not list the parts that killed processes have left",
+                 {{"code", answer.error}});
+    }
+    const pugi::xml_document document = XmlOf(answer);
+    for (const pugi::xml_node upload :
+         document.child("ListMultipartUploadsResult").children("Upload")) {
+      const std::string key = upload.child_value("Key");
+      if (!key.starts_with(root_) || MomentOf(upload.child_value("Initiated")) >= before) continue;
+      Send({"DELETE", key, "uploadId=" + UrlEscaped(upload.child_value("UploadId"))},
+           {"NoSuchUpload"});
+    }
   }
 
   void Check() override {
