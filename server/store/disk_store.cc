@@ -4,8 +4,11 @@
 #include <fmt/core.h>
 
 #include <ctime>
+#include <mutex>
 #include <set>
+#include <vector>
 
+#include "host/files/mapped_file.h"
 #include "host/files/read_file.h"
 
 namespace rasterd {
@@ -19,6 +22,7 @@ class DiskStore : public Store {
 
   void Put(const std::string& folder, const std::string& name,
            std::span<const SharedBytes> pieces) override {
+    SettleMappings(root_ / folder / name);
     data_.Write(root_ / folder / name, pieces);
   }
 
@@ -28,8 +32,13 @@ class DiskStore : public Store {
     if (!file.IsOpen() && errno == ENOENT) return std::nullopt;
     if (!file.IsOpen()) throw StorageError();
     try {
-      return ReadOpenFile(file.Number(), path, fmt::format("The stored file {}/{}", folder, name))
-          .bytes;
+      SharedBytes bytes =
+          ReadOpenFile(file.Number(), path, fmt::format("The stored file {}/{}", folder, name))
+              .bytes;
+      const std::lock_guard lock(mutex_);
+      std::erase_if(mapped_, [](const auto& each) { return each.expired(); });
+      mapped_.emplace_back(std::const_pointer_cast<MappedFile>(FileUnder(bytes)));
+      return bytes;
     } catch (const Error& error) {
       if (error.kind == ErrorKind::kStopped) throw;
       throw Error(ErrorKind::kSystem, "store_failed", error.what());
@@ -50,6 +59,7 @@ class DiskStore : public Store {
   [[nodiscard]] bool IsLocal() const override { return true; }
 
   void RemoveFile(const std::string& folder, const std::string& name) override {
+    SettleMappings(root_ / folder / name);
     if (unlink((root_ / folder / name).c_str()) != 0 && errno != ENOENT) throw StorageError();
   }
 
@@ -82,8 +92,24 @@ class DiskStore : public Store {
   }
 
  private:
+  // A mapping looks for a change under its file's name. So one that has happened must be noted
+  // before that name is taken away, or mending a file would hide its damage from those who read it.
+  void SettleMappings(const fs::path& path) {
+    const std::lock_guard lock(mutex_);
+    for (const std::weak_ptr<MappedFile>& each : mapped_) {
+      const std::shared_ptr<MappedFile> file = each.lock();
+      struct stat now = {};
+      if (file && file->path == path.native() && stat(path.c_str(), &now) == 0 &&
+          IsSameFile(now, file->status) && !IsSameVersion(now, file->status)) {
+        file->lost_pages = true;
+      }
+    }
+  }
+
   const DataFolder& data_;
   fs::path root_;
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<MappedFile>> mapped_;
 };
 
 }  // namespace

@@ -169,8 +169,13 @@ class Disk(AnyStore, ServiceTest):
 
     def test_a_download_whose_file_changes_is_cut_off(self):
         content = os.urandom(1 << 20) * 24
+
+        def change(file):
+            os.pwrite(file.fileno(), b"other", len(content) - 9)
+
         for damage in (lambda file: file.truncate(len(content) - 1), lambda file: file.truncate(9),
-                       lambda file: os.pwrite(file.fileno(), b"other", len(content) - 9)):
+                       change, lambda file: change(file) or self.service.store(content),
+                       lambda file: change(file) or self.service.delete("/v1/assets/" + asset)):
             asset = self.service.store(content)
             connection = self.service.connect()
             connection.sock = socket.socket()
