@@ -28,6 +28,7 @@ class FakeS3(http.server.ThreadingHTTPServer):
         self.modified = "2020-01-01T00:00:00.000Z"
         self.requests = []
         self.unfinished = {}  # when the multipart upload of each key began
+        self.tells_starts = True
         threading.Thread(target=self.serve_forever).start()
 
     def pause(self, stalls=lambda method, key: True):
@@ -64,8 +65,9 @@ class FakeS3(http.server.ThreadingHTTPServer):
         elif self.objects is None:
             return error(404, "NoSuchBucket")
         elif not key and "uploads" in query:
-            uploads = "".join(f"<Upload><Key>{name}</Key><UploadId>1</UploadId><Initiated>{start}"
-                              "</Initiated></Upload>" for name, start in self.unfinished.items())
+            uploads = "".join(f"<Upload><Key>{name}</Key><UploadId>1</UploadId>" +
+                              f"<Initiated>{start}</Initiated>" * self.tells_starts + "</Upload>"
+                              for name, start in [*self.unfinished.items()])
             return 200, (f"<ListMultipartUploadsResult>{uploads}"
                          "</ListMultipartUploadsResult>").encode()
         elif not key:
@@ -75,6 +77,9 @@ class FakeS3(http.server.ThreadingHTTPServer):
         elif method == "POST":
             return 200, (b"<InitiateMultipartUploadResult><UploadId>1</UploadId>"
                          b"</InitiateMultipartUploadResult>")
+        elif method == "GET" and "uploadId" in query:
+            return 200, (f"<ListPartsResult><Part><LastModified>{self.unfinished[key]}"
+                         "</LastModified></Part></ListPartsResult>").encode()
         elif "uploadId" in query:
             self.aborted = method == "DELETE"
             self.unfinished.pop(key, None)

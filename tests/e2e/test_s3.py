@@ -163,10 +163,11 @@ class Deleting(FakeS3Test):
     def test_only_our_own_old_parts_are_aborted(self):
         kept = {self.name + "/store/new/content": time.strftime("%FT%T.000Z", time.gmtime()),
                 "holiday/film.mp4": "2020-01-01T00:00:00.000Z"}
-        self.s3.unfinished = kept | {self.name + "/store/old/content": "2020-01-01T00:00:00.000Z"}
-        self.front_end()
-        wait_until(lambda: len(self.s3.unfinished) < 3)
-        self.assertEqual(self.s3.unfinished, kept)
+        for self.s3.tells_starts in (True, False):
+            self.s3.unfinished = kept | {self.name + "/store/old/a": "2020-01-01T00:00:00.000Z"}
+            self.front_end()
+            wait_until(lambda: len(self.s3.unfinished) < 3)
+            self.assertEqual(self.s3.unfinished, kept)
 
 
 class Regions(FakeS3Test):

@@ -120,9 +120,13 @@ class S3Store : public Store {
     for (const pugi::xml_node upload :
          document.child("ListMultipartUploadsResult").children("Upload")) {
       const std::string key = upload.child_value("Key");
-      if (!key.starts_with(root_) || MomentOf(upload.child_value("Initiated")) >= before) continue;
-      Send({"DELETE", key, "uploadId=" + UrlEscaped(upload.child_value("UploadId"))},
-           {"NoSuchUpload"});
+      if (!key.starts_with(root_)) continue;
+      const std::string id = "uploadId=" + UrlEscaped(upload.child_value("UploadId"));
+      // SeaweedFS does not tell when an upload began.
+      const Moment began = upload.child("Initiated").empty()
+                               ? TimeOfFirstPart(key, id)
+                               : MomentOf(upload.child_value("Initiated"));
+      if (began < before) Send({"DELETE", key, id}, {"NoSuchUpload"});
     }
   }
 
@@ -248,6 +252,11 @@ class S3Store : public Store {
       Abort(key, upload);
       throw;
     }
+  }
+
+  Moment TimeOfFirstPart(const std::string& key, const std::string& upload) {
+    const pugi::xml_document parts = XmlOf(Send({"GET", key, upload}, {"NoSuchUpload"}));
+    return MomentOf(parts.child("ListPartsResult").child("Part").child_value("LastModified"));
   }
 
   // S3 keeps the parts, and bills for them, until it is told.
