@@ -55,15 +55,19 @@ void FitRange(DepthRange& range, DepthSpan depths, Projection projection, double
                     "A perspective camera's near must be above 0, even as a 32-bit float. Leave it "
                     "out to have it fitted.");
   }
+  if (range.fitted_near != range.near) range.fitted_near.reset();
+  if (range.fitted_far != range.far) range.fitted_far.reset();
+  if (range.fitted_near && depths.nearest < *range.near) range.near.reset();
+  if (range.fitted_far && depths.farthest > *range.far) range.far.reset();
   if (!range.far) {
     const double far = depths.farthest > 0 ? depths.farthest * (1 + kSlack) : focus;
-    range.far = far > range.near.value_or(0) ? far : 2 * *range.near;
+    range.far = range.fitted_far = far > range.near.value_or(0) ? far : 2 * *range.near;
   }
   if (!range.near) {
     // Depth is stored reversed, as a float, so a tiny near costs no precision.
     const double least = perspective ? std::min(*range.far / 1e6, focus / 1e3) : 0;
     const double near = depths.nearest * (1 - kSlack);
-    range.near = near > least && near < *range.far ? near : least;
+    range.near = range.fitted_near = near > least && near < *range.far ? near : least;
   }
   if (*range.near >= *range.far) {
     throw BadCamera("/far", fmt::format("The camera's far, {}, must be beyond its near, {}.",

@@ -17,6 +17,9 @@ struct Scene;
 struct DepthRange {
   std::optional<double> near;
   std::optional<double> far;
+  // What each was fitted to. A plane that is still there gives way to a scene that has moved.
+  std::optional<double> fitted_near;
+  std::optional<double> fitted_far;
 };
 
 enum class Projection { kPerspective, kOrthographic };

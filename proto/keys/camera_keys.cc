@@ -35,6 +35,10 @@ void DeclareRange(Keys& keys, DepthRange& range) {
   keys.Add("near", range.near, kAnyNumber,
            "The least distance along the camera's axis that is drawn. Fitted by default.");
   keys.Add("far", range.far, kPositive, "The greatest such distance. Fitted by default.");
+  keys.Add(
+      "fitted_near", range.fitted_near, kAnyNumber,
+      "Written by a manifest. A near of this value is fitted again if it would cut the scene.");
+  keys.Add("fitted_far", range.fitted_far, kAnyNumber, "The same for far.");
 }
 
 void DeclareOrbit(Keys& keys, Camera& camera) {

@@ -41,17 +41,17 @@ std::string Show(const Tree& value, int levels = 2) {
 
 void CompareCameras(const Tree& golden, const Tree& actual, const std::string& subject,
                     std::vector<Finding>& findings) {
-  if (golden == actual) return;
   std::string message = "the camera changed";
   std::string details;
   for (const auto& member : actual.items()) {
     const Tree& before = MemberOf(golden, member.key());
-    if (before == member.value()) continue;
+    // The fitted planes only repeat near and far.
+    if (before == member.value() || member.key().starts_with("fitted_")) continue;
     message += (details.empty() ? ": " : ", ") + member.key();
     details += fmt::format("{}{} was {}, and is {}", details.empty() ? "" : "\n", member.key(),
                            Show(before), Show(member.value()));
   }
-  findings.push_back({FindingKind::kCamera, subject, message, details});
+  if (!details.empty()) findings.push_back({FindingKind::kCamera, subject, message, details});
 }
 
 void CompareViews(const Tree& golden, const Tree& actual, std::vector<Finding>& findings) {

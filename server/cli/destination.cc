@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "core/base/text.h"
 #include "core/output/outputs.h"
@@ -105,17 +106,6 @@ std::optional<std::string> OutputForFile(const std::string& output, const std::s
       "The {} buffer cannot be written as {}. End its name in one of {}, or choose another buffer "
       "with --outputs.",
       buffer.string(), path, formats));
-}
-
-void CheckManifestIsOurs(const fs::path& path) {
-  if (std::error_code absent; !fs::is_regular_file(path, absent)) return;
-  const DiskFile file = ReadFile(path);
-  const std::string_view text = AsText(file.bytes.view);
-  if (text.empty() || text.find(R"("image_revision")") != std::string_view::npos) return;
-  throw UsageError(fmt::format(
-      "{} was not written by rasterd, and would be replaced. Give -o another folder, or a file's "
-      "name such as picture.png.",
-      path.string()));
 }
 
 }  // namespace rasterd

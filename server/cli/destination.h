@@ -1,5 +1,4 @@
 #pragma once
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,8 +21,5 @@ Destination DestinationOf(const Arguments& arguments, const std::string& input_n
 // The output that holds the same buffer as `output`, in the format that the file's name asks for.
 // Nothing if `output` is in that format.
 std::optional<std::string> OutputForFile(const std::string& output, const std::string& path);
-
-// The user names the outputs, but not this file, and its name is common.
-void CheckManifestIsOurs(const std::filesystem::path& path);
 
 }  // namespace rasterd

@@ -4,12 +4,14 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <optional>
 
 #include "core/base/descriptor.h"
 #include "core/base/parallel.h"
 #include "host/files/errors.h"
 #include "server/cli/commands.h"
 #include "server/cli/destination.h"
+#include "server/cli/output_folder.h"
 #include "server/cli/scene_input.h"
 #include "server/gpu/client.h"
 #include "server/system/console.h"
@@ -35,12 +37,11 @@ ExitStatus Run(const Arguments& arguments) {
   if (fs::path(outputs[0]).parent_path().empty()) TuneHeapForRendering();
   const Destination destination = DestinationOf(arguments, input.Name(), outputs);
   const bool is_file = destination.kind == Destination::Kind::kFile;
-  const bool is_folder = destination.kind == Destination::Kind::kFolder;
   if (const auto other = is_file ? OutputForFile(outputs[0], destination.path) : std::nullopt) {
     request = input.Parse({{"outputs", *other}});
   }
-  const fs::path manifest_path = fs::path(destination.path) / "manifest.json";
-  if (is_folder) CheckManifestIsOurs(manifest_path);
+  std::optional<OutputFolder> folder;
+  if (destination.kind == Destination::Kind::kFolder) folder.emplace(destination.path);
 
   StagedFiles staged;
   // Every input has been read by the time that the first output arrives.
@@ -56,7 +57,7 @@ ExitStatus Run(const Arguments& arguments) {
       case Destination::Kind::kFile:
         return stage(destination.path, bytes);
       case Destination::Kind::kFolder:
-        return stage(fs::path(destination.path) / name, bytes);
+        return stage(folder->Claim(name, bytes), bytes);
       case Destination::Kind::kStandardOutput:
         return PrintResult(AsText(bytes));
       case Destination::Kind::kStream:
@@ -67,15 +68,18 @@ ExitStatus Run(const Arguments& arguments) {
   RunWithThreads(arguments.threads,
                  [&] { manifest = Render(request, input.Files(), write, GpuWorker()); });
   const auto manifest_text = [&] { return ManifestJson(manifest) + "\n"; };
-  if (is_folder) stage(manifest_path, AsBytes(manifest_text()));
+  if (folder) stage(folder->ManifestPath(), AsBytes(manifest_text()));
   staged.Commit();
+  const size_t removed =
+      folder ? folder->RemoveStale([&](const fs::path& path) { return input.WasRead(path); }) : 0;
 
   PrintWarnings(manifest.warnings);
   if (arguments.Has("json")) {
     PrintResult(manifest_text());
-  } else if (is_folder) {
-    PrintMessage(fmt::format("Wrote {} and manifest.json to the folder {}",
-                             Counted(outputs.size(), "output"), destination.path));
+  } else if (folder) {
+    PrintMessage(fmt::format("Wrote {} and manifest.json to the folder {}{}",
+                             Counted(outputs.size(), "output"), destination.path,
+                             removed > 0 ? ", and removed " + Counted(removed, "stale one") : ""));
   } else if (!arguments.Has("output")) {
     PrintMessage("Wrote " + destination.path);
   }

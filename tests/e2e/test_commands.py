@@ -141,6 +141,97 @@ class Destinations(ProgramTest):
         self.assertEqual(self.rasterd("render", "pipe", "-o", "-").stdout, expected)
 
 
+class UsedFolders(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.write("cube.json", CUBE)
+
+    def turn(self, views, *flags, **options):
+        return self.rasterd("render", "cube.json", "-o", "out", "--set",
+                            f'views={{"turntable": {views}}}', *flags, **options)
+
+    def entries(self):
+        out = self.folder / "out"
+        return {str(path.relative_to(out)) for path in out.rglob("*")} - {"manifest.json"}
+
+    def test_stale_outputs_go_with_their_folders(self):
+        self.turn(6, "--outputs", "color.png,depth.npy")
+        self.assertIn("removed 10 stale", self.turn(2, "--size", 20).stderr)
+        self.assertEqual(self.entries(), {"000", "000/color.png", "001", "001/color.png"})
+        self.rasterd("render", "cube.json", "-o", "out")
+        self.assertEqual(self.entries(), {"color.png"})
+
+    def test_what_the_user_added_edited_or_draws_from_stays(self):
+        self.turn(4)
+        self.write("out/001/notes.txt", b"mine")
+        self.write("out/002/color.png", png(RED))
+        self.turn(1, "--set", "objects.0.material.texture=out/003/color.png")
+        self.assertEqual({name for name in self.entries() if "." in name},
+                         {"000/color.png", "001/notes.txt", "002/color.png", "003/color.png"})
+
+    def test_a_file_of_the_users_is_never_replaced(self):
+        self.write("out/color.png", png(RED))
+        self.refused("render", "cube.json", "-o", "out", "--outputs", "depth.png,color.png",
+                     saying="out/color.png is no output")
+        self.assertEqual(files_in(self.folder / "out"), {"color.png": png(RED)})
+        self.turn(2)
+        self.write("out/001/color.png", png(RED))
+        before = files_in(self.folder)
+        self.assertIn("001/color.png has changed", self.turn(2, "--size", 20, status=2).stderr)
+        self.assertEqual(files_in(self.folder), before)
+
+    def test_a_render_that_lost_its_manifest_can_be_repeated(self):
+        self.turn(2)
+        (self.folder / "out/manifest.json").unlink()
+        self.turn(2)
+
+    def test_a_manifest_deletes_nothing_outside_its_folder(self):
+        theirs = self.write("other/color.png", png(RED))
+        names = ["../other/color.png", str(theirs), "link/color.png", "notes.txt"]
+        digest = hashlib.sha256(png(RED)).hexdigest()
+        self.write("out/notes.txt", png(RED))
+        self.write("out/manifest.json", {
+            "image_revision": 1, "outputs": [{"name": name, "sha256": digest} for name in names]})
+        (self.folder / "out/link").symlink_to("../other")
+        self.turn(1)
+        self.assertEqual((theirs.read_bytes(), self.read("out/notes.txt")), (png(RED), png(RED)))
+
+    def test_a_manifest_of_another_kind_is_kept(self):
+        for text in (b'{"name": "app"}', b'{"image_revision": 1, "warnings": []}', b"[" * 5000,
+                     b'{"image_revision": 1, "outputs": [1]}', b'the "image_revision" is 1'):
+            self.write("out/manifest.json", text)
+            self.assertIn("not written by rasterd", self.turn(1, status=2).stderr)
+            self.assertEqual(files_in(self.folder / "out"), {"manifest.json": text})
+
+
+class ReusedCameras(ProgramTest):
+    def cube(self, camera, **place):
+        self.write("a.json", CUBE | {"objects": [{"shape": "cube", **place}], "camera": camera,
+                                     "strict": True, "outputs": ["object_id.png", "zbuffer.npy"]})
+        manifest = self.json("render", "a.json", "-o", "out")
+        return manifest["camera"], self.read("out/object_id.png"), self.read("out/zbuffer.npy")
+
+    def test_a_fitted_plane_gives_way_to_what_has_moved(self):
+        opencv = {"type": "opencv", "K": [[60, 0, 24], [0, 60, 24], [0, 0, 1]], "t": [0, 0, 3]}
+        for asked in ({}, {"projection": "orthographic"}, opencv):
+            first = self.cube(asked)
+            camera = first[0]
+            self.assertEqual(self.cube(camera), first)
+            fitted = {key: camera[key] for key in camera if not key.endswith(("near", "far"))}
+            for step in (0.1, -0.1, 0.6, -0.6):
+                place = {"translation": [step] * 3}
+                self.assertEqual(self.cube(camera, **place)[1], self.cube(fitted, **place)[1])
+
+    def test_a_plane_that_the_user_chose_still_cuts(self):
+        camera, whole, _ = self.cube({})
+        middle = (camera["near"] + camera["far"]) / 2
+        for plane in ("near", "far"):
+            edited, picture, _ = self.cube(camera | {plane: middle})
+            self.assertEqual(edited[plane], middle)
+            self.assertNotEqual(picture, whole)
+            self.assertEqual(self.cube(edited)[1], picture)
+
+
 class Failures(ProgramTest):
     def setUp(self):
         super().setUp()
@@ -149,6 +240,9 @@ class Failures(ProgramTest):
         self.write("broken.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 nine\n")
         self.write("out/color.png", b"old")
         self.write("out/000/color.png", b"old")
+        outputs = [{"name": name, "sha256": hashlib.sha256(b"old").hexdigest()}
+                   for name in ("color.png", "000/color.png")]
+        self.write("out/manifest.json", {"outputs": outputs, "image_revision": 1})
         self.before = files_in(self.folder)
 
     def tearDown(self):
