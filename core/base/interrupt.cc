@@ -43,6 +43,11 @@ class Ticker {
  public:
   Ticker() {
     [[maybe_unused]] static const bool kInstalled = (InstallHandler(), true);
+    // The program that started this one may have left it blocked.
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, kSignal);
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
     sigevent event = {};
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = kSignal;

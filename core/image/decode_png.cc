@@ -76,11 +76,22 @@ void ExpandWords(const uint8_t* in, std::span<Rgba16> out) {
   }
 }
 
+void FromPremultipliedBgra(std::span<Rgba8> pixels) {
+  for (Rgba8& pixel : pixels) {
+    const int alpha = std::max<int>(pixel.a, 1);
+    const auto straight = [&](int value) {
+      return static_cast<uint8_t>(std::min(255, (value * 255 + alpha / 2) / alpha));
+    };
+    pixel = {straight(pixel.b), straight(pixel.g), straight(pixel.r), pixel.a};
+  }
+}
+
 class Expander {
  public:
   explicit Expander(const PngFile& file)
       : depth_(file.depth),
         channels_(file.Channels()),
+        apple_(file.apple),
         palette_(PaletteOf(file)),
         key_(ColorKeyOf(file)) {}
 
@@ -101,6 +112,7 @@ class Expander {
     }
     constexpr std::array kWays = {ExpandBytes<1>, ExpandBytes<2>, ExpandBytes<3>, ExpandBytes<4>};
     kWays[channels_ - 1](in, palette_, out);
+    if (apple_) FromPremultipliedBgra(out);
     if (!key_) return;
     const Rgba8 key = BytesOf(*key_, 0);
     std::ranges::replace(out, key, Rgba8{key.r, key.g, key.b, 0});
@@ -114,6 +126,7 @@ class Expander {
 
   int depth_;
   int channels_;
+  bool apple_;
   Palette palette_;
   std::optional<Rgba16> key_;
   Buffer<Rgba16> wide_;
@@ -140,7 +153,7 @@ bool TryDecode(const PngFile& file, Pixel* pixels, size_t stride) {
     Decode(file, pixels, stride);
     return true;
   } catch (const Error& error) {
-    if (file.IsUsual() || error.kind != ErrorKind::kInvalid) throw;
+    if (file.IsUsual() || file.apple || error.kind != ErrorKind::kInvalid) throw;
     return false;
   }
 }

@@ -133,12 +133,13 @@ class FilteredRows {
   explicit FilteredRows(const PngFile& file) {
     const ByteView packed = Join(file.data);
     const size_t size = (size_t{1} * file.size.width * file.Channels() + 1) * file.size.height;
+    const DeflateFraming framing = file.apple ? DeflateFraming::kBare : DeflateFraming::kZlib;
     Require(file.IsUsual() || file.regular);
     if (file.IsUsual() && size <= kMostInflatedAtOnce) {
       inflated_.resize(size);
-      Require(Inflate(packed, DeflateFraming::kZlib, inflated_));
+      Require(Inflate(packed, framing, inflated_));
     } else {
-      inflater_.emplace(packed, DeflateFraming::kZlib);
+      inflater_.emplace(packed, framing);
     }
   }
 
@@ -185,7 +186,8 @@ PngFile::PngFile(ByteView bytes) {
     if (length > bytes.size() - at - kChunkOverhead) ThrowDamagedImage("PNG", "it is cut short");
     const ByteView body = bytes.subspan(at + 8, length);
     const bool is_ancillary = (type[0] & 32) != 0;
-    in_order = in_order && (header.empty()                     ? type == "IHDR"
+    apple = apple || type == "CgBI";
+    in_order = in_order && (header.empty()                     ? type == "IHDR" || type == "CgBI"
                             : type == "PLTE" || type == "tRNS" ? data.empty()
                                                                : is_ancillary || type == "IDAT");
     if (type == "IHDR" && header.empty()) header = body;
@@ -201,6 +203,7 @@ PngFile::PngFile(ByteView bytes) {
   depth = header[8];
   color = static_cast<PngColor>(header[9]);
   interlaced = header[12] != 0;
+  if (apple && (depth != 8 || Channels() < 3)) ThrowDamagedImage("PNG", "bad CgBI header");
   regular = in_order && ended && header[10] == 0 && header[11] == 0 && header[12] <= 1 &&
             HasSoundColors(*this);
 }

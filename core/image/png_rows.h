@@ -27,7 +27,8 @@ struct PngFile {
   int depth = 0;  // bits in a sample
   PngColor color = PngColor::kGrey;
   bool interlaced = false;
-  bool regular = false;  // its chunks keep to the specification, which Apple's CgBI does not
+  bool regular = false;  // its chunks keep to the specification
+  bool apple = false;    // CgBI: no zlib framing, and premultiplied BGRA
   ByteView palette;
   ByteView transparency;
   std::vector<ByteView> data;

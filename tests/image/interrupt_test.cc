@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <csignal>
 #include <mutex>
 #include <string>
 
@@ -31,6 +32,18 @@ Bytes Noise(size_t size, int values) {
   Bytes noise(size);
   for (size_t at = 0; at < size; at += piece.size()) std::ranges::copy(piece, &noise[at]);
   return noise;
+}
+
+TEST(Interrupts, ComeThoughTheirSignalWasBlocked) {
+  std::stop_source source;
+  source.request_stop();
+  const WorkScope scope({source.get_token()});
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGURG);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  EXPECT_EQ(ErrorOf([] { RunInterruptibly(kManyBytes, [] { Spin(30); }); }).kind,
+            ErrorKind::kStopped);
 }
 
 TEST(Interrupts, WaitForHoldsAndLocksAndComeAgain) {

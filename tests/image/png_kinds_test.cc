@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <string>
@@ -125,16 +126,9 @@ TEST(Png, EveryKindStopsBetweenRows) {
 }
 
 TEST(Png, IrregularOnesAreLeftToStb) {
-  // Apple's files have a chunk before the header, and no zlib header.
-  const auto as_apple = [](std::string png) {
-    const size_t data = png.find("IDAT") - 4;
-    png.replace(data, 15, Chunk("IDAT", png.substr(data + 10, 1)));
-    return png.insert(8, Chunk("CgBI", "flag"));
-  };
   std::string deep = RandomPng({6, 16}, 9, 5);
   deep[deep.rfind("IEND") - 9] ^= 1;  // in the zlib checksum
-  for (const std::string& png :
-       {deep, as_apple(RandomPng({6, 8, true}, 9, 5)), RandomPng({4, 4}, 9, 5)}) {
+  for (const std::string& png : {deep, RandomPng({4, 4}, 9, 5)}) {
     const Image<Rgba8> image = DecodeImage(AsBytes(png));
     EXPECT_EQ(AsText({&image.pixels[0].r, 4 * image.pixels.size()}),
               LoadedByStb(stbi_load_from_memory, png));
@@ -142,9 +136,34 @@ TEST(Png, IrregularOnesAreLeftToStb) {
   EXPECT_EQ(AsText(ReadSamples(SharedCopyOf(deep)).values.view),
             LoadedByStb(stbi_load_16_from_memory, deep));
   const std::string unknown = RandomPng({6, 16}, 9, 5).insert(33, Chunk("NEWS", ""));
-  for (const std::string& png : {as_apple(RandomPng({6, 8}, 9, 5)), unknown}) {
-    EXPECT_EQ(ErrorOf([&] { DecodeImage(AsBytes(png)); }).code, "bad_image");
+  EXPECT_EQ(ErrorOf([&] { DecodeImage(AsBytes(unknown)); }).code, "bad_image");
+}
+
+TEST(Png, ApplesKindHasItsColoursPutRight) {
+  // Its files have a chunk before the header, and no zlib header or checksum.
+  const auto as_apple = [](std::string png) {
+    const size_t first = png.find("IDAT") - 4;
+    const size_t end = png.rfind("IEND") - 4;
+    const std::string raw = png[first + 10] + png.substr(first + 23, end - first - 31);
+    return png.replace(first, end - first, Chunk("IDAT", raw)).insert(8, Chunk("CgBI", "flag"));
+  };
+  for (const Kind kind : {Kind{2, 8}, Kind{6, 8}, Kind{2, 8, true}, Kind{6, 8, true}}) {
+    const std::string png = RandomPng(kind, 45, 20);
+    const Image<Rgba8> stored = DecodeImage(AsBytes(png));
+    const Image<Rgba8> image = DecodeImage(AsBytes(as_apple(png)));
+    for (size_t i = 0; i < stored.pixels.size(); ++i) {
+      const auto [blue, green, red, alpha] = stored.pixels[i];
+      ASSERT_EQ(image.pixels[i].a, alpha);
+      if (std::max({blue, green, red}) > alpha || alpha == 0) continue;
+      ASSERT_NEAR(image.pixels[i].r, red * 255.0 / alpha, 0.5);
+      ASSERT_NEAR(image.pixels[i].g, green * 255.0 / alpha, 0.5);
+      ASSERT_NEAR(image.pixels[i].b, blue * 255.0 / alpha, 0.5);
+    }
   }
+  EXPECT_EQ(ErrorOf([&] {
+              DecodeImage(AsBytes(as_apple(RandomPng({6, 16}, 9, 5))));
+            }).code,
+            "bad_image");
 }
 
 TEST(Png, AKindThatDoesNotExistIsDamage) {
