@@ -78,8 +78,8 @@ int Arguments::Integer(std::string_view flag, int least, int most) const {
 }
 
 double Arguments::Seconds(std::string_view flag) const {
-  if (const auto seconds = ParseNumber(Text(flag), 1e-3, 1e7)) return *seconds;
-  throw Wrong(flag, "a number of seconds from 0.001 to 10000000");
+  if (const auto seconds = ParseNumber(Text(flag), 1e-3, 1e9)) return *seconds;
+  throw Wrong(flag, "a number of seconds from 0.001 to 1000000000");
 }
 
 uint64_t Arguments::Mebibytes(std::string_view flag) const {
