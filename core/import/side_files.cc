@@ -7,6 +7,7 @@
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/base/uri.h"
 
 namespace rasterd {
 namespace {
@@ -33,6 +34,13 @@ auto Likeness(const std::string& candidate, const std::string& wanted, const std
 }  // namespace
 
 std::optional<SideFile> SideFiles::Find(std::string_view reference, std::string_view referrer) {
+  if (std::optional<SideFile> file = FindAsWritten(reference, referrer)) return file;
+  const std::string decoded = PercentDecode(reference);
+  return decoded == reference ? std::nullopt : FindAsWritten(decoded, referrer);
+}
+
+std::optional<SideFile> SideFiles::FindAsWritten(std::string_view reference,
+                                                 std::string_view referrer) {
   ThrowIfStopped();
   if (reference.empty() || reference.size() > kLongestPath) return std::nullopt;
   if (reference.find('\0') != std::string_view::npos) return std::nullopt;

@@ -19,7 +19,8 @@ struct SideFile {
 // Finds the files that a model names. A reference is matched exactly, then in any letter case and
 // with either slash, then by its base name: of several files with that name, the one whose folders
 // agree best with the reference, else the nearest to the model, provided that there is no tie. So
-// absolute and Windows paths from an exporter's machine are found. Not thread-safe.
+// absolute and Windows paths from an exporter's machine are found. Failing that, it is matched with
+// its percent escapes decoded, as those of a form's file names are. Not thread-safe.
 class SideFiles {
  public:
   // Both must outlive this.
@@ -37,6 +38,7 @@ class SideFiles {
   [[nodiscard]] std::string MissingMessage(std::string_view kind, std::string_view reference) const;
 
  private:
+  std::optional<SideFile> FindAsWritten(std::string_view reference, std::string_view referrer);
   [[nodiscard]] std::optional<SideFile> Open(const std::string& path) const;
   // The paths with the base name of `path`, in any letter case.
   const std::vector<std::string>& Namesakes(std::string_view path);

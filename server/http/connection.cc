@@ -1,9 +1,11 @@
 #include "server/http/connection.h"
 
 #include <fmt/core.h>
+#include <netinet/tcp.h>
 
 #include <boost/asio/post.hpp>
 
+#include "server/http/crowding.h"
 #include "server/http/problem.h"
 #include "server/http/request_reader.h"
 #include "server/http/response_writer.h"
@@ -30,7 +32,10 @@ class HttpConnection final : public Connection {
     stream_.socket().set_option(asio::ip::tcp::no_delay(true), ignored);
   }
 
-  ~HttpConnection() override { clients_.connections.erase(this); }
+  ~HttpConnection() override {
+    clients_.connections.erase(this);
+    if (is_evicted_) --clients_.evicted;
+  }
 
   void AwaitRequest() {
     Enter(State::kIdle);
@@ -42,7 +47,39 @@ class HttpConnection final : public Connection {
   [[nodiscard]] bool IsIdle() const override {
     return state_ == State::kIdle && stream_.socket().is_open();
   }
-  [[nodiscard]] Clock::time_point Since() const override { return since_; }
+
+  [[nodiscard]] Standing Stand() const override {
+    if (is_evicted_ || self_) return {};
+    if (state_ == State::kWaiting) return {Awaits::kJob, started_};
+    return {Awaits::kClient, since_, reader_.HoldsBody(), response_.held != nullptr};
+  }
+
+  void NoteProgress(size_t bytes) override {
+    since_ = std::min(Clock::now(), since_ + Ticks(TimeEarned(bytes)));
+  }
+
+  bool IsStillReceiving(Seconds within) override {
+    tcp_info info = {};
+    socklen_t size = sizeof(info);
+    if (!writer_.IsSending() ||
+        getsockopt(stream_.socket().native_handle(), IPPROTO_TCP, TCP_INFO, &info, &size) != 0) {
+      return false;
+    }
+    const std::chrono::milliseconds pause(info.tcpi_last_data_sent);
+    if (pause >= within) return false;
+    since_ = Clock::now() - pause;
+    return true;
+  }
+
+  void Evict() override {
+    is_evicted_ = true;
+    ++clients_.evicted;
+    if (state_ == State::kWaiting) {
+      Unwatch();
+      return response_.error ? Fail(Crowded()) : Respond(std::move(response_));
+    }
+    if (!reader_.GiveUp()) stream_.close();
+  }
 
   void Wake(const std::string& id) override {
     if (request_.parameters.empty() || request_.parameters[0] != id) return;
@@ -75,10 +112,15 @@ class HttpConnection final : public Connection {
   bool Delegate(TaskThreads& threads, std::function<void()> work, void (HttpConnection::*next)()) {
     stop_ = {};
     const bool admitted = threads.TrySubmit(stop_.get_token(), std::move(work), [this, next] {
-      asio::post(timer_.get_executor(), [this, next] { ((*std::exchange(self_, {})).*next)(); });
+      asio::post(timer_.get_executor(), [this, next] {
+        --clients_.at_work;
+        ((*std::exchange(self_, {})).*next)();
+      });
     });
-    if (admitted) self_ = {shared_from_this(), this};
-    return admitted;
+    if (!admitted) return false;
+    self_ = {shared_from_this(), this};
+    ++clients_.at_work;
+    return true;
   }
 
   // Reading a request.
@@ -91,7 +133,6 @@ class HttpConnection final : public Connection {
     route_ = routing.route;
     if (route_ == nullptr) return Respond(std::move(routing.refusal));
     if (reader_.IsComplete()) return Dispatch();
-    if (request_.method != "POST") return Fail(BadRequest("Only POST takes a body. Send none."));
     reader_.ReadBody(
         [this](const std::optional<Error>& error) { error ? Fail(*error) : Dispatch(); });
   }
@@ -100,6 +141,7 @@ class HttpConnection final : public Connection {
 
   void Dispatch() {
     if (route_->thread == Route::Thread::kIo) return Respond(Handle(*route_, request_, {}));
+    if (clients_.at_work >= clients_.limit + kSpareConnections / 2) return Fail(Crowded());
     const bool renders = route_->thread == Route::Thread::kRender;
     stop_reason_.reset();
     woken_ = false;
@@ -197,8 +239,8 @@ class HttpConnection final : public Connection {
                           since_ - started_);
     reader_.DropBody();
     const bool has_body = request_.method != "HEAD";
-    writer_.Begin(response_,
-                  {id, reader_.Version(), reader_.MayKeepAlive() && !service_.closing, has_body});
+    const bool may_keep_alive = reader_.MayKeepAlive() && !service_.closing && !is_evicted_;
+    writer_.Begin(response_, {id, reader_.Version(), may_keep_alive, has_body, is_evicted_});
     if (!has_body) response_ = {};
     SendBody();
   }
@@ -231,10 +273,11 @@ class HttpConnection final : public Connection {
 
   void OnAnswered() {
     response_ = {};
+    if (is_evicted_) return;
     if (writer_.KeepsAlive() && !service_.closing) return AwaitRequest();
     beast::error_code ignored;
     stream_.socket().shutdown(asio::socket_base::shutdown_send, ignored);
-    if (!reader_.IsComplete()) reader_.DiscardInput();
+    if (reader_.MayHaveMoreInput()) reader_.DiscardInput();
   }
 
   Service& service_;
@@ -254,6 +297,7 @@ class HttpConnection final : public Connection {
   std::stop_source stop_;
   std::optional<Error> stop_reason_;
   bool woken_ = false;
+  bool is_evicted_ = false;
 
   RequestReader reader_;
   ResponseWriter writer_;

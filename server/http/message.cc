@@ -65,10 +65,6 @@ HttpResponse JsonResponse(std::string json, int status) {
   return {status, "application/json", OwnText(std::move(json) + "\n")};
 }
 
-bool ClientHolds(const HttpRequest& request, std::string_view tag) {
-  return request.Header("if-none-match").find(tag) != std::string_view::npos;
-}
-
 std::string MediaTypeOfOutput(std::string_view name) {
   if (name.ends_with(".png")) return "image/png";
   if (name.ends_with(".jpg")) return "image/jpeg";

@@ -54,9 +54,6 @@ struct HttpResponse {
 
 HttpResponse JsonResponse(std::string json, int status = 200);
 
-// Whether If-None-Match names this entity tag, which has its quotes and no "W/".
-bool ClientHolds(const HttpRequest& request, std::string_view tag);
-
 // By the extension of an output's name.
 std::string MediaTypeOfOutput(std::string_view name);
 

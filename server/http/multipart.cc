@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <map>
 
 #include "core/base/text.h"
 #include "core/base/uri.h"
@@ -31,6 +32,42 @@ size_t Find(const SharedBytes& body, std::string_view text, std::string_view wan
   return std::string_view::npos;
 }
 
+// charset'language'name, as in RFC 8187.
+std::string DecodeExtended(std::string_view value) {
+  const bool is_latin1 = IsKeyword(value.substr(0, value.find('\'')), "iso-8859-1");
+  for (int i = 0; i < 2; ++i) value.remove_prefix(value.find('\'') + 1);
+  std::string name;
+  for (const char c : PercentDecode(value)) {
+    const auto byte = static_cast<uint8_t>(c);
+    if (is_latin1 && byte >= 0x80) {
+      name += {static_cast<char>(0xC0 | byte >> 6), static_cast<char>(byte & 0xBF)};
+    } else {
+      name += c;
+    }
+  }
+  return name;
+}
+
+// Some clients percent-encode a file's name, as RFC 7578 allows, some only its quotes and line
+// ends, and none says which. So names are decoded, and SideFiles finds one that was meant as it
+// stood by decoding the reference too. Where that would give two files one name, none was encoded.
+void DecodeFileNames(std::vector<FormPart>& parts) {
+  const auto may_be_encoded = [](const FormPart& part) {
+    return part.file_name && !part.is_name_exact && part.file_name->find('%') != std::string::npos;
+  };
+  if (std::ranges::none_of(parts, may_be_encoded)) return;
+  std::multimap<std::string, FormPart*> by_name;
+  for (FormPart& part : parts) {
+    if (!part.file_name) continue;
+    std::string name = may_be_encoded(part) ? PercentDecode(*part.file_name) : *part.file_name;
+    if (name.find('\0') != std::string::npos || ValidUtf8(name) != name) name = *part.file_name;
+    const auto other = by_name.find(name);
+    if (other != by_name.end() && other->second->file_name != part.file_name) return;
+    by_name.emplace(std::move(name), &part);
+  }
+  for (const auto& [name, part] : by_name) part->file_name = name;
+}
+
 // `text` runs from just after one boundary to just before the next.
 FormPart ParsePart(const SharedBytes& body, std::string_view text, size_t number) {
   constexpr std::string_view kBlankLine = "\r\n\r\n";
@@ -49,9 +86,8 @@ FormPart ParsePart(const SharedBytes& body, std::string_view text, size_t number
     HeaderValue disposition(line);
     part.name = disposition.parameters["name"];
     if (disposition.parameters.contains("filename*")) {
-      // charset'language'name, as in RFC 8187
-      const std::string& extended = disposition.parameters["filename*"];
-      part.file_name = PercentDecode(extended.substr(extended.rfind('\'') + 1));
+      part.file_name = DecodeExtended(disposition.parameters["filename*"]);
+      part.is_name_exact = true;
     } else if (disposition.parameters.contains("filename")) {
       part.file_name = disposition.parameters["filename"];
     }
@@ -92,6 +128,7 @@ std::vector<FormPart> ParseMultipart(const SharedBytes& body, std::string_view b
     }
     parts.push_back(ParsePart(body, take_until(delimiter), parts.size() + 1));
   }
+  DecodeFileNames(parts);
   return parts;
 }
 

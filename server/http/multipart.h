@@ -13,8 +13,9 @@ inline constexpr size_t kMostFormParts = 20'000;
 
 struct FormPart {
   std::string name;
-  std::optional<std::string> file_name;
-  SharedBytes content;  // a slice of the body
+  std::optional<std::string> file_name;  // decoded
+  bool is_name_exact = false;            // it came as filename*, which has only one reading
+  SharedBytes content;                   // a slice of the body
 };
 
 // Splits a multipart/form-data body (RFC 7578), in time linear in its size. Throws Error.

@@ -21,7 +21,7 @@ struct RefusalRow {
   Status status;
 };
 
-constexpr std::array<RefusalRow, 14> kRefusals = {{
+constexpr std::array<RefusalRow, 17> kRefusals = {{
     {Refusal::kUnauthorized, "unauthorized", {401, "Unauthorized"}},
     {Refusal::kForeignHost, "foreign_host", {403, "Forbidden"}},
     {Refusal::kForeignOrigin, "foreign_origin", {403, "Forbidden"}},
@@ -32,9 +32,12 @@ constexpr std::array<RefusalRow, 14> kRefusals = {{
     {Refusal::kNotDone, "not_done", {409, "Conflict"}},
     {Refusal::kJobFailed, "job_failed", {409, "Conflict"}},
     {Refusal::kResultsLost, "results_lost", {410, "Gone"}},
+    {Refusal::kConditionFailed, "precondition_failed", {412, "Precondition Failed"}},
+    {Refusal::kUrlTooLong, "url_too_long", {414, "URI Too Long"}},
     {Refusal::kEncodedBody, "unsupported_encoding", {415, "Unsupported Media Type"}},
     {Refusal::kBusy, "queue_full", {429, "Too Many Requests"}},
     {Refusal::kHeadersTooLarge, "headers_too_large", {431, "Request Header Fields Too Large"}},
+    {Refusal::kUnknownCoding, "unsupported_transfer_encoding", {501, "Not Implemented"}},
     {Refusal::kShuttingDown, "shutting_down", {503, "Service Unavailable"}},
 }};
 
@@ -75,6 +78,12 @@ Error ShuttingDown() {
   return Refuse(Refusal::kShuttingDown, "The service is shutting down. Send the request again.");
 }
 
+Error Crowded() {
+  return Refuse(Refusal::kBusy,
+                "The service is at its --connection-limit or holds too many uploads, and this "
+                "request gave way to others. Send it again.");
+}
+
 HttpResponse ProblemResponse(const Error& error) {
   const Status status = StatusOf(error);
   // The error's own members follow, without their opening brace.
@@ -84,6 +93,7 @@ HttpResponse ProblemResponse(const Error& error) {
   response.content_type = "application/problem+json";
   response.error = error;
   if (status.number == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
+  if (status.number == 415) response.headers.emplace_back("Accept-Encoding", "identity");
   if (status.number == 429 || status.number == 503)
     response.headers.emplace_back("Retry-After", "1");
   return response;

@@ -18,9 +18,12 @@ enum class Refusal {
   kNotDone,
   kJobFailed,
   kResultsLost,
+  kConditionFailed,
+  kUrlTooLong,
   kEncodedBody,
   kBusy,
   kHeadersTooLarge,
+  kUnknownCoding,
   kShuttingDown,
 };
 
@@ -30,6 +33,8 @@ Error Refuse(Refusal refusal, const std::string& detail);
 Error BadRequest(const std::string& detail);
 
 Error ShuttingDown();
+// For a request that gives way to others.
+Error Crowded();
 
 // The application/problem+json answer (RFC 9457). This alone maps errors to statuses.
 HttpResponse ProblemResponse(const Error& error);

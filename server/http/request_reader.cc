@@ -6,7 +6,9 @@
 #include <boost/beast/http/read.hpp>
 
 #include "core/base/text.h"
+#include "server/http/crowding.h"
 #include "server/http/problem.h"
+#include "server/http/request_head.h"
 
 namespace rasterd {
 namespace {
@@ -23,6 +25,17 @@ constexpr size_t kLargeBody = size_t{8} << 20;
 constexpr size_t kManyBodies = size_t{32} << 20;
 constexpr Seconds kLinger{5};
 constexpr Seconds kCancelAgain{0.01};
+
+// Beast lets a quoted extension hold a line feed, where a proxy may take the chunk to start.
+void CheckChunk(uint64_t /*size*/, beast::string_view extensions, beast::error_code& error) {
+  if (extensions.find('\n') != beast::string_view::npos) error = http::error::bad_chunk_extension;
+}
+
+std::string_view TextOf(const beast::flat_buffer& buffer) {
+  return {static_cast<const char*>(buffer.data().data()), buffer.size()};
+}
+
+Error UnwantedBody() { return BadRequest("Only POST takes a body. Send none."); }
 
 }  // namespace
 
@@ -46,6 +59,11 @@ size_t RequestReader::StepBytes() const {
 void RequestReader::ReadHeaders(Done done) {
   done_ = std::move(done);
   start_ = Clock::now();
+  skipped_bytes_ = 0;
+  ParseHeaders();
+}
+
+void RequestReader::ParseHeaders() {
   parser_.emplace();
   parser_->header_limit(kMostHeaderBytes);
   parser_->body_limit(service_.options.body_limit);
@@ -53,14 +71,32 @@ void RequestReader::ReadHeaders(Done done) {
   http::async_read_header(stream_, buffer_, *parser_, Then(&RequestReader::OnHeaders));
 }
 
+// Some clients end a body with a line end that they do not count (RFC 9112, section 2.2).
+bool RequestReader::SkipEmptyLines() {
+  const std::string_view text = TextOf(buffer_);
+  const size_t count = std::min(text.find_first_not_of("\r\n"), text.size());
+  buffer_.consume(count);
+  skipped_bytes_ += count;
+  return count != 0 && skipped_bytes_ <= kMostHeaderBytes;
+}
+
 void RequestReader::OnHeaders(const beast::error_code& error) {
   EndRead();
+  if (error == http::error::bad_method && !is_given_up_ && SkipEmptyLines()) return ParseHeaders();
   const auto text = [](beast::string_view view) { return std::string(view.data(), view.size()); };
   request_.method = text(parser_->get().method_string());
-  request_.SetTarget(text(parser_->get().target()));
+  const std::string target = text(parser_->get().target());
+  request_.SetTarget(LocalPartOf(target));
+  if (is_given_up_) return Finish(Crowded());
   if (error) return OnError(error);
   for (const auto& field : parser_->get()) {
     request_.AddHeader(text(field.name_string()), text(field.value()));
+  }
+  try {
+    CheckHead(request_, target, Version());
+  } catch (const Error& refusal) {
+    is_malformed_ = true;
+    return Finish(refusal);
   }
   Finish(std::nullopt);
 }
@@ -68,10 +104,13 @@ void RequestReader::OnHeaders(const beast::error_code& error) {
 void RequestReader::ReadBody(Done done) {
   done_ = std::move(done);
   start_ = Clock::now();
+  // Some gateways send every request in chunks, even if there are none.
+  if (request_.method != "POST" && !parser_->chunked()) return Finish(UnwantedBody());
+  parser_->on_chunk_header(CheckChunk);
   // Beast reads no more at a time than the buffer has room for.
   buffer_.reserve(StepBytes());
   piece_.resize(StepBytes());
-  if (LowerCase(request_.Header("expect")) != "100-continue") return ReadPiece({});
+  if (Version() < 11 || !IsKeyword(request_.Header("expect"), "100-continue")) return ReadPiece({});
   static constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
   stream_.expires_after(TimeAllowed(service_, start_, 0));
   asio::async_write(stream_, asio::buffer(kContinue.data(), kContinue.size()),
@@ -87,12 +126,15 @@ void RequestReader::ReadPiece(const beast::error_code& error) {
 
 void RequestReader::OnPiece(const beast::error_code& error) {
   EndRead();
+  if (is_given_up_) return Finish(Crowded());
   // need_buffer is Beast's way to say that the piece is full.
   if (error && error != http::error::need_buffer) return OnError(error);
   const ByteView piece = ByteView(piece_).first(piece_.size() - parser_->get().body().size);
+  if (request_.method != "POST" && !piece.empty()) return Finish(UnwantedBody());
+  connection_.NoteProgress(piece.size());
   body_bytes_ += piece.size();
   clients_.body_bytes += piece.size();
-  if (clients_.body_bytes > service_.options.bodies_limit) {
+  if (!TrimBodies(clients_, service_.options.bodies_limit, connection_)) {
     return Finish(Refuse(Refusal::kBusy, "The service holds too many uploads. Try again soon."));
   }
   try {
@@ -112,9 +154,22 @@ void RequestReader::Finish(const std::optional<Error>& refusal) {
 
 void RequestReader::DropBody() {
   request_.body = {};
-  spool_.Clear();
   piece_ = Bytes();
+  ReleaseBody();
+}
+
+void RequestReader::ReleaseBody() {
+  spool_.Clear();
   clients_.body_bytes -= std::exchange(body_bytes_, 0);
+}
+
+bool RequestReader::GiveUp() {
+  ReleaseBody();
+  if (!is_reading_ || !parser_->got_some()) return false;
+  is_given_up_ = true;
+  timer_.expires_at({});
+  OnStalled({});
+  return true;
 }
 
 // The stream's own timeout closes the socket, which would leave no way to answer.
@@ -140,6 +195,7 @@ void RequestReader::OnStalled(const beast::error_code& error) {
 }
 
 void RequestReader::OnError(const beast::error_code& error) {
+  is_malformed_ = true;
   if (error == asio::error::operation_aborted) {
     // Between requests there is nothing to answer.
     if (stream_.socket().is_open() && parser_->got_some()) Finish(TooSlow());
@@ -148,14 +204,20 @@ void RequestReader::OnError(const beast::error_code& error) {
                  fmt::format("The body is larger than {} MiB, the service's --body-limit.",
                              service_.options.body_limit >> 20)));
   } else if (error == http::error::header_limit || error == http::error::buffer_overflow) {
-    Finish(Refuse(Refusal::kHeadersTooLarge,
-                  fmt::format("The URL and headers are longer than {} bytes. Put the settings in a "
-                              "scene.",
-                              kMostHeaderBytes)));
+    Finish(TooLong());
   } else if (error.category() == make_error_code(http::error::bad_method).category() &&
              error != http::error::end_of_stream) {
     Finish(BadRequest(fmt::format("This is not a valid HTTP/1.1 request: {}.", error.message())));
   }
+}
+
+Error RequestReader::TooLong() const {
+  const bool has_line =
+      !parser_->get().target().empty() || TextOf(buffer_).find('\n') < kMostHeaderBytes;
+  return Refuse(has_line ? Refusal::kHeadersTooLarge : Refusal::kUrlTooLong,
+                fmt::format("The URL and headers are longer than {} bytes. Put the settings in a "
+                            "scene.",
+                            kMostHeaderBytes));
 }
 
 Error RequestReader::TooSlow() const {
@@ -178,6 +240,11 @@ RequestReader::Ahead RequestReader::ReadAhead() {
   if (count == 0 || (count < 0 && errno != EAGAIN)) return Ahead::kClientLeft;
   buffer_.commit(std::max<ssize_t>(count, 0));
   return Ahead::kRead;
+}
+
+bool RequestReader::MayHaveMoreInput() const {
+  beast::error_code ignored;
+  return !IsComplete() || buffer_.size() != 0 || stream_.socket().available(ignored) != 0;
 }
 
 void RequestReader::DiscardInput() {

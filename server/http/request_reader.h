@@ -27,9 +27,12 @@ class RequestReader {
   void ReadBody(Done done);
   // Frees the body, and its share of the limit on all bodies.
   void DropBody();
+  [[nodiscard]] bool HoldsBody() const { return body_bytes_ != 0; }
+  // If a request has begun to arrive, frees its body, soon refuses it, and returns true.
+  bool GiveUp();
 
   // Whether the request has been read to its end.
-  [[nodiscard]] bool IsComplete() const { return parser_->is_done(); }
+  [[nodiscard]] bool IsComplete() const { return parser_->is_done() && !is_malformed_; }
   [[nodiscard]] bool MayKeepAlive() const { return IsComplete() && parser_->keep_alive(); }
   // 10 for HTTP/1.0, and 11 for HTTP/1.1.
   [[nodiscard]] unsigned Version() const {
@@ -41,6 +44,7 @@ class RequestReader {
   Ahead ReadAhead();
 
   // Closing with unread input resets the connection, and the client would lose the answer.
+  [[nodiscard]] bool MayHaveMoreInput() const;
   void DiscardInput();
 
  private:
@@ -48,6 +52,9 @@ class RequestReader {
 
   Next Then(Next::Step step) { return {connection_, this, step}; }
   [[nodiscard]] size_t StepBytes() const;
+  void ParseHeaders();
+  bool SkipEmptyLines();
+  void ReleaseBody();
   void AllowToRead();
   void EndRead();
   void OnStalled(const beast::error_code& error);
@@ -56,6 +63,7 @@ class RequestReader {
   void OnPiece(const beast::error_code& error);
   void OnError(const beast::error_code& error);
   [[nodiscard]] Error TooSlow() const;
+  [[nodiscard]] Error TooLong() const;
   void Discard(const beast::error_code& error);
   void Finish(const std::optional<Error>& refusal);
 
@@ -69,6 +77,9 @@ class RequestReader {
   Clock::time_point start_;
   asio::steady_timer timer_;
   bool is_reading_ = false;
+  bool is_given_up_ = false;
+  bool is_malformed_ = false;  // so nothing that follows can be trusted to be a request
+  size_t skipped_bytes_ = 0;   // of empty lines before this request
   beast::flat_buffer buffer_;
   std::optional<beast::http::request_parser<beast::http::buffer_body>> parser_;
   Bytes piece_;

@@ -1,10 +1,24 @@
 #include "server/http/response_writer.h"
 
+#include <array>
 #include <boost/beast/http/write.hpp>
+#include <ctime>
 
 namespace rasterd {
+namespace {
 
 namespace http = beast::http;
+
+// As in RFC 9110, section 5.6.7. The program keeps the C locale, whose names are those.
+std::string HttpDate() {
+  const time_t now = time(nullptr);
+  tm fields = {};
+  std::array<char, 32> text = {};
+  std::strftime(text.data(), text.size(), "%a, %d %b %Y %T GMT", gmtime_r(&now, &fields));
+  return text.data();
+}
+
+}  // namespace
 
 void ResponseWriter::Begin(const HttpResponse& response, const Terms& terms) {
   message_ = {};
@@ -19,6 +33,7 @@ void ResponseWriter::Begin(const HttpResponse& response, const Terms& terms) {
   if (!response.stream && response.status != 204 && response.status != 304) {
     message_.content_length(response.body.view.size());
   }
+  message_.set(http::field::date, HttpDate());
   message_.set("X-Content-Type-Options", "nosniff");
   message_.set("X-Request-Id", terms.request_id);
   for (const auto& [name, value] : response.headers) message_.set(name, value);
@@ -26,6 +41,7 @@ void ResponseWriter::Begin(const HttpResponse& response, const Terms& terms) {
   serializer_.emplace(message_);
   start_ = Clock::now();
   sent_bytes_ = 0;
+  is_hurried_ = terms.is_hurried;
 }
 
 void ResponseWriter::Send(SharedBytes part, bool is_last, std::function<void()> done) {
@@ -43,13 +59,15 @@ void ResponseWriter::NextPiece() {
   part_.Evict(sent.last(std::min(sent.size(), kPieceBytes)));
   unsent_ = unsent_.subspan(piece.size());
   sent_bytes_ += piece.size();
+  connection_.NoteProgress(piece.size());
   message_.body() = {piece.empty() ? nullptr : const_cast<uint8_t*>(piece.data()), piece.size(),
                      !unsent_.empty() || !is_last_};
   Write();
 }
 
 void ResponseWriter::Write() {
-  stream_.expires_after(TimeAllowed(service_, start_, sent_bytes_));
+  stream_.expires_after(is_hurried_ ? Ticks(kLastWords)
+                                    : TimeAllowed(service_, start_, sent_bytes_));
   http::async_write_some(
       stream_, *serializer_,
       Continuation<ResponseWriter>(connection_, this, &ResponseWriter::OnWritten));

@@ -17,7 +17,8 @@ class ResponseWriter {
     std::string request_id;
     unsigned version;  // as RequestReader gives it
     bool may_keep_alive;
-    bool has_body;  // false for HEAD
+    bool has_body;    // false for HEAD
+    bool is_hurried;  // the client gets little time to read it
   };
 
   // All must outlive it.
@@ -30,6 +31,7 @@ class ResponseWriter {
   // the client leaves or stalls.
   void Send(SharedBytes part, bool is_last, std::function<void()> done);
 
+  [[nodiscard]] bool IsSending() const { return done_ != nullptr; }
   [[nodiscard]] bool KeepsAlive() const { return message_.keep_alive(); }
 
  private:
@@ -45,6 +47,7 @@ class ResponseWriter {
   std::optional<beast::http::response_serializer<beast::http::buffer_body>> serializer_;
   Clock::time_point start_;
   uint64_t sent_bytes_ = 0;
+  bool is_hurried_ = false;
 
   SharedBytes part_;
   ByteView unsent_;  // of the part

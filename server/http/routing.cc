@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "host/files/errors.h"
+#include "server/http/preconditions.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
 #include "server/system/text.h"
@@ -85,6 +86,9 @@ HttpResponse Handle(const Route& route, const HttpRequest& request, const std::s
   try {
     const WorkScope scope({stop});
     ThrowIfStopped();
+    if (route.method == "GET") return ApplyConditions(request, route.handle(request));
+    // Nothing that takes a POST has a tag itself. What takes a DELETE checks its own.
+    if (route.method == "POST") CheckIfMatch(request, "");
     return route.handle(request);
   } catch (const std::exception&) {
     return ProblemResponse(CurrentError());

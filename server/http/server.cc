@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "server/http/connection.h"
+#include "server/http/crowding.h"
 #include "server/system/log.h"
 
 namespace rasterd {
@@ -19,10 +20,12 @@ namespace {
 using Tcp = asio::ip::tcp;
 
 constexpr Seconds kTick{0.02};
+constexpr Seconds kPatrolTick{0.25};
 
 class Server {
  public:
   explicit Server(const ServerOptions& options) : service_(options) {
+    clients_.limit = AffordableConnections(options.connection_limit);
     const Tcp::endpoint endpoint(asio::ip::make_address(options.host), options.port);
     try {
       acceptor_ = Tcp::acceptor(io_, endpoint);
@@ -60,31 +63,26 @@ class Server {
       if (!acceptor_.is_open()) return;
       if (error) {
         // Out of file descriptors: clients wait in the backlog until some are free.
-        CloseLongestIdle();
+        EvictAnyConnection(clients_);
         return AfterTick(accept_timer_, &Server::Accept);
       }
       Accept();
-      if (clients_.connections.size() >= service_.options.connection_limit && !CloseLongestIdle()) {
-        return;
-      }
       StartConnection(std::move(socket), service_, clients_);
+      TrimConnections(clients_);
+      if (!std::exchange(is_patrolling_, true)) Patrol();
     });
   }
 
-  // So silent clients cannot keep others out. Returns false if all are busy.
-  bool CloseLongestIdle() {
-    Connection* longest = nullptr;
-    for (Connection* connection : clients_.connections) {
-      if (connection->IsIdle() && (longest == nullptr || connection->Since() < longest->Since())) {
-        longest = connection;
-      }
-    }
-    if (longest != nullptr) longest->Abort();
-    return longest != nullptr;
+  // A stall is no event, so it is looked for while there are connections.
+  void Patrol() {
+    TrimConnections(clients_);
+    if (service_.state.memory.IsAwaited()) DropUnreadAnswers(clients_);
+    is_patrolling_ = !clients_.connections.empty();
+    if (is_patrolling_) AfterTick(patrol_timer_, &Server::Patrol, kPatrolTick);
   }
 
-  void AfterTick(asio::steady_timer& timer, void (Server::*step)()) {
-    timer.expires_after(Ticks(kTick));
+  void AfterTick(asio::steady_timer& timer, void (Server::*step)(), Seconds tick = kTick) {
+    timer.expires_after(Ticks(tick));
     timer.async_wait([this, step](const boost::system::error_code& error) {
       if (!error) (this->*step)();
     });
@@ -121,6 +119,8 @@ class Server {
   asio::signal_set signals_{io_, SIGINT, SIGTERM};
   asio::steady_timer accept_timer_{io_};
   asio::steady_timer end_timer_{io_};
+  asio::steady_timer patrol_timer_{io_};
+  bool is_patrolling_ = false;
   Clock::time_point abort_at_;
   std::optional<Runners> runners_;
 };

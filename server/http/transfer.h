@@ -27,15 +27,19 @@ struct Continuation {
 };
 
 inline constexpr double kLeastBytesPerSecond = 1024;
-// For each step of a transfer once the service is closing.
+// For each step of a transfer once the service is closing, or its connection is evicted.
 inline constexpr Seconds kLastWords{2};
+
+inline Seconds TimeEarned(uint64_t bytes) {
+  return Seconds(static_cast<double>(bytes) / kLeastBytesPerSecond);
+}
 
 // For the next step of a transfer. It earns time by its bytes, so a trickle runs out.
 inline Clock::duration TimeAllowed(const Service& service, Clock::time_point start,
                                    uint64_t bytes_so_far) {
   const Seconds idle = service.options.idle_timeout;
-  const Seconds earned(static_cast<double>(bytes_so_far) / kLeastBytesPerSecond);
-  const Seconds time = std::min(idle, idle + earned - Seconds(Clock::now() - start));
+  const Seconds time =
+      std::min(idle, idle + TimeEarned(bytes_so_far) - Seconds(Clock::now() - start));
   return Ticks(service.closing ? std::min(time, kLastWords) : time);
 }
 

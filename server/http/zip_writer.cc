@@ -36,14 +36,16 @@ std::string LittleEndian(std::initializer_list<Field> fields) {
 
 }  // namespace
 
-void ZipWriter::Add(const std::string& name, const SharedBytes& content) {
+void ZipWriter::AddJoined(const std::string& name, std::span<const SharedBytes> parts) {
   if (name.size() > kMost16) {
     throw Error(ErrorKind::kTooLarge, "name_too_long", "A file's name may have 65535 bytes.");
   }
   uint32_t crc = 0;
-  ForEachPiece(content,
-               [&](ByteView piece) { crc = libdeflate_crc32(crc, piece.data(), piece.size()); });
-  const uint64_t size = content.view.size();
+  for (const SharedBytes& part : parts) {
+    ForEachPiece(part,
+                 [&](ByteView piece) { crc = libdeflate_crc32(crc, piece.data(), piece.size()); });
+  }
+  const uint64_t size = TotalSize(parts);
   const bool wide = std::max(size, offset_) >= kMost32;
   const uint64_t short_size = wide ? kMost32 : size;
   const std::string common = LittleEndian({{2, wide ? kZip64Version : kPlainVersion},
@@ -66,7 +68,8 @@ void ZipWriter::Add(const std::string& name, const SharedBytes& content) {
                 name + sizes_and_offset;
   const SharedBytes header =
       OwnText("PK\3\4" + common + LittleEndian({{2, sizes.size()}}) + name + sizes);
-  pieces_.insert(pieces_.end(), {header, content});
+  pieces_.push_back(header);
+  pieces_.insert(pieces_.end(), parts.begin(), parts.end());
   offset_ += header.view.size() + size;
   ++entries_;
 }

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,7 +15,8 @@ namespace rasterd {
 class ZipWriter {
  public:
   // Throws an Error if the name is too long.
-  void Add(const std::string& name, const SharedBytes& content);
+  void Add(const std::string& name, const SharedBytes& content) { AddJoined(name, {&content, 1}); }
+  void AddJoined(const std::string& name, std::span<const SharedBytes> parts);
   void Finish();
 
   // The archive's pieces since the last call.

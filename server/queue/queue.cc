@@ -6,11 +6,15 @@
 
 namespace rasterd {
 
+Error BadCursor() {
+  return {ErrorKind::kUnreadable, "bad_request",
+          R"(The cursor is not one that the service gave. Pass the last page's "next".)"};
+}
+
 int64_t JobFilter::Before() const {
   if (cursor.empty()) return INT64_MAX;
   if (const auto position = ParseNumber<int64_t>(cursor, 1, INT64_MAX)) return *position;
-  throw Error(ErrorKind::kUnreadable, "bad_request",
-              R"(The cursor is not one that the service gave. Pass the last page's "next".)");
+  throw BadCursor();
 }
 
 Receipt JudgePlace(const JobGroup& group, const std::optional<KeyHolder>& holder,
@@ -29,6 +33,7 @@ Receipt JudgeAssets(const JobGroup& group,
                     const std::function<bool(const std::string&)>& is_known) {
   for (const auto* names : {&group.assets, &group.models}) {
     for (const std::string& name : *names) {
+      if (!IsAssetName(name)) continue;
       if (!is_known(AssetOf(name))) return {Receipt::Verdict::kAssetMissing, AssetOf(name)};
     }
   }

@@ -24,7 +24,7 @@ inline Milliseconds Now() {
 // A job that is not renewed for this long is taken over.
 inline constexpr Milliseconds kLease(10'000);
 
-// Of an asset's id in a batch, with what follows its '#'.
+// Of an asset's id or a path in a batch, with what follows its '#'.
 inline constexpr size_t kLongestModelName = 1024;
 
 // The numbers of both are stored.
@@ -50,7 +50,7 @@ struct AssetRecord {
 struct Job {
   std::string id;     // also the folder of its results
   std::string batch;  // empty for a single job
-  std::string model;  // the asset that goes into the batch's template
+  std::string model;  // the asset or path that goes into the batch's template
   JobStatus status = JobStatus::kQueued;
   Milliseconds created{};
   Milliseconds ended{};
@@ -103,6 +103,8 @@ struct Ending {
   bool postponed = false;  // given back, but not to run again before its lease would have lapsed
   bool lacked_memory = false;  // why it failed
 };
+
+Error BadCursor();
 
 struct JobFilter {
   // The position that the cursor names. Throws an Error if it names none.
@@ -160,6 +162,9 @@ class Queue {
   // Returns false, and changes nothing, if the id is known.
   virtual bool AddAsset(const AssetRecord& asset) = 0;
   [[nodiscard]] virtual std::optional<AssetRecord> FindAsset(const std::string& id) = 0;
+  // The first of those whose ids sort after `after`, in that order and without their folders.
+  [[nodiscard]] virtual std::vector<AssetRecord> ListAssets(const std::string& after,
+                                                            size_t most) = 0;
   // Changes nothing if a group that has not ended needs the asset.
   virtual Folders ForgetAsset(const std::string& id) = 0;
 

@@ -83,6 +83,17 @@ class SqliteQueue : public Queue {
     return AssetRecord{id, row.Text(0), static_cast<uint64_t>(row.Number(1))};
   }
 
+  std::vector<AssetRecord> ListAssets(const std::string& after, size_t most) override {
+    const std::lock_guard lock(reader_mutex_);
+    std::vector<AssetRecord> assets;
+    for (auto row = reader_.Query("SELECT id, bytes FROM assets WHERE id > ? ORDER BY id LIMIT ?",
+                                  {after, Int(most)});
+         row; row.Next()) {
+      assets.push_back({row.Text(0), "", static_cast<uint64_t>(row.Number(1))});
+    }
+    return assets;
+  }
+
   Folders ForgetAsset(const std::string& id) override {
     return Transact(Kind::kChanges, [&] {
       return Column(writer_.Query(

@@ -6,6 +6,7 @@
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/base/uri.h"
 #include "core/import/side_files.h"
 #include "host/memory/borrow.h"
 #include "server/render/asset_names.h"
@@ -46,7 +47,10 @@ SubmissionSource::SubmissionSource(const RenderResources& resources, const Submi
 }
 
 bool SubmissionSource::IsUploaded(std::string_view path) const {
-  return uploads_by_base_name_.contains(LowerCase(BaseNameOf(NormalPath(path))));
+  const auto has = [this](std::string_view spelling) {
+    return uploads_by_base_name_.contains(LowerCase(BaseNameOf(NormalPath(spelling))));
+  };
+  return has(path) || (path.find('%') != std::string_view::npos && has(PercentDecode(path)));
 }
 
 void SubmissionSource::CheckAsset(const std::string& id) const {

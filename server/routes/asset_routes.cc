@@ -5,10 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include "proto/json/text.h"
+#include "server/http/preconditions.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
 #include "server/http/zip_writer.h"
 #include "server/routes/bodies.h"
+#include "server/routes/pages.h"
+#include "server/routes/within_limits.h"
 #include "server/system/shared_bytes.h"
 
 namespace rasterd {
@@ -39,6 +42,23 @@ HttpResponse HandlePutAsset(const HttpRequest& request) {
   return response;
 }
 
+HttpResponse HandleListAssets(const HttpRequest& request) {
+  const size_t size = PageSizeOf(request);
+  const std::string cursor = request.Query("cursor").value_or("");
+  if (!cursor.empty() && !IsAssetName(cursor)) throw BadCursor();
+  // One more tells whether there is a next page.
+  const std::vector<AssetRecord> found =
+      request.service->state.backend.Records().ListAssets(cursor, size + 1);
+  return AnswerWithinLimits(request, [&](Reservation& /*reservation*/) {
+    Json assets = Json::array();
+    for (const AssetRecord& asset : std::span(found).first(std::min(size, found.size()))) {
+      assets.push_back({{"id", asset.id}, {"bytes", asset.bytes}});
+    }
+    const Json next = found.size() > size ? Json(found[size - 1].id) : Json();
+    return JsonResponse(JsonText({{"assets", std::move(assets)}, {"next", next}}));
+  });
+}
+
 HttpResponse HandleGetAsset(const HttpRequest& request) {
   const std::string& id = request.parameters[0];
   const Backend& backend = request.service->state.backend;
@@ -58,6 +78,8 @@ HttpResponse HandleGetAsset(const HttpRequest& request) {
 HttpResponse HandleDeleteAsset(const HttpRequest& request) {
   const std::string& id = request.parameters[0];
   const Backend& backend = request.service->state.backend;
+  if (!backend.Records().FindAsset(id)) throw NoSuchAsset(id);
+  CheckMayDelete(request, '"' + id + '"');
   if (backend.Remove(backend.Records().ForgetAsset(id))) return {204};
   if (!backend.Records().FindAsset(id)) throw NoSuchAsset(id);
   throw Refuse(

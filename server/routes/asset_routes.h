@@ -6,6 +6,7 @@
 namespace rasterd {
 
 HttpResponse HandlePutAsset(const HttpRequest& request);
+HttpResponse HandleListAssets(const HttpRequest& request);
 HttpResponse HandleGetAsset(const HttpRequest& request);
 HttpResponse HandleDeleteAsset(const HttpRequest& request);
 

@@ -3,17 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 #include <nlohmann/json.hpp>
 
 #include "host/memory/borrow.h"
 #include "proto/json/document.h"
 #include "proto/json/text.h"
-#include "proto/report/manifest.h"
+#include "server/http/preconditions.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
-#include "server/http/zip_writer.h"
 #include "server/routes/job_groups.h"
+#include "server/routes/result_zips.h"
 #include "server/system/shared_bytes.h"
 
 namespace rasterd {
@@ -25,7 +24,7 @@ std::vector<std::string> ModelsOf(const Value& body, size_t most) {
   const std::optional<Value> list = body.Member("models");
   if (!list || list->Size() == 0) {
     throw Error(ErrorKind::kInvalid, "no_model",
-                R"(A batch needs "models", a list of at least one asset id.)", "/models");
+                R"(A batch needs "models", a list of at least one asset id or path.)", "/models");
   }
   if (list->Size() > most) {
     throw Error(ErrorKind::kTooLarge, "batch_too_large",
@@ -34,8 +33,10 @@ std::vector<std::string> ModelsOf(const Value& body, size_t most) {
   std::vector<std::string> models;
   for (size_t i = 0; i < list->Size(); ++i) {
     models.push_back((*list)[i].AsText().value_or(""));
-    if (!IsAssetName(models.back()) || models.back().size() > kLongestModelName) {
-      throw(*list)[i].NotA("an id from POST /v1/assets");
+    if (models.back().empty() || models.back().size() > kLongestModelName) {
+      throw(*list)[i].NotA(fmt::format(
+          "an id from POST /v1/assets, or a path in an --asset-root, of at most {} bytes",
+          kLongestModelName));
     }
   }
   return models;
@@ -59,72 +60,12 @@ HttpResponse Describe(const std::string& id, const BatchRecord& batch) {
       {{"id", id}, {"status", NameOf(status)}, {"total", batch.size}, {"counts", counts}}));
 }
 
-// Makes the archive one file at a time.
-class BatchArchive {
- public:
-  BatchArchive(ServiceState& state, std::string id, uint64_t size)
-      : state_(state), id_(std::move(id)), size_(size) {}
-
-  std::optional<SharedBytes> operator()() {
-    while (pieces_.empty() && next_job_ <= size_) {
-      Advance();
-      std::ranges::move(zip_.Take(), std::back_inserter(pieces_));
-    }
-    if (pieces_.empty()) return std::nullopt;
-    SharedBytes piece = std::move(pieces_.front());
-    pieces_.pop_front();
-    return piece;
-  }
-
- private:
-  void Advance() {
-    if (!names_.empty()) {
-      const std::optional<SharedBytes> bytes = state_.backend.GetResult(job_, names_.front());
-      if (!bytes) return AddLoss();
-      Add(names_.front(), *bytes);
-      names_.pop_front();
-    } else if (next_job_++ == size_) {
-      // Else some jobs may have been passed over because the whole batch was being removed.
-      if (!state_.backend.Records().FindBatch(id_)) throw NoSuchGroup("batch", id_);
-      zip_.Finish();
-    } else {
-      job_ = state_.backend.Records().FindJob(MemberId(id_, next_job_ - 1)).value_or(Job());
-      if (job_.status == JobStatus::kFailed) AddError(job_.error);
-      if (job_.status != JobStatus::kDone) return;
-      const std::optional<std::vector<std::string>> names = OutputsOf(state_, job_);
-      if (!names) return AddLoss();
-      names_.assign(names->begin(), names->end());
-    }
-  }
-
-  void Add(const std::string& name, const SharedBytes& bytes) {
-    zip_.Add(fmt::format("{}/{}", next_job_ - 1, name), bytes);
-  }
-
-  void AddError(const std::string& json) { Add("error.json", OwnText(json + "\n")); }
-
-  // The status line has gone out, and the other jobs' results are still worth having.
-  void AddLoss() {
-    names_.clear();
-    AddError(ErrorJson(ResultsLost(job_)));
-  }
-
-  ServiceState& state_;
-  std::string id_;
-  uint64_t size_;
-  uint64_t next_job_ = 0;
-  Job job_;
-  std::deque<std::string> names_;  // of its outputs that are still to come
-  ZipWriter zip_;
-  std::deque<SharedBytes> pieces_;
-};
-
 Submission ReadBatch(const HttpRequest& request, std::vector<std::string>& models) {
   Submission input;
   const SharedBytes text = Borrow(request.body);
   const Document document(AsText(text.view));
   const Value body = document.Root();
-  if (!body.IsObject()) throw body.NotA(R"({"scene": {...}, "models": [ASSET_ID, ...]})");
+  if (!body.IsObject()) throw body.NotA(R"({"scene": {...}, "models": [ASSET_ID_OR_PATH, ...]})");
   for (const std::string_view key : body.MemberKeys()) {
     if (key == "scene" || key == "models") continue;
     throw Error(ErrorKind::kInvalid, "unknown_key",
@@ -161,6 +102,7 @@ HttpResponse HandleDeleteBatch(const HttpRequest& request) {
   const Backend& backend = request.service->state.backend;
   const std::string& id = request.parameters[0];
   RequireBatch(request, id);
+  CheckMayDelete(request);
   if (backend.Cancel(id)) return Describe(id, RequireBatch(request, id));
   backend.Remove(backend.Records().Forget(id));
   return {204};
@@ -175,8 +117,7 @@ HttpResponse HandleGetBatchOutputs(const HttpRequest& request) {
         fmt::format("{} of the batch's jobs have not ended.", batch.counts[0] + batch.counts[1]),
         wait);
   }
-  return {.content_type = "application/zip",
-          .stream = BatchArchive(request.service->state, id, batch.size)};
+  return ZipOfBatch(request.service->state, id, batch.size);
 }
 
 }  // namespace rasterd

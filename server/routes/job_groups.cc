@@ -9,6 +9,8 @@
 
 #include "core/base/json_tree.h"
 #include "core/base/parsing.h"
+#include "core/import/import.h"
+#include "host/files/disk_source.h"
 #include "host/files/errors.h"
 #include "host/memory/borrow.h"
 #include "host/memory/estimate.h"
@@ -40,6 +42,24 @@ JobGroup GroupFor(const HttpRequest& request, const Submission& input,
           .needs_gpu = scene.DependsOnDriver()};
 }
 
+// As the queue does for assets. A repeat gets its first answer, whatever became of the files.
+void CheckPaths(ServiceState& state, const JobGroup& group) {
+  if (std::ranges::all_of(group.models, IsAssetName)) return;
+  const DiskSource roots(DiskSource::Reader::kClient, "", state.roots.Current());
+  const auto missing = std::ranges::find_if(group.models, [&](const std::string& model) {
+    return !IsAssetName(model) &&
+           !roots.Find({Lookup::Kind::kNamedFile, "", SplitModelReference(model).path});
+  });
+  if (missing == group.models.end()) return;
+  if (state.backend.Records().Submit(group, 0).verdict == Receipt::Verdict::kRepeated) return;
+  throw Error(
+      ErrorKind::kInvalid, "file_not_found",
+      fmt::format("The model \"{}\" is neither an id from POST /v1/assets nor a file in the "
+                  "service's --asset-root.",
+                  *missing),
+      fmt::format("/models/{}", missing - group.models.begin()));
+}
+
 }  // namespace
 
 std::string SubmitGroup(const HttpRequest& request, const GroupReader& read) {
@@ -57,6 +77,7 @@ std::string SubmitGroup(const HttpRequest& request, const GroupReader& read) {
     packed = input.Pack();
     group = std::move(checked);
   });
+  CheckPaths(service.state, group);
   const bool is_batch = !group.models.empty();
   const size_t limit = is_batch ? service.options.batch_limit : service.options.queue_limit;
   const Receipt receipt = service.state.backend.Submit(std::move(group), packed, limit);
@@ -95,21 +116,23 @@ HttpResponse NotEnded(const std::string& state, Seconds wait) {
   return refusal;
 }
 
-std::optional<std::vector<std::string>> OutputsOf(ServiceState& state, const Job& job) {
+std::optional<JobOutputs> OutputsOf(ServiceState& state, const Job& job) {
   const std::optional<SharedBytes> manifest = state.backend.GetResult(job, Backend::kManifestName);
   if (!manifest) return std::nullopt;
-  std::optional<std::vector<std::string>> names;
+  std::optional<JobOutputs> outputs;
   try {
     Reservation(state.memory, Reservation::Use::kRequest).Run(CurrentLimits().stop, [&] {
       const JsonTree<nlohmann::json> json(AsText(Borrow(*manifest).view), {});
       if (!json.root.contains("outputs")) return;
-      names.emplace();
-      for (const nlohmann::json& output : json.root["outputs"]) names->push_back(output.at("name"));
+      outputs = JobOutputs{*manifest};
+      for (const nlohmann::json& output : json.root["outputs"]) {
+        outputs->names.push_back(output.at("name"));
+      }
     });
   } catch (const JsonError&) {
     return std::nullopt;
   }
-  return names;
+  return outputs;
 }
 
 Error ResultsLost(const Job& job) {

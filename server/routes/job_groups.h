@@ -22,8 +22,12 @@ Seconds WaitOf(const HttpRequest& request);
 // The provisional answer for outputs that are still to come. `state` is a sentence.
 HttpResponse NotEnded(const std::string& state, Seconds wait);
 
-// The names in the manifest of a job that is done; nothing if the store has lost it.
-std::optional<std::vector<std::string>> OutputsOf(ServiceState& state, const Job& job);
+struct JobOutputs {
+  SharedBytes manifest;  // a JSON object, from its first byte
+  std::vector<std::string> names;
+};
+// Of a job that is done; nothing if the store has lost its manifest.
+std::optional<JobOutputs> OutputsOf(ServiceState& state, const Job& job);
 
 Error ResultsLost(const Job& job);
 // For a job that has failed: with its cause.

@@ -6,22 +6,22 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
-#include "core/base/parsing.h"
 #include "core/base/text.h"
 #include "host/memory/borrow.h"
 #include "proto/json/text.h"
 #include "proto/json/value.h"
+#include "server/http/preconditions.h"
 #include "server/http/problem.h"
 #include "server/http/service.h"
 #include "server/routes/bodies.h"
 #include "server/routes/job_groups.h"
+#include "server/routes/pages.h"
+#include "server/routes/result_zips.h"
 #include "server/routes/within_limits.h"
 #include "server/store/digest.h"
 
 namespace rasterd {
 namespace {
-
-constexpr size_t kLargestPage = 1000;
 
 // As in RFC 3339.
 std::string Timestamp(Milliseconds moment) {
@@ -52,20 +52,19 @@ Error Lost(const HttpRequest& request, const Job& job) {
   return ResultsLost(RequireJob(request, job.id));
 }
 
+// For a job that is not done.
+HttpResponse NoOutputs(const Job& job, Seconds wait) {
+  if (job.status == JobStatus::kFailed) throw JobFailed(job);
+  if (job.status == JobStatus::kCancelled) {
+    throw Refuse(Refusal::kNotDone, "The job was cancelled, so it has no outputs. Send it again.");
+  }
+  return NotEnded(fmt::format("The job is still {}.", NameOf(job.status)), wait);
+}
+
 JobFilter FilterOf(const HttpRequest& request) {
-  for (const auto& [name, value] : request.query) {
-    if (name == "status" || name == "batch" || name == "limit" || name == "cursor") continue;
-    throw BadRequest(
-        fmt::format("A list takes status, batch, limit and cursor, not {}.", Excerpt(name)));
-  }
-  const std::string limit = request.Query("limit").value_or("100");
-  const std::optional<size_t> count = ParseNumber<size_t>(limit, 1, SIZE_MAX);
-  if (!count) {
-    throw BadRequest(fmt::format("limit takes a whole number from 1, not {}.", Excerpt(limit)));
-  }
   JobFilter filter = {.batch = request.Query("batch").value_or(""),
                       .cursor = request.Query("cursor").value_or(""),
-                      .limit = std::min(*count, kLargestPage)};
+                      .limit = PageSizeOf(request, {"status", "batch"})};
   if (const std::optional<std::string> status = request.Query("status")) {
     const auto* name = std::ranges::find(kStatusNames, LowerCase(*status));
     if (name == kStatusNames.end()) {
@@ -122,27 +121,29 @@ HttpResponse HandleGetJob(const HttpRequest& request) {
 HttpResponse HandleDeleteJob(const HttpRequest& request) {
   const Backend& backend = request.service->state.backend;
   const std::string id = RequireJob(request, request.parameters[0]).id;
+  CheckMayDelete(request);
   if (backend.Cancel(id)) return JsonResponse(JsonText(Summary(RequireJob(request, id))));
   backend.Remove(backend.Records().Forget(id));
   return {204};
+}
+
+HttpResponse HandleGetJobOutputs(const HttpRequest& request) {
+  const Seconds wait = WaitOf(request);
+  const Job job = RequireJob(request, request.parameters[0]);
+  return job.status == JobStatus::kDone ? ZipOfJob(request.service->state, job)
+                                        : NoOutputs(job, wait);
 }
 
 HttpResponse HandleGetOutput(const HttpRequest& request) {
   const Seconds wait = WaitOf(request);
   const Job job = RequireJob(request, request.parameters[0]);
   const std::string& name = request.parameters[1];
-  if (!HasEnded(job.status)) {
-    return NotEnded(fmt::format("The job is still {}.", NameOf(job.status)), wait);
-  }
-  if (job.status == JobStatus::kFailed) throw JobFailed(job);
-  if (job.status == JobStatus::kCancelled) {
-    throw Refuse(Refusal::kNotDone, "The job was cancelled, so it has no outputs. Send it again.");
-  }
+  if (job.status != JobStatus::kDone) return NoOutputs(job, wait);
   const Backend& backend = request.service->state.backend;
   std::optional<SharedBytes> bytes = backend.GetResult(job, name);
   if (!bytes) {
-    const std::optional<std::vector<std::string>> names = OutputsOf(request.service->state, job);
-    if (!names || std::ranges::count(*names, name) != 0) throw Lost(request, job);
+    const std::optional<JobOutputs> outputs = OutputsOf(request.service->state, job);
+    if (!outputs || std::ranges::count(outputs->names, name) != 0) throw Lost(request, job);
     throw Refuse(Refusal::kNotFound,
                  fmt::format("The job has no output {}. Its manifest lists them.", Excerpt(name)));
   }

@@ -9,6 +9,7 @@ HttpResponse HandleSubmitJob(const HttpRequest& request);
 HttpResponse HandleListJobs(const HttpRequest& request);
 HttpResponse HandleGetJob(const HttpRequest& request);
 HttpResponse HandleDeleteJob(const HttpRequest& request);
+HttpResponse HandleGetJobOutputs(const HttpRequest& request);
 HttpResponse HandleGetOutput(const HttpRequest& request);
 
 }  // namespace rasterd

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "server/http/preconditions.h"
 #include "server/http/service.h"
 #include "server/http/zip_writer.h"
 #include "server/render/submission_run.h"

@@ -63,6 +63,35 @@ class Assets(ServiceTest):
         for name in (asset, asset + "#quad.obj"):
             self.assertEqual(centre(service.post(UNLIT, scene_of(name)).data), GREEN)
 
+    def test_pages_hold_each_asset_once_while_some_are_deleted(self):
+        service = Client(self)
+        self.assertEqual(service.get("/v1/assets").json, {"assets": [], "next": None})
+        stored = sorted((service.store(bytes(size)), size) for size in range(1, 8))
+        service.delete("/v1/assets/" + stored.pop(3)[0])
+        pages, cursor = [], ""
+        while cursor is not None:
+            page = service.get(f"/v1/assets?limit=3&cursor={cursor}").json
+            pages.append([(asset["id"], asset["bytes"]) for asset in page["assets"]])
+            service.delete("/v1/assets/" + page["assets"][-1]["id"])
+            cursor = page["next"]
+        self.assertEqual(pages, [stored[:3], stored[3:]])
+        for query in ("limit=0", "cursor=zz", "status=done"):
+            service.get("/v1/assets?" + query, status=400)
+
+    def test_an_upload_whose_client_leaves_is_stored_whole_or_not_at_all(self):
+        service = Client(self)
+        content = bytes(9 << 20)
+        for missing in (1, 0):
+            with service.socket() as stream:
+                stream.sendall(b"POST /v1/assets HTTP/1.1\r\nHost: localhost\r\n"
+                               b"Content-Length: %d\r\n\r\n" % (len(content) + missing))
+                stream.sendall(content[:-1] + b"%d" % missing)
+        wait_until(lambda: service.logged().count('"/v1/assets"') == 2)
+        (asset,) = service.get("/v1/assets").json["assets"]
+        self.assertTrue(service.get("/v1/assets/" + asset["id"]).data == content[:-1] + b"0")
+        service.delete("/v1/assets/" + asset["id"])
+        self.assertEqual(service.stored_folders() + os.listdir(service.data / "scratch"), [])
+
     def test_a_texture_may_be_an_asset(self):
         service = Client(self)
         scene = {"objects": [{"shape": "cube", "material": {"texture": service.store(png(RED))}}]}
@@ -190,9 +219,11 @@ class Damage(ServiceTest):
         shutil.rmtree(service.data / f"store/{batch}-0")
         (service.data / f"store/{batch}-1" / hashlib.sha256(b"color.png").hexdigest()).unlink()
         archive = zipfile.ZipFile(io.BytesIO(service.get(f"/v1/batches/{batch}/outputs.zip").data))
-        self.assertEqual(archive.namelist(), ["0/error.json", "1/error.json", "2/color.png"])
+        self.assertEqual(archive.namelist(), ["0/manifest.json", "0/error.json", "1/manifest.json",
+                                              "1/error.json", "2/manifest.json", "2/color.png"])
         self.assertIn(b"results_lost", archive.read("0/error.json"))
-        for path in ("0", "0/outputs/color.png", "1/outputs/color.png"):
+        for path in ("0", "0/outputs/color.png", "1/outputs/color.png", "0/outputs.zip",
+                     "1/outputs.zip"):
             service.get(f"/v1/jobs/{batch}-{path}", status=410)
         service.get(f"/v1/jobs/{batch}-1/outputs/depth.png", status=404)
 

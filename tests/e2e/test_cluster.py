@@ -37,8 +37,8 @@ class FrontEndWithWorker(Client):
 
     def __init__(self, test, *flags, **options):
         given = dict(zip(flags[::2], flags[1::2]))
-        theirs = [word for flag in ("--job-timeout", "--memory-limit") if flag in given
-                  for word in (flag, given[flag])]
+        theirs = [word for flag in ("--job-timeout", "--memory-limit", "--asset-root")
+                  if flag in given for word in (flag, given[flag])]
         self.worker = test.worker("--threads", 2, *theirs)
         super().__init__(test, *test.flags(), *flags, **options)
 

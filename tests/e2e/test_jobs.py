@@ -7,7 +7,8 @@ import zipfile
 from pathlib import Path
 
 from contract import Client, ServiceTest
-from support import CUBE, ENDLESS, PATIENCE, TRIANGLE_OBJ, answer_on, form, wait_until
+from support import (CUBE, ENDLESS, PATIENCE, RED, TRIANGLE_OBJ, answer_on, form, png, quad_mtl,
+                     quad_obj, wait_until)
 
 # Never ends in a test's time, and stores little meanwhile.
 SLOW = ENDLESS | {"size": 1024, "views": {"turntable": 50_000}}
@@ -18,6 +19,11 @@ def children_of(process):
     for thread in Path(f"/proc/{process.pid}/task").iterdir():
         pids += map(int, (thread / "children").read_text().split())
     return pids
+
+
+def files_of(response):
+    archive = zipfile.ZipFile(io.BytesIO(response.data))
+    return {name: archive.read(name) for name in archive.namelist()}
 
 
 class JobTest(ServiceTest):
@@ -40,6 +46,10 @@ class Jobs(JobTest):
         for output in outputs:
             self.assertEqual(service.get(f"{job}/outputs/{output['name']}").data,
                              archive.read(output["name"]))
+        files = files_of(service.get(job + "/outputs.zip"))
+        self.assertEqual(list(files), archive.namelist())
+        self.assertEqual(json.loads(files.pop("manifest.json")), service.ended(job)["manifest"])
+        self.assertEqual(files, {name: archive.read(name) for name in files})
         service.get(job + "/outputs/../../queue.sqlite", status=404)
         service.delete(job, status=204)
         service.get(job, status=404)
@@ -53,6 +63,7 @@ class Jobs(JobTest):
         problem = service.get(job + "/outputs/color.png", status=409).json
         self.assertEqual(problem["code"], "job_failed")
         self.assertIn(service.ended(job)["error"]["detail"], problem["detail"])
+        self.assertEqual(service.get(job + "/outputs.zip", status=409).json, problem)
         service.get(job + "?wait=soon", status=400)
 
     def test_a_wait_for_outputs_says_why_it_ended(self):
@@ -158,7 +169,11 @@ class Batches(JobTest):
         batch = service.post("/v1/batches", {"scene": template, "models": models}).json["id"]
         path = "/v1/batches/" + batch
         archive = zipfile.ZipFile(io.BytesIO(service.get(path + "/outputs.zip?wait=100").data))
-        self.assertEqual(archive.namelist(), ["0/color.png", "1/error.json", "2/color.png"])
+        self.assertEqual(archive.namelist(), [
+            "0/manifest.json", "0/color.png", "1/manifest.json", "1/error.json",
+            "2/manifest.json", "2/color.png"])
+        for index, model in enumerate(models):
+            self.assertEqual(json.loads(archive.read(f"{index}/manifest.json"))["model"], model)
         for index, content in ((0, TRIANGLE_OBJ), (2, other)):
             template["objects"][0]["model"] = self.write("a.obj", content).name
             self.assertEqual(archive.read(f"{index}/color.png"), self.drawn(template))
@@ -169,6 +184,45 @@ class Batches(JobTest):
         service.delete(path, status=204)
         service.get(path, status=404)
         wait_until(lambda: len(service.stored_folders()) == len(models))
+
+    def test_a_model_may_be_a_path_and_its_warnings_are_in_the_zip(self):
+        self.write("root/a/quad.obj", quad_obj())
+        self.write("root/a/quad.mtl", quad_mtl("d.png"))
+        self.write("root/a/d.png", png(RED))
+        self.write('root/"木" #1.obj', quad_obj("gone.mtl"))
+        with zipfile.ZipFile(self.folder / "root/kit.zip", "w") as kit:
+            kit.writestr("b.obj", TRIANGLE_OBJ)
+        self.write("private.obj", TRIANGLE_OBJ)
+        service = Client(self, "--asset-root", self.folder / "root")
+        batch = {"scene": {"size": 24}, "models": [
+            "a/quad.obj", service.store(TRIANGLE_OBJ), '"木" #1.obj', "kit.zip#b.obj"]}
+        key = {"Idempotency-Key": "k"}
+        path = service.post("/v1/batches", batch, key).headers["Location"]
+        files = files_of(service.get(path + "/outputs.zip?wait=100"))
+        manifests = [json.loads(files[f"{index}/manifest.json"]) for index in range(4)]
+        self.assertEqual([manifest["model"] for manifest in manifests], batch["models"])
+        self.assertEqual([len(manifest["warnings"]) for manifest in manifests], [0, 0, 1, 0])
+        self.assertEqual(files["0/color.png"],
+                         self.drawn({"size": 24, "objects": [{"model": "root/a/quad.obj"}]}))
+        for name in ("../private.obj", str(self.folder / "private.obj"), "a", ""):
+            problem = service.post("/v1/batches", {"models": ["a/quad.obj", name]}, status=422).json
+            self.assertEqual(problem["pointer"], "/models/1")
+        (self.folder / "root/kit.zip").unlink()
+        self.assertEqual(service.post("/v1/batches", batch, key).headers["Location"], path)
+
+    def test_a_cancelled_batch_keeps_what_was_finished(self):
+        service = Client(self)
+        batch = {"scene": {"size": 512}, "models": [service.store(TRIANGLE_OBJ)] * 5000}
+        path = service.post("/v1/batches", batch).headers["Location"]
+        wait_until(lambda: service.get(path).json["counts"]["done"] >= 3)
+        counts = service.delete(path, status=200).json["counts"]
+        self.assertGreater(counts["cancelled"], 0)
+        files = files_of(service.get(path + "/outputs.zip"))
+        pictures = [files[name] for name in files if name.endswith("/color.png")]
+        self.write("a.obj", TRIANGLE_OBJ)
+        picture = self.drawn({"size": 512, "objects": [{"model": "a.obj"}]})
+        self.assertEqual(pictures, [picture] * counts["done"])
+        self.assertEqual(len(files), 2 * counts["done"])
 
     def test_a_cancel_ends_every_job(self):
         service = Client(self)

@@ -3,6 +3,7 @@ import os
 import re
 import socket
 import stat
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import jsonschema
 
 from contract import Client, ServiceTest
-from support import CUBE, PATIENCE, RED, TRIANGLE_OBJ, form, png, wait_until
+from support import CUBE, PATIENCE, RED, TRIANGLE_OBJ, form, png, quad_mtl, quad_obj, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -52,7 +53,8 @@ class Access(ServiceTest):
 class Connections(ServiceTest):
     def test_a_trickling_body_is_dropped(self):
         stream = Client(self, "--idle-timeout", 2).socket()
-        stream.sendall(b"POST /v1/assets HTTP/1.1\r\nContent-Length: 99999\r\n\r\n")
+        stream.sendall(b"POST /v1/assets HTTP/1.1\r\nHost: localhost\r\n"
+                       b"Content-Length: 99999\r\n\r\n")
         with self.assertRaises(OSError):
             for _ in range(PATIENCE * 20):
                 stream.sendall(b"v")
@@ -119,6 +121,8 @@ class Contract(ServiceTest):
         batch = service.post("/v1/batches?size=8", {"models": [asset]}).headers["Location"]
         job = service.submit(CUBE)
         service.get(batch + "/outputs.zip?wait=100")
+        service.get(job + "/outputs.zip?wait=100")
+        service.get("/v1/assets")
         service.get(job + "/outputs/manifest.json?wait=100")
         for path in (job, batch, "/v1/assets/" + asset):
             service.get(path)
@@ -153,21 +157,41 @@ class Contract(ServiceTest):
 
 
 class Guide(ServiceTest):
-    def run_example(self, *command):
+    def run_example(self, *command, status=0):
         service = Client(self, "--token", "t", token="t")
         self.write("part.obj", TRIANGLE_OBJ)
         self.write("other.obj", TRIANGLE_OBJ.replace(b"v 1 0", b"v 3 0"))
-        subprocess.run(command, cwd=self.folder, check=True, timeout=PATIENCE, env=os.environ | {
-            "URL": f"http://127.0.0.1:{service.port}", "TOKEN": "t", "no_proxy": "*"})
+        settings = {"URL": f"http://127.0.0.1:{service.port}", "TOKEN": "t", "no_proxy": "*"}
+        result = subprocess.run(command, cwd=self.folder, timeout=PATIENCE, text=True,
+                                stderr=subprocess.PIPE, env=os.environ | settings)
+        self.assertEqual(result.returncode, status, result.stderr)
         wait_until(lambda: service.get("/v1/jobs?status=running").json["jobs"] == [])
+        return result.stderr
+
+    def write_models_with_side_files(self):
+        self.write("kit/obj/quad.obj", quad_obj())
+        self.write("kit/obj/quad.mtl", quad_mtl("../textures/Wood grain.png"))
+        self.write("kit/textures/wood grain.PNG", png(RED))
+        self.write("kit/gltf/data/木 a.bin", struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0))
+        self.write("kit/gltf/a.gltf", {
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}],
+            "buffers": [{"uri": "data/木%20a.bin", "byteLength": 36}]})
+        self.write("kit/obj/bare.obj", quad_obj("gone.mtl"))
+        return "kit/obj/quad.obj", "kit/gltf/a.gltf", "kit/obj/bare.obj"
 
     def assert_drawn(self, picture, model, *settings):
         self.assertEqual(self.read(picture),
                          self.rasterd("render", model, "--size", 256, *settings, "-o", "-").stdout)
 
-    def test_the_curl_examples(self):
+    def curl_examples(self):
         blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/scripting.md").read_text(), re.DOTALL)
-        self.run_example("sh", "-ec", "".join(block for block in blocks if "api " in block))
+        return "".join(block for block in blocks if "api " in block)
+
+    def test_the_curl_examples(self):
+        self.run_example("sh", "-ec", self.curl_examples())
         self.assert_drawn("part.png", "part.obj")
         self.assert_drawn("side.png", "part.obj", "--set", "camera.azimuth=60")
         self.assert_drawn("job.png", "part.obj")
@@ -177,6 +201,30 @@ class Guide(ServiceTest):
         self.run_example("python3", ROOT / "docs/scripting/thumbnails.py", "part.obj", "other.obj")
         for model in ("part.obj", "other.obj"):
             self.assert_drawn(model + ".png", model)
+
+    def test_the_python_example_sends_side_files_and_tells_what_went_wrong(self):
+        models = self.write_models_with_side_files()
+        self.write("bad.stl", b"\x01\x02")
+        said = self.run_example("python3", ROOT / "docs/scripting/thumbnails.py", *models,
+                                "bad.stl", status=1)
+        for model in models:
+            self.assert_drawn(model + ".png", model)
+        self.assertRegex(said, "bare.obj: warning: .*gone.mtl.*\nbad.stl: .*format")
+        self.assertEqual(said.count("warning"), 1)
+        self.assertFalse((self.folder / "bad.stl.png").exists())
+
+    def test_the_node_example_sends_side_files_and_prints_warnings(self):
+        for model in self.write_models_with_side_files():
+            said = self.run_example("node", ROOT / "docs/scripting/turntable.mjs", model)
+            self.assertEqual("gone.mtl" in said, "bare" in model)
+            self.rasterd("render", model, "--size", 256, "--set", "views.turntable=4", "-o", "out")
+            self.assertEqual(self.read("000-color.png"), self.read("out/000/color.png"))
+
+    def test_the_curl_examples_fail_for_a_missing_side_file(self):
+        self.write("bare.obj", quad_obj("gone.mtl"))
+        self.run_example("sh", "-ec", self.curl_examples().replace("part.obj", "bare.obj"),
+                         status=22)
+        self.assertIn(b"gone.mtl", self.read("part.png"))
 
     def test_the_node_example(self):
         self.run_example("node", ROOT / "docs/scripting/turntable.mjs", "part.obj")

@@ -35,6 +35,17 @@ TEST(Multipart, ReadsNamesAsClientsSpellThemAndContentExactly) {
   EXPECT_TRUE(parts[1].content.view.empty());
 }
 
+TEST(Multipart, DecodesAFileNameOnce) {
+  const auto name_of = [](const std::string& parameter) {
+    return Parse("--b\r\nContent-Disposition: form-data; " + parameter + "\r\n\r\n\r\n--b--")[0]
+        .file_name;
+  };
+  EXPECT_EQ(name_of("filename=\"maps%2Fa%2520b.png\""), "maps/a%20b.png");
+  EXPECT_EQ(name_of("filename*=UTF-8'en'it's%2520.png"), "it's%20.png");
+  EXPECT_EQ(name_of("filename*=ISO-8859-1''%E9.png"), "é.png");
+  EXPECT_EQ(name_of("filename=a%00.png"), "a%00.png");
+}
+
 TEST(Multipart, RefusesAFormCutAnywhere) {
   for (size_t size = 0; size < kForm.size(); ++size) {
     EXPECT_EQ(ErrorOf([&] { Parse(kForm.substr(0, size)); }).kind, ErrorKind::kUnreadable) << size;

@@ -95,12 +95,13 @@ void GroupIndex::ApplyCatalog(const StreamRecord& record) {
   bool is_removal = false;
   if (kind == "asset") {
     const std::optional<AssetRecord> asset = DecodeAsset(record.data);
-    totals_.bytes -= asset_bytes_[record.key];
+    if (const auto known = asset_ids_.extract(record.key)) {
+      totals_.bytes -= asset_bytes_.extract(known.mapped()).mapped();
+    }
     is_removal = !asset;
     if (asset) {
-      totals_.bytes += asset_bytes_[record.key] = asset->bytes;
-    } else {
-      asset_bytes_.erase(record.key);
+      asset_ids_[record.key] = asset->id;
+      totals_.bytes += asset_bytes_[asset->id] = asset->bytes;
     }
   } else if (kind == "order") {
     const std::string id(name);
@@ -139,6 +140,15 @@ void GroupIndex::ApplyJobs(const StreamRecord& record) {
       group.last_end = std::max(group.last_end, DecodeMoment(record.data));
     }
   });
+}
+
+std::vector<AssetRecord> GroupIndex::ListAssets(const std::string& after, size_t most) const {
+  std::vector<AssetRecord> assets;
+  for (auto next = asset_bytes_.upper_bound(after);
+       next != asset_bytes_.end() && assets.size() < most; ++next) {
+    assets.push_back({next->first, "", next->second});
+  }
+  return assets;
 }
 
 bool GroupIndex::NeedsAsset(const std::string& id) const {

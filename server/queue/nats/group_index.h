@@ -47,7 +47,8 @@ class GroupIndex {
   void ApplyJobs(const StreamRecord& record);
 
   [[nodiscard]] const QueueTotals& Totals() const { return totals_; }
-  [[nodiscard]] bool HasAsset(const std::string& key) const { return asset_bytes_.contains(key); }
+  [[nodiscard]] bool HasAsset(const std::string& key) const { return asset_ids_.contains(key); }
+  [[nodiscard]] std::vector<AssetRecord> ListAssets(const std::string& after, size_t most) const;
   [[nodiscard]] bool NeedsAsset(const std::string& id) const;
   // Rises with each removal from the catalog.
   [[nodiscard]] uint64_t LastRemoval() const { return last_removal_; }
@@ -77,7 +78,8 @@ class GroupIndex {
   // Adds the group to the sums and lookups, or takes it out.
   void Enter(const std::string& id, const IndexedGroup& group, bool add);
 
-  std::unordered_map<std::string, uint64_t> asset_bytes_;  // by key
+  std::unordered_map<std::string, std::string> asset_ids_;  // by key
+  std::map<std::string, uint64_t> asset_bytes_;             // by id
   std::unordered_map<std::string, IndexedGroup> groups_;
   std::map<uint64_t, std::string, std::greater<>> newest_first_;
   std::unordered_map<std::string, std::string> by_key_;

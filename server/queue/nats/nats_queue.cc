@@ -63,6 +63,10 @@ class NatsQueue : public Queue {
     return record ? DecodeAsset(record->data) : std::nullopt;
   }
 
+  std::vector<AssetRecord> ListAssets(const std::string& after, size_t most) override {
+    return catalog_.Ask([&](const GroupIndex& index) { return index.ListAssets(after, most); });
+  }
+
   Folders ForgetAsset(const std::string& id) override {
     Folders folders;
     catalog_.Change([&](const GroupIndex& index) -> std::optional<StreamRecord> {
