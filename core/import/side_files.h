@@ -38,10 +38,10 @@ class SideFiles {
   [[nodiscard]] std::string MissingMessage(std::string_view kind, std::string_view reference) const;
 
  private:
-  std::optional<SideFile> FindAsWritten(std::string_view reference, std::string_view referrer);
   [[nodiscard]] std::optional<SideFile> Open(const std::string& path) const;
   // The paths with the base name of `path`, in any letter case.
   const std::vector<std::string>& Namesakes(std::string_view path);
+  std::optional<SideFile> FindAsWritten(std::string_view reference, std::string_view referrer);
 
   const ModelFile& model_;
   Warnings& warnings_;

@@ -18,7 +18,7 @@ from pathlib import Path
 URL = os.environ.get("URL", "http://localhost:8080")
 TOKEN = os.environ.get("TOKEN", "")
 SIDE_FILE = re.compile(rb"\.(mtl|bin|png|jpe?g|webp|tga|bmp|gif|tiff?|psd|dds|ktx2)", re.IGNORECASE)
-TEXTURE_FOLDER = re.compile("tex|textures?|maps?|materials?|images?|sourceimages", re.IGNORECASE)
+TEXTURE_FOLDER = re.compile(r"(?i)tex|.*textur.*|maps?|bitmaps|mat(erial)?s?|sourceimages|.*\.fbm")
 
 
 def call(path: str, body: bytes | None = None) -> bytes:
@@ -41,7 +41,8 @@ def files_near(folder: Path) -> dict[str, list[Path]]:
     beside = [tree for tree in folder.parent.glob("*") if TEXTURE_FOLDER.fullmatch(tree.name)]
     files: dict[str, list[Path]] = {}
     for tree in {folder, *beside}:
-        for path in tree.rglob("*"):
+        # A model that lies in the home folder does not open all of it.
+        for path in tree.glob("*" if tree == Path.home().resolve() else "**/*"):
             if path.is_file() and path.resolve().is_relative_to(tree):
                 files.setdefault(path.name.lower(), []).append(path)
     return files

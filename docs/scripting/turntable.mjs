@@ -1,5 +1,6 @@
 // Renders four views of the model named on the command line as a job: 000-color.png and so on.
 import { readdir, readFile, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import process from "node:process";
 
@@ -8,7 +9,7 @@ const headers = { Authorization: `Bearer ${process.env.TOKEN ?? ""}` };
 const model = resolve(process.argv[2]);
 const top = dirname(dirname(model));
 const sideFile = /\.(mtl|bin|png|jpe?g|webp|tga|bmp|gif|tiff?|psd|dds|ktx2)/gi;
-const textureFolder = /^(tex|textures?|maps?|materials?|images?|sourceimages)$/i;
+const textureFolder = /^(tex|.*textur.*|maps?|bitmaps|mat(erial)?s?|sourceimages|.*\.fbm)$/i;
 
 /**
  * @param {string} path
@@ -29,7 +30,8 @@ async function filesIn(folder) {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const lists = entries.map((entry) => {
     const path = join(folder, entry.name);
-    return entry.isDirectory() ? filesIn(path) : entry.isFile() ? [path] : [];
+    // A model that lies in the home folder does not open all of it.
+    return entry.isDirectory() && folder !== homedir() ? filesIn(path) : entry.isFile() ? [path] : [];
   });
   return (await Promise.all(lists)).flat();
 }

@@ -3,7 +3,10 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <utility>
+#include <functional>
+#include <queue>
+#include <tuple>
+#include <vector>
 
 namespace rasterd {
 namespace {
@@ -21,25 +24,30 @@ Rank RankOf(const Connection::Standing& standing, Clock::time_point now) {
   return now - standing.since >= kStall ? Rank::kStalled : Rank::kMoving;
 }
 
-// Evicts whichever is first to give way, down to the rank `last`. Returns whether there was one.
-// For the sake of an `uploader`, it must be another that holds a body.
-bool EvictOne(Clients& clients, Rank last, const Connection* uploader = nullptr) {
+// Evicts connections in their order of giving way, for as long as `must_go` says so of the next.
+// For the sake of an `uploader`, only others that hold a body are considered.
+void EvictWhile(Clients& clients, const std::function<bool(Rank)>& must_go,
+                const Connection* uploader = nullptr) {
+  if (!must_go(Rank::kStalled)) return;
   const Clock::time_point now = Clock::now();
-  for (;;) {
-    Connection* first = nullptr;
-    std::pair first_place(last, Clock::time_point::max());
-    for (Connection* connection : clients.connections) {
-      const Connection::Standing standing = connection->Stand();
-      const std::pair place(RankOf(standing, now), standing.since);
-      if (place >= first_place) continue;
-      if (uploader != nullptr && (connection == uploader || !standing.holds_body)) continue;
-      first = connection;
-      first_place = place;
+  using Place = std::tuple<Rank, Clock::time_point, Connection*>;
+  const auto place_of = [&](Connection* connection) {
+    const Connection::Standing standing = connection->Stand();
+    const bool is_spared = uploader != nullptr && (connection == uploader || !standing.holds_body);
+    return Place(is_spared ? Rank::kKept : RankOf(standing, now), standing.since, connection);
+  };
+  std::vector<Place> places(clients.connections.size());
+  std::ranges::transform(clients.connections, places.begin(), place_of);
+  std::priority_queue line(std::greater<>(), std::move(places));
+  while (!line.empty()) {
+    const auto [rank, since, connection] = line.top();
+    if (rank == Rank::kKept || !must_go(rank)) return;
+    line.pop();
+    if (rank == Rank::kStalled && connection->IsStillReceiving(kStall)) {
+      line.push(place_of(connection));
+    } else {
+      connection->Evict();
     }
-    if (first == nullptr) return false;
-    if (first_place.first == Rank::kStalled && first->IsStillReceiving(kStall)) continue;
-    first->Evict();
-    return true;
   }
 }
 
@@ -55,19 +63,22 @@ size_t AffordableConnections(size_t wanted) {
 }
 
 void TrimConnections(Clients& clients) {
-  while (clients.Staying() > clients.limit) {
-    const bool has_spare = clients.Staying() < clients.limit + kSpareConnections;
-    if (!EvictOne(clients, has_spare ? Rank::kPolling : Rank::kMoving)) return;
-  }
+  EvictWhile(clients, [&](Rank rank) {
+    return clients.Staying() > clients.limit + (rank == Rank::kMoving ? kSpareConnections : 0);
+  });
 }
 
-void EvictAnyConnection(Clients& clients) { EvictOne(clients, Rank::kMoving); }
+void EvictAnyConnection(Clients& clients) {
+  EvictWhile(clients,
+             [&, before = clients.evicted](Rank /*rank*/) { return clients.evicted == before; });
+}
 
 bool TrimBodies(Clients& clients, uint64_t most_bytes, const Connection& uploader) {
-  while (clients.body_bytes > most_bytes) {
-    if (!EvictOne(clients, Rank::kStalled, &uploader)) return false;
-  }
-  return true;
+  if (clients.body_bytes <= most_bytes) return true;
+  EvictWhile(
+      clients, [&](Rank rank) { return rank == Rank::kStalled && clients.body_bytes > most_bytes; },
+      &uploader);
+  return clients.body_bytes <= most_bytes;
 }
 
 void DropUnreadAnswers(Clients& clients) {

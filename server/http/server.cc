@@ -29,6 +29,7 @@ class Server {
     const Tcp::endpoint endpoint(asio::ip::make_address(options.host), options.port);
     try {
       acceptor_ = Tcp::acceptor(io_, endpoint);
+      acceptor_.non_blocking(true);
     } catch (const boost::system::system_error& error) {
       throw Error(ErrorKind::kSystem, "cannot_listen",
                   fmt::format("Cannot listen on {} port {}: {}. Choose another with --port.",
@@ -68,9 +69,21 @@ class Server {
       }
       Accept();
       StartConnection(std::move(socket), service_, clients_);
+      if (clients_.Staying() > clients_.limit) AcceptMore();
       TrimConnections(clients_);
       if (!std::exchange(is_patrolling_, true)) Patrol();
     });
+  }
+
+  // At the limit, a turn of the loop is long and so is the search for what to evict. One of each
+  // for every connection would leave a health check in the backlog for seconds.
+  void AcceptMore() {
+    for (size_t i = 0; i < kSpareConnections / 4; ++i) {
+      boost::system::error_code error;
+      Tcp::socket socket = acceptor_.accept(error);
+      if (error) return;
+      StartConnection(std::move(socket), service_, clients_);
+    }
   }
 
   // A stall is no event, so it is looked for while there are connections.

@@ -38,6 +38,12 @@ SharedBytes RequireResult(ServiceState& state, const Job& job, const std::string
   return std::move(*bytes);
 }
 
+JobOutputs RequireOutputs(ServiceState& state, const Job& job) {
+  std::optional<JobOutputs> outputs = OutputsOf(state, job);
+  if (!outputs) throw ResultsLost(job);
+  return std::move(*outputs);
+}
+
 class BatchFiles {
  public:
   BatchFiles(ServiceState& state, std::string id, uint64_t size)
@@ -59,22 +65,34 @@ class BatchFiles {
 
  private:
   void StartJob(ZipWriter& zip) {
-    if (job_.status == JobStatus::kFailed) {
-      AddManifest(zip, std::nullopt);
-      AddError(zip, job_.error);
-    } else if (job_.status == JobStatus::kDone) {
-      const std::optional<JobOutputs> outputs = OutputsOf(state_, job_);
-      AddManifest(zip, outputs);
-      if (!outputs) return AddLoss(zip);
-      names_.assign(outputs->names.begin(), outputs->names.end());
-    }
+    if (job_.status != JobStatus::kDone && job_.status != JobStatus::kFailed) return;
+    std::optional<JobOutputs> outputs;
+    const std::string error = job_.status == JobStatus::kFailed
+                                  ? job_.error
+                                  : LossIn([&] { outputs = RequireOutputs(state_, job_); });
+    AddManifest(zip, outputs);
+    if (!outputs) return AddError(zip, error);
+    names_.assign(outputs->names.begin(), outputs->names.end());
   }
 
   void AddOutput(ZipWriter& zip) {
-    const std::optional<SharedBytes> bytes = state_.backend.GetResult(job_, names_.front());
-    if (!bytes) return AddLoss(zip);
-    zip.Add(PathOf(names_.front()), *bytes);
-    names_.pop_front();
+    const std::string loss = LossIn(
+        [&] { zip.Add(PathOf(names_.front()), RequireResult(state_, job_, names_.front())); });
+    if (loss.empty()) return names_.pop_front();
+    names_.clear();
+    AddError(zip, loss);
+  }
+
+  // The error as JSON, if `read` finds the job's results lost. The status line has gone out, and
+  // the other jobs' results are still worth having.
+  [[nodiscard]] std::string LossIn(const std::function<void()>& read) const {
+    try {
+      read();
+      return "";
+    } catch (const Error& error) {
+      if (error.code != ResultsLost(job_).code) throw;
+      return ErrorJson(error);
+    }
   }
 
   // The job's own manifest, if it has one, with the model put before its members.
@@ -88,12 +106,6 @@ class BatchFiles {
 
   void AddError(ZipWriter& zip, const std::string& json) const {
     zip.Add(PathOf("error.json"), OwnText(json + "\n"));
-  }
-
-  // The status line has gone out, and the other jobs' results are still worth having.
-  void AddLoss(ZipWriter& zip) {
-    names_.clear();
-    AddError(zip, ErrorJson(ResultsLost(job_)));
   }
 
   [[nodiscard]] std::string PathOf(const std::string& name) const {
@@ -111,13 +123,12 @@ class BatchFiles {
 }  // namespace
 
 HttpResponse ZipOfJob(ServiceState& state, const Job& job) {
-  std::optional<JobOutputs> outputs = OutputsOf(state, job);
-  if (!outputs) throw ResultsLost(job);
+  std::vector<std::string> names = RequireOutputs(state, job).names;
   // Once the status line has gone out, a loss can only cut the connection.
-  for (const std::string& name : outputs->names) RequireResult(state, job, name);
-  outputs->names.emplace_back(Backend::kManifestName);
+  for (const std::string& name : names) RequireResult(state, job, name);
+  names.emplace_back(Backend::kManifestName);
   return StreamedZip(
-      [&state, job, names = std::move(outputs->names), next = size_t{0}](ZipWriter& zip) mutable {
+      [&state, job, names = std::move(names), next = size_t{0}](ZipWriter& zip) mutable {
         zip.Add(names[next], RequireResult(state, job, names[next]));
         return ++next < names.size();
       });

@@ -90,7 +90,7 @@ class Assets(ServiceTest):
         (asset,) = service.get("/v1/assets").json["assets"]
         self.assertTrue(service.get("/v1/assets/" + asset["id"]).data == content[:-1] + b"0")
         service.delete("/v1/assets/" + asset["id"])
-        self.assertEqual(service.stored_folders() + os.listdir(service.data / "scratch"), [])
+        self.assertEqual(service.stored_folders() + list(service.data.glob("scratch/*")), [])
 
     def test_a_texture_may_be_an_asset(self):
         service = Client(self)
