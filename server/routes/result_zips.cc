@@ -70,8 +70,8 @@ class BatchFiles {
     const std::string error = job_.status == JobStatus::kFailed
                                   ? job_.error
                                   : LossIn([&] { outputs = RequireOutputs(state_, job_); });
-    AddManifest(zip, outputs);
     if (!outputs) return AddError(zip, error);
+    AddWithModel(zip, Backend::kManifestName, outputs->manifest);
     names_.assign(outputs->names.begin(), outputs->names.end());
   }
 
@@ -95,17 +95,16 @@ class BatchFiles {
     }
   }
 
-  // The job's own manifest, if it has one, with the model put before its members.
-  void AddManifest(ZipWriter& zip, const std::optional<JobOutputs>& outputs) const {
-    const std::string start = R"({"model":)" + JsonString(job_.model);
-    std::vector<SharedBytes> pieces = {OwnText(start + (outputs ? "," : "}"))};
-    if (outputs) pieces.push_back(outputs->manifest.Slice(1, outputs->manifest.view.size() - 1));
-    pieces.push_back(OwnText("\n"));
-    zip.AddJoined(PathOf(Backend::kManifestName), pieces);
+  // Puts the job's model before the members of a JSON object.
+  void AddWithModel(ZipWriter& zip, const std::string& name, const SharedBytes& object) const {
+    const std::vector<SharedBytes> pieces = {
+        OwnText(fmt::format(R"({{"model":{},)", JsonString(job_.model))),
+        object.Slice(1, object.view.size() - 1), OwnText("\n")};
+    zip.AddJoined(PathOf(name), pieces);
   }
 
   void AddError(ZipWriter& zip, const std::string& json) const {
-    zip.Add(PathOf("error.json"), OwnText(json + "\n"));
+    AddWithModel(zip, "error.json", OwnText(json));
   }
 
   [[nodiscard]] std::string PathOf(const std::string& name) const {

@@ -32,18 +32,15 @@ TWO_VIEWS = {"camera": None, "views": [{"name": "a", "camera": LOOK["camera"]},
 KEYED = (LOOK | {"objects": [{"shape": "torus"}]}, {"Idempotency-Key": "once"})
 
 
-def digest(data):
-    return hashlib.sha256(data).hexdigest()
-
-
 def summary_of(response):
-    """JSON as it is, a zip as the digest of each member, and any other file as its digest."""
-    if response.headers.get_content_type().endswith("json"):
-        return json.loads(response.data)
-    if response.headers.get_content_type() == "application/zip":
-        archive = zipfile.ZipFile(io.BytesIO(response.data))
-        return {name: digest(archive.read(name)) for name in archive.namelist()}
-    return digest(response.data)
+    """JSON as it is, a zip as the summary of each member, and any other file as its digest."""
+    def summary(data, name):
+        return json.loads(data) if name.endswith("json") else hashlib.sha256(data).hexdigest()
+
+    if response.headers.get_content_type() != "application/zip":
+        return summary(response.data, response.headers.get_content_type())
+    archive = zipfile.ZipFile(io.BytesIO(response.data))
+    return {name: summary(archive.read(name), name) for name in archive.namelist()}
 
 
 class Record(ClusterTest):

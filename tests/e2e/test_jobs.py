@@ -170,10 +170,9 @@ class Batches(JobTest):
         path = "/v1/batches/" + batch
         archive = zipfile.ZipFile(io.BytesIO(service.get(path + "/outputs.zip?wait=100").data))
         self.assertEqual(archive.namelist(), [
-            "0/manifest.json", "0/color.png", "1/manifest.json", "1/error.json",
-            "2/manifest.json", "2/color.png"])
-        for index, model in enumerate(models):
-            self.assertEqual(json.loads(archive.read(f"{index}/manifest.json"))["model"], model)
+            "0/manifest.json", "0/color.png", "1/error.json", "2/manifest.json", "2/color.png"])
+        self.assertEqual([json.loads(archive.read(name))["model"] for name in archive.namelist()
+                          if name.endswith(".json")], models)
         for index, content in ((0, TRIANGLE_OBJ), (2, other)):
             template["objects"][0]["model"] = self.write("a.obj", content).name
             self.assertEqual(archive.read(f"{index}/color.png"), self.drawn(template))
