@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/lfs_pointer.h"
 #include "core/image/codecs.h"
 
 namespace rasterd {
@@ -25,20 +26,20 @@ struct Signature {
 
 using std::string_view_literals::operator""sv;
 
-constexpr std::array<Signature, 8> kUnsupported = {{{"\xABKTX", "KTX"},
+constexpr std::array<Signature, 7> kUnsupported = {{{"\xABKTX", "KTX"},
                                                     {"DDS ", "DDS"},
                                                     {"GIF8", "GIF"},
                                                     {"II*\0"sv, "TIFF"},
                                                     {"MM\0*"sv, "TIFF"},
                                                     {"8BPS", "Photoshop"},
-                                                    {"v/1\x01", "OpenEXR"},
-                                                    {"version https:", "a Git LFS pointer"}}};
+                                                    {"v/1\x01", "OpenEXR"}}};
 
 Decoder DecoderFor(ByteView bytes) {
   const std::string_view text = AsText(bytes);
   if (text.starts_with("\x89PNG")) return {MeasurePng, DecodePng};
   if (text.starts_with("\xFF\xD8")) return {MeasureJpeg, DecodeJpeg};
   if (text.starts_with("RIFF")) return {MeasureWebp, DecodeWebp};
+  RefuseLfsPointer(text, "the image");
   for (const Signature& signature : kUnsupported) {
     if (!text.starts_with(signature.start)) continue;
     throw Error(ErrorKind::kInvalid, "unsupported_image",

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "core/base/error.h"
+#include "core/base/lfs_pointer.h"
 #include "core/image/codecs.h"
 #include "core/image/decode_npy.h"
 
@@ -51,9 +52,7 @@ ImageSize MeasurePicture(ByteView file) {
     return Error(ErrorKind::kInvalid, "unsupported_image", detail);
   };
   if (file.empty()) throw refusal("The file is empty.");
-  if (AsText(file).starts_with("version https://git-lfs")) {
-    throw refusal("This is a Git LFS pointer in place of the image. Run `git lfs pull`.");
-  }
+  RefuseLfsPointer(AsText(file), "the image", "unsupported_image");
   if (AsText(file).starts_with("\x89PNG\n") || AsText(file).starts_with("\x89PNG\r\r")) {
     throw refusal("This PNG had its line ends converted. Mark it as binary in .gitattributes.");
   }

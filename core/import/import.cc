@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/lfs_pointer.h"
 #include "core/base/text.h"
 #include "core/base/work_limits.h"
 #include "core/import/converter.h"
@@ -50,10 +51,7 @@ Model Read(const ModelFile& file) {
   const ByteView bytes = file.bytes.view;
   if (bytes.empty()) throw Error(ErrorKind::kInvalid, "empty_model", "The file is empty.");
   CheckLimit(bytes.size(), kModelFileBytes);
-  if (AsText(bytes).starts_with("version https://git-lfs")) {
-    throw Error(ErrorKind::kInvalid, "unknown_format",
-                "This is a Git LFS pointer in place of the model. Run `git lfs pull`.");
-  }
+  RefuseLfsPointer(AsText(bytes), "the model", "unknown_format");
   const ModelFormat* format = FormatOfContent(bytes);
   if (format == nullptr &&
       (AsText(bytes).starts_with("\xFF\xFE") || AsText(bytes).starts_with("\xFE\xFF"))) {

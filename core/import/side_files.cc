@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/base/lfs_pointer.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
 
@@ -61,11 +62,25 @@ std::optional<SideFile> SideFiles::Find(std::string_view reference, std::string_
   return file;
 }
 
+std::optional<SideFile> SideFiles::FindContent(std::string_view reference,
+                                               std::string_view referrer) {
+  std::optional<SideFile> file = Find(reference, referrer);
+  if (!file || !IsLfsPointer(AsText(file->bytes.view))) return file;
+  lfs_pointers_.emplace(reference);
+  return std::nullopt;
+}
+
+SideFile SideFiles::Require(std::string_view kind, std::string_view reference) {
+  if (std::optional<SideFile> file = FindContent(reference)) return std::move(*file);
+  const Warning missing = Missing(kind, reference);
+  throw Error(ErrorKind::kInvalid, missing.code, missing.message);
+}
+
 std::shared_ptr<const EncodedImage> SideFiles::FindImage(std::string_view reference,
                                                          std::string_view referrer) {
-  std::optional<SideFile> file = Find(reference, referrer);
+  std::optional<SideFile> file = FindContent(reference, referrer);
   if (!file) {
-    warnings_.Add({"missing_texture", MissingMessage("texture", reference)});
+    warnings_.Add(Missing("texture", reference, "missing_texture"));
     return nullptr;
   }
   std::shared_ptr<const EncodedImage>& image = images_[file->path];
@@ -73,6 +88,14 @@ std::shared_ptr<const EncodedImage> SideFiles::FindImage(std::string_view refere
     image = std::make_shared<const EncodedImage>(EncodedImage{file->path, std::move(file->bytes)});
   }
   return image;
+}
+
+Warning SideFiles::Missing(std::string_view kind, std::string_view reference,
+                           const char* code) const {
+  if (!lfs_pointers_.contains(std::string(reference)))
+    return {code, MissingMessage(kind, reference)};
+  return {kLfsPointerCode, LfsPointerMessage(fmt::format("the {} \"{}\" that {} names", kind,
+                                                         reference, BaseNameOf(model_.path)))};
 }
 
 std::string SideFiles::MissingMessage(std::string_view kind, std::string_view reference) const {

@@ -29,14 +29,22 @@ class SideFiles {
   // that its base name alone found, outside the model's own tree.
   std::optional<SideFile> Find(std::string_view reference, std::string_view referrer = {});
 
+  // Likewise, but a Git LFS pointer counts as missing.
+  std::optional<SideFile> FindContent(std::string_view reference, std::string_view referrer = {});
+
+  // Throws an Error if it is missing. `kind` is such as "buffer".
+  SideFile Require(std::string_view kind, std::string_view reference);
+
   // The same pointer for every use of one file. Null, with a warning, if it is missing.
   std::shared_ptr<const EncodedImage> FindImage(std::string_view reference,
                                                 std::string_view referrer = {});
 
-  // The sentence for a file that Find did not find; `kind` is such as "texture" or "buffer".
-  [[nodiscard]] std::string MissingMessage(std::string_view kind, std::string_view reference) const;
+  // For a file that FindContent did not find.
+  [[nodiscard]] Warning Missing(std::string_view kind, std::string_view reference,
+                                const char* code = "missing_file") const;
 
  private:
+  [[nodiscard]] std::string MissingMessage(std::string_view kind, std::string_view reference) const;
   [[nodiscard]] std::optional<SideFile> Open(const std::string& path) const;
   // The paths with the base name of `path`, in any letter case.
   const std::vector<std::string>& Namesakes(std::string_view path);
@@ -45,7 +53,8 @@ class SideFiles {
   Warnings& warnings_;
   std::optional<std::map<std::string, std::vector<std::string>>> paths_by_base_name_;
   std::map<std::string, std::shared_ptr<const EncodedImage>> images_;
-  std::set<std::string> out_of_reach_;  // references
+  std::set<std::string> out_of_reach_;  // these two hold references
+  std::set<std::string> lfs_pointers_;
 };
 
 }  // namespace rasterd

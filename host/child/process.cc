@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "core/base/error.h"
+#include "core/base/paths.h"
 
 namespace rasterd {
 
@@ -43,9 +44,9 @@ Process::Process(std::vector<std::string> command, int input, int output, Enviro
                                   environment == Environment::kEmpty ? &no_environment : environ);
   posix_spawn_file_actions_destroy(&actions);
   if (failure == 0) return;
-  throw Error(
-      ErrorKind::kSystem, "child_failed",
-      fmt::format("Could not start {}: {}.", command[0], std::system_category().message(failure)));
+  throw Error(ErrorKind::kSystem, "child_failed",
+              fmt::format("Could not start {}: {}.", BaseNameOf(command[0]),
+                          std::system_category().message(failure)));
 }
 
 Process::~Process() {

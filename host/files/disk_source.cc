@@ -9,9 +9,10 @@
 #include "core/base/descriptor.h"
 #include "core/base/error.h"
 #include "core/base/paths.h"
-#include "core/import/limits.h"
 #include "host/files/errors.h"
+#include "host/files/folder_names.h"
 #include "host/files/read_file.h"
+#include "host/files/stamped_file.h"
 #include "host/files/tree.h"
 #include "host/memory/borrow.h"
 
@@ -51,33 +52,11 @@ struct Handle {
   std::string real_path;
 };
 
-// Not mapped: a file that shrank would end the whole service with SIGBUS.
 std::optional<Answer> Copy(const Handle& handle, const std::string& name) {
-  const auto file = std::make_shared<Descriptor>(handle.Open());
-  if (!file->IsOpen()) return std::nullopt;
-  const struct stat& status = handle.status;
-  const auto read = [file, name, size = static_cast<uint64_t>(status.st_size)] {
-    constexpr size_t kPiece = size_t{16} << 20;
-    CheckLimit(size, kModelFileBytes);
-    Bytes bytes(size);
-    lseek(file->Number(), 0, SEEK_SET);
-    for (size_t done = 0; done < bytes.size(); done += kPiece) {
-      ThrowIfStopped();
-      const auto piece = std::span(bytes).subspan(done, std::min(kPiece, bytes.size() - done));
-      const ssize_t count = ReadAll(file->Number(), piece);
-      if (count < 0) throw FileError("read", name);
-      if (count < std::ssize(piece)) bytes.resize(done + count);
-    }
-    return SharedBytes::Own(std::move(bytes));
-  };
-  return Answer{read,
-                fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size,
-                            status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
-                status};
+  Descriptor file = handle.Open();
+  if (!file.IsOpen()) return std::nullopt;
+  return StampedFile(std::move(file), name);
 }
-
-// A client is not shown where the roots are, so one root's files are named from another with this.
-std::string MarkOfRoot(size_t index) { return fmt::format("<asset-root {}>/", index + 1); }
 
 }  // namespace
 

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/base/work_limits.h"
 #include "host/files/errors.h"
+#include "host/files/folder_kinds.h"
 #include "host/files/tree.h"
 
 namespace rasterd {
@@ -28,7 +29,29 @@ bool IsTextureName(const fs::path& path) {
 }  // namespace
 
 TreeIndex::TreeIndex(std::string folder, Extent extent)
-    : folder_(std::move(folder)), real_folder_(RealPath(folder_)), extent_(extent) {}
+    : folder_(std::move(folder)),
+      real_folder_(RealPath(folder_)),
+      extent_(extent),
+      is_above_models_(extent == Extent::kSiblingImages &&
+                       BaseNameOf(RealPath(folder_.substr(0, folder_.rfind("../")))) == "models") {}
+
+// A KMZ unpacks into models/ and images/. Anywhere else, a folder of that name may hold
+// photographs.
+bool TreeIndex::IsForTextures(std::string_view subfolder) const {
+  return IsTextureFolder(subfolder) ||
+         (is_above_models_ && subfolder == "images" && !IsHomeFolder(real_folder_));
+}
+
+bool TreeIndex::Holds(std::string_view real_path) const {
+  if (!IsWithin(real_path, real_folder_)) return false;
+  if (extent_ != Extent::kSiblingImages) {
+    return extent_ == Extent::kWhole || !IsPersonal(real_path, real_folder_);
+  }
+  const fs::path path = fs::path(real_path).lexically_relative(real_folder_);
+  // One level deeper too, as in Gazebo's ../materials/textures/.
+  const auto depth = std::distance(path.begin(), path.end());
+  return (depth == 2 || depth == 3) && IsTextureName(path) && IsForTextures(path.begin()->native());
+}
 
 // An index may serve many renders, so none of them pays for it, or gains from its end.
 TreeIndex::~TreeIndex() {
@@ -42,6 +65,8 @@ TreeIndex::Paths TreeIndex::Scan() const {
   size_t seen = 0;
   const auto in_subfolder = [](const std::string& path) { return !FolderOf(path).empty(); };
   const bool siblings = extent_ == Extent::kSiblingImages;
+  fs::path parent;
+  bool is_in_home = false;
   TreeVisitor visitor;
   visitor.file = [&](const std::string& path) {
     if (in_subfolder(path)) ++seen;
@@ -50,10 +75,18 @@ TreeIndex::Paths TreeIndex::Scan() const {
   };
   visitor.enters = [&](const std::string& path) {
     ThrowIfStopped();
-    if (siblings && in_subfolder(path)) return false;
+    if (siblings && (in_subfolder(path) || !IsForTextures(path))) return false;
+    if (!siblings && extent_ != Extent::kWhole && !IsTextureFolder(BaseNameOf(path))) {
+      // The folders within one folder come in a row.
+      if (const fs::path above = (fs::path(real_folder_) / path).parent_path(); above != parent) {
+        parent = above;
+        is_in_home = IsHomeFolder(parent);
+      }
+      if (is_in_home) return false;
+    }
     // Opening a folder costs about as much as listing ten entries.
     seen += 10;
-    return extent_ == Extent::kWhole || seen < kMostNearbyEntries;
+    return extent_ == Extent::kWhole || extent_ == Extent::kLibrary || seen < kMostNearbyEntries;
   };
   if (!real_folder_.empty()) WalkTree(real_folder_, visitor);
   return paths;
@@ -85,7 +118,7 @@ AssetRoots OpenAssetRoots(const std::vector<std::string>& folders) {
 }
 
 size_t RootOf(const AssetRoots& roots, std::string_view real_path) {
-  const auto holds = [&](const auto& root) { return IsWithin(real_path, root->RealFolder()); };
+  const auto holds = [&](const auto& root) { return root->Holds(real_path); };
   return std::ranges::find_if(roots, holds) - roots.begin();
 }
 
@@ -133,18 +166,14 @@ bool Reach::Permits(const std::string& real_path) const {
        above = above.parent_path()) {
     if (std::error_code denied; fs::exists(above / kThumbsStateFolder, denied)) return false;
   }
-  if (IsInRoot(real_path)) return true;
-  if (!siblings_) return false;
-  // One level deeper too, as in Gazebo's ../materials/textures/.
-  const bool in_sibling = folder.parent_path() == siblings_->RealFolder() ||
-                          folder.parent_path().parent_path() == siblings_->RealFolder();
-  return IsOwn(real_path) || (IsTextureName(real_path) && in_sibling);
+  return IsInRoot(real_path) || (own_ && (own_->Holds(real_path) || siblings_->Holds(real_path)));
 }
 
 std::vector<std::string> Reach::Find(const std::string& name) const {
   std::map<std::string, std::string> found;
   for (const std::optional<TreeIndex>* near : {&own_, &siblings_}) {
-    if (*near && !IsInRoot((*near)->RealFolder())) (*near)->Find(name, found);
+    // A root that holds a folder's files lists them itself.
+    if (*near && !IsInRoot(fs::path((*near)->RealFolder()) / "file")) (*near)->Find(name, found);
   }
   for (const auto& root : roots_) root->Find(name, found);
   std::vector<std::string> paths;

@@ -15,9 +15,10 @@ namespace rasterd {
 class TreeIndex {
  public:
   enum class Extent {
-    kWhole,          // a tree that the user named
-    kNearest,        // a model's folder, which may be a home folder: the scan stops in time
-    kSiblingImages,  // likewise, and only the images exactly one folder down
+    kWhole,          // a tree that the user opened to every model
+    kLibrary,        // the tree of a batch, without what is personal in a home folder
+    kNearest,        // likewise for a model's folder, and the scan stops in time
+    kSiblingImages,  // only the images in its texture folders
   };
 
   // `folder` is empty or ends with a slash.
@@ -25,6 +26,8 @@ class TreeIndex {
   ~TreeIndex();
 
   [[nodiscard]] const std::string& RealFolder() const { return real_folder_; }
+  // Whether a file with this real path belongs to it.
+  [[nodiscard]] bool Holds(std::string_view real_path) const;
   // Adds the files with this lower-case base name, or all if it is empty, to a map from real paths
   // to paths that start with `folder`.
   void Find(const std::string& name, std::map<std::string, std::string>& found) const;
@@ -32,11 +35,13 @@ class TreeIndex {
  private:
   using Paths = std::multimap<std::string, std::string>;
 
+  [[nodiscard]] bool IsForTextures(std::string_view subfolder) const;
   [[nodiscard]] Paths Scan() const;
 
   std::string folder_;
   std::string real_folder_;
   Extent extent_;
+  bool is_above_models_;
   mutable std::mutex mutex_;
   mutable std::optional<Paths> paths_by_name_;
 };
@@ -68,8 +73,8 @@ class LiveRoots {
 };
 
 // What the paths inside a model may reach: its folder's tree, the asset roots, and images in a
-// sibling folder. Links are resolved first, so none leads out. Thumbnails are never in reach, lest
-// a batch take its output for input. Thread-safe.
+// texture folder beside its own. Links are resolved first, so none leads out. Thumbnails are never
+// in reach, lest a batch take its output for input. Thread-safe.
 class Reach {
  public:
   enum class Bounds { kRootsAndNearby, kRoots };

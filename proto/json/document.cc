@@ -10,6 +10,7 @@
 
 #include "core/base/error.h"
 #include "core/base/json_tree.h"
+#include "core/base/lfs_pointer.h"
 #include "core/base/parsing.h"
 #include "proto/json/syntax_error.h"
 #include "proto/limits.h"
@@ -96,6 +97,7 @@ std::pair<Json*, std::string> MakePlace(Json& root, std::string_view path) {
 
 Document::Document(std::string_view text) {
   if (text.size() > kSceneBytes.most) throw LimitError(kSceneBytes, "");
+  RefuseLfsPointer(text, "the scene");
   root_ = std::make_unique<Json>();
   ParseInto(text, *root_);
 }

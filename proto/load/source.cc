@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/lfs_pointer.h"
 #include "core/image/decode.h"
 #include "core/import/import.h"
 #include "core/shade/pbr/environment_map.h"
@@ -25,6 +26,7 @@ std::shared_ptr<const EnvironmentMap> Source::LoadEnvironment(const std::string&
 
 Image<Vec3f> DecodeEnvironment(const std::string& name, ByteView bytes) {
   try {
+    RefuseLfsPointer(AsText(bytes), "the environment");
     return DecodeHdr(bytes);
   } catch (const Error& error) {
     throw Error(error.kind, error.code, fmt::format("{}: {}", name, error.what()));

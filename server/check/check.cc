@@ -5,12 +5,14 @@
 
 #include <mutex>
 
+#include "core/base/lfs_pointer.h"
 #include "core/base/parallel.h"
 #include "core/base/paths.h"
 #include "core/base/stopwatch.h"
 #include "host/cache/cached_source.h"
 #include "host/files/disk_source.h"
 #include "host/files/errors.h"
+#include "host/files/folder_names.h"
 #include "host/files/mapped_file.h"
 #include "host/files/read_file.h"
 #include "host/files/tree.h"
@@ -34,15 +36,22 @@ void RefuseGpu(const Request& request) {
               "the scene, or leave the scene out with --exclude.");
 }
 
-std::string WhyNoScenes(const CheckOptions& options) {
+// Whatever the goldens show, a picture with a pointer for a texture is not the scene's.
+void RefuseLfsPointers(const Warnings& warnings) {
+  const auto pointer = std::ranges::find(warnings.List(), kLfsPointerCode, &Warning::code);
+  if (pointer == warnings.List().end()) return;
+  throw Error(ErrorKind::kInvalid, pointer->code, pointer->message);
+}
+
+std::string WhyNoScenes(const CheckOptions& options, const std::string& folder) {
   if (!options.selection.filters.empty()) {
-    return fmt::format("No scenes in {} match --filter.", options.folder);
+    return fmt::format("No scenes in {} match --filter.", folder);
   }
-  if (options.selection.models) return fmt::format("No models were found in {}.", options.folder);
+  if (options.selection.models) return fmt::format("No models were found in {}.", folder);
   return fmt::format(
       "No scenes were found in {}. A scene is a NAME.json with \"objects\"; for bare models, give "
       "--scene a template.",
-      options.folder);
+      folder);
 }
 
 class Checker {
@@ -50,12 +59,14 @@ class Checker {
   explicit Checker(const CheckOptions& options)
       : options_(options),
         root_(RealFolder(options.folder)),
+        names_(root_, options.recipe.asset_roots),
         memory_(options.memory, "--memory"),
         cache_(BatchCacheSize(options.memory)) {
-    std::vector<std::string> roots = options.recipe.asset_roots;
-    roots.insert(roots.begin(), root_);
-    roots_ = OpenAssetRoots(roots);
+    roots_ = OpenAssetRoots(options.recipe.asset_roots);
+    roots_.insert(roots_.begin(),
+                  std::make_shared<TreeIndex>(root_ / "", TreeIndex::Extent::kLibrary));
     if (options.selection.models) {
+      names_.Add(options.recipe.scene_folder, "<template>/");
       template_ = Request::FromTemplate(options.recipe.scene, kModelName, options.recipe.settings);
       RefuseGpu(*template_);
     }
@@ -67,9 +78,10 @@ class Checker {
     const std::vector<Case> cases = FindCases(root_, options_.selection);
     std::vector<std::optional<SceneResult>> results = CheckScenes(cases);
 
-    CheckResult result = {options_.folder};
+    CheckResult result = {.folder = options_.folder, .update = options_.update};
+    if (result.folder.starts_with('/')) result.folder = root_.filename();
     if (std::ranges::none_of(results, [](const auto& each) { return each.has_value(); })) {
-      result.nothing_found = WhyNoScenes(options_);
+      result.nothing_found = WhyNoScenes(options_, result.folder);
     }
     for (size_t i = 0; i < cases.size(); ++i) {
       const std::string& file = cases[i].file;
@@ -81,7 +93,7 @@ class Checker {
       SceneResult scene = std::move(results[i]).value_or(SceneResult{cases[i].name});
       if (file.empty()) {
         // Where every scene seems gone, the command is more likely wrong than the goldens.
-        const bool update = options_.update && result.nothing_found.empty();
+        const Update update = result.nothing_found.empty() ? options_.update : Update::kNone;
         Goldens(root_, cases[i], update, nullptr, scene).Finish();
       }
       for (const std::string& foreign : scene.foreign_files) {
@@ -141,6 +153,7 @@ class Checker {
       goldens.CheckOutput(name, std::move(bytes));
     };
     const Manifest manifest = Render(*request, CachedSource(files, cache_), check);
+    RefuseLfsPointers(manifest.warnings);
     goldens.CheckRecord(manifest);
     result.warnings = manifest.warnings;
     return true;
@@ -165,12 +178,15 @@ class Checker {
           {FindingKind::kError, error.code, "it cannot be rendered", PlacedDetail(error)}};
     }
     if (goldens) goldens->Finish();
+    result.warnings = names_.Shown(result.warnings);
+    for (Finding& finding : result.findings) finding.details = names_.Shown(finding.details);
     result.seconds = watch.Seconds();
     return result;
   }
 
   const CheckOptions& options_;
   fs::path root_;
+  FolderNames names_;
   mutable MemoryBudget memory_;
   mutable Cache cache_;
   AssetRoots roots_;

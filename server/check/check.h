@@ -13,7 +13,7 @@ struct CheckOptions {
   Selection selection;
   Recipe recipe;        // its template counts only where the selection is of models
   uint64_t memory = 0;  // in bytes, for the scenes that are checked together
-  bool update = false;
+  Update update = Update::kNone;
   std::optional<std::string> report;
 };
 

@@ -17,11 +17,12 @@ namespace rasterd {
 
 namespace fs = std::filesystem;
 
-Goldens::Goldens(const fs::path& root, const Case& entry, bool update, const ReportFolder* report,
+Goldens::Goldens(const fs::path& root, const Case& entry, Update update, const ReportFolder* report,
                  SceneResult& result)
     : root_(root),
       folder_(entry.Folder()),
       update_(update),
+      has_goldens_(!entry.goldens.empty()),
       report_(report),
       result_(result),
       left_over_(entry.goldens) {}
@@ -78,15 +79,30 @@ void Goldens::CheckOutput(const std::string& name, Bytes bytes) {
     finding.pictures =
         report_->AddPictures(result_.name + "/" + name, {{"actual", ReadSamples(actual)}}, {});
   }
-  if (update_) to_write_[name] = actual;
+  if (update_ != Update::kNone) to_write_[name] = actual;
+}
+
+void Goldens::GuardAgainstLosses(std::string_view golden_record, const Warnings& warnings) {
+  if (update_ != Update::kUnlessLost || !has_goldens_) return;
+  std::string details;
+  for (const Warning& loss : NewLosses(golden_record, warnings)) {
+    details += (details.empty() ? "" : "\n") + loss.message;
+  }
+  if (details.empty()) return;
+  update_ = Update::kNone;
+  result_.findings.push_back({FindingKind::kWarning, "--update",
+                              "the goldens are kept, since a part of the scene is lost", details});
 }
 
 void Goldens::CheckRecord(const Manifest& manifest) {
   const std::string actual = RecordText(manifest);
-  if (const std::optional<SharedBytes> golden = Read(kRecordName)) {
-    RecordChanges changes = CompareRecords(AsText(StableCopy(*golden).view), actual);
+  const std::optional<SharedBytes> file = Read(kRecordName);
+  const SharedBytes golden = file ? StableCopy(*file) : SharedBytes();
+  GuardAgainstLosses(AsText(golden.view), manifest.warnings);
+  if (file) {
+    RecordChanges changes = CompareRecords(AsText(golden.view), actual);
     result_.revision = changes.revision;
-    if (update_ && changes.revision != 0 && changes.revision != kImageRevision) {
+    if (update_ != Update::kNone && changes.revision != 0 && changes.revision != kImageRevision) {
       changes.findings.push_back({FindingKind::kRevision, kRecordName,
                                   fmt::format("it was of image revision {}", changes.revision)});
     }
@@ -120,8 +136,8 @@ void Goldens::Finish() {
                                                      : "the golden is left over: no such output"});
   }
   if (result_.findings.empty()) return;
-  result_.verdict = update_ ? Verdict::kUpdated : Verdict::kFailed;
-  if (!update_) return;
+  result_.verdict = update_ == Update::kNone ? Verdict::kFailed : Verdict::kUpdated;
+  if (update_ == Update::kNone) return;
 
   std::map<fs::path, ByteView> files;
   for (const auto& [name, bytes] : to_write_) files[root_ / folder_ / name] = bytes.view;

@@ -15,7 +15,7 @@ namespace rasterd {
 class Goldens {
  public:
   // `report` may be null.
-  Goldens(const std::filesystem::path& root, const Case& entry, bool update,
+  Goldens(const std::filesystem::path& root, const Case& entry, Update update,
           const ReportFolder* report, SceneResult& result);
 
   void CheckOutput(const std::string& name, Bytes bytes);
@@ -28,6 +28,8 @@ class Goldens {
  private:
   // Nothing, after a finding, if it cannot be read.
   std::optional<SharedBytes> Read(const std::string& name);
+  // Calls the update off if it would put a damaged picture in place of a good one.
+  void GuardAgainstLosses(std::string_view golden_record, const Warnings& warnings);
   // Moves what rasterd did not write from `left_over_` to the result's foreign files.
   void SetForeignFilesAside();
   // Returns whether the two match.
@@ -35,7 +37,8 @@ class Goldens {
 
   const std::filesystem::path& root_;
   std::string folder_;
-  bool update_;
+  Update update_;
+  bool has_goldens_;
   const ReportFolder* report_;
   SceneResult& result_;
   std::set<std::string> left_over_;

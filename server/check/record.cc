@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
+#include "core/base/lfs_pointer.h"
 #include "core/base/paths.h"
 #include "core/output/outputs.h"
 #include "proto/report/manifest_parts.h"
@@ -21,6 +23,10 @@ const Tree& MemberOf(const Tree& tree, std::string_view key) {
 }
 
 Tree ParseGolden(std::string_view text) { return Tree::parse(text, nullptr, false, true); }
+
+std::string Dump(const Tree& tree) {
+  return tree.dump(2, ' ', false, Tree::error_handler_t::replace);
+}
 
 // 0 if it is no record.
 int64_t RevisionOf(const Tree& record) {
@@ -77,7 +83,36 @@ void FindWarnings(const Tree& these, const Tree& those, const char* message,
   }
 }
 
+bool TellsOfLoss(const Warning& warning) {
+  // Any of the others may be among "more_warnings".
+  constexpr std::array<std::string_view, 12> kCodes = {
+      "bad_image",       "bad_texture",      "borrowed_file",   "image_too_large",
+      "missing_file",    "missing_material", "missing_texture", "more_warnings",
+      "nothing_in_view", "size_mismatch",    "truncated",       "unsupported_image"};
+  return std::ranges::count(kCodes, warning.code) != 0;
+}
+
 }  // namespace
+
+std::vector<Warning> NewLosses(std::string_view golden_text, const Warnings& warnings) {
+  const Tree golden = ParseGolden(golden_text);
+  const Tree& known = MemberOf(golden, "warnings");
+  // Another revision may have worded them otherwise.
+  const bool by_message = RevisionOf(golden) == kImageRevision;
+  std::multiset<std::string> accepted;
+  for (const Tree& warning : known) {
+    const Tree& key = MemberOf(warning, by_message ? "message" : "code");
+    if (key.is_string()) accepted.insert(key.get<std::string>());
+  }
+  std::vector<Warning> losses;
+  for (const Warning& warning : warnings.List()) {
+    if (!TellsOfLoss(warning)) continue;
+    // As a record keeps it, with U+FFFD for what is not UTF-8.
+    const std::string key = Tree::parse(Dump(by_message ? warning.message : warning.code));
+    if (accepted.extract(key).empty()) losses.push_back(warning);
+  }
+  return losses;
+}
 
 std::string RecordText(const Manifest& manifest) {
   Tree record = EncodingFacts(manifest);
@@ -87,7 +122,7 @@ std::string RecordText(const Manifest& manifest) {
   } else {
     record.update(ViewResults(manifest.views[0]));
   }
-  return record.dump(2, ' ', false, Tree::error_handler_t::replace) + "\n";
+  return Dump(record) + "\n";
 }
 
 std::set<std::string> WrittenWith(std::string_view record, std::set<std::string> files) {
@@ -114,9 +149,12 @@ RecordChanges CompareRecords(std::string_view golden_text, std::string_view actu
   const Tree actual = Tree::parse(actual_text);
   const int64_t revision = RevisionOf(golden);
   if (revision == 0) {
-    return {0,
-            {{FindingKind::kUnreadable, kRecordName,
-              "the golden is not UTF-8 JSON with an image_revision; look for a merge conflict"}}};
+    return {
+        0,
+        {{FindingKind::kUnreadable, kRecordName,
+          IsLfsPointer(golden_text)
+              ? LfsPointerMessage("the golden")
+              : "the golden is not UTF-8 JSON with an image_revision; look for a merge conflict"}}};
   }
 
   RecordChanges changes = {revision};

@@ -31,4 +31,7 @@ struct RecordChanges {
 // Compares values, so that a record may be reformatted or get other line ends.
 RecordChanges CompareRecords(std::string_view golden, std::string_view actual);
 
+// The warnings which say that a part of the picture was lost, and which the golden record lacks.
+std::vector<Warning> NewLosses(std::string_view golden_text, const Warnings& warnings);
+
 }  // namespace rasterd

@@ -34,6 +34,13 @@ struct Finding {
   std::map<std::string, std::string> pictures;
 };
 
+// What a run may do to the goldens.
+enum class Update {
+  kNone,
+  kUnlessLost,  // a scene keeps its goldens if it has a new warning that a part is lost
+  kAll,
+};
+
 enum class Verdict { kPassed, kFailed, kError, kUpdated };
 
 struct SceneResult {
@@ -48,11 +55,12 @@ struct SceneResult {
 };
 
 struct CheckResult {
-  std::string folder;                              // as the user named it
+  std::string folder;                              // as the user named it, or else its name
   std::vector<SceneResult> scenes;                 // sorted by name
   std::map<std::string, std::string> other_files;  // each with why it is left alone
   std::string nothing_found;                       // why there were no scenes, if so
   double seconds = 0;
+  Update update = Update::kNone;
 
   [[nodiscard]] size_t Count(Verdict verdict) const {
     return std::ranges::count(scenes, verdict, &SceneResult::verdict);

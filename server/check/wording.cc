@@ -49,6 +49,9 @@ std::string Tally(const CheckResult& result) {
 
 std::string_view Advice(const CheckResult& result) {
   if (result.Count(Verdict::kFailed) == 0 || !result.nothing_found.empty()) return "";
+  if (result.update != Update::kNone) {
+    return "Mend what the warnings name. If they are meant, add --accept-warnings.";
+  }
   return "If the changes are meant, run the same command with --update and commit the goldens.";
 }
 

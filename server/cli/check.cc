@@ -25,7 +25,11 @@ CheckOptions OptionsOf(const Arguments& arguments) {
   options.selection = {arguments.Has("scene"), arguments.All("filter"), arguments.All("exclude")};
   options.recipe = RecipeOf(arguments);
   options.memory = arguments.Has("memory") ? arguments.Mebibytes("memory") : DefaultBatchMemory();
-  options.update = arguments.Has("update");
+  if (arguments.Has("update")) {
+    options.update = arguments.Has("accept-warnings") ? Update::kAll : Update::kUnlessLost;
+  } else if (arguments.Has("accept-warnings")) {
+    throw UsageError("--accept-warnings goes with --update.");
+  }
   if (arguments.Has("report")) {
     options.report = arguments.Text("report");
     if (arguments.Text("report").empty()) throw arguments.Wrong("report", "a folder");
@@ -66,6 +70,7 @@ Command CheckCommand() {
       "  rasterd check models --scene look.json\n",
       {
           {"update", "", "Write the goldens that changed, and delete those left over"},
+          {"accept-warnings", "", "Update even a scene that has lost a file, or is blank"},
           {"report", "FOLDER", "Write index.html, junit.xml, report.json and summary.md"},
           {"filter", "GLOB", "Take only the scenes of this name or folder; repeatable"},
           {"exclude", "GLOB", "Leave out matching names or paths; repeatable"},

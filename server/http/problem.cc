@@ -39,6 +39,7 @@ constexpr std::array<RefusalRow, 14> kRefusals = {{
 }};
 
 Status StatusOf(const Error& error) {
+  if (error.code == "file_changed") return {503, "Service Unavailable"};
   if (error.code == "no_gpu_worker") return {501, "Not Implemented"};
   const auto* row = std::ranges::find(kRefusals, error.code, &RefusalRow::code);
   if (row != kRefusals.end()) return row->status;

@@ -38,7 +38,10 @@ SubmissionSource::SubmissionSource(const RenderResources& resources, const Submi
       submission_(submission),
       roots_(DiskSource::Reader::kClient, "", resources.roots.Current(),
              [this](const Lookup& lookup, const std::optional<Answer>& answer) {
-               lookups_.try_emplace(lookup, StampOf(lookup, answer));
+               const std::string stamp = StampOf(lookup, answer);
+               // Else the result would be kept for a state of the roots that it does not show.
+               if (lookups_.try_emplace(lookup, stamp).first->second != stamp)
+                 throw FileChanged(lookup.name);
              }) {
   for (const auto& [path, bytes] : submission.files) {
     uploads_by_base_name_.emplace(LowerCase(BaseNameOf(path)), path);

@@ -124,7 +124,12 @@ class Batch {
     const auto known = journal_.Records().find(model);
     if (known == journal_.Records().end()) return false;
     Record record = known->second;
-    const Thumbnailer::Freshness freshness = thumbnailer_.Check(record);
+    auto freshness = Thumbnailer::Freshness::kStale;
+    try {
+      freshness = thumbnailer_.Check(record);
+    } catch (const Error&) {
+      return false;  // making it again tells the cause, and spares the other models
+    }
     if (freshness == Thumbnailer::Freshness::kFreshWithNewStamps) journal_.Put(std::move(record));
     return freshness != Thumbnailer::Freshness::kStale;
   }

@@ -15,8 +15,10 @@ namespace rasterd {
 
 // A lookup, and what it gave. Both hashes are 0 if it gave nothing.
 struct Dependency {
-  Lookup lookup;
-  uint64_t stamp = 0;  // of the file's size and times: while it holds, the content is not read
+  Lookup lookup;  // its paths have the marks of FolderNames
+  // Of the file's size and times: while it holds, the content is not read. If those cannot vouch
+  // for the content, it equals `content`.
+  uint64_t stamp = 0;
   uint64_t content = 0;
 };
 

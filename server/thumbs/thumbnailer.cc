@@ -13,6 +13,7 @@
 #include "host/files/disk_source.h"
 #include "host/files/errors.h"
 #include "host/files/read_file.h"
+#include "host/files/settle.h"
 #include "host/files/tree.h"
 #include "proto/render.h"
 #include "server/system/staged_files.h"
@@ -32,6 +33,15 @@ uint64_t StampOf(const Answer& answer) {
                                         status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
                                         status.st_ctim.tv_nsec};
   return XXH3_64bits(facts.data(), sizeof facts);
+}
+
+Dependency DependencyOf(Lookup lookup, const std::optional<Answer>& answer) {
+  if (!answer) return {std::move(lookup)};
+  const SharedBytes bytes = answer->read();
+  const std::shared_ptr<const MappedFile> file = FileUnder(bytes);
+  const bool settled = file && Settle(*file);
+  const uint64_t content = Hash(bytes.view);
+  return {std::move(lookup), settled ? StampOf(*answer) : content, content};
 }
 
 uint64_t HashOf(const Recipe& recipe) {
@@ -68,9 +78,12 @@ Thumbnailer::Thumbnailer(Recipe recipe, fs::path library, fs::path output, uint6
       request_(Request::FromTemplate(recipe_.scene, kModelName, recipe_.settings)),
       outputs_(request_.OutputNames()),
       roots_(OpenAssetRoots(recipe_.asset_roots)),
+      names_(library_, recipe_.asset_roots),
       recipe_hash_(HashOf(recipe_)),
       cache_(cache_size) {
-  roots_.insert(roots_.begin(), std::make_shared<TreeIndex>("", TreeIndex::Extent::kWhole));
+  roots_.insert(roots_.begin(), std::make_shared<TreeIndex>("", TreeIndex::Extent::kLibrary));
+  names_.Add(output_, "<output>/");
+  if (!recipe_.scene.empty()) names_.Add(recipe_.scene_folder, "<template>/");
 }
 
 std::string Thumbnailer::FileOf(const std::string& model, const std::string& output) const {
@@ -93,11 +106,12 @@ bool Thumbnailer::MayChange(const std::string& file) const {
 
 Record Thumbnailer::Make(const std::string& model) const {
   std::vector<Dependency> dependencies;
-  DiskSource source(DiskSource::Reader::kOwner, recipe_.scene_folder, roots_,
-                    [&](const Lookup& lookup, const std::optional<Answer>& answer) {
-                      dependencies.push_back({lookup, answer ? StampOf(*answer) : 0,
-                                              answer ? Hash(answer->read().view) : 0});
-                    });
+  DiskSource source(
+      DiskSource::Reader::kOwner, recipe_.scene_folder, roots_,
+      [&](const Lookup& lookup, const std::optional<Answer>& answer) {
+        dependencies.push_back(DependencyOf(
+            {lookup.kind, names_.Marked(lookup.folder), names_.Marked(lookup.name)}, answer));
+      });
   source.Bind(kModelName, model);
 
   Record record = {model};
@@ -122,10 +136,10 @@ Record Thumbnailer::Make(const std::string& model) const {
     RefuseBlank(manifest);
     staged.Commit();
     record.triangles = manifest.views.front().stats.triangles;
-    record.warnings = manifest.warnings.List();
+    record.warnings = names_.Shown(manifest.warnings).List();
   } catch (const std::exception&) {
     const Error error = CurrentError();
-    record = Record::Failure(model, error);
+    record = Record::Failure(model, {error.kind, error.code, names_.Shown(error.what())});
     repeatable = !writing && error.kind == ErrorKind::kInvalid;
   }
   record.dependencies = std::move(dependencies);
@@ -150,12 +164,14 @@ Thumbnailer::Freshness Thumbnailer::Check(Record& record) const {
   source.Bind(kModelName, record.model);
   Freshness freshness = Freshness::kFresh;
   for (Dependency& dependency : record.dependencies) {
-    const std::optional<Answer> answer = source.Find(dependency.lookup);
-    const uint64_t stamp = answer ? StampOf(*answer) : 0;
-    if (stamp == dependency.stamp) continue;
-    if (!answer || Hash(answer->read().view) != dependency.content) return Freshness::kStale;
-    dependency.stamp = stamp;
-    freshness = Freshness::kFreshWithNewStamps;
+    const Lookup& lookup = dependency.lookup;
+    const std::optional<Answer> answer =
+        source.Find({lookup.kind, names_.Unmarked(lookup.folder), names_.Unmarked(lookup.name)});
+    if ((answer ? StampOf(*answer) : 0) == dependency.stamp) continue;
+    const Dependency now = DependencyOf(lookup, answer);
+    if (now.content != dependency.content) return Freshness::kStale;
+    if (now.stamp != dependency.stamp) freshness = Freshness::kFreshWithNewStamps;
+    dependency.stamp = now.stamp;
   }
   return freshness;
 }

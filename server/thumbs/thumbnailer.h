@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/cache/cache.h"
+#include "host/files/folder_names.h"
 #include "host/files/reach.h"
 #include "host/files/recipe.h"
 #include "proto/request.h"
@@ -48,6 +49,7 @@ class Thumbnailer {
   Request request_;
   std::vector<std::string> outputs_;
   AssetRoots roots_;
+  FolderNames names_;
   uint64_t recipe_hash_;
   mutable Cache cache_;  // of the template's own files; each worker has a copy
 };

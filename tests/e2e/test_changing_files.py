@@ -1,14 +1,20 @@
 """Files that change while they are read, or in ways that their times do not show."""
 import contextlib
 import json
+import mmap
 import os
+import select
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
-from support import (CUBE, PATIENCE, TRIANGLE_OBJ, UNLIT, ProgramTest, files_in, wait_until,
-                     write_terrain_stl)
+from support import (BLUE, CUBE, GREEN, PATIENCE, RED, TRIANGLE_OBJ, UNLIT, ProgramTest, Service,
+                     answer_on, centre, files_in, quad_obj, wait_until, write_terrain_stl)
+
+RENDER = "/v1/render?size=32&pipeline.shading=unlit"
+QUIET_SECONDS = 2.2  # after which rasterd takes a file's times for a sign of its content
 
 
 def family(process):
@@ -113,3 +119,95 @@ class WhileRead(ProgramTest):
         small, big = report["models"]
         self.assertEqual((status, small["status"], big["status"]), (1, "unchanged", "failed"))
         self.assertIn("big.stl", big["error"]["detail"])
+
+    def test_the_service_fails_that_request_alone(self):
+        service = Service(self, "--asset-root", "lib", "--threads", "1")
+        scene = {"objects": [{"model": "big.stl"}]}
+        pid = service.process.pid
+
+        def has_it_open():
+            with contextlib.suppress(FileNotFoundError):
+                return any(link.readlink() == self.model
+                           for link in Path(f"/proc/{pid}/fd").iterdir())
+
+        whole = self.model.read_bytes()
+        picture = self.rasterd("render", self.model, "-o", "-", *UNLIT).stdout
+        for attempt in range(50):
+            # Another title makes it a model that the cache does not know.
+            self.model.write_bytes(bytes([attempt]) + whole[1:])
+            connection = service.send(RENDER, scene)
+            while not has_it_open() and not select.select([connection.sock], [], [], 0)[0]:
+                pass
+            os.truncate(self.model, 1001)
+            response = answer_on(connection)
+            if response.status == 503:
+                break
+            # The change came after the reading, or before it.
+            self.assertTrue(response.data == picture or b"truncated" in response.data)
+        self.assertIn("big.stl changed", json.loads(response.data)["detail"])
+        self.model.write_bytes(whole)
+        self.assertEqual(service.ask(RENDER, scene).data, picture)
+
+
+def paint(colour):
+    return b"newmtl paint\nKd %d %d %d\n" % tuple(channel // 255 for channel in colour)
+
+
+class Unnoticed(ProgramTest):
+    """One library is on the usual file system, and one in memory, where a mapping sets no times."""
+
+    def setUp(self):
+        super().setUp()
+        in_memory = self.enterContext(tempfile.TemporaryDirectory(dir="/dev/shm"))
+        self.libraries = [self.folder / "lib", Path(in_memory)]
+        self.mappings = []
+        for library in self.libraries:
+            self.write(library / "quad.obj", quad_obj())
+            with self.write(library / "quad.mtl", paint(BLUE)).open("r+b") as file:
+                self.mappings.append(self.enterContext(mmap.mmap(file.fileno(), 0)))
+
+    def follows_every_change(self, colour_in):
+        def store(library, mapping, colour):
+            mapping[:] = paint(colour)
+
+        def put_times_back(library, mapping, colour):
+            before = (library / "quad.mtl").stat()
+            with (library / "quad.mtl").open("r+b") as file:
+                file.write(paint(colour))
+            os.utime(library / "quad.mtl", ns=(before.st_atime_ns, before.st_mtime_ns))
+
+        # Only the first store to a page sets the times.
+        for change, colour, pause in ((store, RED, 0), (store, GREEN, QUIET_SECONDS),
+                                      (store, BLUE, 0), (store, RED, 0),
+                                      (put_times_back, GREEN, 0), (put_times_back, BLUE, 0)):
+            for library, mapping in zip(self.libraries, self.mappings):
+                change(library, mapping, colour)
+            time.sleep(pause)
+            for library in self.libraries:
+                self.assertEqual(colour_in(library), colour, (library, change.__name__))
+
+    def test_the_services_caches_and_tags_follow_the_content(self):
+        services = {library: Service(self, "--asset-root", library) for library in self.libraries}
+        scene = {"objects": [{"model": "quad.obj"}]}
+        known = {library: {} for library in self.libraries}
+
+        def colour_in(library):
+            response = services[library].ask(RENDER, scene, known[library])
+            self.assertEqual(response.status, 200)
+            known[library] = {"If-None-Match": response.headers["ETag"]}
+            self.assertEqual(services[library].ask(RENDER, scene, known[library]).status, 304)
+            return centre(response.data)
+        self.follows_every_change(colour_in)
+
+        for library in self.libraries:
+            restarted = Service(self, "--asset-root", library)
+            self.assertEqual(restarted.ask(RENDER, scene, known[library]).status, 304)
+
+    def test_the_records_of_thumbs_follow_the_content(self):
+        def colour_in(library):
+            output = f"out-{library.name}"
+            for status in ("rendered", "unchanged"):
+                report = self.json("thumbs", library, "-o", output, *UNLIT)
+                self.assertEqual(report["models"][0]["status"], status)
+            return centre(self.read(f"{output}/quad.obj.png"))
+        self.follows_every_change(colour_in)

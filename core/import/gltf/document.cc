@@ -99,13 +99,9 @@ const SharedBytes& Document::BufferAt(const Field& index) {
     if (!uri && !binary_chunk_) uri.Fail("is missing");
     if (!uri) return *binary_chunk_;
     if (std::optional<SharedBytes> data = DataOfUri(uri.Text())) return *data;
-    const std::string name = FileNameOf(uri.Text());
-    const std::optional<SideFile> file = side_files_.Find(name);
-    if (!file) {
-      throw Error(ErrorKind::kInvalid, "missing_file", side_files_.MissingMessage("buffer", name));
-    }
-    loaded_bytes_ += file->bytes.view.size();
-    return file->bytes;
+    const SideFile file = side_files_.Require("buffer", FileNameOf(uri.Text()));
+    loaded_bytes_ += file.bytes.view.size();
+    return file.bytes;
   });
 }
 

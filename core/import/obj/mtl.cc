@@ -22,13 +22,13 @@ void MtlLibrary::Load(std::string_view names) {
   }
   if (!found) missing = {Unquote(names)};
   for (const std::string_view name : missing) {
-    warnings_.Add({"missing_file", side_files_.MissingMessage("material library", name)});
+    warnings_.Add(side_files_.Missing("material library", name));
     incomplete_ = true;
   }
 }
 
 bool MtlLibrary::LoadFile(std::string_view name) {
-  std::optional<SideFile> file = side_files_.Find(name);
+  std::optional<SideFile> file = side_files_.FindContent(name);
   if (!file) return false;
   const auto [entry, added] = files_.try_emplace(file->path, file->bytes);
   if (!added) return true;

@@ -87,11 +87,8 @@ class Reader {
   }
 
   ModelPart& OpenPart(std::string_view path) {
-    const std::optional<SideFile> file = files_.Find(path);
-    if (!file) {
-      throw Error(ErrorKind::kInvalid, "missing_file", files_.MissingMessage("model part", path));
-    }
-    return parts_.try_emplace(file->path, *file, files_).first->second;
+    const SideFile file = files_.Require("model part", path);
+    return parts_.try_emplace(file.path, file, files_).first->second;
   }
 
   // `reference` is a build item or a component, in `from`.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/lfs_pointer.h"
 #include "core/base/paths.h"
 #include "core/base/stopping.h"
 #include "core/base/text.h"
@@ -40,7 +41,9 @@ Archive::Archive(SharedBytes bytes) : bytes_(std::move(bytes)) { AddEntries(byte
 
 void Archive::AddNested(const std::string& path) {
   // The entry keeps the unpacked bytes.
-  AddEntries(Open(path).value_or(SharedBytes()).view, path + "/");
+  const ByteView bytes = Open(path).value_or(SharedBytes()).view;
+  RefuseLfsPointer(AsText(bytes), Quote(path));
+  AddEntries(bytes, path + "/");
 }
 
 void Archive::AddEntries(ByteView bytes, const std::string& folder) {
