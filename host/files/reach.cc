@@ -35,11 +35,10 @@ TreeIndex::TreeIndex(std::string folder, Extent extent)
       is_above_models_(extent == Extent::kSiblingImages &&
                        BaseNameOf(RealPath(folder_.substr(0, folder_.rfind("../")))) == "models") {}
 
-// A KMZ unpacks into models/ and images/. Anywhere else, a folder of that name may hold
-// photographs.
+// A KMZ unpacks into models/, and images/ or files/. Anywhere else, those may hold anything.
 bool TreeIndex::IsForTextures(std::string_view subfolder) const {
-  return IsTextureFolder(subfolder) ||
-         (is_above_models_ && subfolder == "images" && !IsHomeFolder(real_folder_));
+  const bool is_of_kmz = is_above_models_ && (subfolder == "images" || subfolder == "files");
+  return IsTextureFolder(subfolder) || (is_of_kmz && !IsHomeFolder(real_folder_));
 }
 
 bool TreeIndex::Holds(std::string_view real_path) const {

@@ -41,12 +41,12 @@ class TreeIndex {
   std::string folder_;
   std::string real_folder_;
   Extent extent_;
-  bool is_above_models_;
+  bool is_above_models_;  // of siblings: the model's own folder is named "models"
   mutable std::mutex mutex_;
   mutable std::optional<Paths> paths_by_name_;
 };
 
-// Trees that every model may read: --asset-root, and the library of a batch.
+// Trees that any model may read: --asset-root, and the library of a batch.
 using AssetRoots = std::vector<std::shared_ptr<const TreeIndex>>;
 
 // Throws an Error if one is no folder.

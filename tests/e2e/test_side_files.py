@@ -64,7 +64,7 @@ class Reach(ProgramTest):
 
     def test_texture_folders_beside_it_are_reached(self):
         for i, folder in enumerate(("Textures", "maps", "materials", "sourceimages", "tex",
-                                    "chair_textures_4K", "images")):
+                                    "chair_textures_4K", "images", "files")):
             texture = self.write(f"kit/{folder}/{i}.png", png(GREEN))
             for name in (f"../{folder}/{i}.png", f"C:/art/{i}.png", texture):
                 with self.subTest(name):
