@@ -22,7 +22,8 @@
 namespace rasterd {
 namespace {
 
-// The hashes of settled files, by their status. Forgetting one costs only time.
+// The files that were seen, by their status, with the hashes of the settled ones. Forgetting one
+// costs only time.
 class KnownHashes {
  public:
   // It is never destroyed, as threads may outlast `main`.
@@ -31,10 +32,15 @@ class KnownHashes {
     return *kAll;
   }
 
-  std::optional<uint64_t> Find(const std::string& status) {
+  struct Entry {
+    bool was_seen = false;
+    std::optional<uint64_t> hash;
+  };
+
+  Entry Find(const std::string& status) {
     const std::lock_guard lock(mutex_);
     const auto found = hashes_.find(status);
-    return found != hashes_.end() ? std::optional(found->second) : std::nullopt;
+    return found != hashes_.end() ? Entry{true, found->second} : Entry{};
   }
 
   void Set(const std::string& status, std::optional<uint64_t> hash) {
@@ -42,13 +48,12 @@ class KnownHashes {
     const WorkScope uncounted({});
     const std::lock_guard lock(mutex_);
     if (hashes_.size() == kMost) hashes_.clear();
-    hashes_.erase(status);
-    if (hash) hashes_.emplace(status, *hash);
+    hashes_[status] = hash;
   }
 
  private:
   std::mutex mutex_;
-  std::unordered_map<std::string, uint64_t> hashes_;
+  std::unordered_map<std::string, std::optional<uint64_t>> hashes_;
 };
 
 struct OpenFile {
@@ -103,12 +108,18 @@ struct OpenFile {
   struct stat status = {};
 };
 
-uint64_t HashOf(const OpenFile& file) {
-  if (const auto known = KnownHashes::All().Find(file.StatusText())) return *known;
+uint64_t LearnHash(const OpenFile& file, std::span<uint8_t> copy) {
   const bool settled = Settle(file.descriptor.Number(), file.status);
-  const uint64_t hash = file.ReadAndHash({});
-  if (settled) KnownHashes::All().Set(file.StatusText(), hash);
+  const uint64_t hash = file.ReadAndHash(copy);
+  KnownHashes::All().Set(file.StatusText(), settled ? std::optional(hash) : std::nullopt);
   return hash;
+}
+
+SharedBytes CopyWithHash(const OpenFile& file, uint64_t hash) {
+  Bytes bytes(file.status.st_size);
+  if (file.ReadAndHash(bytes) == hash) return SharedBytes::Own(std::move(bytes));
+  KnownHashes::All().Set(file.StatusText(), std::nullopt);
+  throw FileChanged(file.name);
 }
 
 }  // namespace
@@ -117,14 +128,16 @@ Answer StampedFile(Descriptor file, const std::string& name) {
   const auto open = std::make_shared<OpenFile>(OpenFile{std::move(file), name});
   if (fstat(open->descriptor.Number(), &open->status) != 0) throw FileError("read", name);
   CheckLimit(open->status.st_size, kModelFileBytes);
-  const uint64_t hash = HashOf(*open);
-  const auto read = [open, hash] {
-    Bytes bytes(open->status.st_size);
-    if (open->ReadAndHash(bytes) == hash) return SharedBytes::Own(std::move(bytes));
-    KnownHashes::All().Set(open->StatusText(), std::nullopt);
-    throw FileChanged(open->name);
-  };
-  return {read, fmt::format("{} {:016x}", open->StatusText(), hash), open->status};
+
+  const KnownHashes::Entry known = KnownHashes::All().Find(open->StatusText());
+  // A new file is about to be loaded, so one pass serves for both.
+  Bytes copy(known.was_seen ? 0 : open->status.st_size);
+  const uint64_t hash = known.hash ? *known.hash : LearnHash(*open, copy);
+  Answer answer = known.was_seen ? Answer{[open, hash] { return CopyWithHash(*open, hash); }}
+                                 : Answer::Of(SharedBytes::Own(std::move(copy)));
+  answer.stamp = fmt::format("{} {:016x}", open->StatusText(), hash);
+  answer.status = open->status;
+  return answer;
 }
 
 }  // namespace rasterd

@@ -144,6 +144,7 @@ class WhileRead(ProgramTest):
                 break
             # The change came after the reading, or before it.
             self.assertTrue(response.data == picture or b"truncated" in response.data)
+        self.assertEqual(response.status, 503)
         self.assertIn("big.stl changed", json.loads(response.data)["detail"])
         self.model.write_bytes(whole)
         self.assertEqual(service.ask(RENDER, scene).data, picture)

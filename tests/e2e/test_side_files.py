@@ -98,6 +98,28 @@ class Reach(ProgramTest):
             self.refused("render", model, "--strict", saying="--asset-root", env=self.environment)
 
 
+class Roots(ProgramTest):
+    def test_two_roots_may_have_a_texture_at_the_same_path(self):
+        colours = {"one": RED, "two": GREEN}
+        for root, colour in colours.items():
+            self.write(f"{root}/textures/diffuse.png", png(colour))
+            self.write(f"{root}/quad.mtl", quad_mtl("textures/diffuse.png"))
+            self.write(f"{root}/{root}.obj", quad_obj())
+        service = Service(self, "--asset-root", "one", "--asset-root", "two")
+        for root, colour in colours.items():
+            response = service.ask(RENDER + "&strict=true", {"objects": [{"model": f"{root}.obj"}]})
+            self.assertEqual(centre(response.data), colour)
+
+    def test_a_tag_does_not_outlive_a_file_that_came_while_the_service_was_down(self):
+        self.write("root/quad.mtl", quad_mtl("paint.png"))
+        body, headers = form(("file", "quad.obj", quad_obj()))
+        before = Service(self, "--asset-root", "root").ask(RENDER, body, headers)
+        self.write("root/paint.png", png(GREEN))
+        headers["If-None-Match"] = before.headers["ETag"]
+        after = Service(self, "--asset-root", "root").ask(RENDER, body, headers)
+        self.assertEqual(centre(after.data), GREEN)
+
+
 class Updates(ProgramTest):
     def setUp(self):
         super().setUp()
