@@ -219,8 +219,9 @@ class Damage(ServiceTest):
         shutil.rmtree(service.data / f"store/{batch}-0")
         (service.data / f"store/{batch}-1" / hashlib.sha256(b"color.png").hexdigest()).unlink()
         archive = zipfile.ZipFile(io.BytesIO(service.get(f"/v1/batches/{batch}/outputs.zip").data))
-        self.assertEqual(archive.namelist(), ["0/manifest.json", "0/error.json", "1/manifest.json",
-                                              "1/error.json", "2/manifest.json", "2/color.png"])
+        self.assertEqual(archive.namelist(),
+                         ["0/error.json", "1/manifest.json", "1/error.json", "2/manifest.json",
+                          "2/color.png"])
         self.assertIn(b"results_lost", archive.read("0/error.json"))
         for path in ("0", "0/outputs/color.png", "1/outputs/color.png", "0/outputs.zip",
                      "1/outputs.zip"):
