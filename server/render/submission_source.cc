@@ -6,6 +6,7 @@
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/base/uri.h"
 #include "core/import/side_files.h"
 #include "host/memory/borrow.h"
 #include "server/render/asset_names.h"
@@ -38,7 +39,10 @@ SubmissionSource::SubmissionSource(const RenderResources& resources, const Submi
       submission_(submission),
       roots_(DiskSource::Reader::kClient, "", resources.roots.Current(),
              [this](const Lookup& lookup, const std::optional<Answer>& answer) {
-               lookups_.try_emplace(lookup, StampOf(lookup, answer));
+               const std::string stamp = StampOf(lookup, answer);
+               // Else the result would be kept for a state of the roots that it does not show.
+               if (lookups_.try_emplace(lookup, stamp).first->second != stamp)
+                 throw FileChanged(lookup.name);
              }) {
   for (const auto& [path, bytes] : submission.files) {
     uploads_by_base_name_.emplace(LowerCase(BaseNameOf(path)), path);
@@ -46,7 +50,10 @@ SubmissionSource::SubmissionSource(const RenderResources& resources, const Submi
 }
 
 bool SubmissionSource::IsUploaded(std::string_view path) const {
-  return uploads_by_base_name_.contains(LowerCase(BaseNameOf(NormalPath(path))));
+  const auto has = [this](std::string_view spelling) {
+    return uploads_by_base_name_.contains(LowerCase(BaseNameOf(NormalPath(spelling))));
+  };
+  return has(path) || (path.find('%') != std::string_view::npos && has(PercentDecode(path)));
 }
 
 void SubmissionSource::CheckAsset(const std::string& id, Scrutiny scrutiny) const {

@@ -88,8 +88,9 @@ class AnyStore:
         output = job + "/outputs/color.png"
         tag = service.get(output + "?wait=100").headers["ETag"]
         for _ in self.damages(result_file(job, "color.png")):
-            for headers in ({}, {"If-None-Match": tag}):
-                problem = service.get(output, headers=headers, status=410).json
+            for path, headers in ((output, {}), (output, {"If-None-Match": tag}),
+                                  (job + "/outputs.zip", {})):
+                problem = service.get(path, headers=headers, status=410).json
                 self.assert_names_damage(problem, "results_lost")
         for _ in self.damages(result_file(job, "manifest.json")):
             for path in (job, job + "/outputs/manifest.json"):
