@@ -25,6 +25,8 @@ class FileSource {
   }
   // Whether a file that Open gives belongs with the model, and not to a wider library.
   [[nodiscard]] virtual bool IsModelsOwn(const std::string& /*path*/) const { return true; }
+  // Whether Open gives a namesake from a wider library for this path, as the model lies in none.
+  [[nodiscard]] virtual bool IsStandIn(const std::string& /*path*/) const { return false; }
   // Whether a file is there that Open may not give. False wherever that is a secret.
   [[nodiscard]] virtual bool IsOutOfReach(const std::string& /*path*/) const { return false; }
   // Ends the message about a missing file, such as with how to widen the bounds.

@@ -48,7 +48,10 @@ std::optional<SideFile> SideFiles::FindAsWritten(std::string_view reference,
   const std::string folder(FolderOf(referrer.empty() ? model_.path : referrer));
   const std::string wanted =
       NormalPath(reference.starts_with('/') ? reference : folder + std::string(reference));
-  if (auto file = Open(wanted)) return file;
+  if (auto file = Open(wanted)) {
+    if (model_.files.IsStandIn(wanted)) WarnOfBorrowing(reference, "An asset root's " + wanted);
+    return file;
+  }
   if (model_.files.IsOutOfReach(wanted)) out_of_reach_.emplace(reference);
 
   const std::string lower_wanted = LowerCase(wanted);
@@ -61,13 +64,18 @@ std::optional<SideFile> SideFiles::FindAsWritten(std::string_view reference,
   const auto best = std::ranges::max_element(namesakes, {}, likeness);
   if (std::ranges::count(namesakes, likeness(*best), likeness) > 1) return std::nullopt;
   std::optional<SideFile> file = Open(*best);
-  if (file && LowerCase(*best) != lower_wanted && !model_.files.IsModelsOwn(*best)) {
-    warnings_.Add({"borrowed_file",
-                   fmt::format("{} names \"{}\", which is not there. {} has that name and is used, "
-                               "but it lies outside the model's folder and may be another model's.",
-                               BaseNameOf(model_.path), reference, *best)});
+  if (file && (LowerCase(*best) == lower_wanted ? model_.files.IsStandIn(*best)
+                                                : !model_.files.IsModelsOwn(*best))) {
+    WarnOfBorrowing(reference, *best);
   }
   return file;
+}
+
+void SideFiles::WarnOfBorrowing(std::string_view reference, std::string_view path) {
+  warnings_.Add({"borrowed_file",
+                 fmt::format("{} names \"{}\", which is not there. {} has that name and is used, "
+                             "but it lies outside the model's folder and may be another model's.",
+                             BaseNameOf(model_.path), reference, path)});
 }
 
 std::optional<SideFile> SideFiles::FindContent(std::string_view reference,

@@ -49,6 +49,7 @@ class SideFiles {
   [[nodiscard]] std::optional<SideFile> Open(const std::string& path) const;
   // The paths with the base name of `path`, in any letter case.
   const std::vector<std::string>& Namesakes(std::string_view path);
+  void WarnOfBorrowing(std::string_view reference, std::string_view path);
   std::optional<SideFile> FindAsWritten(std::string_view reference, std::string_view referrer);
 
   const ModelFile& model_;

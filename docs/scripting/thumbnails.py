@@ -35,16 +35,33 @@ def call(path: str, body: bytes | None = None) -> bytes:
             time.sleep(int(error.headers["Retry-After"]))
 
 
+def is_home(folder: Path) -> bool:
+    usual = ("Desktop", "Documents", "Downloads", "Pictures")
+    return folder == Path.home().resolve() or sum((folder / each).is_dir() for each in usual) > 1
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Those in its tree that are not hidden, nor in a home folder's personal folders."""
+    files = []
+    for path in folder.glob("[!.]*"):
+        if path.is_file():
+            files.append(path)
+        elif not path.is_symlink() and (TEXTURE_FOLDER.fullmatch(path.name) or not is_home(folder)):
+            files += files_in(path)
+    return files
+
+
 @functools.cache
 def files_near(folder: Path) -> dict[str, list[Path]]:
     """Those in the folder's tree and in texture folders beside it, by their names in lower case."""
-    beside = [tree for tree in folder.parent.glob("*") if TEXTURE_FOLDER.fullmatch(tree.name)]
+    of_kmz = ("files", "images") if folder.name == "models" and not is_home(folder.parent) else ()
+    beside = [tree for tree in folder.parent.glob("*")
+              if TEXTURE_FOLDER.fullmatch(tree.name) or tree.name in of_kmz]
+    paths = {path for tree in (folder, *beside) for path in files_in(tree)}
     files: dict[str, list[Path]] = {}
-    for tree in {folder, *beside}:
-        # A model that lies in the home folder does not open all of it.
-        for path in tree.glob("*" if tree == Path.home().resolve() else "**/*"):
-            if path.is_file() and path.resolve().is_relative_to(tree):
-                files.setdefault(path.name.lower(), []).append(path)
+    for path in paths:
+        if path.resolve() in paths:  # so that no link leads out
+            files.setdefault(path.name.lower(), []).append(path)
     return files
 
 

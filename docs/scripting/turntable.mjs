@@ -1,12 +1,12 @@
 // Renders four views of the model named on the command line as a job: 000-color.png and so on.
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, realpath, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import process from "node:process";
 
 const url = process.env.URL ?? "http://localhost:8080";
 const headers = { Authorization: `Bearer ${process.env.TOKEN ?? ""}` };
-const model = resolve(process.argv[2]);
+const model = join(await realpath(dirname(process.argv[2])), basename(process.argv[2]));
 const top = dirname(dirname(model));
 const sideFile = /\.(mtl|bin|png|jpe?g|webp|tga|bmp|gif|tiff?|psd|dds|ktx2)/gi;
 const textureFolder = /^(tex|.*textur.*|maps?|bitmaps|mat(erial)?s?|sourceimages|.*\.fbm)$/i;
@@ -22,26 +22,40 @@ async function call(path, body) {
   return answer;
 }
 
+/** @param {string} folder */
+async function isHome(folder) {
+  const names = await readdir(folder).catch(() => []);
+  const usual = names.filter((name) => /^(Desktop|Documents|Downloads|Pictures)$/.test(name));
+  return usual.length > 1 || folder === (await realpath(homedir()).catch(() => ""));
+}
+
 /**
  * @param {string} folder
- * @returns {Promise<string[]>} the files in its tree, without following links
+ * @returns {Promise<string[]>} what in its tree is not hidden, nor a home folder's personal folder
  */
 async function filesIn(folder) {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
-  const lists = entries.map((entry) => {
+  const home = await isHome(folder);
+  const lists = entries.filter(({ name }) => !name.startsWith(".")).map((entry) => {
     const path = join(folder, entry.name);
-    // A model that lies in the home folder does not open all of it.
-    return entry.isDirectory() && folder !== homedir() ? filesIn(path) : entry.isFile() ? [path] : [];
+    if (!entry.isDirectory()) return [path];
+    return home && !textureFolder.test(entry.name) ? [] : filesIn(path);
   });
   return (await Promise.all(lists)).flat();
 }
 
 /** The files in the model's folder tree, and in texture folders beside it. */
 async function filesNear() {
+  const isKmz = basename(dirname(model)) === "models" && !(await isHome(top));
   const beside = (await readdir(top, { withFileTypes: true }).catch(() => []))
-    .filter((entry) => entry.isDirectory() && textureFolder.test(entry.name))
-    .map((entry) => join(top, entry.name));
-  return (await Promise.all([dirname(model), ...beside].map(filesIn))).flat();
+    .filter((entry) => entry.isDirectory())
+    .filter(({ name }) => textureFolder.test(name) || (isKmz && /^(files|images)$/.test(name)))
+    .map(({ name }) => join(top, name));
+  const paths = (await Promise.all([dirname(model), ...beside].map(filesIn))).flat();
+  // So that no link leads out.
+  const targets = await Promise.all(paths.map((path) => realpath(path).catch(() => "")));
+  const known = new Set(paths);
+  return paths.filter((_, index) => known.has(targets[index]));
 }
 
 /**

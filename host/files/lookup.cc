@@ -14,7 +14,7 @@ class ModelFiles : public FileSource {
  public:
   ModelFiles(const LookupSource& source, const NamedFile& model, LookupFilter filter)
       : source_(source),
-        model_{.folder = model.folder, .base = model.base},
+        model_{.folder = model.folder, .base = model.base, .is_uploaded = model.is_uploaded},
         filter_(std::move(filter)) {}
 
   [[nodiscard]] std::optional<SharedBytes> Open(const std::string& path) const override {
@@ -33,6 +33,10 @@ class ModelFiles : public FileSource {
   [[nodiscard]] bool IsModelsOwn(const std::string& path) const override {
     const std::optional<Answer> answer = Ask(Lookup::Kind::kSideFile, path);
     return answer && answer->is_models_own;
+  }
+
+  [[nodiscard]] bool IsStandIn(const std::string& path) const override {
+    return model_.is_uploaded && !path.starts_with('/') && !IsModelsOwn(path);
   }
 
   [[nodiscard]] bool IsOutOfReach(const std::string& path) const override {

@@ -47,6 +47,7 @@ struct NamedFile {
   std::string path;    // as SourceFile::path
   std::string folder;  // these two are for the lookups of its side files
   std::string base;
+  bool is_uploaded = false;
 
   [[nodiscard]] Lookup Beside(Lookup::Kind kind, std::string name) const {
     return {kind, folder, std::move(name), base};

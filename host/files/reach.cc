@@ -122,21 +122,33 @@ size_t RootOf(const AssetRoots& roots, std::string_view real_path) {
 }
 
 LiveRoots::LiveRoots(const std::vector<std::string>& folders) {
-  for (const auto& root : OpenAssetRoots(folders)) real_folders_.push_back(root->RealFolder());
+  const AssetRoots roots = OpenAssetRoots(folders);
+  for (size_t i = 0; i < roots.size(); ++i) {
+    const fs::path given = fs::absolute(folders[i]) / "";
+    const bool is_linked = given.lexically_normal() != fs::path(roots[i]->RealFolder()) / "";
+    folders_.push_back({is_linked ? given.native() : roots[i]->RealFolder(), is_linked});
+  }
 }
 
 AssetRoots LiveRoots::Current() const {
-  const std::lock_guard lock(mutex_);
-  if (const auto now = std::chrono::steady_clock::now(); now >= expiry_) {
-    AssetRoots renewed;
-    for (const std::string& folder : real_folders_) {
-      auto root = std::make_shared<TreeIndex>(folder + "/", TreeIndex::Extent::kWhole);
-      // One that is gone, or has become a link to somewhere else, holds nothing for now.
-      if (root->RealFolder() == folder) renewed.push_back(std::move(root));
-    }
-    roots_ = std::move(renewed);
-    expiry_ = now + std::chrono::seconds(roots_.size() == real_folders_.size() ? 10 : 0);
+  std::vector<std::string> real_folders;
+  for (const auto& [path, is_linked] : folders_) {
+    std::string real = is_linked ? RealPath(path) : path;
+    if (!real.empty()) real_folders.push_back(std::move(real));
   }
+  const std::lock_guard lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  if (now < expiry_ && std::ranges::equal(roots_, real_folders, {}, &TreeIndex::RealFolder)) {
+    return roots_;
+  }
+  AssetRoots renewed;
+  for (const std::string& folder : real_folders) {
+    auto root = std::make_shared<TreeIndex>(folder + "/", TreeIndex::Extent::kWhole);
+    // One that is gone, or has become a link to somewhere else, holds nothing for now.
+    if (root->RealFolder() == folder) renewed.push_back(std::move(root));
+  }
+  roots_ = std::move(renewed);
+  expiry_ = now + std::chrono::seconds(10);
   return roots_;
 }
 

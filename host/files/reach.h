@@ -61,12 +61,17 @@ class LiveRoots {
   // Throws an Error if one is no folder.
   explicit LiveRoots(const std::vector<std::string>& folders);
 
-  [[nodiscard]] bool IsEmpty() const { return real_folders_.empty(); }
+  [[nodiscard]] bool IsEmpty() const { return folders_.empty(); }
   // By their real paths, with indexes that are at most ten seconds old.
   [[nodiscard]] AssetRoots Current() const;
 
  private:
-  std::vector<std::string> real_folders_;
+  struct Folder {
+    std::string path;  // absolute
+    bool is_linked;    // the user named it through a link, which may come to lead elsewhere
+  };
+
+  std::vector<Folder> folders_;
   mutable std::mutex mutex_;
   mutable AssetRoots roots_;
   mutable std::chrono::steady_clock::time_point expiry_;

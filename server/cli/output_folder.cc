@@ -47,10 +47,11 @@ OutputFolder::OutputFolder(fs::path path) : path_(std::move(path)) {
   if (manifest.view.empty()) return;
   auto digests = DigestsIn(AsText(manifest.view));
   if (!digests) {
-    throw UsageError(fmt::format(
-        "{} was not written by rasterd render, and would be replaced. Give -o another folder, or a "
-        "file's name such as picture.png.",
-        ManifestPath().string()));
+    throw UsageError(
+        fmt::format("{} is damaged or was not written by rasterd render, and would be replaced. "
+                    "Move it, or give "
+                    "-o another folder, or a file's name such as picture.png.",
+                    ManifestPath().string()));
   }
   unclaimed_ = std::move(*digests);
 }

@@ -85,7 +85,9 @@ NamedFile SubmissionSource::FindNamed(const std::string& name) const {
   const ModelFile scene = {"", {}, *files};
   Warnings none;
   if (std::optional<SideFile> file = SideFiles(scene, none).Find(name)) {
-    return {Answer::Of(std::move(file->bytes)), std::move(file->path)};
+    return {.answer = Answer::Of(std::move(file->bytes)),
+            .path = std::move(file->path),
+            .is_uploaded = true};
   }
   throw Error(ErrorKind::kInvalid, "file_not_found",
               fmt::format("The file \"{}\" was not found. {}", name, MissingHint("")));

@@ -88,6 +88,13 @@ void DataFolder::CheckFormat() const {
   std::string found;
   std::getline(std::ifstream(path_ / kFormatFile), found);
   if (found == expected) return;
+  const bool is_cut_short = expected.starts_with(found) || found.starts_with('\0');
+  if (is_cut_short && fs::exists(QueueFile()) && fs::exists(StoreFolder())) {
+    throw Error(ErrorKind::kInvalid, "data_format",
+                fmt::format("{} is missing or damaged. If this is rasterd's data folder, write the "
+                            "line \"{}\" to that file. If not, name an empty folder with --data.",
+                            (path_ / kFormatFile).string(), expected));
+  }
   if (!found.empty()) {
     throw Error(ErrorKind::kInvalid, "data_format",
                 fmt::format("The data folder {} has the format \"{}\", and this release reads "

@@ -14,6 +14,7 @@
 #include "server/system/resources.h"
 #include "server/system/staged_files.h"
 #include "server/thumbs/library.h"
+#include "server/thumbs/own_files.h"
 
 namespace rasterd {
 namespace {
@@ -35,12 +36,14 @@ class CatchSignals {
   ~CatchSignals() { HandleFatalSignals(); }
 };
 
+Error RefusalOf(const fs::path& output, std::string_view reason) {
+  return {ErrorKind::kInvalid, "bad_path",
+          fmt::format("{} {}. Give -o a new folder.", output.string(), reason)};
+}
+
 // A folder that no earlier run made is taken only if nothing of the user's can be lost in it.
 void CheckOutputFolder(const fs::path& library, const fs::path& output) {
-  const auto refusal = [&](std::string_view reason) {
-    return Error(ErrorKind::kInvalid, "bad_path",
-                 fmt::format("{} {}. Give -o a new folder.", output.string(), reason));
-  };
+  const auto refusal = [&](std::string_view reason) { return RefusalOf(output, reason); };
   if (output == library) throw refusal("is the library itself, which is never changed");
   if (!fs::exists(output) || fs::exists(output / kThumbsStateFolder)) return;
   if (!fs::is_directory(output)) throw refusal("is not a folder");
@@ -81,8 +84,8 @@ class Batch {
         output_(std::move(output)),
         thumbnailer_(options.recipe, library, output_,
                      BatchCacheSize(options.limits.memory) / options.limits.threads),
-        journal_(MakeStateFolder(output_)),
-        entries_(ScanLibrary(".", options.excludes)) {}
+        entries_(ScanLibrary(".", options.excludes)),
+        journal_(MakeStateFolder()) {}
 
   BatchResult Run() {
     if (options_.prune && entries_.empty() && !journal_.Records().empty()) {
@@ -94,7 +97,9 @@ class Batch {
     BatchResult result;
     {
       const CatchSignals catching;
-      Make(StaleTasks());
+      std::vector<WorkerTask> tasks = StaleTasks();
+      result.set_aside = SetChangedFilesAside(tasks);
+      Make(std::move(tasks));
       result.signal = caught_signal;
     }
     for (const LibraryEntry& entry : entries_) {
@@ -115,9 +120,43 @@ class Batch {
   }
 
  private:
-  static fs::path MakeStateFolder(const fs::path& output) {
-    fs::create_directories(output / kThumbsStateFolder);
-    return output / kThumbsStateFolder;
+  // The files that lie where this model's thumbnails go, and hold something.
+  [[nodiscard]] std::vector<std::string> FilesInTheWay(const std::string& model) const {
+    std::vector<std::string> files = thumbnailer_.FilesOf(model);
+    std::erase_if(files, [&](const std::string& file) {
+      std::error_code absent;
+      return fs::file_size(output_ / file, absent) == 0 || absent || !thumbnailer_.MayChange(file);
+    });
+    return files;
+  }
+
+  [[nodiscard]] fs::path MakeStateFolder() const {
+    fs::path folder = output_ / kThumbsStateFolder;
+    if (fs::exists(output_) && !fs::exists(folder)) {
+      for (const LibraryEntry& entry : entries_) {
+        if (entry.obstacle) continue;
+        const std::vector<std::string> files = FilesInTheWay(entry.path);
+        if (!files.empty()) throw RefusalOf(output_, fmt::format("has a {} of its own", files[0]));
+      }
+    }
+    fs::create_directories(folder);
+    return folder;
+  }
+
+  // An edit cannot be told from damage, so the thumbnail is redone and the file is kept.
+  size_t SetChangedFilesAside(const std::vector<WorkerTask>& tasks) {
+    const auto& records = journal_.Records();
+    if (records.empty()) return 0;  // deleting the journal asks for all to be replaced
+    size_t moved = 0;
+    for (const WorkerTask& task : tasks) {
+      const auto known = records.find(task.model);
+      for (const std::string& file : FilesInTheWay(task.model)) {
+        if (known != records.end() && IsAsWritten(known->second, output_, file)) continue;
+        SetAside(output_, file);
+        ++moved;
+      }
+    }
+    return moved;
   }
 
   bool IsFresh(const std::string& model) {
@@ -196,8 +235,8 @@ class Batch {
     return item;
   }
 
-  // Deletes only files that the journal lists. A model that failed keeps its earlier thumbnails, as
-  // do those in a folder that could not be read.
+  // Deletes only files that are as the journal lists them. A model that failed keeps its earlier
+  // thumbnails, as do those in a folder that could not be read.
   size_t Prune(const std::vector<BatchItem>& items) {
     std::set<std::string> wanted;
     std::vector<std::string> unreadable;
@@ -214,11 +253,14 @@ class Batch {
           })) {
         continue;
       }
-      const size_t dropped = std::erase_if(record.files, [&](const auto& file) {
-        if (wanted.contains(file.first)) return false;
-        pruned += thumbnailer_.MayChange(file.first) && DeleteBelow(output_, file.first) ? 1 : 0;
-        return true;
-      });
+      size_t dropped = 0;
+      for (const auto& [file, size] : std::map(record.files)) {
+        if (wanted.contains(file)) continue;
+        const bool may_go = thumbnailer_.MayChange(file) && IsAsWritten(record, output_, file);
+        pruned += may_go && DeleteBelow(output_, file) ? 1 : 0;
+        dropped += record.files.erase(file);
+        record.hashes.erase(file);
+      }
       if (dropped != 0 || !is_present) journal_.Forget(model);
       if (dropped != 0 && is_present) journal_.Put(std::move(record));
     }
@@ -228,8 +270,8 @@ class Batch {
   const BatchOptions& options_;
   fs::path output_;
   Thumbnailer thumbnailer_;
-  Journal journal_;
   std::vector<LibraryEntry> entries_;
+  Journal journal_;
   // The models whose record is up to date, and whether this run made it.
   std::map<std::string, ThumbOutcome> outcomes_;
 };

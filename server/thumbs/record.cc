@@ -14,8 +14,9 @@ namespace rasterd {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warning, code, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lookup, kind, folder, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, lookup, stamp, content)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, model, recipe, dependencies, files, triangles, warnings,
-                                   error_code, error_detail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Record, model, recipe, dependencies, files,
+                                                triangles, warnings, error_code, error_detail,
+                                                hashes)
 
 namespace {
 
@@ -73,6 +74,7 @@ Journal::Journal(fs::path state_folder)
 void Journal::Put(Record record) {
   Record& place = records_[record.model];
   record.files.merge(place.files);
+  record.hashes.merge(place.hashes);
   place = std::move(record);
   if (!WriteRecord(file_.Number(), place)) throw FileError("write in", folder_.string());
 }

@@ -33,6 +33,7 @@ struct Record {
   std::vector<Warning> warnings;
   std::string error_code;  // empty after a success
   std::string error_detail;
+  std::map<std::string, uint64_t> hashes;  // of `files`; the first release kept none
 
   static Record Failure(std::string model, const Error& error);
 };

@@ -8,7 +8,9 @@
 
 #include "core/base/uri.h"
 #include "core/output/outputs.h"
+#include "host/files/tree.h"
 #include "server/system/page.h"
+#include "server/thumbs/own_files.h"
 
 namespace rasterd {
 namespace {
@@ -92,6 +94,8 @@ std::string Summary(const BatchResult& result) {
   add(std::ranges::count_if(result.items, [](const auto& item) { return !item.warnings.empty(); }),
       "with warnings");
   add(result.pruned, "pruned");
+  add(result.set_aside,
+      fmt::format("changed by others and moved to {}/{}", kThumbsStateFolder, kSetAsideFolder));
   return summary.empty() ? "No models were found" : summary;
 }
 

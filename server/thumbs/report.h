@@ -24,7 +24,8 @@ struct BatchItem {
 struct BatchResult {
   std::vector<BatchItem> items;  // sorted by path
   size_t pruned = 0;
-  int signal = 0;  // the one that ended the run early
+  size_t set_aside = 0;  // files in a thumbnail's place that were not as a run had written them
+  int signal = 0;        // the one that ended the run early
 
   [[nodiscard]] size_t Count(ThumbOutcome outcome) const;
 };

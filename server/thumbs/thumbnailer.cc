@@ -17,6 +17,7 @@
 #include "host/files/tree.h"
 #include "proto/render.h"
 #include "server/system/staged_files.h"
+#include "server/thumbs/own_files.h"
 
 namespace rasterd {
 namespace {
@@ -130,7 +131,7 @@ Record Thumbnailer::Make(const std::string& model) const {
                         file));
       }
       staged.Add(output_ / file, bytes);
-      record.files[file] = bytes.size();
+      NoteWritten(record, file, bytes);
     };
     const Manifest manifest = Render(request_, CachedSource(source, cache_), write);
     RefuseBlank(manifest);
@@ -149,15 +150,11 @@ Record Thumbnailer::Make(const std::string& model) const {
 
 Thumbnailer::Freshness Thumbnailer::Check(Record& record) const {
   if (record.recipe != recipe_hash_) return Freshness::kStale;
-  if (record.error_code.empty()) {
-    for (const std::string& file : FilesOf(record.model)) {
-      std::error_code absent;
-      const auto written = record.files.find(file);
-      if (written == record.files.end() ||
-          fs::file_size(output_ / file, absent) != written->second) {
-        return Freshness::kStale;
-      }
-    }
+  const auto is_intact = [&](const std::string& file) {
+    return IsAsWritten(record, output_, file);
+  };
+  if (record.error_code.empty() && !std::ranges::all_of(FilesOf(record.model), is_intact)) {
+    return Freshness::kStale;
   }
 
   DiskSource source(DiskSource::Reader::kOwner, recipe_.scene_folder, roots_);

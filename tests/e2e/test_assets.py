@@ -331,6 +331,30 @@ class AssetRoot(ServiceTest):
         with_own = form_of([*model, ("d.png", png(RED))])
         self.assertEqual(centre(self.service.post(UNLIT, *with_own).data), RED)
 
+    def test_what_an_upload_takes_from_a_root_is_a_warning(self):
+        blue = self.write("root/wood/d.png", png(BLUE))
+        self.write("root/quad.mtl", quad_mtl("wood/d.png"))
+        strict = UNLIT + "&strict=true"
+        problem = self.service.post(strict, quad_obj(), status=422).json
+        self.assertEqual(problem["code"], "borrowed_file")
+        for name, status in (("wood/d.png", 422), ("Wood/D.png", 422), (blue, 200)):
+            model = [("quad.obj", quad_obj()), ("quad.mtl", quad_mtl(name))]
+            self.service.post(strict, *form_of(model), status=status)
+
+    def test_a_root_that_is_a_link_is_followed_to_its_new_target(self):
+        for version, colour in (("v1", RED), ("v2", GREEN)):
+            self.write(f"{version}/quad.obj", quad_obj())
+            self.write(f"{version}/quad.mtl", quad_mtl("d.png"))
+            self.write(f"{version}/d.png", png(colour))
+        (self.folder / "current").symlink_to("v1")
+        service = Client(self, "--asset-root", "current")
+        first = service.post(UNLIT, scene_of("quad.obj"))
+        self.assertEqual(centre(first.data), RED)
+        (self.folder / "current").unlink()
+        (self.folder / "current").symlink_to("v2")
+        known = {"If-None-Match": first.headers["ETag"]}
+        self.assertEqual(centre(service.post(UNLIT, scene_of("quad.obj"), known).data), GREEN)
+
     def test_a_namesake_from_another_models_folder_is_a_warning(self):
         self.write("root/chair/maps/d.png", png(BLUE))
         self.write("root/table/quad.obj", quad_obj())

@@ -98,6 +98,11 @@ class Truncation(Drawing):
             self.write("cut.bin", cut)
             self.refused("inspect", "cut.bin", saying="truncated")
         self.assertEqual(self.draw("a.obj", cloud + b"vt 0 0\n"), ["truncated"])
+        for ending, codes in ((b"map", ["truncated"]), (b"map_Kd ", ["truncated"]), (b"Ns 9", []),
+                              (b"map_Kd\n", []), (b"# end", []), (b"\x1a", [])):
+            self.write("a.mtl", b"newmtl paint\nKd 1 0 0\n" + ending)
+            self.assertEqual(self.draw("a.obj", b"mtllib a.mtl\nusemtl paint\n" + TRIANGLE_OBJ),
+                             codes, ending)
         self.assertEqual(self.draw("a.obj", TRIANGLE_OBJ + b"v 1 2 3"), ["truncated"])
 
 

@@ -306,6 +306,12 @@ class Restarts(JobTest):
         self.refused(*serve, Client(self).data, saying="Another rasterd", status=3)
         self.write("newer/format", b"rasterd data 2\n")
         self.refused(*serve, "newer", saying="rasterd data 2")
+        restored = Client(self)
+        restored.process.kill()
+        restored.process.wait()
+        for content in (b"", b"rasterd", bytes(15)):
+            (restored.data / "format").write_bytes(content)
+            self.refused(*serve, restored.data, saying='write the line "rasterd data 1"')
         notes = self.write("mine/scratch/notes.txt", b"keep")
         self.refused(*serve, "mine", saying="empty folder")
         self.assertTrue(notes.exists())

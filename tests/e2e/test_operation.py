@@ -180,7 +180,23 @@ class Guide(ServiceTest):
             "bufferViews": [{"buffer": 0, "byteLength": 36}],
             "buffers": [{"uri": "data/木%20a.bin", "byteLength": 36}]})
         self.write("kit/obj/bare.obj", quad_obj("gone.mtl"))
-        return "kit/obj/quad.obj", "kit/gltf/a.gltf", "kit/obj/bare.obj"
+        self.write("kmz/models/quad.obj", quad_obj())
+        self.write("kmz/models/real.mtl", quad_mtl("../images/a.png"))
+        (self.folder / "kmz/models/quad.mtl").symlink_to("real.mtl")
+        self.write("kmz/images/a.png", png(RED))
+        return "kit/obj/quad.obj", "kit/gltf/a.gltf", "kmz/models/quad.obj", "kit/obj/bare.obj"
+
+    def test_the_examples_send_nothing_personal(self):
+        self.write("me/quad.obj", quad_obj())
+        self.write("me/Desktop/notes.txt", b"")
+        (self.folder / "me/link.png").symlink_to("Documents/scan.png")
+        for folder in ("Documents", ".private"):
+            self.write(f"me/{folder}/scan.png", png(RED))
+        for texture in ("Documents/scan.png", "link.png"):
+            self.write("me/quad.mtl", quad_mtl(texture))
+            for program, script in (("python3", "thumbnails.py"), ("node", "turntable.mjs")):
+                said = self.run_example(program, ROOT / "docs/scripting" / script, "me/quad.obj")
+                self.assertIn("was not found", said)
 
     def assert_drawn(self, picture, model, *settings):
         self.assertEqual(self.read(picture),

@@ -111,6 +111,29 @@ class Thumbs(ProgramTest):
         self.assertEqual(sorted(path.name for path in self.folder.glob("out/[a-z]*")),
                          ["a.obj.jpg", "index.html", "mine.obj.png", "report.json"])
 
+    def test_a_first_run_replaces_no_file_of_the_users(self):
+        self.write("out/kit/quad.obj.png", b"mine")
+        self.refused("thumbs", "lib", "-o", "out", saying="has a kit/quad.obj.png of its own")
+        self.assertEqual(files_in(self.folder / "out"), {"kit/quad.obj.png": b"mine"})
+
+    def test_a_thumbnail_that_others_changed_is_redone_and_not_lost(self):
+        self.thumbs()
+        good = self.read("out/a.obj.png")
+        self.write("lib/b.obj", TRIANGLE_OBJ)
+        self.write("out/b.obj.png", b"mine")
+        for content in (bytes(len(good)), b"edited"):
+            self.write("out/a.obj.png", content)
+            self.assertIn("a.obj", self.redone())
+            self.assertEqual(self.read("out/a.obj.png"), good)
+        self.redone("--set", "background=#fff")
+        self.assertEqual(files_in(self.folder / "out/.rasterd-thumbs/replaced"), {
+            "1/a.obj.png": bytes(len(good)), "1/b.obj.png": b"mine", "2/a.obj.png": b"edited"})
+
+        self.write("out/a.obj.png", b"edited again")
+        (self.folder / "lib/a.obj").unlink()
+        self.thumbs("--prune")
+        self.assertEqual(self.read("out/a.obj.png"), b"edited again")
+
     def test_its_own_output_is_never_input(self):
         self.write("lib/kit/quad.mtl", quad_mtl("a.obj.png"))
         self.thumbs(output="lib/thumbs")

@@ -39,6 +39,14 @@ bool MtlLibrary::LoadFile(std::string_view name) {
     ThrowIfStopped();
     const std::string keyword = LowerCase(scanner.ReadWord());
     const std::string_view rest = scanner.ReadRestOfLine();
+    const bool is_word = !keyword.empty() && keyword[0] >= 'a' && keyword[0] <= 'z';
+    if (is_word && rest.empty() && scanner.AtEnd() && !IsLineEnd(text.back())) {
+      warnings_.Add(
+          {"truncated",
+           fmt::format(
+               "{} ends within a line, so it may be truncated. Export or download it again.",
+               Quote(name))});
+    }
     if (keyword == "newmtl") {
       definition = &definitions_[rest];
       *definition = {rest, entry->first, text.starts_with("# Blender")};
