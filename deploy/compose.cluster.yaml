@@ -4,8 +4,8 @@
 name: rasterd-cluster
 
 x-rasterd: &rasterd
+  # Compose builds the two services at once, so each gets an image name of its own from it.
   build: ..
-  image: rasterd
   pull_policy: build
   restart: unless-stopped
   depends_on: [nats, s3]

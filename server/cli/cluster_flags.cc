@@ -42,7 +42,8 @@ std::vector<Flag> ClusterFlags() {
           {"nats-ca", "FILE", "The certificates to trust for NATS (default: the system's)"},
           {"nats-cert", "FILE", "A client certificate for NATS"},
           {"nats-key", "FILE", "Its key (default: in the same file)"},
-          {"nats-replicas", "N", "Copies of each stream, when it is created", "1"}};
+          {"nats-replicas", "N", "Copies of each stream, when it is created", "1"},
+          {"take-over", "CODE", "Use the bucket of a NATS that is lost; the refusal gives CODE"}};
 }
 
 std::optional<ClusterOptions> JoinCluster(const Arguments& arguments, bool is_worker) {
@@ -68,6 +69,7 @@ std::optional<ClusterOptions> JoinCluster(const Arguments& arguments, bool is_wo
                         .nats_ca = ReadableFile(arguments, "nats-ca"),
                         .nats_certificate = ReadableFile(arguments, "nats-cert"),
                         .nats_key = ReadableFile(arguments, "nats-key"),
+                        .take_over = arguments.Has("take-over") ? arguments.Text("take-over") : "",
                         .replicas = arguments.Integer("nats-replicas", 1, 5),
                         .is_worker = is_worker};
 }

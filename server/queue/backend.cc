@@ -94,7 +94,7 @@ void Backend::Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces
   RemoveUnowned(asset.folder);  // if it was deleted meanwhile
 }
 
-bool Backend::Adopt(const std::string& folder) const {
+bool Backend::Adopt(const std::string& folder, bool may_remove) const {
   const std::optional<SharedBytes> content = store_->Get(folder, kContentName);
   if (!content) return false;
   const std::string id = AssetId(folder.substr(0, kHashDigits));
@@ -103,7 +103,7 @@ bool Backend::Adopt(const std::string& folder) const {
   if (known->folder == folder) return false;  // another front end was first
   // A second copy, or the only one if the record is out of date.
   Mend(*known, {&*content, 1});
-  store_->Remove(folder);
+  if (may_remove) store_->Remove(folder);
   return false;
 }
 
@@ -112,7 +112,9 @@ void Backend::AdoptAssets() const {
   try {
     store_->VisitFolders(
         [&](const std::string& folder, std::chrono::system_clock::time_point /*changed*/) {
-          if (IsAssetFolder(folder) && !queue_->OwnsFolder(folder) && Adopt(folder)) ++adopted;
+          if (IsAssetFolder(folder) && !queue_->OwnsFolder(folder) &&
+              Adopt(folder, /*may_remove=*/true))
+            ++adopted;
         });
   } catch (const Error& error) {
     // The service must start on a full disk, so that room can be made.
@@ -176,7 +178,7 @@ bool Backend::Cancel(const std::string& id) const {
 }
 
 void Backend::RemoveUnowned(const std::string& folder) const {
-  if (!queue_->OwnsFolder(folder)) store_->Remove(folder);
+  if (queue_->HasGivenUp(folder)) store_->Remove(folder);
 }
 
 bool Backend::Remove(const Queue::Folders& folders) const {
@@ -204,12 +206,19 @@ void Backend::FinishRemoving(const std::stop_token& stop) const {
 void Backend::Sweep(const std::stop_token& stop) const {
   const auto old = std::chrono::system_clock::now() - kOrphanAge;
   const std::chrono::system_clock::time_point empty_at(queue_->EmptyAt());
+  const std::string mark = queue_->Mark();
+  const bool is_alone = store_->IsOnlyFor(mark);
   store_->VisitFolders([&](const std::string& folder, std::chrono::system_clock::time_point time) {
     ThrowIfStopped(stop);
     const bool outlived_its_record = IsAssetFolder(folder) && time <= empty_at;
     if ((time >= old && !outlived_its_record) || queue_->OwnsFolder(folder)) return;
-    if (!IsAssetFolder(folder)) return store_->Remove(folder);
-    if (Adopt(folder)) Log(LogLevel::kWarning, "Took back a stored asset", {{"folder", folder}});
+    // The queue's address may lead to another by now.
+    const bool may_remove = is_alone && queue_->Mark() == mark;
+    if (!IsAssetFolder(folder)) {
+      if (may_remove) store_->Remove(folder);
+    } else if (Adopt(folder, may_remove)) {
+      Log(LogLevel::kWarning, "Took back a stored asset", {{"folder", folder}});
+    }
   });
 }
 

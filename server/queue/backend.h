@@ -53,14 +53,15 @@ class Backend {
   void FinishRemoving(const std::stop_token& stop) const;
   // Removes the folders that a crash or a cancel left without a record, if they are older than any
   // upload that may still be on its way to one. An asset's may be the only copy, and is adopted:
-  // at once, if it is older than the queue.
+  // at once, if it is older than the queue. Nothing is removed from a store that another queue may
+  // use.
   void Sweep(const std::stop_token& stop) const;
 
  private:
   // Puts the content back, unless the asset's folder holds it intact.
   void Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces) const;
-  // Returns whether the queue lacked the folder's asset.
-  [[nodiscard]] bool Adopt(const std::string& folder) const;
+  // Returns whether the queue lacked the folder's asset. If not, the folder is a spare copy.
+  [[nodiscard]] bool Adopt(const std::string& folder, bool may_remove) const;
   void RemoveUnowned(const std::string& folder) const;
 
   std::unique_ptr<Queue> queue_;

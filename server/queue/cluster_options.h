@@ -18,7 +18,8 @@ struct ClusterOptions {
   std::string nats_ca;
   std::string nats_certificate;
   std::string nats_key;
-  int replicas = 1;  // of the streams, if they have to be created
+  std::string take_over;  // names the marks of a lost NATS, which are to leave the bucket
+  int replicas = 1;       // of the streams, if they have to be created
   bool is_worker = false;
   bool has_gpu = false;
 };

@@ -156,6 +156,8 @@ class Queue {
   virtual void Check() = 0;
   // When a queue that can be lost under a running process last started with no records; else 0.
   [[nodiscard]] virtual Milliseconds EmptyAt() const { return {}; }
+  // What ties a cluster's queue to its store; see Store::IsOnlyFor.
+  [[nodiscard]] virtual std::string Mark() { return {}; }
 
   // Returns false, and changes nothing, if the id is known.
   virtual bool AddAsset(const AssetRecord& asset) = 0;
@@ -185,6 +187,8 @@ class Queue {
 
   // A batch's input may be owned until the batch is forgotten.
   [[nodiscard]] virtual bool OwnsFolder(const std::string& folder) = 0;
+  // Whether the folder was this queue's, and is needed no more.
+  [[nodiscard]] virtual bool HasGivenUp(const std::string& folder) { return !OwnsFolder(folder); }
   [[nodiscard]] virtual QueueTotals Totals() = 0;
 
   // The watcher hears, on any thread, the id of a job or batch that was queued or has ended. That

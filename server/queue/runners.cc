@@ -100,9 +100,15 @@ std::optional<Job> Runners::Claim(const RunnerPool& pool) {
     if (store_in_doubt_) state_.backend.Check();
     store_in_doubt_ = false;
     std::optional<Job> job;
+    std::exception_ptr fault;
     for (const Lane lane : pool.lanes) {
-      if (!job) job = state_.backend.Records().Claim(lane);
+      try {
+        if (!job) job = state_.backend.Records().Claim(lane);
+      } catch (const Error&) {
+        fault = std::current_exception();  // the next lane may work
+      }
     }
+    if (fault && !job) std::rethrow_exception(fault);
     if (cannot_claim_.exchange(false)) Log(LogLevel::kInfo, "Taking jobs again");
     return job;
   } catch (const std::exception&) {

@@ -35,6 +35,8 @@ class Store {
   virtual void VisitFolders(const FolderVisitor& visit) = 0;
   // Throws unless the store can be reached.
   virtual void Check() = 0;
+  // Whether only the queue with this mark can have records of the folders.
+  [[nodiscard]] virtual bool IsOnlyFor(const std::string& /*mark*/) { return true; }
 };
 
 }  // namespace rasterd

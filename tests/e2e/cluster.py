@@ -9,6 +9,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 import unittest
 import uuid
 from pathlib import Path
@@ -70,7 +71,7 @@ class Server:
 
     def start(self):
         def is_ready():
-            assert self.process.poll() is None, (self.folder / "log").read_text()[-2000:]
+            assert self.process.poll() is None, self.logged()[-2000:]
             with contextlib.suppress(OSError, http.client.HTTPException):
                 return self.answers()
 
@@ -83,10 +84,13 @@ class Server:
         self.process.kill()
         self.process.wait()
 
+    def logged(self):
+        return (self.folder / "log").read_text(errors="replace")
+
 
 class Nats(Server):
     def __init__(self, *flags):
-        program = tool("nats-server")
+        program = os.environ.get("NATS_SERVER") or tool("nats-server")
         super().__init__()
         self.command = [program, "-js", "-sd", "data", "-a", "127.0.0.1", "-p", str(self.port),
                         *map(str, flags)]
@@ -109,6 +113,13 @@ class Nats(Server):
 
     def messages_in(self, stream):
         return self.request("$JS.API.STREAM.INFO." + stream)["state"]["messages"]
+
+
+def nats_cluster(size):
+    """Servers named n0 and so on, which are yet to be started."""
+    routes = [f"nats://127.0.0.1:{free_port()}" for _ in range(size)]
+    return [Nats("--name", f"n{i}", "--cluster_name", "all", "--cluster", route, "--routes",
+                 ",".join(routes)) for i, route in enumerate(routes)]
 
 
 class S3(Server):
@@ -150,6 +161,28 @@ class S3(Server):
 
 class Worker(Service):
     COMMAND = "worker"
+
+
+def insist(front_ends, *request):
+    """Asks any of them until one gives an answer that is not "try again"."""
+    deadline, answer = time.monotonic() + PATIENCE, None
+    while time.monotonic() < deadline:
+        with contextlib.suppress(OSError, http.client.HTTPException):
+            answer = random.choice(front_ends).ask(*request)
+            if answer.status not in (429, 503):
+                return answer
+        time.sleep(0.2)
+    raise TimeoutError(request[0], answer and answer.data)
+
+
+def listed_jobs(front_end):
+    """The id and status of each, sorted."""
+    listed, cursor = [], ""
+    while cursor is not None:
+        page = json.loads(insist([front_end], f"/v1/jobs?limit=1000&cursor={cursor}").data)
+        listed += [(job["id"], job["status"]) for job in page["jobs"]]
+        cursor = page["next"]
+    return sorted(listed)
 
 
 class ClusterTest(ServiceTest):

@@ -1,30 +1,15 @@
 """A cluster under kills and at its limits. Each test prints what it measured."""
 import base64
 import collections
-import contextlib
-import http.client
 import json
 import os
-import random
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from cluster import S3, ClusterTest, Nats, free_port
-from support import CUBE, PATIENCE, TRIANGLE_OBJ, wait_until
+from cluster import S3, ClusterTest, Nats, insist, listed_jobs, nats_cluster
+from support import CUBE, TRIANGLE_OBJ, wait_until
 from test_jobs import SLOW, children_of
-
-
-def insist(front_ends, *request):
-    """Asks any of them until one gives an answer that is not "try again"."""
-    deadline, answer = time.monotonic() + PATIENCE, None
-    while time.monotonic() < deadline:
-        with contextlib.suppress(OSError, http.client.HTTPException):
-            answer = random.choice(front_ends).ask(*request)
-            if answer.status not in (429, 503):
-                return answer
-        time.sleep(0.2)
-    raise TimeoutError(request[0], answer and answer.data)
 
 
 class OwnServers(ClusterTest):
@@ -99,12 +84,7 @@ class Kills(OwnServers):
 
         self.assertEqual(len(self.accepted), self.JOBS)
         for service in self.front_ends:
-            listed, cursor = [], ""
-            while cursor is not None:
-                page = json.loads(service.ask(f"/v1/jobs?limit=1000&cursor={cursor}").data)
-                listed += [(job["id"], job["status"]) for job in page["jobs"]]
-                cursor = page["next"]
-            self.assertEqual(sorted(listed), [(job, "done") for job in sorted(self.accepted)])
+            self.assertEqual(listed_jobs(service), [(job, "done") for job in sorted(self.accepted)])
             self.assertEqual(service.metric('rasterd_queue_depth{lane="batch"}'), 0)
         again = sum(service.logged().count("queued once more") for service in self.front_ends)
         print(f"{dict(kills)} killed; {again} jobs were queued once more; "
@@ -165,10 +145,7 @@ class Limits(OwnServers):
 
 class Replicas(ClusterTest):
     def test_three_nats_servers_go_on_without_their_leader(self):
-        routes = [f"nats://127.0.0.1:{free_port()}" for _ in range(3)]
-        servers = [self.enterContext(Nats("--name", f"n{i}", "--cluster_name", "three", "--cluster",
-                                          route, "--routes", ",".join(routes)))
-                   for i, route in enumerate(routes)]
+        servers = [self.enterContext(server) for server in nats_cluster(3)]
         self.nats, self.s3 = servers[0], self.enterContext(S3())
         flags = "--nats", ",".join(server.url for server in servers), "--nats-replicas", 3
         service, worker = self.front_end(*flags), self.worker(*flags)

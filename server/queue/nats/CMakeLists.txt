@@ -1,2 +1,2 @@
 pkg_check_modules(nats REQUIRED IMPORTED_TARGET GLOBAL libnats)
-rasterd_layer(nats PUBLIC rasterd_queue PkgConfig::nats PRIVATE nlohmann_json::nlohmann_json)
+rasterd_layer(nats PUBLIC rasterd_queue PkgConfig::nats nlohmann_json::nlohmann_json)

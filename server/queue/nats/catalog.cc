@@ -8,6 +8,8 @@ namespace {
 
 constexpr int kMostTries = 1000;
 constexpr unsigned kLongestPauseMicroseconds = 2000;
+// More than a record or a message takes, with NATS's own bytes and a usual error's text.
+constexpr uint64_t kRecordBytes = 1024;
 
 }  // namespace
 
@@ -15,6 +17,7 @@ bool Catalog::Follow(Stream stream, JetStream::End& read) {
   const JetStream::End end = streams_.EndOf(stream);
   if (read.sequence != 0 && (end.epoch != read.epoch || end.sequence < read.sequence)) return false;
   read.epoch = end.epoch;
+  read.room = end.room;
   streams_.Read(stream, read.sequence, end.sequence, [&](const StreamRecord& record) {
     stream == Stream::kCatalog ? index_.ApplyCatalog(record) : index_.ApplyJobs(record);
   });
@@ -29,6 +32,21 @@ void Catalog::CatchUp() {
     catalog_ = jobs_ = {};
   }
   current_at_ = start;
+}
+
+void Catalog::RequireRoom(uint64_t new_jobs, uint64_t name_bytes) const {
+  uint64_t open = new_jobs;
+  for (const Lane lane : {Lane::kSingle, Lane::kBatch}) {
+    open += index_.Totals().Count(lane, JobStatus::kQueued) +
+            index_.Totals().Count(lane, JobStatus::kRunning);
+  }
+  if (catalog_.room >= 2 * kRecordBytes &&
+      (new_jobs == 0 || jobs_.room >= open * kRecordBytes + name_bytes)) {
+    return;
+  }
+  throw Error(ErrorKind::kSystem, "store_full",
+              "The streams in NATS would pass their max_bytes. Delete assets or jobs, send a "
+              "smaller batch, or raise that limit.");
 }
 
 bool Catalog::Change(const std::function<std::optional<StreamRecord>(const GroupIndex&)>& decide) {

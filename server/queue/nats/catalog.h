@@ -29,6 +29,10 @@ class Catalog {
   // whenever another process was first.
   bool Change(const std::function<std::optional<StreamRecord>(const GroupIndex&)>& decide);
 
+  // For `decide`: throws "store_full" if the streams have a size, and could not hold a further
+  // record, these new jobs, and all that the open jobs are yet to write.
+  void RequireRoom(uint64_t new_jobs, uint64_t name_bytes) const;
+
  private:
   using Clock = std::chrono::steady_clock;
 

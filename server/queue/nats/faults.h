@@ -22,6 +22,9 @@ inline Error Misfit(const std::string& detail) {
 // Thread-safe.
 class RecentOutage {
  public:
+  RecentOutage() = default;
+  explicit RecentOutage(std::chrono::milliseconds life) : life_(life) {}
+
   void ThrowIfAny() const {
     const std::lock_guard lock(mutex_);
     if (error_ && std::chrono::steady_clock::now() < until_) throw Error(*error_);
@@ -30,10 +33,11 @@ class RecentOutage {
   void Keep(const Error& error) {
     const std::lock_guard lock(mutex_);
     error_ = error;
-    until_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+    until_ = std::chrono::steady_clock::now() + life_;
   }
 
  private:
+  std::chrono::milliseconds life_{500};
   mutable std::mutex mutex_;
   std::optional<Error> error_;
   std::chrono::steady_clock::time_point until_;

@@ -198,14 +198,14 @@ std::vector<std::pair<std::string, GroupEntry>> GroupIndex::Unsent(Milliseconds 
   return unsent;
 }
 
-GroupIndex::JobVersions GroupIndex::OpenJobs(const std::string& lane, bool with_running) const {
+GroupIndex::JobVersions GroupIndex::OpenJobs(const std::string& lane) const {
   JobVersions jobs;
   for (const std::string& id : open_) {
     const IndexedGroup& group = groups_.at(id);
     if (!group.entry || LaneKey(group.entry->InLane(), group.entry->needs_gpu) != lane) continue;
     for (size_t i = 0; i < group.slots.size(); ++i) {
       const std::optional<JobStatus> status = group.StatusOf(i);
-      if (status == JobStatus::kQueued || (with_running && status == JobStatus::kRunning)) {
+      if (status && !HasEnded(*status)) {
         jobs.emplace(group.entry->JobId(id, i), group.slots[i].sequence);
       }
     }

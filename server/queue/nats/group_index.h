@@ -61,9 +61,9 @@ class GroupIndex {
   // The open groups, made before this moment, whose last job has no record.
   [[nodiscard]] std::vector<std::pair<std::string, GroupEntry>> Unsent(Milliseconds before) const;
 
-  // The lane's queued jobs, and the running ones if asked, with the sequences of their records.
+  // The lane's queued and running jobs, with the sequences of their records.
   using JobVersions = std::set<std::pair<std::string, uint64_t>>;
-  [[nodiscard]] JobVersions OpenJobs(const std::string& lane, bool with_running) const;
+  [[nodiscard]] JobVersions OpenJobs(const std::string& lane) const;
 
   // Each of these gives a thing once.
   std::vector<std::string> TakeEndedBatches() { return std::exchange(ended_batches_, {}); }

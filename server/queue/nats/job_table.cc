@@ -85,20 +85,34 @@ void JobTable::Send(const std::string& id, const GroupEntry& group) {
   streams_.Hint(kWorkTopic, id);
 }
 
-void JobTable::SendAgain(const std::string& id, uint64_t sequence) {
+bool JobTable::SendAgain(const std::string& id, uint64_t sequence) {
   std::optional<Row> row = Read(id);
-  if (!row || row->sequence != sequence || HasEnded(row->job.status)) return;
-  row->job.interrupted |= row->job.status == JobStatus::kRunning;
+  if (!row || row->sequence != sequence || HasEnded(row->job.status)) return false;
+  if (row->job.status == JobStatus::kRunning) {
+    if (streams_.At(Stream::kWork, row->job.message).value_or(StreamRecord()).data == id)
+      return false;
+    row->job.interrupted = true;
+  }
   row->job.status = JobStatus::kQueued;
-  if (!Write(*row)) return;
+  if (!Write(*row)) return false;
   const StreamRecord message = {LaneKey(row->group.InLane(), row->group.needs_gpu), id};
   streams_.PutAll(Stream::kWork, {&message, 1});
   streams_.Hint(kWorkTopic, id);
+  return true;
+}
+
+bool JobTable::IsOfEndedBatch(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  return GroupIdOf(id) == ended_batch_;
 }
 
 std::optional<Job> JobTable::Take(const Delivery& delivery) {
   const std::string& id = delivery.record.data;
-  if (const std::lock_guard lock(mutex_); GroupIdOf(id) == ended_batch_) return std::nullopt;
+  const auto drop = [&] {
+    streams_.Acknowledge(delivery.receipt);
+    return std::nullopt;
+  };
+  if (IsOfEndedBatch(id)) return drop();
   for (;;) {
     std::optional<Row> row = Read(id);
     const auto group = row ? std::nullopt : streams_.Get(Stream::kCatalog, GroupKey(GroupIdOf(id)));
@@ -106,11 +120,13 @@ std::optional<Job> JobTable::Take(const Delivery& delivery) {
       const std::lock_guard lock(mutex_);
       ended_batch_ = GroupIdOf(id);
     }
-    if (!row || HasEnded(row->job.status)) return std::nullopt;
+    if (!row || HasEnded(row->job.status)) return drop();
     JobEntry& job = row->job;
     if (job.status == JobStatus::kRunning) {
       // The group was sent twice, and its holder answers for the other message.
-      if (job.message != delivery.record.sequence) return std::nullopt;
+      if (job.message != delivery.record.sequence) return drop();
+      // No lease has lapsed: the consumer has forgotten this message, and now knows it again.
+      if (delivery.is_first) return std::nullopt;
       job.interrupted = true;
       ++job.lost_workers;
     }
@@ -132,7 +148,6 @@ std::optional<Job> JobTable::Claim(const std::string& lane) {
       if (job) {
         streams_.GiveBack(delivery.receipt);
       } else if (job = Take(delivery); !job) {
-        streams_.Acknowledge(delivery.receipt);
         ++dropped;
       }
     }

@@ -27,8 +27,9 @@ class JobTable {
   // sign that all are there. Doing it twice is harmless.
   void Send(const std::string& id, const GroupEntry& group);
 
-  // Gives a job a new message, unless its record has changed from `sequence`.
-  void SendAgain(const std::string& id, uint64_t sequence);
+  // Gives a job a new message, unless its record has changed from `sequence`, or it runs and still
+  // has one. Returns whether it did.
+  bool SendAgain(const std::string& id, uint64_t sequence);
 
   std::optional<Job> Claim(const std::string& lane);
   bool Renew(const Job& job);
@@ -49,7 +50,8 @@ class JobTable {
   [[nodiscard]] std::optional<Row> Read(const std::string& id);
   bool Write(const Row& row);
   [[nodiscard]] Job JobOf(const Row& row);
-  // Nothing, if the message is of no more use.
+  [[nodiscard]] bool IsOfEndedBatch(const std::string& id);
+  // Answers for a message that is of no more use.
   std::optional<Job> Take(const Delivery& delivery);
 
   JetStream& streams_;

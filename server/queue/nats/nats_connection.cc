@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/text.h"
 #include "server/queue/nats/faults.h"
@@ -15,6 +16,10 @@ namespace {
 
 constexpr int64_t kConnectMs = 3000;
 constexpr int64_t kAnswerMs = 8000;
+// How long each try waits. A pull gives up sooner, as the other lanes wait for it.
+constexpr std::array<int64_t, 4> kRequestTriesMs = {500, 1000, 2000, 4500};
+constexpr std::array<int64_t, 4> kPullTriesMs = {250, 250, 500, 1000};
+constexpr int64_t kStragglerMs = 50;
 constexpr int64_t kPingMs = 2000;
 constexpr int kMostPingsOut = 3;
 // Far below the backlog at which a server drops requests, or a client.
@@ -65,6 +70,22 @@ std::optional<NatsMessage> Take(natsMsg* message) {
 
 std::string NewInbox() { return "_INBOX." + RandomId(); }
 
+// Two kinds of TLS server cannot be reached, and the library's words for that name neither.
+std::string_view TlsHint(natsStatus status, std::string_view detail) {
+  if (status == NATS_TIMEOUT) {
+    return ". If the server has handshake_first, set that to auto: rasterd starts TLS only after "
+           "the server's greeting";
+  }
+  const auto says = [&](std::string_view words) { return detail.find(words) != detail.npos; };
+  if (NATS_VERSION_NUMBER < 0x030900 && status == NATS_SSL_ERROR &&
+      (says("mismatch") || says("unrecognized name") || says("handshake failure") ||
+       says("internal error"))) {
+    return ". If the server chooses its certificate by the host's name (SNI), it cannot: "
+           "libnats " NATS_VERSION_STRING " sends none";
+  }
+  return "";
+}
+
 }  // namespace
 
 NatsAddress::NatsAddress(std::string_view urls) {
@@ -105,7 +126,8 @@ NatsConnection::NatsConnection(NatsAddress address, const ClusterOptions& option
     const char* last = nats_GetLastError(nullptr);
     std::string_view detail = last == nullptr ? "" : last;
     TakeUntil(detail, "): ");
-    throw address_.Unavailable(detail.empty() ? natsStatus_GetText(status) : detail);
+    if (detail.empty()) detail = natsStatus_GetText(status);
+    throw address_.Unavailable(fmt::format("{}{}", detail, TlsHint(status, detail)));
   };
   natsOptions* set = nullptr;
   require(natsOptions_Create(&set));
@@ -163,11 +185,28 @@ void NatsConnection::Publish(const NatsMessage& message, const std::string& repl
   Require(natsConnection_PublishMsg(connection_.get(), Compose(message, reply).get()));
 }
 
-std::string NatsConnection::Request(const NatsMessage& message) const {
+std::optional<std::string> NatsConnection::TryRequest(const NatsMessage& message,
+                                                      Milliseconds patience) const {
   natsMsg* answer = nullptr;
-  Require(
-      natsConnection_RequestMsg(&answer, connection_.get(), Compose(message, "").get(), kAnswerMs));
+  const natsStatus status = natsConnection_RequestMsg(&answer, connection_.get(),
+                                                      Compose(message, "").get(), patience.count());
+  if (status == NATS_TIMEOUT) return std::nullopt;
+  Require(status);
   return Take(answer).value_or(NatsMessage()).data;
+}
+
+std::string NatsConnection::Request(const NatsMessage& message) const {
+  if (auto answer = TryRequest(message, Milliseconds(kAnswerMs))) return std::move(*answer);
+  throw address_.Unavailable(natsStatus_GetText(NATS_TIMEOUT));
+}
+
+NatsConnection::Reply NatsConnection::Insist(const NatsMessage& message) const {
+  for (size_t i = 0; i < kRequestTriesMs.size(); ++i) {
+    if (auto answer = TryRequest(message, Milliseconds(kRequestTriesMs[i]))) {
+      return {std::move(*answer), i > 0};
+    }
+  }
+  throw address_.Unavailable(natsStatus_GetText(NATS_TIMEOUT));
 }
 
 std::vector<std::string> NatsConnection::RequestAll(std::span<const NatsMessage> messages) const {
@@ -194,6 +233,32 @@ std::vector<NatsMessage> NatsConnection::Collect(const NatsMessage& request, siz
     std::optional<NatsMessage> answer = AwaitAnswer(inbox);
     if (!answer) break;
     answers.push_back(std::move(*answer));
+  }
+  return answers;
+}
+
+std::vector<NatsMessage> NatsConnection::CollectInsisting(const NatsMessage& request,
+                                                          size_t most) const {
+  const std::string name = NewInbox();
+  const Subscription inbox = Subscribe(name);
+  natsMsg* first = nullptr;
+  natsStatus status = NATS_TIMEOUT;
+  size_t tries = 0;
+  while (status == NATS_TIMEOUT && tries < kPullTriesMs.size()) {
+    Publish(request, name);
+    status = natsSubscription_NextMsg(&first, inbox.get(), kPullTriesMs[tries++]);
+  }
+  Require(status);
+  std::vector<NatsMessage> answers;
+  for (std::optional<NatsMessage> answer = Take(first); answer;) {
+    answers.push_back(std::move(*answer));
+    answer = answers.size() < most ? Listen(inbox, Milliseconds(kPullTriesMs[0])) : std::nullopt;
+  }
+  if (tries == 1) return answers;
+  // Each try may be answered, and a message that nobody reads waits a whole lease.
+  natsMsg* late = nullptr;
+  while (natsSubscription_NextMsg(&late, inbox.get(), kStragglerMs) == NATS_OK) {
+    if (std::optional<NatsMessage> answer = Take(late)) answers.push_back(std::move(*answer));
   }
   return answers;
 }

@@ -41,13 +41,27 @@ class NatsConnection {
   NatsConnection(NatsAddress address, const ClusterOptions& options);
 
   [[nodiscard]] bool IsOpen() const;
+  [[nodiscard]] const NatsAddress& Address() const { return address_; }
 
   void Publish(const NatsMessage& message, const std::string& reply = "") const;
   [[nodiscard]] std::string Request(const NatsMessage& message) const;
+  // Nothing, if no answer came in time.
+  [[nodiscard]] std::optional<std::string> TryRequest(const NatsMessage& message,
+                                                      Milliseconds patience) const;
+  // NATS drops requests without a word, as while it elects a leader. So this sends it again after
+  // a short silence.
+  struct Reply {
+    std::string data;
+    bool was_repeated = false;
+  };
+  [[nodiscard]] Reply Insist(const NatsMessage& message) const;
   // Sends many before it waits. The answers are in any order.
   [[nodiscard]] std::vector<std::string> RequestAll(std::span<const NatsMessage> messages) const;
   // The answers to one request, until there are `most` or a status ends them.
   [[nodiscard]] std::vector<NatsMessage> Collect(const NatsMessage& request, size_t most) const;
+  // The same, but it sends the request again after a short silence, so it may give more.
+  [[nodiscard]] std::vector<NatsMessage> CollectInsisting(const NatsMessage& request,
+                                                          size_t most) const;
 
   // The result must not outlive this.
   [[nodiscard]] Subscription Subscribe(const std::string& subject) const;

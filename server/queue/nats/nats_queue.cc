@@ -6,6 +6,7 @@
 
 #include "server/queue/nats/catalog.h"
 #include "server/queue/nats/job_table.h"
+#include "server/queue/nats/lane_keeper.h"
 #include "server/system/log.h"
 
 namespace rasterd {
@@ -44,6 +45,7 @@ class NatsQueue : public Queue {
     // A front end is ready once it has its index.
     if (is_worker_) {
       std::ignore = streams_.EndOf(Stream::kWork);
+      failed_claim_.ThrowIfAny();
     } else {
       std::ignore = Totals();
     }
@@ -51,10 +53,17 @@ class NatsQueue : public Queue {
 
   [[nodiscard]] Milliseconds EmptyAt() const override { return streams_.Created(); }
 
+  std::string Mark() override {
+    const std::optional<StreamRecord> record = streams_.Get(Stream::kCatalog, kBucketKey);
+    return record ? DecodeBucket(record->data).mark : "";
+  }
+
   bool AddAsset(const AssetRecord& asset) override {
     const std::string key = AssetKey(asset.id);
-    return catalog_.Change([&](const GroupIndex& index) {
-      return index.HasAsset(key) ? std::nullopt : std::optional(StreamRecord{key, Encode(asset)});
+    return catalog_.Change([&](const GroupIndex& index) -> std::optional<StreamRecord> {
+      if (index.HasAsset(key)) return std::nullopt;
+      catalog_.RequireRoom(0, 0);
+      return StreamRecord{key, Encode(asset)};
     });
   }
 
@@ -94,7 +103,13 @@ class NatsQueue : public Queue {
                 group, [&](const std::string& id) { return index.HasAsset(AssetKey(id)); });
           }
           if (receipt.verdict != Receipt::Verdict::kAccepted) return std::nullopt;
-          if (!assets_seen_at) streams_.PutAll(Stream::kJobs, PartsOf(group));
+          if (!assets_seen_at) {
+            const std::vector<StreamRecord> parts = PartsOf(group);
+            uint64_t name_bytes = 0;
+            for (const StreamRecord& part : parts) name_bytes += part.data.size();
+            catalog_.RequireRoom(entry.Jobs(), name_bytes);
+            streams_.PutAll(Stream::kJobs, parts);
+          }
           assets_seen_at = index.LastRemoval();
           return StreamRecord{GroupKey(group.id), Encode(entry)};
         });
@@ -149,9 +164,14 @@ class NatsQueue : public Queue {
   }
 
   std::optional<Job> Claim(Lane lane) override {
-    // Other workers can do the rest.
-    std::optional<Job> job = has_gpu_ ? jobs_.Claim(LaneKey(lane, true)) : std::nullopt;
-    return job ? job : jobs_.Claim(LaneKey(lane, false));
+    try {
+      // Other workers can do the rest.
+      std::optional<Job> job = has_gpu_ ? jobs_.Claim(LaneKey(lane, true)) : std::nullopt;
+      return job ? job : jobs_.Claim(LaneKey(lane, false));
+    } catch (const Error& error) {
+      failed_claim_.Keep(error);
+      throw;
+    }
   }
 
   bool Renew(const Job& job) override { return jobs_.Renew(job); }
@@ -170,17 +190,33 @@ class NatsQueue : public Queue {
     return FindAsset("sha256:" + name).value_or(AssetRecord()).folder == folder;
   }
 
+  bool HasGivenUp(const std::string& folder) override {
+    if (OwnsFolder(folder)) return false;
+    // Streams that have no record of it, not even a tombstone, may be another NATS's.
+    const std::string name = folder.substr(0, folder.find_first_of(".-"));
+    const std::string key = IsGroupId(name) ? GroupKey(name) : AssetKey("sha256:" + name);
+    return streams_.Get(Stream::kCatalog, key).has_value();
+  }
+
   QueueTotals Totals() override {
     return catalog_.Ask([](const GroupIndex& index) { return index.Totals(); });
   }
 
   void Watch(Watcher watcher) override {
+    for (std::jthread& thread : lane_keepers_) thread.request_stop();
     listener_ = {};
     keeper_ = {};
+    lane_keepers_.clear();
     watcher_ = std::move(watcher);
     if (!watcher_) return;
     listener_ = std::jthread([this](const std::stop_token& stop) { Listen(stop); });
-    if (!is_worker_) keeper_ = std::jthread([this](const std::stop_token& stop) { Keep(stop); });
+    if (is_worker_) return;
+    keeper_ = std::jthread([this](const std::stop_token& stop) { Keep(stop); });
+    // Each has a thread, since one consumer may be silent while the others work.
+    for (const std::string& lane : AllLanes()) {
+      lane_keepers_.emplace_back(
+          [this, lane](const std::stop_token& stop) { KeepLane(lane, stop); });
+    }
   }
 
  private:
@@ -246,23 +282,17 @@ class NatsQueue : public Queue {
     });
     // Their front end died, or lost NATS, just after they were accepted.
     for (const auto& [id, group] : unsent) jobs_.Send(id, group);
-    if (std::chrono::steady_clock::now() < next_search_) return;
-    next_search_ = std::chrono::steady_clock::now() + kLease + kTick;
-    for (const std::string& lane : AllLanes()) FindLostJobs(lane);
   }
 
-  // The records say what is open, and a message is only a job's turn. A job that stays as it is for
-  // longer than a lease, while its lane has nothing to deliver, has lost its message.
-  void FindLostJobs(const std::string& lane) {
-    const GroupIndex::JobVersions before = std::exchange(suspects_[lane], {});
-    const JetStream::Backlog backlog = streams_.BacklogOf(lane);
-    if (backlog.undelivered != 0) return;
-    suspects_[lane] = catalog_.Ask(
-        [&](const GroupIndex& index) { return index.OpenJobs(lane, backlog.unanswered == 0); });
-    for (const auto& job : suspects_[lane]) {
-      if (!before.contains(job)) continue;
-      Log(LogLevel::kWarning, "A job is queued once more", {{"job", job.first}});
-      jobs_.SendAgain(job.first, job.second);
+  void KeepLane(const std::string& lane, const std::stop_token& stop) {
+    LaneKeeper keeper(lane, streams_, jobs_, catalog_);
+    while (!stop.stop_requested()) {
+      try {
+        keeper.Look();
+      } catch (const std::exception&) {
+        // Keep reports an outage.
+      }
+      Pause(LaneKeeper::kInterval, stop);
     }
   }
 
@@ -272,14 +302,15 @@ class NatsQueue : public Queue {
   JobTable jobs_{streams_};
   Catalog catalog_{streams_};
 
-  std::chrono::steady_clock::time_point next_search_;
-  std::map<std::string, GroupIndex::JobVersions> suspects_;  // by lane
+  // Until the next claim has had time to fail too. A worker that gets no jobs is not ready.
+  RecentOutage failed_claim_{3 * kTick};
   Watcher watcher_;
   std::atomic<bool> batch_may_have_ended_ = false;
   std::mutex mutex_;
   std::condition_variable_any woken_;
   std::jthread listener_;  // last, so that they end before the rest goes
   std::jthread keeper_;
+  std::vector<std::jthread> lane_keepers_;
 };
 
 }  // namespace

@@ -13,6 +13,7 @@
 //   catalog  asset.TOKEN    AssetRecord, or a tombstone
 //            order.ID       GroupEntry, or a tombstone
 //            bucket         BucketEntry
+//            mark           the mark that `bucket` is to name, as plain text
 //   jobs     ID.names.N     part N of the group's models, followed by its other assets
 //            ID.job.INDEX   JobEntry. A job without one is queued
 //            ID.cancel      a moment. Jobs of the batch that had not ended before are cancelled
@@ -28,6 +29,7 @@ struct Tombstone {
 };
 
 inline constexpr const char* kBucketKey = "bucket";
+inline constexpr const char* kMarkKey = "mark";
 
 struct BucketEntry {
   std::string mark;  // names an object in it, since one bucket can have many addresses

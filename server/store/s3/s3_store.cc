@@ -8,12 +8,14 @@
 #include "server/queue/nats/pairing.h"
 #include "server/store/digest.h"
 #include "server/store/s3/s3_client.h"
+#include "server/system/log.h"
 #include "server/system/shared_bytes.h"
 
 namespace rasterd {
 namespace {
 
 using Moment = std::chrono::system_clock::time_point;
+using KeyVisitor = std::function<void(const std::string& key, Moment changed)>;
 
 constexpr std::string_view kFormat = "rasterd bucket 1\n";
 // S3 takes 5 GB in one request, and 10,000 parts of at least 5 MiB. A failure repeats one part.
@@ -30,6 +32,14 @@ pugi::xml_document XmlOf(const S3Answer& answer) {
 Moment MomentOf(const char* text) {
   const std::optional<Milliseconds> moment = ParseTimestamp(text);
   return moment ? Moment(*moment) : Moment::max();
+}
+
+// It fits only these marks, so an option that is left in place harms no later cluster.
+std::string CodeOf(const std::vector<std::string>& marks) {
+  constexpr size_t kDigits = 12;
+  Digest digest;
+  for (const std::string& mark : marks) digest.AddField(mark);
+  return digest.Hex().substr(0, kDigits);
 }
 
 std::vector<std::vector<SharedBytes>> SplitIntoParts(std::span<const SharedBytes> pieces) {
@@ -58,6 +68,7 @@ class S3Store : public Store {
         format_key_(options.name + "/format"),
         marks_(options.name + "/marks/"),
         root_(options.name + "/store/"),
+        take_over_(options.take_over),
         pairing_(options) {}
 
   void Put(const std::string& folder, const std::string& name,
@@ -105,6 +116,16 @@ class S3Store : public Store {
     is_checked_ = is_paired_ = true;
   }
 
+  bool IsOnlyFor(const std::string& mark) override {
+    const std::vector<std::string> others = MarksBeside(mark);
+    if (mark.empty() || others.empty()) return !mark.empty();
+    Log(LogLevel::kWarning,
+        fmt::format("The bucket has also served another NATS, so results that this one does not "
+                    "know are kept. If that NATS is gone, start once with --take-over {}",
+                    CodeOf(others)));
+    return false;
+  }
+
  private:
   void CheckFormat(std::string_view found) const {
     if (found == kFormat) return;
@@ -115,27 +136,56 @@ class S3Store : public Store {
         kFormat.substr(0, kFormat.size() - 1)));
   }
 
-  // Only streams that have no bucket yet may have one made for them.
   void CheckPairing(const S3Answer& format) {
     std::optional<BucketEntry> bucket = pairing_.Find();
-    if (!bucket) {
-      if (format.error == "NoSuchBucket") CreateBucket();
-      // Nothing is written to an address that turns out to be no bucket's.
-      std::ignore = List(marks_, "");
-      const SharedBytes content = {AsBytes(kFormat)};
-      const BucketEntry own = {RandomId(), client_.Url()};
-      client_.Send({"PUT", format_key_, "", {&content, 1}});
-      client_.Send({"PUT", marks_ + own.mark, "", {&content, 1}});
-      pairing_.Offer(own);
-      bucket = pairing_.Find().value_or(own);
+    if (!bucket) bucket = Pair(format);
+    if (!client_.Send({"GET", marks_ + bucket->mark}, {"NoSuchKey", "NoSuchBucket"})
+             .error.empty()) {
+      throw Misfit(fmt::format(
+          "S3 at {} is not this cluster's bucket, which was {} and holds {}{}. Mend --s3; or, if "
+          "that bucket is lost or was taken over, start afresh with another --cluster name.",
+          client_.Url(), bucket->url, marks_, bucket->mark));
     }
-    if (client_.Send({"GET", marks_ + bucket->mark}, {"NoSuchKey", "NoSuchBucket"}).error.empty()) {
-      return;
+    if (!is_paired_ && !take_over_.empty()) TakeOver(bucket->mark);
+    pairing_.Remember(bucket->mark);
+  }
+
+  // Only streams that have no bucket yet may have one made for them.
+  BucketEntry Pair(const S3Answer& format) {
+    if (format.error == "NoSuchBucket") CreateBucket();
+    const BucketEntry own = {pairing_.ChooseMark(), client_.Url()};
+    // Nothing is written to an address that turns out to be no bucket's.
+    const std::vector<std::string> others = MarksBeside(own.mark);
+    // A process that saw its own streams vanish is no stranger.
+    if (!others.empty() && take_over_ != CodeOf(others) && !pairing_.Remembers(others)) {
+      if (const std::optional<BucketEntry> meanwhile = pairing_.Find()) return *meanwhile;
+      throw Misfit(fmt::format(
+          "S3 at {} holds {}{}, so it belongs to a cluster of this name in another NATS. Mend "
+          "--nats, or choose another name with --cluster. Only if that NATS has lost its files "
+          "for good, start once with --take-over {}, which keeps the assets and removes that "
+          "cluster's results.",
+          client_.Url(), marks_, others[0], CodeOf(others)));
     }
-    throw Misfit(fmt::format(
-        "S3 at {} is not this cluster's bucket, which was {} and holds {}{}. Mend --s3; or, if "
-        "that bucket is lost, start afresh with another --cluster name.",
-        client_.Url(), bucket->url, marks_, bucket->mark));
+    const SharedBytes content = {AsBytes(kFormat)};
+    client_.Send({"PUT", format_key_, "", {&content, 1}});
+    client_.Send({"PUT", marks_ + own.mark, "", {&content, 1}});
+    pairing_.Offer(own);
+    return pairing_.Find().value_or(own);
+  }
+
+  void TakeOver(const std::string& own) {
+    const std::vector<std::string> others = MarksBeside(own);
+    if (take_over_ != CodeOf(others)) return;
+    for (const std::string& mark : others) client_.Send({"DELETE", marks_ + mark}, {"NoSuchKey"});
+  }
+
+  std::vector<std::string> MarksBeside(const std::string& own) {
+    std::vector<std::string> marks;
+    ListKeys(marks_, [&](const std::string& key, Moment /*changed*/) {
+      // Some tools make an object for each folder.
+      if (key != marks_ && key != marks_ + own) marks.push_back(key.substr(marks_.size()));
+    });
+    return marks;
   }
 
   S3Answer Send(const S3Request& request, std::initializer_list<std::string_view> expected = {}) {
@@ -172,9 +222,12 @@ class S3Store : public Store {
                     client_.Url()));
   }
 
-  void VisitKeys(const std::string& prefix,
-                 const std::function<void(const std::string& key, Moment changed)>& visit) {
+  void VisitKeys(const std::string& prefix, const KeyVisitor& visit) {
     if (!is_checked_) Check();
+    ListKeys(prefix, visit);
+  }
+
+  void ListKeys(const std::string& prefix, const KeyVisitor& visit) {
     std::string token;
     do {
       const pugi::xml_document document = List(prefix, token);
@@ -215,6 +268,7 @@ class S3Store : public Store {
   const std::string format_key_;
   const std::string marks_;
   const std::string root_;
+  const std::string take_over_;
   Pairing pairing_;
   std::atomic<bool> is_paired_ = false;
   std::atomic<bool> is_checked_ = false;
