@@ -84,6 +84,11 @@ class Server:
         self.process.kill()
         self.process.wait()
 
+    def stop(self):
+        """Lets it save its files."""
+        self.process.terminate()
+        self.process.wait()
+
     def logged(self):
         return (self.folder / "log").read_text(errors="replace")
 
@@ -129,12 +134,14 @@ class S3(Server):
         (self.folder / "users.json").write_text(json.dumps({"identities": [{
             "name": KEY_ID, "credentials": [{"accessKey": KEY_ID, "secretKey": SECRET}],
             "actions": ["Admin", "Read", "Write", "List"]}]}))
+        self.filer_port = free_port()
         self.command = [
             program, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3",
             f"-s3.port={self.port}", "-s3.port.iceberg=0", "-s3.config=users.json",
             "-s3.domainName=s3.localhost", "-master.telemetry=false", "-volume.max=200",
             "-master.volumeSizeLimitMB=256", "-volume.minFreeSpace=0",
-            *(f"-{part}.port={free_port()}" for part in ("master", "volume", "filer")), *flags]
+            f"-filer.port={self.filer_port}",
+            *(f"-{part}.port={free_port()}" for part in ("master", "volume")), *flags]
         self.url = f"http://127.0.0.1:{self.port}/renders"
 
     def answers(self):
@@ -157,6 +164,15 @@ class S3(Server):
     def keys(self, prefix):
         listing = self.request("?list-type=2&prefix=" + prefix.replace("/", "%2F"))
         return re.findall("<Key>(.*?)</Key>", listing.decode())
+
+
+class S3Gateway(S3):
+    """A second S3 server on another's files. It restarts in a second, where that one takes 20."""
+
+    def __init__(self, storage):
+        super().__init__()
+        self.command[1:] = ["s3", f"-filer=127.0.0.1:{storage.filer_port}", "-ip.bind=127.0.0.1",
+                            f"-port={self.port}", "-port.iceberg=0", "-config=users.json"]
 
 
 class Worker(Service):

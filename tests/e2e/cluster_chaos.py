@@ -8,7 +8,7 @@ import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from cluster import S3, ClusterTest, Nats, insist, listed_jobs, nats_cluster
+from cluster import S3, ClusterTest, Nats, S3Gateway, insist, listed_jobs, nats_cluster
 from support import TRIANGLE_OBJ, Service
 
 SEED = int(os.environ.get("CHAOS_SEED", 1))
@@ -147,10 +147,11 @@ class Chaos(ClusterTest):
     def report(self, faults):
         print(f"CHAOS_SEED={SEED}", *faults, sep="\n")
         for name, victim in self.victims.items():
-            print(f"--- {name}", *victim.logged().splitlines()[-60:], sep="\n")
+            lines = [line for line in victim.logged().splitlines() if '"Answered"' not in line]
+            print(f"--- {name}", *lines[-60:], sep="\n")
 
     def ride_out(self, servers):
-        self.servers, self.s3 = servers, self.enterContext(S3())
+        self.servers, self.s3 = servers, self.enterContext(S3Gateway(self.enterContext(S3())))
         self.front_ends = [Member(lambda: Service(self, *self.flags())) for _ in range(2)]
         workers = [Member(lambda: self.worker("--threads", 2)) for _ in range(2)]
         kinds = [{f"{kind} {i}": victim for i, victim in enumerate(victims)} for kind, victims in (

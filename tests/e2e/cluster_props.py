@@ -111,6 +111,15 @@ def openssl(*words):
     return subprocess.check_output(["openssl", *words])
 
 
+def self_signed(folder, name):
+    """Writes a certificate for localhost, and its key."""
+    key, certificate = folder / f"{name}.key", folder / f"{name}.pem"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj",
+                    "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-keyout", key,
+                    "-out", certificate], check=True, capture_output=True)
+    return certificate, key
+
+
 def nats_operator(folder):
     """Writes a server's configuration, and the credentials of its one user."""
     operator, account, system, user = (NatsKey(folder, kind) for kind in "OAAU")

@@ -12,7 +12,7 @@ from unittest import mock
 import test_assets
 import test_jobs
 from cluster import S3, SECRET, ClusterTest, Nats, free_port
-from cluster_props import FakeS3, nats_operator
+from cluster_props import FakeS3, nats_operator, self_signed
 from contract import Client
 from support import CUBE, PATIENCE, RASTERD, TRIANGLE_OBJ, needs_gpu_worker, wait_until
 from test_jobs import SLOW, children_of
@@ -357,13 +357,6 @@ class Addresses(ClusterTest):
 class Security(ClusterTest):
     PASSWORD = "n@ts,pass/word"
 
-    def certificate(self, name):
-        key, certificate = self.folder / f"{name}.key", self.folder / f"{name}.pem"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj",
-                        "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-keyout", key,
-                        "-out", certificate], check=True, capture_output=True)
-        return certificate, key
-
     def assert_discreet(self, service, text=""):
         text += service.logged() + Path(f"/proc/{service.process.pid}/cmdline").read_text()
         for secret in ("pass/word", "pass%2Fword", SECRET, "hush"):
@@ -376,8 +369,8 @@ class Security(ClusterTest):
         self.assert_discreet(service, detail)
 
     def test_both_servers_with_tls_and_credentials(self):
-        certificate, key = self.certificate("ours")
-        stranger, _ = self.certificate("stranger")
+        certificate, key = self_signed(self.folder, "ours")
+        stranger, _ = self_signed(self.folder, "stranger")
         self.nats = self.enterContext(Nats(
             "--tlsverify", "--tlscert", certificate, "--tlskey", key, "--tlscacert", certificate,
             "--user", "me", "--pass", self.PASSWORD))
