@@ -14,7 +14,8 @@ namespace rasterd {
 // them, and removed after it. No folder's name is used twice, so a removal cannot hit a later put.
 //
 // Names consist of letters, digits, '-' and '.'. Any number of threads and processes may share a
-// store. Every function throws an Error if it fails, such as "store_full".
+// store. Every function throws an Error if it fails, such as "store_full", and waits for no
+// server once the current work is stopped.
 class Store {
  public:
   using FolderVisitor =
@@ -37,6 +38,8 @@ class Store {
   virtual void Check() = 0;
   // Whether only the queue with this mark can have records of the folders.
   [[nodiscard]] virtual bool IsOnlyFor(const std::string& /*mark*/) { return true; }
+  // Likewise, but takes a server that needs more than a moment for one that is away.
+  virtual void Probe() { Check(); }
 };
 
 }  // namespace rasterd
