@@ -15,6 +15,7 @@ namespace {
 
 // How often leases are renewed, and an idle runner looks for work that it was not told of.
 constexpr Milliseconds kTick(1000);
+constexpr Milliseconds kSecondLook(25);
 constexpr std::chrono::hours kSweepInterval(1);
 constexpr int kBatchNiceness = 15;
 
@@ -124,6 +125,7 @@ std::optional<Job> Runners::Claim(const RunnerPool& pool) {
 std::optional<std::list<Runners::Run>::iterator> Runners::AwaitJob(RunnerPool& pool) {
   const std::lock_guard lookout(pool.lookout);
   std::unique_lock lock(mutex_);
+  Milliseconds pause = kTick;
   while (!closed_) {
     const uint64_t seen = changes_;
     // Another worker may have the memory.
@@ -138,7 +140,11 @@ std::optional<std::list<Runners::Run>::iterator> Runners::AwaitJob(RunnerPool& p
         return run;
       }
     }
-    changed_.wait_for(lock, kTick, [&] { return closed_ || changes_ != seen; });
+    const bool is_told =
+        changed_.wait_for(lock, pause, [&] { return closed_ || changes_ != seen; });
+    // Among NATS's replicas, a hint can overtake the message that it tells of.
+    pause =
+        is_told && options_.kind == ProcessKind::kWorker ? kSecondLook : std::min(4 * pause, kTick);
   }
   return std::nullopt;
 }

@@ -1,4 +1,5 @@
 """Real NATS and S3 servers on loopback, and rasterd's processes around them."""
+import base64
 import contextlib
 import http.client
 import json
@@ -105,16 +106,29 @@ class Nats(Server):
         with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as connection:
             return connection.recv(4) == b"INFO"
 
-    def request(self, subject, body=""):
-        """The answer, as JSON."""
+    @contextlib.contextmanager
+    def sent(self, subject, body, reply):
+        """What the server then says, line by line."""
         data = (body if isinstance(body, str) else json.dumps(body)).encode()
         with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as connection:
-            connection.sendall(b'CONNECT {"verbose":false}\r\nSUB answer 1\r\n'
-                               b"PUB %s answer %d\r\n%s\r\n" % (subject.encode(), len(data), data))
+            connection.sendall(
+                b'CONNECT {"verbose":false}\r\nSUB answer 1\r\nPUB %s %s %d\r\n%s\r\nPING\r\n'
+                % (subject.encode(), reply, len(data), data))
             with connection.makefile("rb") as lines:
-                while not lines.readline().startswith(b"MSG"):
-                    pass
-                return json.loads(lines.readline())
+                yield lines
+
+    def request(self, subject, body=""):
+        """The answer, as JSON."""
+        with self.sent(subject, body, b"answer") as lines:
+            while not lines.readline().startswith(b"MSG"):
+                pass
+            return json.loads(lines.readline())
+
+    def publish(self, subject, body):
+        """Nobody listens for the answer."""
+        with self.sent(subject, body, b"nobody") as lines:
+            while not lines.readline().startswith(b"PONG"):
+                pass
 
     def messages_in(self, stream):
         return self.request("$JS.API.STREAM.INFO." + stream)["state"]["messages"]
@@ -222,6 +236,12 @@ class ClusterTest(ServiceTest):
 
     def await_running(self, service, job):
         wait_until(lambda: service.get(job).json["status"] == "running")
+
+    def record_of(self, job):
+        key = f"{self.name}.jobs.{job.split('/')[-1]}.job.0"
+        answer = self.nats.request(f"$JS.API.STREAM.MSG.GET.{self.name}-jobs",
+                                   {"last_by_subj": key})
+        return json.loads(base64.b64decode(answer["message"]["data"]))
 
     def stored_folders(self):
         return sorted({key.split("/")[2] for key in self.s3.keys(self.name + "/store/")})

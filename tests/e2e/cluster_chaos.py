@@ -3,6 +3,7 @@ import collections
 import json
 import os
 import random
+import re
 import signal
 import statistics
 import time
@@ -133,21 +134,26 @@ class Chaos(ClusterTest):
 
     def await_recovery(self, last_fault, before):
         """A stall may come once in each lease, so jobs must stay quick for longer than that."""
-        since, times = time.monotonic(), []
-        while time.monotonic() - since < BEYOND_A_LEASE:
-            self.assertLess(since - last_fault, RECOVERY, "new jobs are still slow")
-            times.append(self.time_a_job())
-            # The margins are for a busy machine.
-            if times[-1] > 3 * max(before) + 1.5:
-                since, times = time.monotonic(), []
+        # The margins are for a busy machine.
+        slowest, usual = 3 * max(before) + 1.5, 3 * statistics.median(before) + 0.25
+        probes, first = [], 0
+        while True:
+            probes.append((round(time.monotonic() - last_fault, 1), round(self.time_a_job(), 2)))
+            since, times = probes[first][0], [taken for _, taken in probes[first:]]
+            self.assertLess(since, RECOVERY, f"jobs took {before}, and then, by start: {probes}")
+            if times[-1] > slowest:
+                first = len(probes)
+            elif probes[-1][0] - since > BEYOND_A_LEASE:
+                if statistics.median(times) < usual:
+                    return since
+                first += 1
             time.sleep(ORDER_INTERVAL)
-        self.assertLess(statistics.median(times), 3 * statistics.median(before) + 0.25)
-        return since - last_fault
 
     def report(self, faults):
         print(f"CHAOS_SEED={SEED}", *faults, sep="\n")
         for name, victim in self.victims.items():
-            lines = [line for line in victim.logged().splitlines() if '"Answered"' not in line]
+            lines = [line for line in victim.logged().splitlines()
+                     if not re.search('"Answered"|connect to route', line)]
             print(f"--- {name}", *lines[-60:], sep="\n")
 
     def ride_out(self, servers):

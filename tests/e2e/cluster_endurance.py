@@ -1,5 +1,4 @@
 """A cluster under kills and at its limits. Each test prints what it measured."""
-import base64
 import collections
 import json
 import os
@@ -131,16 +130,9 @@ class Limits(OwnServers):
         second = self.worker()
         os.kill(first.process.pid, signal.SIGSTOP)
         wait_until(lambda: children_of(second.process))
-
-        def lost_workers():
-            key = f"{self.name}.jobs.{job.split('/')[-1]}.job.0"
-            answer = self.nats.request(f"$JS.API.STREAM.MSG.GET.{self.name}-jobs",
-                                       {"last_by_subj": key})
-            return json.loads(base64.b64decode(answer["message"]["data"]))["lost_workers"]
-
-        self.assertEqual(lost_workers(), 1)
+        self.assertEqual(self.record_of(job)["lost_workers"], 1)
         os.kill(first.process.pid, signal.SIGCONT)
-        wait_until(lambda: lost_workers() == 0)
+        wait_until(lambda: self.record_of(job)["lost_workers"] == 0)
 
 
 class Replicas(ClusterTest):

@@ -176,6 +176,22 @@ class KilledNats(OwnNats):
         self.assertNotIn("queued once more", service.logged())
         wait_until(lambda: self.nats.messages_in(self.name + "-work") == 0)
 
+    def test_a_redelivery_to_a_client_that_has_gone_leaves_no_job_queued(self):
+        """NATS 2.9 then delivers the last message again as new, and withholds the next one."""
+        if "Version:  2.9." not in self.nats.logged():
+            self.skipTest("later releases deliver it to the next client")
+        service, _ = self.front_end(), self.worker("--threads", 2)
+        running = [service.submit(SLOW) for _ in range(2)]
+        for job in running:
+            self.await_running(service, job)
+        self.nats.publish(self.record_of(running[0])["receipt"], "-NAK")
+        self.consumer()
+        self.nats.publish(f"$JS.API.CONSUMER.MSG.NEXT.{self.name}-work.job", {"no_wait": True})
+        job = service.submit(CUBE)
+        self.worker()
+        self.assert_runs(service, job)
+        self.assertEqual(self.record_of(running[1])["lease"], 1)
+
     def test_a_dead_workers_job_without_a_message_runs_though_its_lane_is_busy(self):
         service, dead = self.front_end(), self.worker()
         self.await_running(service, service.submit(SLOW))
@@ -224,7 +240,8 @@ class LaterReleases(Proxied):
     def test_a_write_that_meets_another_in_flight_is_tried_again(self):
         service = self.front_end()
         self.proxy.rules = [Rule(word, "HPUB", times=2, error=KEY_IN_FLIGHT) for word in (
-            ".catalog.asset", ".catalog.order", ".cancel", '"status":4', '"status":1', '"status":2')]
+            ".catalog.asset", ".catalog.order", ".cancel",
+            '"status":4', '"status":1', '"status":2')]
         batch = service.post("/v1/batches", {"models": [service.store(TRIANGLE_OBJ)]})
         for order in (batch.headers["Location"], service.submit(CUBE)):
             self.assertEqual(service.delete(order).json["status"], "cancelled")

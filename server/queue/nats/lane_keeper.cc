@@ -15,14 +15,17 @@ constexpr int kMostDoublings = 8;
 }  // namespace
 
 void LaneKeeper::Look() {
+  // Asking also makes NATS 2.9 count anew. After a redelivery to a client that has gone, it counts
+  // one message too few, and so withholds the lane's last one.
   const JetStream::Consumer consumer = streams_.ConsumerOf(lane_);
-  CheckConsumer(consumer);
+  const JetStream::LaneContent content = streams_.ContentOf(lane_);
+  if (const std::optional<Symptom> symptom = Examine(consumer, content)) Treat(*symptom);
   // The consumer's own count of what waits may be wrong.
-  if (!streams_.NextInLane(lane_, consumer.delivered_to)) FindLostJobs();
+  if (content.messages == 0 || !streams_.NextInLane(lane_, consumer.delivered_to)) FindLostJobs();
 }
 
-std::optional<LaneKeeper::Symptom> LaneKeeper::Examine(const JetStream::Consumer& consumer) {
-  const JetStream::LaneContent content = streams_.ContentOf(lane_);
+std::optional<LaneKeeper::Symptom> LaneKeeper::Examine(const JetStream::Consumer& consumer,
+                                                       const JetStream::LaneContent& content) {
   if (consumer.delivered_to > content.last_sequence) {
     return Symptom("it is ahead of its stream", consumer.delivered_to);
   }
@@ -35,10 +38,8 @@ std::optional<LaneKeeper::Symptom> LaneKeeper::Examine(const JetStream::Consumer
   return Symptom("it counts other messages than its stream has", consumer.open - content.messages);
 }
 
-void LaneKeeper::CheckConsumer(const JetStream::Consumer& consumer) {
-  const std::optional<Symptom> symptom = Examine(consumer);
-  if (!symptom) return;
-  if (std::exchange(symptom_, *symptom) != *symptom) sightings_ = 0;
+void LaneKeeper::Treat(const Symptom& symptom) {
+  if (std::exchange(symptom_, symptom) != symptom) sightings_ = 0;
   if (symptom_ == Symptom()) {
     remakes_ = 0;
   } else if (++sightings_ >= kLeastSightings << std::min(remakes_, kMostDoublings)) {

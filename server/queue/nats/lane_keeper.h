@@ -29,8 +29,9 @@ class LaneKeeper {
   using Symptom = std::pair<std::string_view, uint64_t>;
 
   // Nothing, if the lane was too busy to tell.
-  [[nodiscard]] std::optional<Symptom> Examine(const JetStream::Consumer& consumer);
-  void CheckConsumer(const JetStream::Consumer& consumer);
+  [[nodiscard]] std::optional<Symptom> Examine(const JetStream::Consumer& consumer,
+                                               const JetStream::LaneContent& content);
+  void Treat(const Symptom& symptom);
   void FindLostJobs();
 
   std::string lane_;
