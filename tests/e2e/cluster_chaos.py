@@ -14,7 +14,7 @@ from support import TRIANGLE_OBJ, Service
 
 SEED = int(os.environ.get("CHAOS_SEED", 1))
 # In seconds.
-STORM = 15
+STORM = 16
 RECOVERY = 30
 BEYOND_A_LEASE = 11
 ORDER_INTERVAL = 0.15
@@ -35,7 +35,7 @@ def plan(dice, kinds):
         if free_at[victim] <= start:
             faults.append(Fault(round(start, 2), victim, how, round(length, 2)))
             free_at[victim] = start + length
-            start += dice.uniform(0, 2)
+            start += dice.uniform(0, 3)
         start += 0.1
     return faults
 
@@ -124,7 +124,7 @@ class Chaos(ClusterTest):
             orders = []
             while not all(torment.done() for torment in torments):
                 if sum(not order.done() for order in orders) < 8:
-                    azimuth, size = dice.choice(self.AZIMUTHS), dice.choice([0, 0, 0, 0, 8])
+                    azimuth, size = dice.choice(self.AZIMUTHS), dice.choice([0, 0, 0, 10])
                     orders.append(clients.submit(self.order, len(orders), azimuth, size))
                 time.sleep(ORDER_INTERVAL)
             end = time.monotonic()

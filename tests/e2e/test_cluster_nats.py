@@ -5,6 +5,7 @@ import re
 import shutil
 import socket
 import ssl
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from cluster import ClusterTest, Nats
@@ -49,6 +50,7 @@ class AnotherNats(OwnNats):
 
     def lose_files(self):
         self.nats.kill()
+        time.sleep(1)  # the servers' times count in seconds
         shutil.rmtree(self.nats.folder / "data")
         self.nats.start()
 
