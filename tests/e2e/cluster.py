@@ -42,9 +42,13 @@ def free_port():
     """Below the range that clients get, with the port 10,000 higher that SeaweedFS also takes."""
     while True:
         port = random.SystemRandom().randrange(11_000, 21_000)
-        with contextlib.suppress(OSError), socket.socket() as low, socket.socket() as high:
+        with contextlib.suppress(OSError), socket.socket() as low, socket.socket() as high, \
+                socket.socket(socket.AF_UNIX) as claim:
+            # Tests that run side by side must not take it while its server is down.
+            claim.bind(f"\0rasterd-test-port-{port}")
             low.bind(("127.0.0.1", port))
             high.bind(("127.0.0.1", port + 10_000))
+            claim.detach()
             return port
 
 

@@ -114,7 +114,7 @@ class Chaos(ClusterTest):
                 victim.kill()
                 victim.start()
 
-    def storm(self, dice, faults):
+    def storm(self, dice, faults, interval):
         """Sends orders until the last fault has ended, and returns that moment."""
         origin = time.monotonic()
         with ThreadPoolExecutor(len(self.victims)) as tormentors, ThreadPoolExecutor(8) as clients:
@@ -124,9 +124,9 @@ class Chaos(ClusterTest):
             orders = []
             while not all(torment.done() for torment in torments):
                 if sum(not order.done() for order in orders) < 8:
-                    azimuth, size = dice.choice(self.AZIMUTHS), dice.choice([0, 0, 0, 10])
+                    azimuth, size = dice.choice(self.AZIMUTHS), dice.choice([0, 0, 0, 6])
                     orders.append(clients.submit(self.order, len(orders), azimuth, size))
-                time.sleep(ORDER_INTERVAL)
+                time.sleep(interval)
             end = time.monotonic()
             for task in torments + orders:
                 task.result()
@@ -150,7 +150,7 @@ class Chaos(ClusterTest):
             time.sleep(ORDER_INTERVAL)
 
     def report(self, faults):
-        print(f"CHAOS_SEED={SEED}", *faults, sep="\n")
+        print(f"CHAOS_SEED={SEED}: {len(self.accepted)} jobs were accepted", *faults, sep="\n")
         for name, victim in self.victims.items():
             lines = [line for line in victim.logged().splitlines()
                      if not re.search('"Answered"|connect to route', line)]
@@ -172,8 +172,10 @@ class Chaos(ClusterTest):
         try:
             self.await_ready(*self.front_ends, *workers)
             self.asset = json.loads(insist(self.front_ends, "/v1/assets", TRIANGLE_OBJ).data)["id"]
-            before = [self.time_a_job() for _ in range(14)][4:]
-            recovery = self.await_recovery(self.storm(dice, faults), before)
+            before = [self.time_a_job() for _ in range(10)][3:]
+            # On a slow machine, a fixed rate would leave a backlog that passes for a stall.
+            interval = max(ORDER_INTERVAL, 3 * statistics.median(before))
+            recovery = self.await_recovery(self.storm(dice, faults, interval), before)
             for job in self.accepted:
                 self.check(job)
             for front_end in self.front_ends:

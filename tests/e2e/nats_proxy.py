@@ -8,6 +8,8 @@ import threading
 # As in NATS's list of JetStream's errors.
 KEY_IN_FLIGHT = {"code": 400, "err_code": 10164, "description": "wrong last sequence"}
 ID_IN_FLIGHT = {"code": 409, "err_code": 10158, "description": "duplicate message id is in process"}
+NO_LEADER = {"code": 503, "err_code": 10008,
+             "description": "JetStream system temporarily unavailable"}
 
 
 class Rule:

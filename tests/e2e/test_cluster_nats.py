@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from cluster import ClusterTest, Nats
 from cluster_props import FakeS3, self_signed
-from nats_proxy import ID_IN_FLIGHT, KEY_IN_FLIGHT, NatsProxy, Rule
+from nats_proxy import ID_IN_FLIGHT, KEY_IN_FLIGHT, NO_LEADER, NatsProxy, Rule
 from support import CUBE, PATIENCE, TRIANGLE_OBJ, wait_until
 from test_jobs import SLOW, children_of
 
@@ -236,6 +236,15 @@ class LostRequests(Proxied):
         self.assertEqual(service.ended(batch.headers["Location"])["status"], "done")
         self.proxy.rules = []
         self.await_ready(worker)
+
+    def test_a_consumer_without_a_leader_is_made_anew(self):
+        service = self.front_end()
+        self.proxy.rules = [Rule("CONSUMER.INFO", "-work.job ", times=10_000, error=NO_LEADER)]
+        wait_until(lambda: "it does not answer" in service.logged())
+        self.proxy.rules = []
+        self.worker()
+        self.assert_runs(service)
+        self.assertNotRegex(service.logged(), "batch|gpu")
 
 
 class LaterReleases(Proxied):

@@ -11,17 +11,35 @@ namespace {
 constexpr int kLeastSightings = 3;
 // The sightings double with each new consumer that is no better, but only so often.
 constexpr int kMostDoublings = 8;
+constexpr std::chrono::seconds kLongestElection(9);
 
 }  // namespace
 
 void LaneKeeper::Look() {
-  // Asking also makes NATS 2.9 count anew. After a redelivery to a client that has gone, it counts
-  // one message too few, and so withholds the lane's last one.
-  const JetStream::Consumer consumer = streams_.ConsumerOf(lane_);
+  const std::optional<Clock::time_point> silent_since = std::exchange(silent_since_, std::nullopt);
+  const std::optional<JetStream::Consumer> consumer = AskConsumer();
   const JetStream::LaneContent content = streams_.ContentOf(lane_);
-  if (const std::optional<Symptom> symptom = Examine(consumer, content)) Treat(*symptom);
+  if (!consumer) {
+    // Its stream answers, so NATS is there. Restarts can leave its replicas without a leader.
+    if (silent_since && Clock::now() - *silent_since >= kLongestElection) {
+      return Remake("it does not answer");
+    }
+    silent_since_ = silent_since.value_or(Clock::now());
+    return;
+  }
+  if (const std::optional<Symptom> symptom = Examine(*consumer, content)) Treat(*symptom);
   // The consumer's own count of what waits may be wrong.
-  if (content.messages == 0 || !streams_.NextInLane(lane_, consumer.delivered_to)) FindLostJobs();
+  if (content.messages == 0 || !streams_.NextInLane(lane_, consumer->delivered_to)) FindLostJobs();
+}
+
+// Asking also makes NATS 2.9 count anew. After a redelivery to a client that has gone, it counts
+// one message too few, and so withholds the lane's last one.
+std::optional<JetStream::Consumer> LaneKeeper::AskConsumer() {
+  try {
+    return streams_.ConsumerOf(lane_);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 std::optional<LaneKeeper::Symptom> LaneKeeper::Examine(const JetStream::Consumer& consumer,
@@ -43,13 +61,16 @@ void LaneKeeper::Treat(const Symptom& symptom) {
   if (symptom_ == Symptom()) {
     remakes_ = 0;
   } else if (++sightings_ >= kLeastSightings << std::min(remakes_, kMostDoublings)) {
-    Log(LogLevel::kWarning, "A lane's consumer is made anew",
-        {{"lane", lane_}, {"cause", symptom_.first}});
     sightings_ = 0;
     ++remakes_;
-    streams_.RemakeConsumer(lane_);
-    streams_.Hint(JobTable::kWorkTopic, "");
+    Remake(symptom_.first);
   }
+}
+
+void LaneKeeper::Remake(std::string_view cause) {
+  Log(LogLevel::kWarning, "A lane's consumer is made anew", {{"lane", lane_}, {"cause", cause}});
+  streams_.RemakeConsumer(lane_);
+  streams_.Hint(JobTable::kWorkTopic, "");
 }
 
 // A job that stays as it is for longer than a lease, between two moments at which its lane had

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "server/queue/nats/catalog.h"
@@ -28,16 +29,19 @@ class LaneKeeper {
   // What is wrong, and a number that stays the same while that lasts. Empty if nothing is.
   using Symptom = std::pair<std::string_view, uint64_t>;
 
+  [[nodiscard]] std::optional<JetStream::Consumer> AskConsumer();
   // Nothing, if the lane was too busy to tell.
   [[nodiscard]] std::optional<Symptom> Examine(const JetStream::Consumer& consumer,
                                                const JetStream::LaneContent& content);
   void Treat(const Symptom& symptom);
+  void Remake(std::string_view cause);
   void FindLostJobs();
 
   std::string lane_;
   JetStream& streams_;
   JobTable& jobs_;
   Catalog& catalog_;
+  std::optional<Clock::time_point> silent_since_;
   Symptom symptom_;
   int sightings_ = 0;  // of it, in a row
   int remakes_ = 0;    // since the consumer was last sound
