@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
-#include "proto/sha256.h"
 #include "server/store/digest.h"
 #include "server/system/log.h"
 #include "server/system/shared_bytes.h"
@@ -12,20 +12,18 @@
 namespace rasterd {
 namespace {
 
-constexpr const char* kContentName = "content";
+constexpr const char* kContentName = AssetReader::kFileName;  // also of an input
+// In an asset's folder, it forbids adoption. It sorts after the content, and so outlasts it.
+constexpr const char* kDeletedName = "deleted";
+constexpr std::chrono::seconds kRemovalPause(5);
 constexpr std::chrono::hours kOrphanAge(1);
 constexpr size_t kHashDigits = 64;
 constexpr size_t kMostRemovedAtOnce = 64;
-
-std::string AssetId(const std::string& hash) { return "sha256:" + hash; }
 
 // An asset's folder starts with its hash, so the store alone tells what assets there are.
 bool IsAssetFolder(const std::string& folder) {
   return folder.find_first_not_of("0123456789abcdef") == kHashDigits && folder[kHashDigits] == '.';
 }
-
-// An output's name may hold any text of the client's.
-std::string StoredName(const std::string& name) { return Sha256Hex(AsBytes(name)); }
 
 // Puts the content, and then its record; `record` says whether that was taken. After a failure
 // other than a full disk the record may yet stand, so the folder stays.
@@ -70,8 +68,10 @@ std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
   Digest digest;
   for (const SharedBytes& piece : pieces) digest.Add(piece);
   const std::string hash = digest.Hex();
-  const AssetRecord asset = {AssetId(hash), hash + "." + RandomId(), TotalSize(pieces)};
+  const AssetRecord asset = {AssetIdOf(hash), hash + "." + RandomId(), TotalSize(pieces)};
+  assets_.NoteContent(asset.id, pieces);
   if (const std::optional<AssetRecord> known = queue_->FindAsset(asset.id)) {
+    store_->RemoveFile(known->folder, kDeletedName);  // of a deletion that failed half way
     Mend(*known, pieces);
     return asset.id;
   }
@@ -84,25 +84,65 @@ std::string Backend::PutAsset(std::span<const SharedBytes> pieces) const {
 
 std::optional<SharedBytes> Backend::GetAsset(const std::string& id) const {
   const std::optional<AssetRecord> asset = queue_->FindAsset(id);
-  return asset ? store_->Get(asset->folder, kContentName) : std::nullopt;
+  return asset ? assets_.Read(*asset) : std::nullopt;
+}
+
+bool Backend::HasAsset(const std::string& id, Scrutiny scrutiny) const {
+  const std::optional<AssetRecord> asset = queue_->FindAsset(id);
+  return asset && assets_.Check(*asset, scrutiny);
+}
+
+void Backend::MarkAsDeleted(const AssetRecord& asset) const {
+  std::set<std::string> folders = {asset.folder};
+  // An upload that timed out may have left a second copy. A disk's are merged at each start.
+  if (!store_->IsLocal()) {
+    store_->VisitFoldersFrom(asset.folder.substr(0, kHashDigits + 1),
+                             [&](const std::string& folder, auto) { folders.insert(folder); });
+  }
+  try {
+    for (const std::string& folder : folders) store_->Put(folder, kDeletedName, {});
+  } catch (const Error& error) {
+    // Deleting is how room is made.
+    if (error.code != "store_full") throw;
+  }
+}
+
+bool Backend::DeleteAsset(const std::string& id) const {
+  const std::optional<AssetRecord> asset = queue_->FindAsset(id);
+  if (!asset) return false;
+  MarkAsDeleted(*asset);
+  if (Remove(queue_->ForgetAsset(id))) return true;
+  store_->RemoveFile(asset->folder, kDeletedName);
+  RemoveUnowned(asset->folder);  // if another request deleted it meanwhile
+  return false;
 }
 
 void Backend::Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces) const {
-  const std::optional<SharedBytes> stored = store_->Get(asset.folder, kContentName);
-  if (stored && AssetId(Digest().Add(*stored).Hex()) == asset.id) return;
+  if (assets_.ReadIfIntact(asset)) return;
   store_->Put(asset.folder, kContentName, pieces);
   RemoveUnowned(asset.folder);  // if it was deleted meanwhile
 }
 
 bool Backend::Adopt(const std::string& folder, bool may_remove) const {
+  if (store_->Get(folder, kDeletedName)) {
+    if (may_remove) store_->Remove(folder);
+    return false;
+  }
   const std::optional<SharedBytes> content = store_->Get(folder, kContentName);
   if (!content) return false;
-  const std::string id = AssetId(folder.substr(0, kHashDigits));
+  const std::string id = AssetIdOf(folder.substr(0, kHashDigits));
+  const bool is_intact = AssetIdOf(Digest().Add(*content).Hex()) == id;
   const std::optional<AssetRecord> known = queue_->FindAsset(id);
-  if (!known) return queue_->AddAsset({id, folder, content->view.size()});
+  if (!known && is_intact) return queue_->AddAsset({id, folder, content->view.size()});
+  if (!known) {
+    // It stays, since a restore may yet complete it.
+    Log(LogLevel::kWarning, "A stored asset is damaged, and is not taken back",
+        {{"folder", folder}});
+    return false;
+  }
   if (known->folder == folder) return false;  // another front end was first
   // A second copy, or the only one if the record is out of date.
-  Mend(*known, {&*content, 1});
+  if (is_intact) Mend(*known, {&*content, 1});
   if (may_remove) store_->Remove(folder);
   return false;
 }
@@ -112,9 +152,8 @@ void Backend::AdoptAssets() const {
   try {
     store_->VisitFolders(
         [&](const std::string& folder, std::chrono::system_clock::time_point /*changed*/) {
-          if (IsAssetFolder(folder) && !queue_->OwnsFolder(folder) &&
-              Adopt(folder, /*may_remove=*/true))
-            ++adopted;
+          if (!IsAssetFolder(folder) || queue_->OwnsFolder(folder)) return;
+          if (Adopt(folder, /*may_remove=*/true)) ++adopted;
         });
   } catch (const Error& error) {
     // The service must start on a full disk, so that room can be made.
@@ -137,10 +176,11 @@ Receipt Backend::Submit(JobGroup group, std::span<const SharedBytes> pieces,
   const uint64_t queued = queue_->Totals().Count(lane, JobStatus::kQueued);
   if (queued >= most_queued) return {Receipt::Verdict::kQueueFull};
   group.id = RandomId();
-  group.bytes = TotalSize(pieces);
+  const std::vector<SharedBytes> sealed = SealInput(InputFolder(group.id), pieces);
+  group.bytes = TotalSize(sealed);
   CheckRoom(group.bytes);
   Receipt receipt;
-  PutAndRecord(*store_, InputFolder(group.id), pieces, [&] {
+  PutAndRecord(*store_, InputFolder(group.id), sealed, [&] {
     receipt = queue_->Submit(group, most_queued);
     return receipt.verdict == Receipt::Verdict::kAccepted;
   });
@@ -148,22 +188,24 @@ Receipt Backend::Submit(JobGroup group, std::span<const SharedBytes> pieces,
 }
 
 Submission Backend::InputOf(const Job& job) const {
-  const std::optional<SharedBytes> packed = store_->Get(InputFolder(GroupOf(job)), kContentName);
+  const std::string folder = InputFolder(GroupOf(job));
+  const std::optional<SharedBytes> packed = store_->Get(folder, kContentName);
   if (!packed) {
     throw Error(ErrorKind::kSystem, "input_damaged",
                 "The job's stored input is gone. Send it again.");
   }
-  Submission input = Submission::Unpack(*packed);
+  Submission input = Submission::Unpack(UnsealInput(folder, *packed));
   if (!job.batch.empty()) input.model = job.model;
   return input;
 }
 
 void Backend::PutResult(const Job& job, const std::string& name, const SharedBytes& bytes) const {
-  store_->Put(job.id, StoredName(name), {&bytes, 1});
+  results_.Put(job.id, name, bytes);
 }
 
-std::optional<SharedBytes> Backend::GetResult(const Job& job, const std::string& name) const {
-  return store_->Get(job.id, StoredName(name));
+std::optional<SharedBytes> Backend::GetResult(const Job& job, const std::string& name,
+                                              std::string* sha256) const {
+  return results_.Get(job.id, name, sha256);
 }
 
 void Backend::Tidy(const Job& job) const {
@@ -173,7 +215,12 @@ void Backend::Tidy(const Job& job) const {
 
 bool Backend::Cancel(const std::string& id) const {
   if (!queue_->Cancel(id)) return false;
-  RemoveUnowned(InputFolder(id));
+  try {
+    RemoveUnowned(InputFolder(id));
+  } catch (const Error&) {
+    // The cancel stands, and a client who asked again would delete the job.
+    LogCurrentError("A cancelled job's input is left to the sweep", id);
+  }
   return true;
 }
 
@@ -182,24 +229,35 @@ void Backend::RemoveUnowned(const std::string& folder) const {
 }
 
 bool Backend::Remove(const Queue::Folders& folders) const {
-  const auto rest =
-      folders.begin() + static_cast<ptrdiff_t>(std::min(kMostRemovedAtOnce, folders.size()));
-  {
-    const std::lock_guard lock(mutex_);
-    to_remove_.insert(to_remove_.end(), rest, folders.end());
+  auto rest = folders.begin();
+  try {
+    for (size_t done = 0; done < kMostRemovedAtOnce && rest != folders.end(); ++done, ++rest) {
+      store_->Remove(*rest);
+    }
+  } catch (const Error&) {
+    // Their records are gone, so the deletion has happened.
+    LogCurrentError("Cannot remove deleted files for now");
   }
-  std::for_each(folders.begin(), rest, [&](const std::string& folder) { store_->Remove(folder); });
+  const std::lock_guard lock(mutex_);
+  to_remove_.insert(to_remove_.end(), rest, folders.end());
   return !folders.empty();
 }
 
 void Backend::FinishRemoving(const std::stop_token& stop) const {
   while (!stop.stop_requested()) {
     std::unique_lock lock(mutex_);
-    if (to_remove_.empty()) return;
+    if (to_remove_.empty() || std::chrono::steady_clock::now() < next_removal_) return;
     const std::string folder = std::move(to_remove_.front());
     to_remove_.pop_front();
     lock.unlock();
-    store_->Remove(folder);
+    try {
+      store_->Remove(folder);
+    } catch (const Error&) {
+      lock.lock();
+      to_remove_.push_back(folder);
+      next_removal_ = std::chrono::steady_clock::now() + kRemovalPause;
+      throw;
+    }
   }
 }
 
@@ -220,6 +278,7 @@ void Backend::Sweep(const std::stop_token& stop) const {
       Log(LogLevel::kWarning, "Took back a stored asset", {{"folder", folder}});
     }
   });
+  store_->DropUnfinished(old);
 }
 
 }  // namespace rasterd

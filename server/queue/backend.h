@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "server/queue/asset_reader.h"
+#include "server/queue/job_files.h"
 #include "server/queue/queue.h"
 #include "server/render/submission.h"
 #include "server/store/store.h"
@@ -14,7 +16,7 @@
 namespace rasterd {
 
 // A queue and its store, and the steps that must touch both in the right order. Thread-safe.
-// Functions throw Error.
+// Functions throw Error. None gives out a file that is not as it was stored.
 class Backend {
  public:
   // `store_limit` bounds the bytes of all assets, inputs and results.
@@ -32,6 +34,10 @@ class Backend {
   // Returns the id of the pieces, joined. Replaces a stored copy that is missing or damaged.
   [[nodiscard]] std::string PutAsset(std::span<const SharedBytes> pieces) const;
   [[nodiscard]] std::optional<SharedBytes> GetAsset(const std::string& id) const;
+  [[nodiscard]] bool HasAsset(const std::string& id, Scrutiny scrutiny) const;
+  // Returns false if the asset is unknown, or a group that has not ended needs it. Once it is
+  // forgotten, nothing takes it back, even if its file cannot be removed for now.
+  [[nodiscard]] bool DeleteAsset(const std::string& id) const;
   // Records each stored asset that the queue does not know, as after the loss of its file. Nobody
   // else may add or delete assets meanwhile.
   void AdoptAssets() const;
@@ -41,16 +47,18 @@ class Backend {
                                uint64_t most_queued) const;
   [[nodiscard]] Submission InputOf(const Job& job) const;
 
-  // A job's results are its outputs and kManifestName.
-  static constexpr const char* kManifestName = "manifest.json";
+  // As ResultFiles'.
+  static constexpr const char* kManifestName = ResultFiles::kManifestName;
   void PutResult(const Job& job, const std::string& name, const SharedBytes& bytes) const;
-  [[nodiscard]] std::optional<SharedBytes> GetResult(const Job& job, const std::string& name) const;
+  [[nodiscard]] std::optional<SharedBytes> GetResult(const Job& job, const std::string& name,
+                                                     std::string* sha256 = nullptr) const;
   // After a release, removes what the job no longer needs.
   void Tidy(const Job& job) const;
   // As the queue's.
   [[nodiscard]] bool Cancel(const std::string& id) const;
 
-  // Returns whether there were any. Of a large batch's, most are left to FinishRemoving.
+  // Returns whether there were any. Of a large batch's, most are left to FinishRemoving, as are
+  // all while the store is away.
   bool Remove(const Queue::Folders& folders) const;  // NOLINT(modernize-use-nodiscard)
   void FinishRemoving(const std::stop_token& stop) const;
   // Removes the folders that a crash or a cancel left without a record, if they are older than any
@@ -61,6 +69,7 @@ class Backend {
 
  private:
   void CheckWith(void (Store::*check_store)()) const;
+  void MarkAsDeleted(const AssetRecord& asset) const;
   // Puts the content back, unless the asset's folder holds it intact.
   void Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces) const;
   // Returns whether the queue lacked the folder's asset. If not, the folder is a spare copy.
@@ -70,8 +79,11 @@ class Backend {
   std::unique_ptr<Queue> queue_;
   std::unique_ptr<Store> store_;
   uint64_t store_limit_;
+  mutable AssetReader assets_{*store_};
+  mutable ResultFiles results_{*store_};
   mutable std::mutex mutex_;
   mutable std::deque<std::string> to_remove_;
+  mutable std::chrono::steady_clock::time_point next_removal_;  // after a failure
 };
 
 }  // namespace rasterd

@@ -6,6 +6,7 @@
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/base/uri.h"
 #include "core/import/side_files.h"
 #include "host/memory/borrow.h"
 #include "server/render/asset_names.h"
@@ -38,7 +39,10 @@ SubmissionSource::SubmissionSource(const RenderResources& resources, const Submi
       submission_(submission),
       roots_(DiskSource::Reader::kClient, "", resources.roots.Current(),
              [this](const Lookup& lookup, const std::optional<Answer>& answer) {
-               lookups_.try_emplace(lookup, StampOf(lookup, answer));
+               const std::string stamp = StampOf(lookup, answer);
+               // Else the result would be kept for a state of the roots that it does not show.
+               if (lookups_.try_emplace(lookup, stamp).first->second != stamp)
+                 throw FileChanged(lookup.name);
              }) {
   for (const auto& [path, bytes] : submission.files) {
     uploads_by_base_name_.emplace(LowerCase(BaseNameOf(path)), path);
@@ -46,23 +50,26 @@ SubmissionSource::SubmissionSource(const RenderResources& resources, const Submi
 }
 
 bool SubmissionSource::IsUploaded(std::string_view path) const {
-  return uploads_by_base_name_.contains(LowerCase(BaseNameOf(NormalPath(path))));
+  const auto has = [this](std::string_view spelling) {
+    return uploads_by_base_name_.contains(LowerCase(BaseNameOf(NormalPath(spelling))));
+  };
+  return has(path) || (path.find('%') != std::string_view::npos && has(PercentDecode(path)));
 }
 
-void SubmissionSource::CheckAsset(const std::string& id) const {
+void SubmissionSource::CheckAsset(const std::string& id, Scrutiny scrutiny) const {
   // The clients of the queue and the store call back from C, where nothing may throw.
   const WorkScope uncounted({CurrentLimits().stop});
-  if (!resources_.HasAsset(id)) throw AssetNotFound(id);
+  if (!resources_.HasAsset(id, scrutiny)) throw AssetNotFound(id);
 }
 
-void SubmissionSource::CheckAssets(const std::vector<std::string>& ids) const {
-  for (const std::string& id : ids) CheckAsset(id);
+void SubmissionSource::CheckAssets(const std::vector<std::string>& ids, Scrutiny scrutiny) const {
+  for (const std::string& id : ids) CheckAsset(id, scrutiny);
   has_checked_assets_ = true;
 }
 
 NamedFile SubmissionSource::FindNamed(const std::string& name) const {
   if (IsAssetName(name)) {
-    if (!has_checked_assets_) CheckAsset(name);
+    if (!has_checked_assets_) CheckAsset(name, Scrutiny::kCheap);
     const auto fetch = [this, name] {
       const WorkScope uncounted({CurrentLimits().stop});
       std::optional<SharedBytes> bytes = resources_.ReadAsset(name);

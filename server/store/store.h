@@ -27,13 +27,22 @@ class Store {
   // name, and is durable on return.
   virtual void Put(const std::string& folder, const std::string& name,
                    std::span<const SharedBytes> pieces) = 0;
-  // The bytes stay readable after the file is removed.
+  // The bytes stay readable after the file is removed. They may be mapped: see mapped_file.h.
   [[nodiscard]] virtual std::optional<SharedBytes> Get(const std::string& folder,
                                                        const std::string& name) = 0;
-  // The folder may be absent.
+  // Changes with the file. Empty if there is none, or the store cannot tell.
+  [[nodiscard]] virtual std::string StampOf(const std::string& folder, const std::string& name) = 0;
+  // Whether it is on this machine, so that a stamp costs next to nothing.
+  [[nodiscard]] virtual bool IsLocal() const = 0;
+  // The file may be absent.
+  virtual void RemoveFile(const std::string& folder, const std::string& name) = 0;
+  // The folder may be absent. Its files go in the order of their names.
   virtual void Remove(const std::string& folder) = 0;
-  // In any order. The visitor may remove the folder.
-  virtual void VisitFolders(const FolderVisitor& visit) = 0;
+  // Those whose names start with the prefix, in any order. The visitor may remove the folder.
+  virtual void VisitFoldersFrom(const std::string& prefix, const FolderVisitor& visit) = 0;
+  void VisitFolders(const FolderVisitor& visit) { VisitFoldersFrom("", visit); }
+  // Clears away what is left of puts that began before this moment and never ended.
+  virtual void DropUnfinished(std::chrono::system_clock::time_point /*before*/) {}
   // Throws unless the store can be reached.
   virtual void Check() = 0;
   // Whether only the queue with this mark can have records of the folders.

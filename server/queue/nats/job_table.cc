@@ -89,8 +89,8 @@ bool JobTable::SendAgain(const std::string& id, uint64_t sequence) {
   std::optional<Row> row = Read(id);
   if (!row || row->sequence != sequence || HasEnded(row->job.status)) return false;
   if (row->job.status == JobStatus::kRunning) {
-    if (streams_.At(Stream::kWork, row->job.message).value_or(StreamRecord()).data == id)
-      return false;
+    const std::optional<StreamRecord> held = streams_.At(Stream::kWork, row->job.message);
+    if (held && held->data == id) return false;
     row->job.interrupted = true;
   }
   row->job.status = JobStatus::kQueued;

@@ -72,6 +72,10 @@ class NatsQueue : public Queue {
     return record ? DecodeAsset(record->data) : std::nullopt;
   }
 
+  std::vector<AssetRecord> ListAssets(const std::string& after, size_t most) override {
+    return catalog_.Ask([&](const GroupIndex& index) { return index.ListAssets(after, most); });
+  }
+
   Folders ForgetAsset(const std::string& id) override {
     Folders folders;
     catalog_.Change([&](const GroupIndex& index) -> std::optional<StreamRecord> {
@@ -164,14 +168,19 @@ class NatsQueue : public Queue {
   }
 
   std::optional<Job> Claim(Lane lane) override {
-    try {
-      // Other workers can do the rest.
-      std::optional<Job> job = has_gpu_ ? jobs_.Claim(LaneKey(lane, true)) : std::nullopt;
-      return job ? job : jobs_.Claim(LaneKey(lane, false));
-    } catch (const Error& error) {
-      failed_claim_.Keep(error);
-      throw;
+    std::exception_ptr fault;
+    // Other workers can do those that need no GPU.
+    for (const bool needs_gpu : {true, false}) {
+      if (needs_gpu && !has_gpu_) continue;
+      try {
+        if (std::optional<Job> job = jobs_.Claim(LaneKey(lane, needs_gpu))) return job;
+      } catch (const Error& error) {
+        failed_claim_.Keep(error);
+        fault = std::current_exception();  // the other consumer may work
+      }
     }
+    if (fault) std::rethrow_exception(fault);
+    return std::nullopt;
   }
 
   bool Renew(const Job& job) override { return jobs_.Renew(job); }

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <pugixml.hpp>
 
 #include "core/base/work_limits.h"
 #include "server/queue/nats/pairing.h"
 #include "server/store/digest.h"
 #include "server/store/s3/s3_client.h"
 #include "server/store/s3/transfer.h"
+#include "server/store/s3/xml.h"
 #include "server/system/log.h"
 #include "server/system/shared_bytes.h"
 
@@ -28,9 +28,7 @@ constexpr std::chrono::seconds kProbeTime(2);
 constexpr std::chrono::milliseconds kAbortTime(500);
 
 pugi::xml_document XmlOf(const S3Answer& answer) {
-  pugi::xml_document document;
-  document.load_buffer(answer.body.view.data(), answer.body.view.size());
-  return document;
+  return rasterd::XmlOf(AsText(answer.body.view));
 }
 
 // A time that cannot be read counts as new, which keeps its folder.
@@ -88,23 +86,58 @@ class S3Store : public Store {
     return answer.error.empty() ? std::optional(std::move(answer.body)) : std::nullopt;
   }
 
+  std::string StampOf(const std::string& folder, const std::string& name) override {
+    // Not HEAD, whose refusals have no code. An empty file has no first byte.
+    const S3Answer answer =
+        Send({.key = root_ + folder + "/" + name, .range = "0-0"}, {"NoSuchKey", "InvalidRange"});
+    return answer.error.empty() ? answer.etag : "";
+  }
+
+  [[nodiscard]] bool IsLocal() const override { return false; }
+
+  void RemoveFile(const std::string& folder, const std::string& name) override {
+    Send({"DELETE", root_ + folder + "/" + name}, {"NoSuchKey"});
+  }
+
   void Remove(const std::string& folder) override {
     VisitKeys(root_ + folder + "/", [&](const std::string& key, Moment /*changed*/) {
       Send({"DELETE", key}, {"NoSuchKey"});
     });
   }
 
-  void VisitFolders(const FolderVisitor& visit) override {
+  void VisitFoldersFrom(const std::string& prefix, const FolderVisitor& visit) override {
     // Keys come sorted, so those of one folder come together.
     std::string folder;
     Moment newest;
-    VisitKeys(root_, [&](const std::string& key, Moment changed) {
+    VisitKeys(root_ + prefix, [&](const std::string& key, Moment changed) {
       const std::string next = key.substr(root_.size(), key.find('/', root_.size()) - root_.size());
       if (next != folder && !folder.empty()) visit(folder, std::exchange(newest, {}));
       folder = next;
       newest = std::max(newest, changed);
     });
     if (!folder.empty()) visit(folder, newest);
+  }
+
+  // One page of them, which has a thousand; the rest waits for the next time.
+  void DropUnfinished(Moment before) override {
+    const S3Answer answer = Send({"GET", "", fmt::format("prefix={}&uploads=", UrlEscaped(root_))},
+                                 {"AccessDenied", "NotImplemented"});
+    if (!answer.error.empty()) {
+      return Log(LogLevel::kWarning, "S3 does not list the parts that killed processes have left",
+                 {{"code", answer.error}});
+    }
+    const pugi::xml_document document = XmlOf(answer);
+    for (const pugi::xml_node upload :
+         document.child("ListMultipartUploadsResult").children("Upload")) {
+      const std::string key = upload.child_value("Key");
+      if (!key.starts_with(root_)) continue;
+      const std::string id = "uploadId=" + UrlEscaped(upload.child_value("UploadId"));
+      // SeaweedFS does not tell when an upload began.
+      const Moment began = upload.child("Initiated").empty()
+                               ? TimeOfFirstPart(key, id)
+                               : MomentOf(upload.child_value("Initiated"));
+      if (began < before) Send({"DELETE", key, id}, {"NoSuchUpload"});
+    }
   }
 
   void Check() override {
@@ -271,6 +304,11 @@ class S3Store : public Store {
       Abort(key, upload);
       throw;
     }
+  }
+
+  Moment TimeOfFirstPart(const std::string& key, const std::string& upload) {
+    const pugi::xml_document parts = XmlOf(Send({"GET", key, upload}, {"NoSuchUpload"}));
+    return MomentOf(parts.child("ListPartsResult").child("Part").child_value("LastModified"));
   }
 
   // S3 keeps the parts, and bills for them, until it is told.
