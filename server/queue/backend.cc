@@ -123,9 +123,9 @@ void Backend::Mend(const AssetRecord& asset, std::span<const SharedBytes> pieces
   RemoveUnowned(asset.folder);  // if it was deleted meanwhile
 }
 
-bool Backend::Adopt(const std::string& folder) const {
+bool Backend::Adopt(const std::string& folder, bool may_remove) const {
   if (store_->Get(folder, kDeletedName)) {
-    store_->Remove(folder);
+    if (may_remove) store_->Remove(folder);
     return false;
   }
   const std::optional<SharedBytes> content = store_->Get(folder, kContentName);
@@ -143,7 +143,7 @@ bool Backend::Adopt(const std::string& folder) const {
   if (known->folder == folder) return false;  // another front end was first
   // A second copy, or the only one if the record is out of date.
   if (is_intact) Mend(*known, {&*content, 1});
-  store_->Remove(folder);
+  if (may_remove) store_->Remove(folder);
   return false;
 }
 
@@ -152,7 +152,8 @@ void Backend::AdoptAssets() const {
   try {
     store_->VisitFolders(
         [&](const std::string& folder, std::chrono::system_clock::time_point /*changed*/) {
-          if (IsAssetFolder(folder) && !queue_->OwnsFolder(folder) && Adopt(folder)) ++adopted;
+          if (!IsAssetFolder(folder) || queue_->OwnsFolder(folder)) return;
+          if (Adopt(folder, /*may_remove=*/true)) ++adopted;
         });
   } catch (const Error& error) {
     // The service must start on a full disk, so that room can be made.
@@ -224,7 +225,7 @@ bool Backend::Cancel(const std::string& id) const {
 }
 
 void Backend::RemoveUnowned(const std::string& folder) const {
-  if (!queue_->OwnsFolder(folder)) store_->Remove(folder);
+  if (queue_->HasGivenUp(folder)) store_->Remove(folder);
 }
 
 bool Backend::Remove(const Queue::Folders& folders) const {
@@ -263,12 +264,19 @@ void Backend::FinishRemoving(const std::stop_token& stop) const {
 void Backend::Sweep(const std::stop_token& stop) const {
   const auto old = std::chrono::system_clock::now() - kOrphanAge;
   const std::chrono::system_clock::time_point empty_at(queue_->EmptyAt());
+  const std::string mark = queue_->Mark();
+  const bool is_alone = store_->IsOnlyFor(mark);
   store_->VisitFolders([&](const std::string& folder, std::chrono::system_clock::time_point time) {
     ThrowIfStopped(stop);
     const bool outlived_its_record = IsAssetFolder(folder) && time <= empty_at;
     if ((time >= old && !outlived_its_record) || queue_->OwnsFolder(folder)) return;
-    if (!IsAssetFolder(folder)) return store_->Remove(folder);
-    if (Adopt(folder)) Log(LogLevel::kWarning, "Took back a stored asset", {{"folder", folder}});
+    // The queue's address may lead to another by now.
+    const bool may_remove = is_alone && queue_->Mark() == mark;
+    if (!IsAssetFolder(folder)) {
+      if (may_remove) store_->Remove(folder);
+    } else if (Adopt(folder, may_remove)) {
+      Log(LogLevel::kWarning, "Took back a stored asset", {{"folder", folder}});
+    }
   });
   store_->DropUnfinished(old);
 }

@@ -15,6 +15,7 @@ namespace {
 
 // How often leases are renewed, and an idle runner looks for work that it was not told of.
 constexpr Milliseconds kTick(1000);
+constexpr Milliseconds kSecondLook(25);
 constexpr std::chrono::hours kSweepInterval(1);
 constexpr int kBatchNiceness = 15;
 
@@ -104,9 +105,15 @@ std::optional<Job> Runners::Claim(const RunnerPool& pool) {
     }
     store_in_doubt_ = false;
     std::optional<Job> job;
+    std::exception_ptr fault;
     for (const Lane lane : pool.lanes) {
-      if (!job) job = state_.backend.Records().Claim(lane);
+      try {
+        if (!job) job = state_.backend.Records().Claim(lane);
+      } catch (const Error&) {
+        fault = std::current_exception();  // the next lane may work
+      }
     }
+    if (fault && !job) std::rethrow_exception(fault);
     if (cannot_claim_.exchange(false)) Log(LogLevel::kInfo, "Taking jobs again");
     return job;
   } catch (const std::exception&) {
@@ -118,6 +125,7 @@ std::optional<Job> Runners::Claim(const RunnerPool& pool) {
 std::optional<std::list<Runners::Run>::iterator> Runners::AwaitJob(RunnerPool& pool) {
   const std::lock_guard lookout(pool.lookout);
   std::unique_lock lock(mutex_);
+  Milliseconds pause = kTick;
   while (!closed_) {
     const uint64_t seen = changes_;
     // Another worker may have the memory.
@@ -132,7 +140,11 @@ std::optional<std::list<Runners::Run>::iterator> Runners::AwaitJob(RunnerPool& p
         return run;
       }
     }
-    changed_.wait_for(lock, kTick, [&] { return closed_ || changes_ != seen; });
+    const bool is_told =
+        changed_.wait_for(lock, pause, [&] { return closed_ || changes_ != seen; });
+    // Among NATS's replicas, a hint can overtake the message that it tells of.
+    pause =
+        is_told && options_.kind == ProcessKind::kWorker ? kSecondLook : std::min(4 * pause, kTick);
   }
   return std::nullopt;
 }

@@ -45,6 +45,8 @@ class Store {
   virtual void DropUnfinished(std::chrono::system_clock::time_point /*before*/) {}
   // Throws unless the store can be reached.
   virtual void Check() = 0;
+  // Whether only the queue with this mark can have records of the folders.
+  [[nodiscard]] virtual bool IsOnlyFor(const std::string& /*mark*/) { return true; }
   // Likewise, but takes a server that needs more than a moment for one that is away.
   virtual void Probe() { Check(); }
 };

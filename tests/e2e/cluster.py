@@ -1,4 +1,5 @@
 """Real NATS and S3 servers on loopback, and rasterd's processes around them."""
+import base64
 import contextlib
 import http.client
 import json
@@ -9,6 +10,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 import unittest
 import uuid
 from pathlib import Path
@@ -40,9 +42,13 @@ def free_port():
     """Below the range that clients get, with the port 10,000 higher that SeaweedFS also takes."""
     while True:
         port = random.SystemRandom().randrange(11_000, 21_000)
-        with contextlib.suppress(OSError), socket.socket() as low, socket.socket() as high:
+        with contextlib.suppress(OSError), socket.socket() as low, socket.socket() as high, \
+                socket.socket(socket.AF_UNIX) as claim:
+            # Tests that run side by side must not take it while its server is down.
+            claim.bind(f"\0rasterd-test-port-{port}")
             low.bind(("127.0.0.1", port))
             high.bind(("127.0.0.1", port + 10_000))
+            claim.detach()
             return port
 
 
@@ -70,7 +76,7 @@ class Server:
 
     def start(self):
         def is_ready():
-            assert self.process.poll() is None, (self.folder / "log").read_text()[-2000:]
+            assert self.process.poll() is None, self.logged()[-2000:]
             with contextlib.suppress(OSError, http.client.HTTPException):
                 return self.answers()
 
@@ -83,10 +89,18 @@ class Server:
         self.process.kill()
         self.process.wait()
 
+    def stop(self):
+        """Lets it save its files."""
+        self.process.terminate()
+        self.process.wait()
+
+    def logged(self):
+        return (self.folder / "log").read_text(errors="replace")
+
 
 class Nats(Server):
     def __init__(self, *flags):
-        program = tool("nats-server")
+        program = os.environ.get("NATS_SERVER") or tool("nats-server")
         super().__init__()
         self.command = [program, "-js", "-sd", "data", "-a", "127.0.0.1", "-p", str(self.port),
                         *map(str, flags)]
@@ -96,19 +110,39 @@ class Nats(Server):
         with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as connection:
             return connection.recv(4) == b"INFO"
 
-    def request(self, subject, body=""):
-        """The answer, as JSON."""
+    @contextlib.contextmanager
+    def sent(self, subject, body, reply):
+        """What the server then says, line by line."""
         data = (body if isinstance(body, str) else json.dumps(body)).encode()
         with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as connection:
-            connection.sendall(b'CONNECT {"verbose":false}\r\nSUB answer 1\r\n'
-                               b"PUB %s answer %d\r\n%s\r\n" % (subject.encode(), len(data), data))
+            connection.sendall(
+                b'CONNECT {"verbose":false}\r\nSUB answer 1\r\nPUB %s %s %d\r\n%s\r\nPING\r\n'
+                % (subject.encode(), reply, len(data), data))
             with connection.makefile("rb") as lines:
-                while not lines.readline().startswith(b"MSG"):
-                    pass
-                return json.loads(lines.readline())
+                yield lines
+
+    def request(self, subject, body=""):
+        """The answer, as JSON."""
+        with self.sent(subject, body, b"answer") as lines:
+            while not lines.readline().startswith(b"MSG"):
+                pass
+            return json.loads(lines.readline())
+
+    def publish(self, subject, body):
+        """Nobody listens for the answer."""
+        with self.sent(subject, body, b"nobody") as lines:
+            while not lines.readline().startswith(b"PONG"):
+                pass
 
     def messages_in(self, stream):
         return self.request("$JS.API.STREAM.INFO." + stream)["state"]["messages"]
+
+
+def nats_cluster(size):
+    """Servers named n0 and so on, which are yet to be started."""
+    routes = [f"nats://127.0.0.1:{free_port()}" for _ in range(size)]
+    return [Nats("--name", f"n{i}", "--cluster_name", "all", "--cluster", route, "--routes",
+                 ",".join(routes)) for i, route in enumerate(routes)]
 
 
 class S3(Server):
@@ -118,12 +152,14 @@ class S3(Server):
         (self.folder / "users.json").write_text(json.dumps({"identities": [{
             "name": KEY_ID, "credentials": [{"accessKey": KEY_ID, "secretKey": SECRET}],
             "actions": ["Admin", "Read", "Write", "List"]}]}))
+        self.filer_port = free_port()
         self.command = [
             program, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3",
             f"-s3.port={self.port}", "-s3.port.iceberg=0", "-s3.config=users.json",
             "-s3.domainName=s3.localhost", "-master.telemetry=false", "-volume.max=200",
             "-master.volumeSizeLimitMB=256", "-volume.minFreeSpace=0",
-            *(f"-{part}.port={free_port()}" for part in ("master", "volume", "filer")), *flags]
+            f"-filer.port={self.filer_port}",
+            *(f"-{part}.port={free_port()}" for part in ("master", "volume")), *flags]
         self.url = f"http://127.0.0.1:{self.port}/renders"
 
     def answers(self):
@@ -148,8 +184,39 @@ class S3(Server):
         return re.findall("<Key>(.*?)</Key>", listing.decode())
 
 
+class S3Gateway(S3):
+    """A second S3 server on another's files. It restarts in a second, where that one takes 20."""
+
+    def __init__(self, storage):
+        super().__init__()
+        self.command[1:] = ["s3", f"-filer=127.0.0.1:{storage.filer_port}", "-ip.bind=127.0.0.1",
+                            f"-port={self.port}", "-port.iceberg=0", "-config=users.json"]
+
+
 class Worker(Service):
     COMMAND = "worker"
+
+
+def insist(front_ends, *request):
+    """Asks any of them until one gives an answer that is not "try again"."""
+    deadline, answer = time.monotonic() + PATIENCE, None
+    while time.monotonic() < deadline:
+        with contextlib.suppress(OSError, http.client.HTTPException):
+            answer = random.choice(front_ends).ask(*request)
+            if answer.status not in (429, 503):
+                return answer
+        time.sleep(0.2)
+    raise TimeoutError(request[0], answer and answer.data)
+
+
+def listed_jobs(front_end):
+    """The id and status of each, sorted."""
+    listed, cursor = [], ""
+    while cursor is not None:
+        page = json.loads(insist([front_end], f"/v1/jobs?limit=1000&cursor={cursor}").data)
+        listed += [(job["id"], job["status"]) for job in page["jobs"]]
+        cursor = page["next"]
+    return sorted(listed)
 
 
 class ClusterTest(ServiceTest):
@@ -173,6 +240,12 @@ class ClusterTest(ServiceTest):
 
     def await_running(self, service, job):
         wait_until(lambda: service.get(job).json["status"] == "running")
+
+    def record_of(self, job):
+        key = f"{self.name}.jobs.{job.split('/')[-1]}.job.0"
+        answer = self.nats.request(f"$JS.API.STREAM.MSG.GET.{self.name}-jobs",
+                                   {"last_by_subj": key})
+        return json.loads(base64.b64decode(answer["message"]["data"]))
 
     def stored_folders(self):
         return sorted({key.split("/")[2] for key in self.s3.keys(self.name + "/store/")})
