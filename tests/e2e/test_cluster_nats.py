@@ -158,12 +158,14 @@ class KilledNats(OwnNats):
         wait_until(lambda: self.nats.messages_in(self.name + "-work") == 1)
         put_back()
         self.await_ready(service, worker)
+        self.assert_runs(service)
+        # By the old copy's times, the first lease may have lapsed.
+        lease = self.record_of(long)["lease"]
         wait_until(lambda: self.consumer().get("num_ack_pending") == 1)
         self.assert_runs(service)
         self.assertNotIn("Timeout", worker.logged())
         # A new consumer takes no job from the worker that has it.
-        self.assertEqual(service.get(long).json["status"], "running")
-        self.assertEqual(children_of(worker.process), [])
+        self.assertEqual(self.record_of(long)["lease"], lease)
 
     def test_a_consumer_that_is_ahead_of_its_stream_passes_over_no_later_job(self):
         service, _ = self.front_end(), self.worker()
