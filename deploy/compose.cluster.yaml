@@ -36,7 +36,7 @@ services:
         limits: {cpus: "2", memory: 4g}
 
   nats:
-    image: nats:2.9-alpine
+    image: nats:2.10-alpine
     restart: unless-stopped
     command: [--config, /nats.conf]
     configs: [nats.conf]
@@ -66,7 +66,7 @@ services:
 configs:
   nats.conf:
     content: |
-      jetstream { store_dir: /data }
+      jetstream { store_dir: /data, sync_interval: always }
       authorization { token: "${NATS_TOKEN}" }
   s3.json:
     content: |

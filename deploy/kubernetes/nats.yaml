@@ -36,7 +36,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-          image: nats:2.9-alpine
+          image: nats:2.10-alpine
           args: [--config, /secret/nats.conf, --jetstream, --store_dir, /data, --http_port, "8222"]
           ports:
             - {name: client, containerPort: 4222}

@@ -261,8 +261,11 @@ void Backend::FinishRemoving(const std::stop_token& stop) const {
   }
 }
 
-void Backend::Sweep(const std::stop_token& stop) const {
+void Backend::Sweep(const std::stop_token& stop, Milliseconds retention) const {
   const auto old = std::chrono::system_clock::now() - kOrphanAge;
+  // A copy of a cluster's queue has its mark but not its later jobs, so it must not be the first to
+  // remove their files.
+  const auto expired = store_->IsLocal() ? old : old - retention;
   const std::chrono::system_clock::time_point empty_at(queue_->EmptyAt());
   const std::string mark = queue_->Mark();
   const bool is_alone = store_->IsOnlyFor(mark);
@@ -271,7 +274,7 @@ void Backend::Sweep(const std::stop_token& stop) const {
     const bool outlived_its_record = IsAssetFolder(folder) && time <= empty_at;
     if ((time >= old && !outlived_its_record) || queue_->OwnsFolder(folder)) return;
     // The queue's address may lead to another by now.
-    const bool may_remove = is_alone && queue_->Mark() == mark;
+    const bool may_remove = is_alone && time < expired && queue_->Mark() == mark;
     if (!IsAssetFolder(folder)) {
       if (may_remove) store_->Remove(folder);
     } else if (Adopt(folder, may_remove)) {

@@ -65,7 +65,7 @@ class Backend {
   // upload that may still be on its way to one. An asset's may be the only copy, and is adopted:
   // at once, if it is older than the queue. Nothing is removed from a store that another queue may
   // use.
-  void Sweep(const std::stop_token& stop) const;
+  void Sweep(const std::stop_token& stop, Milliseconds retention) const;
 
  private:
   void CheckWith(void (Store::*check_store)()) const;

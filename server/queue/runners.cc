@@ -249,7 +249,7 @@ void Runners::ClearAway(const std::stop_token& quit) {
           // A cluster's servers may not have been there yet.
           backend.Check();
           next_sweep = Clock::now() + kSweepInterval;
-          backend.Sweep(quit);
+          backend.Sweep(quit, retention);
         }
       }
       backend.FinishRemoving(quit);

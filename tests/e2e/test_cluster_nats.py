@@ -96,6 +96,18 @@ class AnotherNats(OwnNats):
         self.await_sweep(self.front_end("--nats", other.url))
         self.assert_runs(self.service, self.job)
 
+    def test_a_copy_of_its_files_leaves_later_results_for_their_retention(self):
+        self.nats.kill()
+        copy = Nats()
+        shutil.copytree(self.nats.folder / "data", copy.folder / "data")
+        self.nats.start()
+        self.await_ready(self.service)
+        later = self.service.submit(CUBE)
+        self.service.ended(later)
+        self.s3.modified = time.strftime("%FT%T.000Z", time.gmtime(time.time() - 3 * 3600))
+        self.await_sweep(self.front_end("--nats", self.enterContext(copy).url))
+        self.assert_runs(self.service, later)
+
     def test_a_lost_one_is_replaced_with_the_code_which_fits_only_once(self):
         self.stop_all()
         self.lose_files()
