@@ -52,6 +52,9 @@ class Backend {
   void PutResult(const Job& job, const std::string& name, const SharedBytes& bytes) const;
   [[nodiscard]] std::optional<SharedBytes> GetResult(const Job& job, const std::string& name,
                                                      std::string* sha256 = nullptr) const;
+  [[nodiscard]] std::optional<uint64_t> SizeOfResults(const Job& job) const {
+    return results_.SizeIfComplete(job.id);
+  }
   // After a release, removes what the job no longer needs.
   void Tidy(const Job& job) const;
   // As the queue's.

@@ -91,6 +91,12 @@ class ResultFiles::Listing : nlohmann::json::json_sax_t {
 
   [[nodiscard]] size_t Count() const { return outputs_.size(); }
 
+  [[nodiscard]] uint64_t Size() const {
+    uint64_t size = 0;
+    for (const Output& output : outputs_) size += output.bytes;
+    return size;
+  }
+
   [[nodiscard]] const Output* Find(const std::string& name) const {
     const size_t hash = std::hash<std::string>()(ValidUtf8(name));
     const auto found = std::ranges::lower_bound(outputs_, hash, {}, &Output::name_hash);
@@ -183,6 +189,12 @@ std::shared_ptr<const ResultFiles::Listing> ResultFiles::ListingOf(const std::st
     if (const auto found = listings_.find(job); found != listings_.end()) return found->second;
   }
   return ReadManifest(job).value_or(StoredManifest()).listing;
+}
+
+std::optional<uint64_t> ResultFiles::SizeIfComplete(const std::string& job) {
+  const std::optional<StoredManifest> manifest = ReadManifest(job);
+  if (!manifest) return std::nullopt;
+  return manifest->text.view.size() + manifest->listing->Size();
 }
 
 std::optional<SharedBytes> ResultFiles::Get(const std::string& job, const std::string& name,

@@ -33,6 +33,8 @@ class ResultFiles {
   // `sha256`, if given, gets the hash in hex.
   [[nodiscard]] std::optional<SharedBytes> Get(const std::string& job, const std::string& name,
                                                std::string* sha256);
+  // The bytes of them all. Nothing without the manifest, which is stored last.
+  [[nodiscard]] std::optional<uint64_t> SizeIfComplete(const std::string& job);
 
  private:
   class Listing;

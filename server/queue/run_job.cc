@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <variant>
 
 #include "host/child/process.h"
 #include "host/files/errors.h"
@@ -26,11 +27,19 @@ const Ending kPostponed = {.status = JobStatus::kQueued, .postponed = true};
 
 std::string TicketOf(const Job& job) { return fmt::format("{}:{}", job.id, job.lease); }
 
-Submission FetchInput(const Backend& backend, const Job& job, const std::stop_token& stop,
-                      JobClock& clock) {
+// Or the size of the job's results, if it has run: a queue that was restored from a backup has
+// forgotten that, and the input went when the job ended.
+std::variant<Submission, uint64_t> FetchInput(const Backend& backend, const Job& job,
+                                              const std::stop_token& stop, JobClock& clock) {
   const WorkScope scope({stop});
   const JobClock::Pause pause(clock);
-  return backend.InputOf(job);
+  try {
+    return backend.InputOf(job);
+  } catch (const Error& error) {
+    const auto size = error.code == "input_damaged" ? backend.SizeOfResults(job) : std::nullopt;
+    if (!size) throw;
+    return *size;
+  }
 }
 
 uint64_t RenderAndStore(ServiceState& state, const Job& job, const Submission& input,
@@ -102,7 +111,9 @@ Ending Failure(ServiceState& state, const Error& error) {
 
 Ending RunJob(ServiceState& state, const Job& job, const std::stop_token& stop, JobClock& clock) {
   try {
-    const Submission input = FetchInput(state.backend, job, stop, clock);
+    const auto fetched = FetchInput(state.backend, job, stop, clock);
+    if (const auto* size = std::get_if<uint64_t>(&fetched)) return {.bytes = *size};
+    const auto& input = std::get<Submission>(fetched);
     Reservation reservation(state.memory, Reservation::Use::kJob);
     Ending ending;
     reservation.Run(stop,

@@ -108,6 +108,23 @@ class AnotherNats(OwnNats):
         self.await_sweep(self.front_end("--nats", self.enterContext(copy).url))
         self.assert_runs(self.service, later)
 
+    def test_a_job_that_ended_after_a_backup_is_done_once_that_is_restored(self):
+        self.first_worker.process.kill()
+        job = self.service.submit(CUBE)
+        self.nats.process.terminate()
+        self.nats.process.wait()
+        backup = Nats()
+        shutil.copytree(self.nats.folder / "data", backup.folder / "data")
+        self.nats.start()
+        self.first_worker = self.worker()
+        self.await_ready(self.service)
+        self.assert_runs(self.service, job)
+        wait_until(lambda: not any(".input/" in key for key in [*self.s3.objects]))
+        self.stop_all()
+        self.nats = self.enterContext(backup)
+        self.worker()
+        self.assert_runs(self.front_end(), job)
+
     def test_a_lost_one_is_replaced_with_the_code_which_fits_only_once(self):
         self.stop_all()
         self.lose_files()

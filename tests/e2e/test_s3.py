@@ -24,6 +24,30 @@ class FakeS3Test(ClusterTest):
         self.s3.modified = time.strftime("%FT%T.000Z", time.gmtime())
 
 
+class Refusals(FakeS3Test):
+    def test_a_worker_that_may_not_write_is_not_ready_until_it_may(self):
+        service = self.front_end()
+        job = service.submit(CUBE)
+        self.s3.refusal = lambda method, key, headers: \
+            (403, "<Code>AccessDenied</Code>", {}) if method == "PUT" else None
+        worker = self.worker()
+        wait_until(lambda: b"AccessDenied" in worker.ask("/readyz").data)
+        wait_until(lambda: "AccessDenied" in worker.logged().split("A job will run again")[-1]
+                   .partition("\n")[2])
+        self.s3.refusal = lambda method, key, headers: None
+        self.await_ready(worker)
+        self.assertEqual(service.ended(job)["status"], "done")
+
+    def test_a_lost_mark_is_named_and_can_be_put_back(self):
+        service = self.front_end()
+        self.await_ready(service)
+        (mark,) = [key for key in self.s3.objects if "/marks/" in key]
+        del self.s3.objects[mark]
+        self.assertIn("has lost " + mark, service.get("/readyz", status=503).json["detail"])
+        self.s3.objects[mark] = b""
+        self.await_ready(service)
+
+
 class Silence(FakeS3Test):
     def setUp(self):
         super().setUp()

@@ -77,8 +77,13 @@ class S3Store : public Store {
   void Put(const std::string& folder, const std::string& name,
            std::span<const SharedBytes> pieces) override {
     const std::string key = root_ + folder + "/" + name;
-    if (TotalSize(pieces) > kPartBytes) return PutInParts(key, pieces);
-    Send({"PUT", key, "", pieces});
+    try {
+      if (TotalSize(pieces) > kPartBytes) return PutInParts(key, pieces);
+      Send({"PUT", key, "", pieces});
+    } catch (const Error& error) {
+      if (error.kind != ErrorKind::kStopped) is_writing_in_doubt_ = true;
+      throw;
+    }
   }
 
   std::optional<SharedBytes> Get(const std::string& folder, const std::string& name) override {
@@ -153,6 +158,9 @@ class S3Store : public Store {
       throw;
     }
     is_checked_ = is_paired_ = true;
+    // Keys that may only read would pass all of the above.
+    if (is_writing_in_doubt_) WriteFormat();
+    is_writing_in_doubt_ = false;
   }
 
   bool IsOnlyFor(const std::string& mark) override {
@@ -171,6 +179,11 @@ class S3Store : public Store {
   }
 
  private:
+  void WriteFormat() {
+    const SharedBytes content = {AsBytes(kFormat)};
+    client_.Send({"PUT", format_key_, "", {&content, 1}});
+  }
+
   void CheckFormat(std::string_view found) const {
     if (found == kFormat) return;
     throw Misfit(fmt::format(
@@ -185,6 +198,11 @@ class S3Store : public Store {
     if (!bucket) bucket = Pair(format);
     if (!client_.Send({"GET", marks_ + bucket->mark}, {"NoSuchKey", "NoSuchBucket"})
              .error.empty()) {
+      if (client_.Url() == bucket->url && format.error.empty() && MarksBeside("").empty()) {
+        throw Misfit(fmt::format(
+            "S3 at {} has lost {}{}, which ties it to this cluster. Put an empty object there.",
+            client_.Url(), marks_, bucket->mark));
+      }
       throw Misfit(fmt::format(
           "S3 at {} is not this cluster's bucket, which was {} and holds {}{}. Mend --s3; or, if "
           "that bucket is lost or was taken over, start afresh with another --cluster name.",
@@ -210,8 +228,8 @@ class S3Store : public Store {
           "cluster's results.",
           client_.Url(), marks_, others[0], CodeOf(others)));
     }
+    WriteFormat();
     const SharedBytes content = {AsBytes(kFormat)};
-    client_.Send({"PUT", format_key_, "", {&content, 1}});
     client_.Send({"PUT", marks_ + own.mark, "", {&content, 1}});
     pairing_.Offer(own);
     return pairing_.Find().value_or(own);
@@ -329,6 +347,7 @@ class S3Store : public Store {
   const std::string take_over_;
   Pairing pairing_;
   std::atomic<bool> is_paired_ = false;
+  std::atomic<bool> is_writing_in_doubt_ = false;
   std::atomic<bool> is_checked_ = false;
 };
 
