@@ -138,11 +138,30 @@ class Nats(Server):
         return self.request("$JS.API.STREAM.INFO." + stream)["state"]["messages"]
 
 
-def nats_cluster(size):
-    """Servers named n0 and so on, which are yet to be started."""
+def nats_cluster(test, size):
+    """Running servers, named n0 and so on, which can hold a stream with a replica on each."""
     routes = [f"nats://127.0.0.1:{free_port()}" for _ in range(size)]
-    return [Nats("--name", f"n{i}", "--cluster_name", "all", "--cluster", route, "--routes",
-                 ",".join(routes)) for i, route in enumerate(routes)]
+    servers = [test.enterContext(Nats("--name", f"n{i}", "--cluster_name", "all", "--cluster",
+                                      route, "--routes", ",".join(routes)))
+               for i, route in enumerate(routes)]
+    probe = {"name": "probe", "num_replicas": size}
+    for attempt in range(1, 100):
+        wait_until(lambda: all("metadata leader" in each.logged().rpartition("Starting nats")[2]
+                               for each in servers))
+        answer = servers[0].request("$JS.API.STREAM.CREATE.probe", probe)
+        if "error" not in answer:
+            servers[0].request("$JS.API.STREAM.DELETE.probe")
+            return servers
+        time.sleep(0.3)
+        # A new cluster of NATS 2.10 sometimes finds "no suitable peers" for minutes on end.
+        if attempt % 20 == 0:
+            print("NATS is started again, as it has not formed its cluster:", answer["error"])
+            for server in servers:
+                server.kill()
+                shutil.rmtree(server.folder / "data")
+            for server in servers:
+                server.start()
+    raise AssertionError(answer)
 
 
 class S3(Server):

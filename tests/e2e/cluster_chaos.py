@@ -69,7 +69,7 @@ class Chaos(ClusterTest):
         self.ride_out([self.enterContext(Nats())])
 
     def test_three_nats_replicas(self):
-        self.ride_out([self.enterContext(server) for server in nats_cluster(3)])
+        self.ride_out(nats_cluster(self, 3))
 
     def flags(self):
         return ("--nats", ",".join(server.url for server in self.servers), "--s3", self.s3.url,

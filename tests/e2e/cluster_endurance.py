@@ -137,7 +137,7 @@ class Limits(OwnServers):
 
 class Replicas(ClusterTest):
     def test_three_nats_servers_go_on_without_their_leader(self):
-        servers = [self.enterContext(server) for server in nats_cluster(3)]
+        servers = nats_cluster(self, 3)
         self.nats, self.s3 = servers[0], self.enterContext(S3())
         flags = "--nats", ",".join(server.url for server in servers), "--nats-replicas", 3
         service, worker = self.front_end(*flags), self.worker(*flags)
