@@ -144,24 +144,25 @@ def nats_cluster(test, size):
     servers = [test.enterContext(Nats("--name", f"n{i}", "--cluster_name", "all", "--cluster",
                                       route, "--routes", ",".join(routes)))
                for i, route in enumerate(routes)]
-    probe = {"name": "probe", "num_replicas": size}
-    for attempt in range(1, 100):
-        wait_until(lambda: all("metadata leader" in each.logged().rpartition("Starting nats")[2]
-                               for each in servers))
-        answer = servers[0].request("$JS.API.STREAM.CREATE.probe", probe)
-        if "error" not in answer:
-            servers[0].request("$JS.API.STREAM.DELETE.probe")
-            return servers
+    answer = None
+    for attempt in range(1, 200):
         time.sleep(0.3)
-        # A new cluster of NATS 2.10 sometimes finds "no suitable peers" for minutes on end.
-        if attempt % 20 == 0:
-            print("NATS is started again, as it has not formed its cluster:", answer["error"])
+        if all("metadata leader" in each.logged().rpartition("Starting nats")[2]
+               for each in servers):
+            answer = servers[0].request("$JS.API.STREAM.CREATE.probe",
+                                        {"name": "probe", "num_replicas": size})
+            if "error" not in answer:
+                servers[0].request("$JS.API.STREAM.DELETE.probe")
+                return servers
+        # A new cluster of NATS 2.10 sometimes leaves a server out for minutes on end.
+        if attempt % 40 == 0:
+            print("NATS is started again, as it has not formed its cluster:", answer)
             for server in servers:
                 server.kill()
                 shutil.rmtree(server.folder / "data")
             for server in servers:
                 server.start()
-    raise AssertionError(answer)
+    raise AssertionError(f"NATS forms no cluster: {answer}")
 
 
 class S3(Server):

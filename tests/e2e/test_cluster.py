@@ -83,8 +83,12 @@ class Assets(AsOnOneMachine, test_assets.Assets):
 class Interfaces(ClusterTest):
     def test_the_queue_and_the_store_pass_the_suite_of_the_local_ones(self):
         result = subprocess.run(
-            [SERVER_TEST, "--gtest_filter=Each/Storage.*/1"], capture_output=True, text=True,
-            env=os.environ | {"TEST_NATS": self.nats.url, "TEST_S3": self.s3.url})
+            [SERVER_TEST, "--gtest_filter=Each/Storage.*/1:NatsConnection.*"],
+            capture_output=True, text=True,
+            # glibc then spoils freed memory, so that a library's use of it shows.
+            env=os.environ | {"TEST_NATS": self.nats.url, "TEST_S3": self.s3.url,
+                              "MALLOC_PERTURB_": "165",
+                              "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"})
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         self.assertRegex(result.stdout, r"PASSED  \] [1-9]\d tests")
 

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "core/base/text.h"
+#include "core/base/work_limits.h"
 #include "server/queue/nats/faults.h"
 #include "server/store/digest.h"
 #include "server/system/text.h"
@@ -266,7 +267,23 @@ std::vector<NatsMessage> NatsConnection::CollectInsisting(const NatsMessage& req
 NatsConnection::Subscription NatsConnection::Subscribe(const std::string& subject) const {
   natsSubscription* made = nullptr;
   Require(natsConnection_SubscribeSync(&made, connection_.get(), subject.c_str()));
-  return {made, natsSubscription_Destroy};
+  return {made, Retirer{this}};
+}
+
+// The reader of libnats 3.4 holds no reference to the subscription that it hands a message to, so a
+// late answer would corrupt the heap. Once it has counted a further message, it is done with this.
+void NatsConnection::Retire(natsSubscription* subscription) const {
+  natsSubscription_Unsubscribe(subscription);
+  uint64_t received = 0;
+  natsStatistics* statistics = nullptr;
+  if (natsStatistics_Create(&statistics) != NATS_OK) return;
+  natsConnection_GetStats(connection_.get(), statistics);
+  natsStatistics_GetCounts(statistics, &received, nullptr, nullptr, nullptr, nullptr);
+  natsStatistics_Destroy(statistics);
+  const WorkScope uncounted({});
+  const std::lock_guard lock(mutex_);
+  std::erase_if(retired_, [&](const Retired& each) { return each.received < received; });
+  retired_.push_back({{subscription, natsSubscription_Destroy}, received});
 }
 
 std::optional<NatsMessage> NatsConnection::Listen(const Subscription& subscription,

@@ -2,6 +2,7 @@
 #include <nats/nats.h>
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -36,7 +37,11 @@ struct NatsMessage {
 // One connection, which stays closed once it is lost. Thread-safe. Functions throw Error.
 class NatsConnection {
  public:
-  using Subscription = std::unique_ptr<natsSubscription, void (*)(natsSubscription*)>;
+  struct Retirer {
+    void operator()(natsSubscription* subscription) const { connection->Retire(subscription); }
+    const NatsConnection* connection;
+  };
+  using Subscription = std::unique_ptr<natsSubscription, Retirer>;
 
   NatsConnection(NatsAddress address, const ClusterOptions& options);
 
@@ -70,11 +75,19 @@ class NatsConnection {
                                                   Milliseconds patience) const;
 
  private:
+  struct Retired {
+    std::unique_ptr<natsSubscription, void (*)(natsSubscription*)> subscription;
+    uint64_t received;  // messages, on the whole connection
+  };
+
+  void Retire(natsSubscription* subscription) const;
   void Require(natsStatus status) const;
   // Nothing for a status, such as "no messages".
   [[nodiscard]] std::optional<NatsMessage> AwaitAnswer(const Subscription& inbox) const;
 
   NatsAddress address_;
+  mutable std::mutex mutex_;
+  mutable std::vector<Retired> retired_;  // outlives the connection's reader
   std::unique_ptr<natsConnection, void (*)(natsConnection*)> connection_;
 };
 
