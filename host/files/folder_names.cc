@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <utility>
 
 #include "host/files/tree.h"
 
@@ -32,8 +31,8 @@ FolderNames::FolderNames(const std::string& library, const std::vector<std::stri
   for (size_t i = 0; i < asset_roots.size(); ++i) Add(asset_roots[i], MarkOfRoot(i));
 }
 
-void FolderNames::Add(const std::string& folder, std::string mark) {
-  marks_.try_emplace(WithSlash(folder), std::move(mark));
+void FolderNames::Add(const std::string& folder, const std::string& mark) {
+  marks_.try_emplace(WithSlash(folder), mark);
 }
 
 // A path may hold spaces and quotes, so only the disk can tell where its folders end.

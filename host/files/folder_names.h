@@ -18,7 +18,7 @@ class FolderNames {
   FolderNames(const std::string& library, const std::vector<std::string>& asset_roots);
 
   // `mark` is such as "<output>/". A folder keeps its first mark.
-  void Add(const std::string& folder, std::string mark);
+  void Add(const std::string& folder, const std::string& mark);
 
   // A message in which each path of this machine is relative to the library, starts with a mark, or
   // has "..." for its folders.
