@@ -149,6 +149,8 @@ void Decode(const PngFile& file, Pixel* pixels, size_t stride) {
 // memory.
 template <class Pixel>
 bool TryDecode(const PngFile& file, Pixel* pixels, size_t stride) {
+  // stb's versions disagree on kinds that do not exist.
+  if (file.Channels() == 0) ThrowDamagedImage("PNG", "bad header");
   try {
     Decode(file, pixels, stride);
     return true;

@@ -26,6 +26,11 @@ void AssetReader::Remember(const std::string& id, Known known) {
   known_[id] = std::move(known);
 }
 
+void AssetReader::Forget(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  known_.erase(id);
+}
+
 void AssetReader::NoteContent(const std::string& id, std::span<const SharedBytes> pieces) {
   Known known = Recall(id);
   if (!known.checksum.empty()) return;

@@ -27,6 +27,7 @@ class AssetReader {
   [[nodiscard]] std::optional<SharedBytes> ReadIfIntact(const AssetRecord& asset);
   // The pieces are known to have this id.
   void NoteContent(const std::string& id, std::span<const SharedBytes> pieces);
+  void Forget(const std::string& id);
 
  private:
   enum class State { kUnread, kIntact, kFaulty };

@@ -111,7 +111,10 @@ bool Backend::DeleteAsset(const std::string& id) const {
   const std::optional<AssetRecord> asset = queue_->FindAsset(id);
   if (!asset) return false;
   MarkAsDeleted(*asset);
-  if (Remove(queue_->ForgetAsset(id))) return true;
+  if (Remove(queue_->ForgetAsset(id))) {
+    assets_.Forget(id);
+    return true;
+  }
   store_->RemoveFile(asset->folder, kDeletedName);
   RemoveUnowned(asset->folder);  // if another request deleted it meanwhile
   return false;

@@ -19,6 +19,8 @@ namespace {
 
 constexpr std::string_view kUnsealedInputStart = "5:scene0:";
 constexpr size_t kMostListed = 1 << 15;
+// Each keeps a page of the heap from being given back.
+constexpr size_t kMostListings = 32;
 
 std::string InputSeal(const std::string& folder, std::span<const SharedBytes> pieces) {
   return fmt::format("8:checksum0:{}:{}", kChecksumDigits, Checksum(folder, pieces));
@@ -173,12 +175,11 @@ std::optional<ResultFiles::StoredManifest> ResultFiles::ReadManifest(const std::
   }
   text->Evict(text->view);
   const std::lock_guard lock(mutex_);
-  if (listed_ + listing->Count() > kMostListed) {
+  if (listings_.size() == kMostListings || listed_ + listing->Count() > kMostListed) {
     listings_.clear();
     listed_ = 0;
   }
-  // Besides its outputs, a listing takes about as much as a few of them.
-  listed_ += listing->Count() + 4;
+  listed_ += listing->Count();
   listings_[job] = listing;
   return StoredManifest{std::move(*text), listing};
 }

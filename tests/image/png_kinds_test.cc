@@ -128,11 +128,9 @@ TEST(Png, EveryKindStopsBetweenRows) {
 TEST(Png, IrregularOnesAreLeftToStb) {
   std::string deep = RandomPng({6, 16}, 9, 5);
   deep[deep.rfind("IEND") - 9] ^= 1;  // in the zlib checksum
-  for (const std::string& png : {deep, RandomPng({4, 4}, 9, 5)}) {
-    const Image<Rgba8> image = DecodeImage(AsBytes(png));
-    EXPECT_EQ(AsText({&image.pixels[0].r, 4 * image.pixels.size()}),
-              LoadedByStb(stbi_load_from_memory, png));
-  }
+  const Image<Rgba8> image = DecodeImage(AsBytes(deep));
+  EXPECT_EQ(AsText({&image.pixels[0].r, 4 * image.pixels.size()}),
+            LoadedByStb(stbi_load_from_memory, deep));
   EXPECT_EQ(AsText(ReadSamples(SharedCopyOf(deep)).values.view),
             LoadedByStb(stbi_load_16_from_memory, deep));
   const std::string unknown = RandomPng({6, 16}, 9, 5).insert(33, Chunk("NEWS", ""));
@@ -167,7 +165,8 @@ TEST(Png, ApplesKindHasItsColoursPutRight) {
 }
 
 TEST(Png, AKindThatDoesNotExistIsDamage) {
-  for (const Kind kind : {Kind{2, 4}, Kind{0, 3}, Kind{0, 32}, Kind{5, 8}, Kind{0, 0}}) {
+  for (const Kind kind :
+       {Kind{2, 4}, Kind{4, 4}, Kind{0, 3}, Kind{0, 32}, Kind{5, 8}, Kind{0, 0}}) {
     EXPECT_EQ(ErrorOf([&] { DecodeImage(AsBytes(RandomPng(kind, 4, 4))); }).code, "bad_image");
   }
 }
