@@ -12,3 +12,6 @@ target_link_options(rasterd_image INTERFACE
 # Their loops over pixels are vectorized only at this level.
 set_source_files_properties(compare.cc encode_png.cc decode_png.cc png_rows.cc tga_canvas.cc
                             PROPERTIES COMPILE_OPTIONS -O3)
+# For an empty chunk, stb copies no bytes to a null pointer.
+set_source_files_properties(decode_stb.cc PROPERTIES COMPILE_OPTIONS
+                            "-fno-delete-null-pointer-checks;-fno-sanitize=nonnull-attribute")
