@@ -12,6 +12,7 @@
 
 #include "core/base/uri.h"
 #include "core/import/limits.h"
+#include "core/import/units.h"
 #include "core/math/color.h"
 #include "core/mesh/triangulate.h"
 
@@ -28,17 +29,6 @@ std::string_view RawBytes(const T* values, size_t count) {
 std::string Word(size_t value) {
   const auto word = static_cast<uint32_t>(value);
   return std::string(RawBytes(&word, 1));
-}
-
-std::string UnitName(double meters) {
-  static const std::map<double, std::string> kUnits = {{0.001, "millimeter"},
-                                                       {0.01, "centimeter"},
-                                                       {0.0254, "inch"},
-                                                       {0.3048, "foot"},
-                                                       {1, "meter"}};
-  const auto unit = kUnits.lower_bound(meters * 0.999);
-  return unit != kUnits.end() && unit->first < meters * 1.001 ? unit->second
-                                                              : fmt::format("{:g} meter", meters);
 }
 
 // The indices of a mesh's points, lines and triangles.

@@ -17,6 +17,7 @@ inline constexpr ImportLimit kModelVertices = {600'000'000, "vertices"};
 // Nodes, once every shared subtree is written out.
 inline constexpr ImportLimit kModelInstances = {2'000'000, "instances"};
 inline constexpr ImportLimit kModelNesting = {1'000, "levels of nesting"};
+inline constexpr ImportLimit kSkinJoints = {65'536, "joints in one skin"};
 inline constexpr ImportLimit kArchiveEntries = {200'000, "files in its archive"};
 // All that is read from one archive, or from compressed buffers.
 inline constexpr ImportLimit kExpandedBytes = {uint64_t{4} << 30, "bytes once unpacked"};

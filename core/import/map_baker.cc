@@ -95,11 +95,23 @@ TgaCanvas DecodeOrWarn(const EncodedImage& image, Warnings& warnings) {
   }
 }
 
-SharedImage MapBaker::ColorWithOpacity(const SharedImage& color, const SharedImage& mask) {
-  return Bake(Kind::kOpacity, color, mask, [](TgaCanvas a, TgaCanvas b) {
+SharedImage MapBaker::ColorWithOpacity(const SharedImage& color, const SharedImage& mask,
+                                       bool white_is_clear) {
+  const Kind kind = white_is_clear ? Kind::kTransparency : Kind::kOpacity;
+  return Bake(kind, color, mask, [&](TgaCanvas a, TgaCanvas b) {
     const bool has_alpha = CountPixels(b, [](Rgba8 p) { return p.a < 255; }) > 0;
+    const uint8_t flip = white_is_clear ? 255 : 0;
     return Combine(std::move(a), std::move(b), [&](Rgba8 p, Rgba8 q) {
-      return Rgba8{p.r, p.g, p.b, has_alpha ? q.a : q.g};
+      return Rgba8{p.r, p.g, p.b, has_alpha ? q.a : static_cast<uint8_t>(q.g ^ flip)};
+    });
+  });
+}
+
+SharedImage MapBaker::Inverted(const SharedImage& image) {
+  return Bake(Kind::kInverted, image, nullptr, [](TgaCanvas a, TgaCanvas white) {
+    return Combine(std::move(a), std::move(white), [](Rgba8 p, Rgba8 /*white*/) {
+      const auto level = static_cast<uint8_t>(255 - p.g);
+      return Rgba8{level, level, level, 255};
     });
   });
 }

@@ -25,14 +25,17 @@ class MapBaker {
  public:
   explicit MapBaker(Warnings& warnings) : warnings_(warnings) {}
 
-  // The opacity is the mask's alpha if it has any, and else its brightness.
-  SharedImage ColorWithOpacity(const SharedImage& color, const SharedImage& mask);
+  // The opacity is the mask's alpha if it has any, and else its brightness or its darkness.
+  SharedImage ColorWithOpacity(const SharedImage& color, const SharedImage& mask,
+                               bool white_is_clear = false);
+  // Turns gloss into roughness.
+  SharedImage Inverted(const SharedImage& image);
   SharedImage RoughnessWithMetallic(const SharedImage& roughness, const SharedImage& metallic);
   // Exporters give both height maps and normal maps as bump maps; the latter come back unchanged.
   SharedImage NormalsOfBump(const SharedImage& bump);
 
  private:
-  enum class Kind { kOpacity, kMetallic, kBump };
+  enum class Kind { kOpacity, kTransparency, kInverted, kMetallic, kBump };
   // Works in the memory of an input where it can. Returns an empty image to keep the first input.
   using Recipe = std::function<TgaCanvas(TgaCanvas, TgaCanvas)>;
 

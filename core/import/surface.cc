@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
 #include <utility>
 
 #include "core/base/stopping.h"
 #include "core/import/limits.h"
 #include "core/mesh/normals.h"
 #include "core/mesh/point_cloud.h"
+#include "core/mesh/split.h"
 #include "core/mesh/vertices.h"
 #include "core/mesh/weld.h"
 
@@ -105,30 +105,6 @@ Part MakePart(Mesh mesh, std::shared_ptr<const Material> material) {
   return {FinishMesh(std::move(mesh)), std::move(material)};
 }
 
-std::vector<Part> SplitByMaterial(const Mesh& whole, std::span<const uint32_t> material_ids,
-                                  std::span<const std::shared_ptr<const Material>> materials) {
-  const auto corners = static_cast<size_t>(whole.topology);
-  std::vector<size_t> counts(materials.size());
-  ForEachIndex(material_ids.size(), [&](size_t i) { ++counts[material_ids[i]]; });
-  std::vector<Buffer<uint32_t>> lists(materials.size());
-  for (size_t id = 0; id < lists.size(); ++id) lists[id].reserve(counts[id] * corners);
-  ForEachIndex(material_ids.size(), [&](size_t i) {
-    for (size_t corner = 0; corner < corners; ++corner) {
-      lists[material_ids[i]].push_back(whole.indices[i * corners + corner]);
-    }
-  });
-  VertexNumbering numbering(whole.positions.size());
-  std::vector<Part> parts;
-  for (size_t id = 0; id < lists.size(); ++id) {
-    if (lists[id].empty()) continue;
-    Mesh mesh = {.topology = whole.topology, .point_size = whole.point_size};
-    mesh.indices = std::move(lists[id]);
-    GatherVertices(whole, numbering.Renumber(mesh.indices), mesh);
-    parts.push_back(MakePart(std::move(mesh), materials[id]));
-  }
-  return parts;
-}
-
 }  // namespace
 
 void RawSurface::SetFaceColors(std::span<const Rgba8> face_colors, Buffer<Color>& palette) {
@@ -148,11 +124,11 @@ std::vector<Part> MakeParts(RawSurface surface,
   if (surface.mesh.indices.empty()) return {};
   CheckLimit(surface.mesh.PrimitiveCount(), kModelPrimitives);
   const Buffer<uint32_t> ids = std::move(surface.material_ids);
-  Mesh mesh = CompleteMesh(std::move(surface));
-  if (std::ranges::adjacent_find(ids, std::not_equal_to()) != ids.end()) {
-    return SplitByMaterial(mesh, ids, materials);
-  }
-  return {MakePart(std::move(mesh), materials[ids.empty() ? 0 : ids[0]])};
+  std::vector<Part> parts;
+  SplitMesh(CompleteMesh(std::move(surface)), ids, [&](uint32_t id, Mesh mesh, auto /*vertices*/) {
+    parts.push_back(MakePart(std::move(mesh), materials[id]));
+  });
+  return parts;
 }
 
 std::vector<Part> MakeParts(RawSurface surface) {

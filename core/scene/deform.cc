@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "core/base/parallel.h"
+#include "core/scene/skinning.h"
+#include "core/scene/sparse_shapes.h"
 
 namespace rasterd {
 namespace {
@@ -19,25 +21,6 @@ Vec3 EntryOrZero(const Buffer<Vec3f>& values, size_t i) {
   return values.empty() ? Vec3{} : Widen(values[i]);
 }
 
-// The weighted mean of the joints that move vertex `i`. With no weight, it follows the first joint.
-Mat4 BlendJoints(const Deformation& deformation, std::span<const Mat4> joints, size_t i) {
-  Mat4 sum = Scaling({0, 0, 0});
-  double total = 0;
-  for (const Buffer<Influences>& set : deformation.influences) {
-    for (size_t k = 0; k < 4; ++k) {
-      const double weight = set[i].weights[k];
-      if (!(weight > 0) || set[i].joints[k] >= joints.size()) continue;
-      const Mat4& joint = joints[set[i].joints[k]];
-      for (size_t row = 0; row < 3; ++row) {
-        for (size_t column = 0; column < 4; ++column)
-          sum[row][column] += weight * joint[row][column];
-      }
-      total += weight;
-    }
-  }
-  return total > 0 ? Scaling({1 / total, 1 / total, 1 / total}) * sum : joints.front();
-}
-
 }  // namespace
 
 std::shared_ptr<const Mesh> Deform(const Mesh& mesh, const Deformation& deformation,
@@ -47,9 +30,11 @@ std::shared_ptr<const Mesh> Deform(const Mesh& mesh, const Deformation& deformat
     if (weights[t] != 0) active.push_back(t);
   }
   Mesh result = mesh;
+  ApplySequences(deformation.sequences, weights, result);
+  const JointBlender blender(deformation, joints);
   const auto deform_vertex = [&](size_t i) {
     const Vec4f tangent = mesh.tangents.empty() ? Vec4f{} : mesh.tangents[i];
-    Vertex vertex = {Widen(mesh.positions[i]), EntryOrZero(mesh.normals, i),
+    Vertex vertex = {Widen(result.positions[i]), EntryOrZero(result.normals, i),
                      Vec3{tangent.x, tangent.y, tangent.z}};
     for (const size_t t : active) {
       const MorphTarget& target = deformation.targets[t];
@@ -58,7 +43,7 @@ std::shared_ptr<const Mesh> Deform(const Mesh& mesh, const Deformation& deformat
       vertex.tangent += EntryOrZero(target.tangents, i) * weights[t];
     }
     if (!joints.empty()) {
-      const Mat4 skin = BlendJoints(deformation, joints, i);
+      const Mat4 skin = blender.MatrixAt(i);
       vertex = {TransformPoint(skin, vertex.position),
                 TransformDirection(NormalMatrix(skin), vertex.normal),
                 TransformDirection(skin, vertex.tangent)};

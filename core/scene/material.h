@@ -60,6 +60,11 @@ enum class MapKind {
   kSheenRoughness,
   kTransmission,
   kThickness,
+  kIridescence,
+  kIridescenceThickness,
+  kAnisotropy,
+  kDiffuseTransmission,
+  kDiffuseTransmissionColor,
   kCount,
 };
 
@@ -71,6 +76,9 @@ struct Material {
   Color base_color = {0.5F, 0.5F, 0.5F, 1};
   AlphaMode alpha_mode = AlphaMode::kOpaque;
   float alpha_cutoff = 0.5F;
+  // The file states no opacity. An opaque material is then masked if its base colour texture is a
+  // cut-out, which only decoding shows.
+  bool masked_if_cut_out = false;
   bool double_sided = true;
   bool unlit = false;
 
@@ -94,6 +102,14 @@ struct Material {
   float thickness = 0;  // in the mesh's units
   float attenuation_distance = std::numeric_limits<float>::infinity();
   Vec3f attenuation_color = {1, 1, 1};
+  float iridescence = 0;
+  float iridescence_ior = 1.3F;
+  float iridescence_least_thickness = 100;  // in nanometres
+  float iridescence_most_thickness = 400;
+  float anisotropy = 0;
+  Vec2f anisotropy_direction = {1, 0};  // along the tangent and the bitangent; of unit length
+  float diffuse_transmission = 0;
+  Vec3f diffuse_transmission_color = {1, 1, 1};
 
   std::array<TextureMap, static_cast<size_t>(MapKind::kCount)> maps;
 

@@ -4,11 +4,6 @@
 
 namespace rasterd {
 
-Mat4 NodePlacement::Matrix() const {
-  const Mat4 turn = rotation == Vec4{0, 0, 0, 0} ? Mat4{} : Rotation(rotation);
-  return Translation(translation) * turn * Scaling(scale);
-}
-
 std::vector<std::shared_ptr<const Material>> MaterialsOf(const Model& model) {
   std::vector<std::shared_ptr<const Material>> materials;
   std::set<const void*> seen;

@@ -12,6 +12,7 @@
 #include "core/scene/deform.h"
 #include "core/scene/light.h"
 #include "core/scene/material.h"
+#include "core/scene/placement.h"
 
 namespace rasterd {
 
@@ -29,14 +30,11 @@ struct Part {
   std::shared_ptr<const std::vector<VariantMaterial>> variants;
 };
 
-// A transform in the pieces that animations replace: scale, then rotation, then translation.
-struct NodePlacement {
-  Vec3 translation = {0, 0, 0};
-  Vec4 rotation = {0, 0, 0, 1};
-  Vec3 scale = {1, 1, 1};
-
-  // A rotation of length zero counts as none.
-  [[nodiscard]] Mat4 Matrix() const;
+// How a node takes the scale steps of its parent's placement. They move its origin in any case.
+enum class ScaleInheritance : uint8_t {
+  kWithMatrix,    // along the parent's axes, which shears a child that is turned
+  kAlongOwnAxes,  // as factors of its own scale
+  kNotOfParent,   // only what the parent itself inherited
 };
 
 // A place in a model's tree. Instances are nodes whose parts share their meshes.
@@ -46,7 +44,11 @@ struct Node {
   int32_t parent = kRoot;  // an earlier node
   Mat4 transform;          // to the parent
   std::vector<Part> parts;
-  std::optional<NodePlacement> placement;  // the same as `transform`
+  // The same as `transform`, for a node that is animated or whose scale is inherited apart.
+  std::optional<NodePlacement> placement;
+  ScaleInheritance scale_inheritance = ScaleInheritance::kWithMatrix;
+  bool visible = true;  // of its parts and lights
+  bool hidden_with_parent = true;
   std::vector<double> morph_weights;
   std::optional<size_t> skin;
   // If there are any, the parts are drawn once at each of these, inside the node.

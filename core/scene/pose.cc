@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <string_view>
 #include <utility>
 
-#include "core/base/stopping.h"
+#include "core/scene/node_states.h"
 
 namespace rasterd {
 namespace {
@@ -56,31 +55,22 @@ std::shared_ptr<const Material> MaterialOf(const Part& part, std::optional<size_
 class Poser {
  public:
   Poser(const Model& model, const PoseOptions& options)
-      : model_(model), root_(options.transform), variant_(ChooseVariant(model, options)) {
-    if (const Animation* animation = ChooseAnimation(model, options)) {
-      for (const AnimationChannel& channel : animation->channels)
-        Play(channel, options.time.value_or(0));
-    }
-    world_.reserve(model.nodes.size());
-    StopCheck check;
-    for (const Node& node : model.nodes) {
-      check.Step();
-      const auto moved = placements_.find(world_.size());
-      world_.push_back(World(node.parent) *
-                       (moved != placements_.end() ? moved->second.Matrix() : node.transform));
-    }
-  }
+      : model_(model),
+        variant_(ChooseVariant(model, options)),
+        states_(model, options.transform, ChooseAnimation(model, options),
+                options.time.value_or(0)) {}
 
-  void AddItems(size_t index, std::vector<Item>& items) const {
+  [[nodiscard]] bool IsVisible(int32_t node) const { return states_.IsVisible(node); }
+
+  void AddItems(int32_t index, std::vector<Item>& items) const {
     const Node& node = model_.nodes[index];
-    const auto played = weights_.find(index);
-    const std::vector<double>& weights =
-        played != weights_.end() ? played->second : node.morph_weights;
+    const std::vector<double>& weights = states_.MorphWeights(index);
     const bool morphed = std::ranges::any_of(weights, [](double weight) { return weight != 0; });
     for (const Part& part : node.parts) {
-      Item item{part.mesh, MaterialOf(part, variant_), world_[index]};
+      Item item{part.mesh, MaterialOf(part, variant_), World(index)};
       if (part.deformation && node.skin && !part.deformation->influences.empty()) {
-        const std::vector<Mat4> joints = Joints(model_.skins[*node.skin], item.transform);
+        const std::vector<Mat4> joints =
+            Joints(model_.skins[*node.skin], *part.deformation, item.transform);
         item.mesh = Deform(*part.mesh, *part.deformation, weights, joints);
       } else if (part.deformation && morphed) {
         item.mesh = Deform(*part.mesh, *part.deformation, weights, {});
@@ -108,27 +98,7 @@ class Poser {
   }
 
  private:
-  void Play(const AnimationChannel& channel, double time) {
-    ThrowIfStopped();
-    std::vector<double> value = Sample(channel, time);
-    if (channel.property == AnimatedProperty::kMorphWeights) {
-      weights_[channel.node] = std::move(value);
-      return;
-    }
-    const NodePlacement rest = model_.nodes[channel.node].placement.value_or(NodePlacement{});
-    NodePlacement& placement = placements_.try_emplace(channel.node, rest).first->second;
-    if (channel.property == AnimatedProperty::kRotation) {
-      placement.rotation = {value[0], value[1], value[2], value[3]};
-    } else if (channel.property == AnimatedProperty::kScale) {
-      placement.scale = {value[0], value[1], value[2]};
-    } else {
-      placement.translation = {value[0], value[1], value[2]};
-    }
-  }
-
-  [[nodiscard]] const Mat4& World(int32_t node) const {
-    return node == Node::kRoot ? root_ : world_[node];
-  }
+  [[nodiscard]] const Mat4& World(int32_t node) const { return states_.World(node); }
 
   // A node that is scaled to nothing leaves the direction as it is.
   [[nodiscard]] Vec3 Turn(int32_t node, Vec3 direction) const {
@@ -138,23 +108,24 @@ class Poser {
 
   // A skinned mesh follows its joints alone, not its node. Its vertices are kept relative to the
   // first joint, whose matrix becomes `transform`: they stay precise far from the origin, and a
-  // mirrored skeleton still shows its front faces.
-  std::vector<Mat4> Joints(const Skin& skin, Mat4& transform) const {
+  // mirrored skeleton still shows its front faces. Dual quaternions cannot take the shear that this
+  // may bring, so they work in the model's space.
+  std::vector<Mat4> Joints(const Skin& skin, const Deformation& deformation,
+                           Mat4& transform) const {
     std::vector<Mat4> joints;
-    for (const Joint& joint : skin) joints.push_back(world_[joint.node] * joint.inverse_bind);
+    for (const Joint& joint : skin) joints.push_back(World(joint.node) * joint.inverse_bind);
     if (joints.empty()) return joints;
-    const std::optional<Mat4> to_first = Inverse(joints.front());
-    transform = to_first ? joints.front() : Mat4{};
-    for (Mat4& joint : joints) joint = to_first.value_or(Mat4{}) * joint;
+    const Mat4 space =
+        deformation.dual_quaternion_shares.empty() ? joints.front() : World(Node::kRoot);
+    const std::optional<Mat4> to_space = Inverse(space);
+    transform = to_space ? space : Mat4{};
+    for (Mat4& joint : joints) joint = to_space.value_or(Mat4{}) * joint;
     return joints;
   }
 
   const Model& model_;
-  Mat4 root_;
   std::optional<size_t> variant_;
-  std::map<size_t, NodePlacement> placements_;     // of the nodes that the animation moves
-  std::map<size_t, std::vector<double>> weights_;  // of those that it morphs
-  std::vector<Mat4> world_;
+  NodeStates states_;
 };
 
 }  // namespace
@@ -182,11 +153,13 @@ PosedModel Pose(const Model& model, const PoseOptions& options) {
     count += node.parts.size() * std::max<size_t>(1, node.instances.size());
   }
   posed.items.reserve(count);
-  for (size_t node = 0; node < model.nodes.size(); ++node) {
+  for (int32_t node = 0; node < std::ssize(model.nodes); ++node) {
     ThrowIfStopped();
-    poser.AddItems(node, posed.items);
+    if (poser.IsVisible(node)) poser.AddItems(node, posed.items);
   }
-  for (const ModelLight& light : model.lights) posed.lights.push_back(poser.Place(light));
+  for (const ModelLight& light : model.lights) {
+    if (poser.IsVisible(light.node)) posed.lights.push_back(poser.Place(light));
+  }
   for (const ModelCamera& camera : model.cameras) posed.cameras.push_back(poser.Place(camera));
   return posed;
 }

@@ -22,7 +22,8 @@ struct Texture {
   int height = 0;
   int levels = 0;
   ColorSpace color_space = ColorSpace::kSrgb;
-  bool opaque = true;                             // alpha is coverage, and 255 all over
+  bool opaque = true;    // alpha is coverage, and 255 all over
+  bool cut_out = false;  // nearly all texels are wholly clear or wholly opaque, and some are each
   std::array<int32_t, kMaxLevels> level_start{};  // in `texels`
   Buffer<Rgba8> texels;
 };

@@ -111,16 +111,18 @@ Tree ReadTree(const Field& root, const std::vector<Field>& nodes) {
   return tree;
 }
 
-void ReadTransform(const Field& json, Node& node) {
+void ReadTransform(const Field& json, bool animated, Node& node) {
+  Decomposed parts;
   if (json["matrix"]) {
     node.transform = AffineFromColumns(json["matrix"].Numbers(std::vector<double>(16)));
-    return;
+  } else {
+    const std::vector<double> q = json["rotation"].Numbers({0, 0, 0, 1});
+    parts = {json["translation"].Vector({0, 0, 0}),
+             {q[0], q[1], q[2], q[3]},
+             json["scale"].Vector({1, 1, 1})};
+    node.transform = parts.Matrix();
   }
-  const std::vector<double> q = json["rotation"].Numbers({0, 0, 0, 1});
-  node.placement = {json["translation"].Vector({0, 0, 0}),
-                    {q[0], q[1], q[2], q[3]},
-                    json["scale"].Vector({1, 1, 1})};
-  node.transform = node.placement->Matrix();
+  if (animated) node.placement = PlacementOf(parts);
 }
 
 ModelCamera ReadCamera(const Field& json) {
@@ -170,11 +172,15 @@ class Reader {
       model_.variants.emplace_back(json["name"].Text());
     }
     model_.animations = ReadAnimations(document_, tree.places);
+    std::vector<bool> animated(nodes.size());
+    for (const Animation& animation : model_.animations) {
+      for (const AnimationChannel& channel : animation.channels) animated[channel.node] = true;
+    }
     model_.nodes.reserve(nodes.size());
     for (const size_t index : tree.order) {
       const int32_t parent = tree.parents[index];
       model_.nodes.push_back({.parent = parent == Node::kRoot ? parent : tree.places[parent]});
-      ReadTransform(nodes[index], model_.nodes.back());
+      ReadTransform(nodes[index], animated[tree.places[index]], model_.nodes.back());
       if (tree.drawn[index]) ReadContent(nodes[index], tree.places[index]);
     }
     // A file with no nodes is a library of meshes.

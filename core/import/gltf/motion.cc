@@ -16,27 +16,27 @@ class ChannelReader {
       : document_(document), places_(places) {}
 
   std::optional<AnimationChannel> Read(const Field& json, const Field& samplers) {
-    static const std::map<std::string_view, AnimatedProperty> kProperties = {
-        {"translation", AnimatedProperty::kTranslation},
-        {"rotation", AnimatedProperty::kRotation},
-        {"scale", AnimatedProperty::kScale},
-        {"weights", AnimatedProperty::kMorphWeights}};
+    // The places are those that PlacementOf gives.
+    static const std::map<std::string_view, AnimationChannel> kProperties = {
+        {"translation", {.first = 0, .width = 3}},
+        {"rotation", {.first = 3, .width = 4, .interpolation = Interpolation::kSpherical}},
+        {"scale", {.first = 7, .width = 3}},
+        {"weights", {.property = AnimatedProperty::kMorphWeights}}};
     const Field node = json["target"]["node"];
     const auto property = kProperties.find(json["target"]["path"].Text());
     if (!node || property == kProperties.end()) return std::nullopt;
 
     const Field sampler = samplers.At(json["sampler"]);
-    AnimationChannel channel{.node = places_[node.IndexBelow(places_.size())],
-                             .property = property->second,
-                             .times = Floats(sampler["input"]),
-                             .values = Floats(sampler["output"])};
+    AnimationChannel channel = property->second;
+    channel.node = places_[node.IndexBelow(places_.size())];
+    channel.times = Floats(sampler["input"]);
+    channel.values = Floats(sampler["output"]);
     const Buffer<float>& times = *channel.times;
     const std::string_view interpolation = sampler["interpolation"].Text();
     if (interpolation == "STEP") channel.interpolation = Interpolation::kStep;
     if (interpolation == "CUBICSPLINE") channel.interpolation = Interpolation::kCubicSpline;
     const size_t values = times.size() * (interpolation == "CUBICSPLINE" ? 3 : 1);
     if (values == 0 || !IsTimeline(times)) return std::nullopt;
-    if (channel.property == AnimatedProperty::kRotation) channel.width = 4;
     if (channel.property == AnimatedProperty::kMorphWeights) {
       channel.width = channel.values->size() / values;
     }
@@ -72,6 +72,15 @@ class ChannelReader {
 };
 
 }  // namespace
+
+NodePlacement PlacementOf(const Decomposed& parts) {
+  NodePlacement placement;
+  placement.Add(StepKind::kTranslation, parts.translation);
+  const Vec4 q = parts.rotation;
+  placement.Add(StepKind::kQuaternion, {q.x, q.y, q.z, q.w});
+  placement.Add(StepKind::kScale, parts.scale);
+  return placement;
+}
 
 Skin ReadSkin(Document& document, const Field& skin, std::span<const int32_t> places) {
   Accessor matrices = document.Access(skin["inverseBindMatrices"]);
@@ -116,7 +125,7 @@ std::vector<Mat4> ReadInstances(Document& document, const Field& instancing) {
   const Buffer<Vec3f> scales = access("SCALE").Read<Vec3f>();
   std::vector<Mat4> instances(std::max({translations.size(), rotations.size(), scales.size()}));
   for (size_t i = 0; i < instances.size(); ++i) {
-    NodePlacement placement;
+    Decomposed placement;
     if (i < translations.size()) placement.translation = Widen(translations[i]);
     if (i < scales.size()) placement.scale = Widen(scales[i]);
     if (i < rotations.size()) {

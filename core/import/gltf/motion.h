@@ -2,10 +2,14 @@
 #include <span>
 
 #include "core/import/gltf/document.h"
+#include "core/math/decompose.h"
 #include "core/scene/model.h"
 
 // `places` has, for each of the document's nodes, its position among the model's.
 namespace rasterd::gltf {
+
+// The steps that the channels of ReadAnimations move.
+NodePlacement PlacementOf(const Decomposed& parts);
 
 Skin ReadSkin(Document& document, const Field& skin, std::span<const int32_t> places);
 

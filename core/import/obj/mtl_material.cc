@@ -1,21 +1,17 @@
 #include "core/import/obj/mtl_material.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "core/base/error.h"
+#include "core/import/material_sketch.h"
 #include "core/import/scanner.h"
 
 namespace rasterd {
 namespace {
 
 constexpr Vec3f kBlack = {0, 0, 0};
-
-// NaN becomes 0.
-float Unit(double value) { return value > 0 ? static_cast<float>(std::min(value, 1.0)) : 0; }
 
 // What follows a keyword such as map_Kd.
 struct MapStatement {
@@ -79,28 +75,29 @@ MapStatement ParseMap(std::string_view text) {
 
 class Builder {
  public:
-  Builder(const MtlDefinition& definition, SideFiles& files, MapBaker& baker, Warnings& warnings)
-      : definition_(definition), files_(files), baker_(baker), warnings_(warnings) {}
+  Builder(const MtlDefinition& definition, SideFiles& files)
+      : definition_(definition), files_(files) {}
 
-  Material Run() {
-    material_.name = definition_.name;
-    SetBaseColor();
-    SetOpacity();
+  MaterialSketch Run() {
+    Material& material = sketch_.material;
+    material.name = definition_.name;
+    sketch_.color = ColorOf("kd");
+    sketch_.color_map = Map("map_kd");
+    sketch_.names_color_map = Has("map_kd");
+    sketch_.map_replaces_color = definition_.from_blender;
+    sketch_.opacity = Number("d").value_or(1 - Number("tr").value_or(0));
+    sketch_.opacity_map = Map("map_d");
     SetGloss();
     SetNormalMap();
-    material_.Map(MapKind::kEmissive) = Map("map_ke");
-    material_.emissive = ColorOf("ke").value_or(kBlack);
-    if (material_.Map(MapKind::kEmissive).image) {
-      if (material_.emissive == kBlack) material_.emissive = {1, 1, 1};
-    } else if (Has("map_ke")) {
-      material_.emissive = kBlack;  // the factor alone would light the whole surface
-    }
-    const float sheen = Unit(Number("ps").value_or(0));
-    material_.sheen_color = {sheen, sheen, sheen};
-    material_.sheen_roughness = 0.5F;
-    material_.clearcoat = Unit(Number("pc").value_or(0));
-    material_.clearcoat_roughness = Unit(Number("pcr").value_or(0));
-    return material_;
+    sketch_.emission = ColorOf("ke").value_or(kBlack);
+    sketch_.emission_map = Map("map_ke");
+    sketch_.names_emission_map = Has("map_ke");
+    const float sheen = ClampToUnit(Number("ps").value_or(0));
+    material.sheen_color = {sheen, sheen, sheen};
+    material.sheen_roughness = 0.5F;
+    material.clearcoat = ClampToUnit(Number("pc").value_or(0));
+    material.clearcoat_roughness = ClampToUnit(Number("pcr").value_or(0));
+    return sketch_;
   }
 
  private:
@@ -126,10 +123,7 @@ class Builder {
     Vec3 value{};
     if (!scanner.ReadNumber(value.x)) return std::nullopt;
     if (!scanner.ReadNumber(value.y) || !scanner.ReadNumber(value.z)) value.y = value.z = value.x;
-    const Vec3f color = {Unit(value.x), Unit(value.y), Unit(value.z)};
-    if (definition_.from_blender) return color;
-    const Color linear = ColorFromSrgb(color.x, color.y, color.z);
-    return Vec3f{linear.r, linear.g, linear.b};
+    return LinearColorOf(value, definition_.from_blender);
   }
 
   TextureMap Map(std::string_view keyword) {
@@ -145,84 +139,39 @@ class Builder {
     return map;
   }
 
-  void SetBaseColor() {
-    material_.Map(MapKind::kBaseColor) = Map("map_kd");
-    std::optional<Vec3f> color = ColorOf("kd");
-    // Most exporters mean the texture to replace the colour, and leave black or a grey there.
-    const bool grey = !color || (color->x == color->y && color->y == color->z);
-    if (material_.Map(MapKind::kBaseColor).image) {
-      if (grey || definition_.from_blender) color = {1, 1, 1};
-    } else if (Has("map_kd") && color == kBlack) {
-      color.reset();
-    }
-    if (color) material_.base_color = {color->x, color->y, color->z, 1};
-  }
-
-  void SetOpacity() {
-    float opacity = Unit(Number("d").value_or(1 - Number("tr").value_or(0)));
-    if (opacity == 0) {
-      opacity = 1;
-      warnings_.Add({"invisible_material",
-                     fmt::format("The material {} would be invisible, so it is drawn opaque.",
-                                 Quote(definition_.name))});
-    }
-    material_.base_color.a = opacity;
-    if (opacity < 1) material_.alpha_mode = AlphaMode::kBlend;
-    const TextureMap mask = Map("map_d");
-    if (!mask.image) return;
-    TextureMap& base = material_.Map(MapKind::kBaseColor);
-    if (base.image != mask.image) {
-      auto baked = baker_.ColorWithOpacity(base.image, mask.image);
-      if (!baked) return;
-      if (!base.image) base = mask;
-      base.image = std::move(baked);
-    }
-    material_.alpha_mode = AlphaMode::kBlend;
-  }
-
   void SetGloss() {
+    Material& material = sketch_.material;
     if (const std::optional<double> exponent = Number("ns")) {
-      const double shine = std::max(*exponent, 0.0);
-      // Else the GGX lobe as wide as Blinn-Phong's (Walter et al. 2007).
-      material_.roughness = Unit(definition_.from_blender ? 1 - std::sqrt(shine / 1000)
-                                                          : std::sqrt(std::sqrt(2 / (shine + 2))));
+      material.roughness = definition_.from_blender
+                               ? ClampToUnit(1 - std::sqrt(std::max(*exponent, 0.0) / 1000))
+                               : RoughnessOfExponent(*exponent);
     }
-    if (ColorOf("ks") == kBlack) material_.specular = 0;
-    material_.roughness = Unit(Number("pr").value_or(material_.roughness));
-    material_.metallic = Unit(Number("pm").value_or(0));
-    const TextureMap rough = Map(definition_.from_blender && !Has("map_pr") ? "map_ns" : "map_pr");
-    const TextureMap metal = Map("map_pm");
-    TextureMap& packed = material_.Map(MapKind::kMetallicRoughness);
-    packed = metal.image ? metal : rough;
-    if (metal.image || (rough.image && material_.metallic > 0)) {
-      packed.image = baker_.RoughnessWithMetallic(rough.image, metal.image);
-    }
-    if (packed.image && rough.image) material_.roughness = 1;
-    if (packed.image && metal.image) material_.metallic = 1;
+    if (ColorOf("ks") == kBlack) material.specular = 0;
+    material.roughness = ClampToUnit(Number("pr").value_or(material.roughness));
+    material.metallic = ClampToUnit(Number("pm").value_or(0));
+    sketch_.roughness_map = Map(definition_.from_blender && !Has("map_pr") ? "map_ns" : "map_pr");
+    sketch_.metallic_map = Map("map_pm");
   }
 
   void SetNormalMap() {
     for (const std::string_view keyword : {"norm", "map_kn", "map_bump", "bump"}) {
       if (!Has(keyword)) continue;
-      TextureMap& map = material_.Map(MapKind::kNormal) = Map(keyword);
-      material_.normal_scale = static_cast<float>(ParseMap(Text(keyword)).bump.x);
-      if (map.image && keyword.ends_with("bump")) map.image = baker_.NormalsOfBump(map.image);
+      (keyword.ends_with("bump") ? sketch_.bump_map : sketch_.normal_map) = Map(keyword);
+      sketch_.material.normal_scale = static_cast<float>(ParseMap(Text(keyword)).bump.x);
       return;
     }
   }
 
   const MtlDefinition& definition_;
   SideFiles& files_;
-  MapBaker& baker_;
-  Warnings& warnings_;
-  Material material_;
+  MaterialSketch sketch_;
 };
 
 }  // namespace
 
 Material MakeMtlMaterial(const MtlDefinition& definition, SideFiles& files, MapBaker& baker,
                          Warnings& warnings) {
-  return Builder(definition, files, baker, warnings).Run();
+  return FinishMaterial(Builder(definition, files).Run(), baker, warnings);
 }
 
 }  // namespace rasterd
