@@ -75,6 +75,7 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
              : Renderer(posed.scene, spec.pipeline);
 
   Manifest manifest = {.warnings = views.warnings, .load_ms = loading.Milliseconds()};
+  manifest.plates = posed.plates;
   const auto farthest = [&] { return FarthestDepth(spec, posed, views); };
   if (spec.HasOutput("depth.png")) {
     manifest.depth_scale = spec.depth_scale ? *spec.depth_scale : FittingDepthScale(farthest());

@@ -40,6 +40,7 @@ enum class ScaleInheritance : uint8_t {
 // A place in a model's tree. Instances are nodes whose parts share their meshes.
 struct Node {
   static constexpr int32_t kRoot = -1;
+  static constexpr uint32_t kNoPlate = 0;
 
   int32_t parent = kRoot;  // an earlier node
   Mat4 transform;          // to the parent
@@ -49,6 +50,7 @@ struct Node {
   ScaleInheritance scale_inheritance = ScaleInheritance::kWithMatrix;
   bool visible = true;  // of its parts and lights
   bool hidden_with_parent = true;
+  uint32_t plate = kNoPlate;  // of a slicer project, from 1: the one that its parts lie on
   std::vector<double> morph_weights;
   std::optional<size_t> skin;
   // If there are any, the parts are drawn once at each of these, inside the node.
@@ -86,6 +88,7 @@ struct Model {
   std::vector<Skin> skins;
   std::vector<Animation> animations;
   std::vector<std::string> variants;
+  uint32_t plate_count = 0;  // of a slicer project, with the empty ones
   std::vector<ModelCamera> cameras;
   std::vector<ModelLight> lights;
   Warnings warnings;

@@ -147,7 +147,7 @@ std::vector<Item> UnposedItems(const Model& model, const PoseOptions& options) {
 
 PosedModel Pose(const Model& model, const PoseOptions& options) {
   const Poser poser(model, options);
-  PosedModel posed;
+  PosedModel posed = {.plate = ChoosePlate(model, options.plate)};
   size_t count = 0;
   for (const Node& node : model.nodes) {
     count += node.parts.size() * std::max<size_t>(1, node.instances.size());
@@ -155,7 +155,9 @@ PosedModel Pose(const Model& model, const PoseOptions& options) {
   posed.items.reserve(count);
   for (int32_t node = 0; node < std::ssize(model.nodes); ++node) {
     ThrowIfStopped();
-    if (poser.IsVisible(node)) poser.AddItems(node, posed.items);
+    if (poser.IsVisible(node) && IsOnPlate(model.nodes[node], posed.plate)) {
+      poser.AddItems(node, posed.items);
+    }
   }
   for (const ModelLight& light : model.lights) {
     if (poser.IsVisible(light.node)) posed.lights.push_back(poser.Place(light));

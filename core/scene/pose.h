@@ -7,6 +7,7 @@
 #include "core/math/matrix.h"
 #include "core/scene/light.h"
 #include "core/scene/model.h"
+#include "core/scene/plates.h"
 #include "core/scene/scene.h"
 
 namespace rasterd {
@@ -19,7 +20,8 @@ struct PoseOptions {
   std::optional<double> time;  // in seconds
   std::optional<NameOrIndex> animation;
   std::optional<NameOrIndex> variant;
-  Mat4 transform;  // from the model to the world
+  Mat4 transform;                 // from the model to the world
+  std::optional<uint32_t> plate;  // as ChoosePlate takes it
 };
 
 struct PosedCamera {
@@ -34,10 +36,11 @@ struct PosedModel {
   std::vector<Item> items;  // in drawing order; instances share their meshes
   std::vector<Light> lights;
   std::vector<PosedCamera> cameras;  // as in the model
+  uint32_t plate = kAllPlates;       // the one that the items lie on
 };
 
-// An unknown animation or variant is an Error that lists the known ones. Its pointer is
-// "/animation" or "/variant", for the caller to put the object's own in front.
+// An unknown animation, variant or plate is an Error that lists the known ones. Its pointer is
+// "/animation", "/variant" or "/plate", for the caller to put the object's own in front.
 PosedModel Pose(const Model& model, const PoseOptions& options = {});
 
 // Each mesh once with each material that it has in the options' variant, at rest and at the origin:

@@ -3,6 +3,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/base/text.h"
 #include "core/math/portable.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/types.h"
@@ -56,6 +57,18 @@ struct NameOrIndexType {
   static Json Schema() { return AnyOf({TextType::Schema(), kIndex.Schema()}); }
 };
 
+struct PlateType {
+  static constexpr NumberType kNumber = WholeNumber(1, 1e9);
+  static constexpr std::array<std::string_view, 1> kAll = {"all"};
+
+  static uint32_t Read(const Value& value) {
+    if (value.AsNumber()) return static_cast<uint32_t>(kNumber.Read(value));
+    if (IsKeyword(value.AsText().value_or(""), kAll[0])) return kAllPlates;
+    throw value.NotA(R"(a plate's number, from 1, or "all")");
+  }
+  static Json Schema() { return AnyOf({kNumber.Schema(), ChoiceSchema(kAll)}); }
+};
+
 void DeclareMaterial(Keys& keys, MaterialSpec& material) {
   keys.Add("color", material.color, ColorType{},
            "The base colour, in place of the model's colours and base texture.");
@@ -85,7 +98,9 @@ void DeclareGeometry(Keys& keys, ObjectSpec& object) {
            "By name or index. With only a time, the first.");
   keys.Add("variant", object.pose.variant, NameOrIndexType{},
            "One of the model's material variants, by name or index.");
-  for (const std::string_view key : {"time", "animation", "variant"}) {
+  keys.Add("plate", object.pose.plate, PlateType{},
+           "The plate of a slicer project to draw. By default, the first that holds anything.");
+  for (const std::string_view key : {"time", "animation", "variant", "plate"}) {
     keys.Exclude(key, "shape");
     keys.Exclude(key, "mesh");
   }

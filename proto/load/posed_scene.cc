@@ -73,6 +73,8 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
         result.scene.upright = Upright(model.up);
       }
       if (seen.insert(&model).second) result.warnings.Add(model.warnings);
+      if (model.plate_count > 0) result.plates.push_back({index, posed.plate, model.plate_count});
+      if (const auto warning = OffPlateWarning(model, posed.plate)) result.warnings.Add(*warning);
       if (spec.objects.size() == 1) {
         items = std::move(posed.items);
       } else {

@@ -6,6 +6,7 @@
 #include "core/scene/pose.h"
 #include "core/scene/scene.h"
 #include "proto/load/assets.h"
+#include "proto/load/shown_plate.h"
 #include "proto/scene_spec.h"
 
 namespace rasterd {
@@ -16,6 +17,7 @@ struct PosedScene {
   Scene scene;
   std::vector<PosedCamera> cameras;  // of the first model
   Warnings warnings;                 // the assets' too
+  std::vector<ShownPlate> plates;    // for each object that is a slicer project
 };
 
 // With `gpu`, as that driver can be compared on it.

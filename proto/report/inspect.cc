@@ -16,6 +16,7 @@
 #include "proto/load/posed_scene.h"
 #include "proto/load/views.h"
 #include "proto/report/manifest.h"
+#include "proto/report/manifest_parts.h"
 
 namespace rasterd {
 namespace {
@@ -116,6 +117,13 @@ void AddGeometry(Report& report, std::span<const Item> items) {
   report.Add("size", JsonVector(bounds.Size()), words(bounds.Size()));
 }
 
+void AddPlate(Report& report, uint32_t plate, uint32_t count) {
+  if (count == 0) return;
+  report.Add("plate", PlateJson(plate),
+             fmt::format("{} of {}", plate == kAllPlates ? "all" : std::to_string(plate), count));
+  report.Add("plates", count, "");
+}
+
 }  // namespace
 
 Inspection Inspect(const Request& request, const Source& source) {
@@ -131,11 +139,15 @@ Inspection Inspect(const Request& request, const Source& source) {
     return CheckedAfterwards([&] { return source.LoadModel(*object->model); },
                              [&] { source.ThrowIfChanged(); });
   });
-  if (spec.strict) RefuseWarnings(model->warnings);
+  const PosedModel posed = PoseObject(*model, spec, index);
+  Warnings warnings = model->warnings;
+  if (const auto warning = OffPlateWarning(*model, posed.plate)) warnings.Add(*warning);
+  if (spec.strict) RefuseWarnings(warnings);
 
   Report report;
   report.Add("format", model->format, model->format);
-  AddGeometry(report, PoseObject(*model, spec, index).items);
+  AddPlate(report, posed.plate, model->plate_count);
+  AddGeometry(report, posed.items);
   const std::string unit = JsonString(model->unit);
   report.Add("unit", model->unit.empty() ? Json() : Json(model->unit),
              unit.substr(1, unit.size() - 2));
@@ -146,7 +158,7 @@ Inspection Inspect(const Request& request, const Source& source) {
   report.AddList("animations", model->animations, AnimationJson);
   report.AddList("variants", model->variants, std::identity());
   report.AddCount("lights", model->lights.size());
-  return report.Finish(model->warnings);
+  return report.Finish(warnings);
 }
 
 }  // namespace rasterd

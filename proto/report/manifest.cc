@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/output/outputs.h"
+#include "core/scene/plates.h"
 #include "proto/json/text.h"
 #include "proto/keys/declarations.h"
 #include "proto/report/manifest_parts.h"
@@ -67,7 +68,20 @@ void AppendOutput(const OutputRecord& output, const OutputData& data, std::strin
   text.append(R"(, "data": ")").append(data(output)).append(R"("})");
 }
 
+// It follows a comma, and is empty unless the scene has a slicer project.
+std::string PlatesMember(const std::vector<ShownPlate>& plates) {
+  if (plates.empty()) return "";
+  const auto entry = [&](size_t i) -> Json {
+    return {{"object", plates[i].object},
+            {"plate", PlateJson(plates[i].plate)},
+            {"count", plates[i].count}};
+  };
+  return MoreMembers({{"plates", LongList(plates.size(), entry)}}, "  ");
+}
+
 }  // namespace
+
+Json PlateJson(uint32_t plate) { return plate == kAllPlates ? Json("all") : Json(plate); }
 
 Json ViewResults(const ViewRecord& view) {
   Json json = {{"camera", CameraKinds().WriteAs(view.camera.index(), view.camera)}};
@@ -116,6 +130,7 @@ std::string ManifestJson(const Manifest& manifest, const OutputData& data) {
     }
     text += "\n  }";
   }
+  text += PlatesMember(manifest.plates);
   text.append(MoreMembers(EncodingFacts(manifest), "  ")).append("\n}");
   return text;
 }

@@ -11,6 +11,7 @@
 #include "core/frame/frame.h"
 #include "core/raster/stats.h"
 #include "core/scene/camera.h"
+#include "proto/load/shown_plate.h"
 
 // All JSON text from proto/ is valid UTF-8: other bytes in a name or message become U+FFFD.
 namespace rasterd {
@@ -38,6 +39,7 @@ struct Manifest {
   std::vector<ViewRecord> views;
   double load_ms = 0;
   std::optional<double> depth_scale;  // set when depth.png is among the outputs
+  std::vector<ShownPlate> plates;
 };
 
 // Gives the text of an output's `data` member.

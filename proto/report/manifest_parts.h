@@ -11,6 +11,9 @@ Json ViewResults(const ViewRecord& view);
 // [{"code", "message"}, ...]
 Json WarningList(const Warnings& warnings);
 
+// A plate's number, or "all".
+Json PlateJson(uint32_t plate);
+
 // {"depth_scale", "image_revision"}
 Json EncodingFacts(const Manifest& manifest);
 
