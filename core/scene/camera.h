@@ -23,8 +23,9 @@ struct DepthRange {
 };
 
 enum class Projection { kPerspective, kOrthographic };
+enum class Framed { kSubject, kAll };
 
-// Looks at the whole scene from a direction.
+// Looks at the scene from a direction.
 struct OrbitCamera {
   std::optional<double> azimuth;
   std::optional<double> elevation;
@@ -32,6 +33,7 @@ struct OrbitCamera {
   double margin = 0.05;  // of the image, on each side
   Projection projection = Projection::kPerspective;
   DepthRange range;
+  Framed frame = Framed::kSubject;
 };
 
 struct LookAtCamera {

@@ -16,6 +16,8 @@
 
 namespace rasterd {
 
+struct FaceMarks;
+
 // The material that a part takes in one of its model's variants.
 struct VariantMaterial {
   size_t variant = 0;
@@ -28,6 +30,7 @@ struct Part {
   std::shared_ptr<const Material> material;
   std::shared_ptr<const Deformation> deformation;
   std::shared_ptr<const std::vector<VariantMaterial>> variants;
+  std::shared_ptr<const FaceMarks> marks;  // not a reader's to set
 };
 
 // How a node takes the scale steps of its parent's placement. They move its origin in any case.
@@ -83,6 +86,7 @@ struct ModelLight {
 struct Model {
   std::string format;  // "obj", "stl", ...
   Vec3 up = {0, 1, 0};
+  bool faces_back = false;  // its front is opposite to the one that goes with `up`
   std::string unit;  // as the file names it; empty if it does not
   std::vector<Node> nodes;
   std::vector<Skin> skins;

@@ -11,12 +11,15 @@
 
 namespace rasterd {
 
-// One thing to draw. Neither pointer is null.
+struct FaceMarks;
+
+// One thing to draw. Its mesh and its material are not null.
 struct Item {
   std::shared_ptr<const Mesh> mesh;
   std::shared_ptr<const Material> material;
   Mat4 transform;  // affine, from the mesh to the world
   uint32_t object_id = 1;
+  std::shared_ptr<const FaceMarks> marks;
 };
 
 struct EnvironmentMap;
