@@ -99,7 +99,8 @@ SharedImage MapBaker::ColorWithOpacity(const SharedImage& color, const SharedIma
                                        bool white_is_clear) {
   const Kind kind = white_is_clear ? Kind::kTransparency : Kind::kOpacity;
   return Bake(kind, color, mask, [&](TgaCanvas a, TgaCanvas b) {
-    const bool has_alpha = CountPixels(b, [](Rgba8 p) { return p.a < 255; }) > 0;
+    const bool has_alpha = CountPixels(b, [](Rgba8 p) { return p.a < 255; }) > 0 &&
+                           CountPixels(b, [](Rgba8 p) { return p.a > 0; }) > 0;
     const uint8_t flip = white_is_clear ? 255 : 0;
     return Combine(std::move(a), std::move(b), [&](Rgba8 p, Rgba8 q) {
       return Rgba8{p.r, p.g, p.b, has_alpha ? q.a : static_cast<uint8_t>(q.g ^ flip)};

@@ -40,8 +40,9 @@ void SetOpacity(const MaterialSketch& sketch, Material& material, MapBaker& bake
   }
   material.base_color.a = opacity;
   if (opacity < 1) material.alpha_mode = AlphaMode::kBlend;
-  // Exporters write an opacity of 1 whether or not anyone chose it.
-  material.masked_if_cut_out = opacity == 1;
+  // Exporters write an opacity of 1 whether or not anyone chose it, and name the colour texture as
+  // the opacity map whatever its alpha holds.
+  material.masked_if_cut_out = true;
   if (!mask.image) return;
   TextureMap& base = material.Map(MapKind::kBaseColor);
   if (base.image != mask.image) {
@@ -49,9 +50,9 @@ void SetOpacity(const MaterialSketch& sketch, Material& material, MapBaker& bake
     if (!baked) return;
     if (!base.image) base = mask;
     base.image = std::move(baked);
+    material.masked_if_cut_out = false;
   }
   material.alpha_mode = AlphaMode::kBlend;
-  material.masked_if_cut_out = false;
 }
 
 void SetEmission(const MaterialSketch& sketch, Material& material) {

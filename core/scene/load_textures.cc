@@ -11,6 +11,8 @@
 
 #include "core/base/parallel.h"
 #include "core/image/decode.h"
+#include "core/scene/doubtful_alpha.h"
+#include "core/scene/first_level.h"
 
 namespace rasterd {
 namespace {
@@ -18,13 +20,26 @@ namespace {
 // With their mip levels these take 5.3 GiB.
 constexpr size_t kMaxTexels = size_t{1} << 30;
 
-std::pair<ColorSpace, AlphaUse> UseOf(const Material& material, MapKind kind) {
-  const bool color = kind == MapKind::kBaseColor || kind == MapKind::kEmissive ||
-                     kind == MapKind::kSpecularGlossiness || kind == MapKind::kSpecularColor ||
-                     kind == MapKind::kSheenColor;
-  const bool coverage = kind == MapKind::kBaseColor && material.alpha_mode != AlphaMode::kOpaque;
-  return {color ? ColorSpace::kSrgb : ColorSpace::kLinear,
-          coverage ? AlphaUse::kCoverage : AlphaUse::kData};
+TextureUse UseOf(const Material& material, MapKind kind) {
+  if (kind == MapKind::kBaseColor) {
+    const bool doubtful = material.masked_if_cut_out;
+    if (material.alpha_mode == AlphaMode::kOpaque) {
+      return doubtful ? TextureUse::kPossibleCutOut : TextureUse::kColor;
+    }
+    return doubtful ? TextureUse::kVisibleColor : TextureUse::kColorWithCoverage;
+  }
+  const bool color = kind == MapKind::kEmissive || kind == MapKind::kSpecularGlossiness ||
+                     kind == MapKind::kSpecularColor || kind == MapKind::kSheenColor ||
+                     kind == MapKind::kDiffuseTransmissionColor;
+  return color ? TextureUse::kColor : TextureUse::kData;
+}
+
+Texture RemakeFor(TextureUse use, Texture texture) {
+  if (use == TextureUse::kPossibleCutOut) return RemakeAsPossibleCutOut(std::move(texture));
+  if (use == TextureUse::kVisibleColor) return RemakeAsVisible(std::move(texture));
+  return RemakeTexture(
+      std::move(texture), use == TextureUse::kData ? ColorSpace::kLinear : ColorSpace::kSrgb,
+      use == TextureUse::kColorWithCoverage ? AlphaUse::kCoverage : AlphaUse::kData);
 }
 
 // Of each set of texture coordinates, whether a mesh has it.
@@ -113,16 +128,18 @@ void TextureSet::DecodeAll(const TextureKeeper& keeper) {
     const EncodedImage& image = *jobs[i]->first;
     Decoded& decoded = jobs[i]->second;
     Attempt(image, decoded.failure, [&] {
-      const Texture* earlier = nullptr;
+      std::shared_ptr<const Texture> earlier;
       for (auto& [use, texture] : decoded.textures) {
-        const auto decode = [&, space = use.first, alpha = use.second] {
-          return earlier != nullptr ? RemakeTexture(*earlier, space, alpha)
-                                    : DecodeTexture(image.bytes.view, space, alpha);
+        const auto decode = [&, use = use] {
+          return RemakeFor(use, earlier ? Texture(*earlier) : DecodeFirstLevel(image.bytes.view));
         };
-        const int use_number = 2 * static_cast<int>(use.first) + static_cast<int>(use.second);
-        texture =
-            keeper ? keeper(image, use_number, decode) : std::make_shared<const Texture>(decode());
-        earlier = texture.get();
+        if (use == TextureUse::kColor && earlier && !earlier->cut_out) {
+          texture = earlier;  // what proved to be no cut-out is a plain colour texture
+        } else {
+          texture = keeper ? keeper(image, static_cast<int>(use), decode)
+                           : std::make_shared<const Texture>(decode());
+        }
+        earlier = texture;
       }
     });
   });
@@ -142,6 +159,8 @@ void TextureSet::Apply(std::span<Item> items, Warnings& warnings) const {
       map.texture = decoded.textures.at(UseOf(material, kind));
       if (decoded.failure) failures.Add(*decoded.failure);
     });
+    const auto& colors = material.Map(MapKind::kBaseColor).texture;
+    if (colors && colors->cut_out) material.alpha_mode = AlphaMode::kMask;
     if (!has_alpha && HidesWhatIsBehind(material)) material.alpha_mode = AlphaMode::kOpaque;
     // An emissive map is mostly black: without it, the whole surface would glow.
     const TextureMap& emissive = material.Map(MapKind::kEmissive);

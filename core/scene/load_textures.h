@@ -3,7 +3,6 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <utility>
 
 #include "core/base/error.h"
 #include "core/scene/scene.h"
@@ -11,6 +10,9 @@
 namespace rasterd {
 
 enum class MapsNeeded { kBaseColor, kAll };
+
+// Each is made from the one before, so the one that may change texels comes last.
+enum class TextureUse { kPossibleCutOut, kColor, kData, kColorWithCoverage, kVisibleColor };
 
 // Lets a caller keep textures between renders. It returns what `decode` makes, or made before for
 // the same image and `use`. Called from several threads at once.
@@ -27,13 +29,13 @@ class TextureSet {
   // Gives the items materials in which each needed map has its texture. Apart from their poses,
   // they must be among those that the set was made for. A map stays without a texture, with a
   // warning, if its mesh has no texture coordinates or its image cannot be decoded. A blended or
-  // masked material through which nothing can show becomes opaque.
+  // masked material through which nothing can show becomes opaque, and `masked_if_cut_out` is
+  // settled.
   void Apply(std::span<Item> items, Warnings& warnings) const;
 
  private:
-  using Use = std::pair<ColorSpace, AlphaUse>;
   struct Decoded {
-    std::map<Use, std::shared_ptr<const Texture>> textures;
+    std::map<TextureUse, std::shared_ptr<const Texture>> textures;
     std::optional<Warning> failure;
   };
   using Images = std::map<std::shared_ptr<const EncodedImage>, Decoded>;

@@ -8,15 +8,10 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/image/decode.h"
-#include "core/scene/mip_filter.h"
+#include "core/scene/first_level.h"
 
 namespace rasterd {
 namespace {
-
-MipLevel LevelOf(Texture& texture, int level) {
-  return {&texture.texels[texture.level_start[level]], std::max(1, texture.width >> level),
-          std::max(1, texture.height >> level)};
-}
 
 Texture Allocate(int width, int height) {
   Texture texture{.width = width, .height = height};
@@ -44,6 +39,13 @@ void FinishLevel(const MipLevel& level, const Visit& visit) {
   std::copy_n(level.Row(0), level.width + 1, level.Row(level.height));
 }
 
+}  // namespace
+
+MipLevel LevelOf(Texture& texture, int level) {
+  return {&texture.texels[texture.level_start[level]], std::max(1, texture.width >> level),
+          std::max(1, texture.height >> level)};
+}
+
 bool IsOpaque(std::span<const Rgba8> row) {
   constexpr size_t kBlock = 16;  // a fixed count, which the compiler vectorizes
   std::array<uint32_t, kBlock> common{};
@@ -55,8 +57,6 @@ bool IsOpaque(std::span<const Rgba8> row) {
   return std::ranges::all_of(common, is_opaque) && std::ranges::all_of(row, is_opaque);
 }
 
-}  // namespace
-
 Texture RemakeTexture(Texture texture, ColorSpace color_space, AlphaUse alpha) {
   // Alpha that is only data is not worth a pass over the image.
   std::atomic<bool> opaque = alpha == AlphaUse::kCoverage;
@@ -64,6 +64,7 @@ Texture RemakeTexture(Texture texture, ColorSpace color_space, AlphaUse alpha) {
     if (opaque && !IsOpaque(row)) opaque = false;
   });
   texture.opaque = opaque;
+  texture.cut_out = false;
   texture.color_space = color_space;
   if (texture.opaque) alpha = AlphaUse::kData;
   for (int level = 1; level < texture.levels; ++level) {
@@ -84,11 +85,15 @@ Texture MakeTexture(const Image<Rgba8>& image, ColorSpace color_space, AlphaUse 
   return RemakeTexture(std::move(texture), color_space, alpha);
 }
 
-Texture DecodeTexture(ByteView file, ColorSpace color_space, AlphaUse alpha) {
+Texture DecodeFirstLevel(ByteView file) {
   const ImageSize size = MeasureImage(file);
   Texture texture = Allocate(size.width, size.height);
   DecodeImageInto(file, texture.texels.data(), size.width + 1);
-  return RemakeTexture(std::move(texture), color_space, alpha);
+  return texture;
+}
+
+Texture DecodeTexture(ByteView file, ColorSpace color_space, AlphaUse alpha) {
+  return RemakeTexture(DecodeFirstLevel(file), color_space, alpha);
 }
 
 }  // namespace rasterd

@@ -16,6 +16,7 @@ Material Override(Material material, const MaterialSpec& spec, const TextureMap&
   if (Recolors(spec)) {
     material.base_color = spec.color.value_or(kWhite);
     material.Map(MapKind::kBaseColor) = texture;
+    material.masked_if_cut_out = false;
     // TextureSet makes it opaque again if the image turns out to be.
     const bool may_blend = material.base_color.a < 1 || texture.image || translucent_vertices;
     material.alpha_mode = may_blend ? AlphaMode::kBlend : AlphaMode::kOpaque;
