@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/utf16.h"
 #include "core/import/import.h"
 #include "proto/json/document.h"
 #include "proto/keys/declarations.h"
@@ -18,7 +19,9 @@ SceneSpec ReadScene(Document& document, std::span<const Setting> settings) {
 }
 
 // Settles it when a scene holds a word by which glTF is known, such as a view named "asset".
-bool HasObjects(std::string_view text) {
+bool HasObjects(ByteView bytes) {
+  const SharedBytes utf8 = Utf8Of({bytes});
+  const std::string_view text = AsText(utf8.view);
   if (text.find(R"("objects")") == std::string::npos) return false;
   try {
     return Document(text).Root().Member("objects").has_value();
@@ -85,7 +88,7 @@ bool IsScene(ByteView bytes) {
   const std::string_view start =
       text.substr(std::min(text.find_first_not_of(" \t\r\n\0\xEF\xBB\xBF\xFE\xFF"sv), text.size()));
   if (start.substr(0, 1).find_first_of("{[/") != 0) return false;
-  return FormatOfContent(bytes) == nullptr || HasObjects(text);
+  return FormatOfContent(bytes) == nullptr || HasObjects(bytes);
 }
 
 std::string SceneSchema() { return SceneSchemaTree().dump(2); }

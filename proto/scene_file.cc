@@ -6,6 +6,7 @@
 
 #include "core/base/json_tree.h"
 #include "core/base/parsing.h"
+#include "core/base/utf16.h"
 #include "proto/keys/schema.h"
 #include "proto/keys/suggest.h"
 
@@ -25,7 +26,7 @@ bool HasGeometry(const Tree& object) {
 
 // Its keys cannot be listed, so it gets off only by starting with another program's.
 bool IsBrokenScene(std::string text) {
-  std::erase(text, '\0');  // as UTF-16 has them
+  std::erase(text, '\0');  // as UTF-16 with no byte-order mark has them
   if (text.find("objects") != std::string::npos) return true;
   std::string_view rest = text;
   if (TakeUntil(rest, "\"").find('[') != std::string_view::npos) return false;
@@ -56,6 +57,8 @@ bool IsSceneTree(const Tree& tree) {
 }  // namespace
 
 bool IsMeantAsScene(std::string_view text) {
+  const SharedBytes utf8 = Utf8Of({AsBytes(text)});
+  text = AsText(utf8.view);
   try {
     return IsSceneTree(JsonTree<Tree>(text, {}).root);
   } catch (const JsonError&) {

@@ -6,6 +6,7 @@
 
 #include "core/base/lfs_pointer.h"
 #include "core/base/text.h"
+#include "core/base/utf16.h"
 #include "core/base/work_limits.h"
 #include "core/import/converter.h"
 #include "core/import/limits.h"
@@ -50,13 +51,8 @@ Model ReadConverted(const ModelFormat& format, const ModelFile& file) {
 Model Read(const ModelFile& file) {
   const ByteView bytes = file.bytes.view;
   if (bytes.empty()) throw Error(ErrorKind::kInvalid, "empty_model", "The file is empty.");
-  CheckLimit(bytes.size(), kModelFileBytes);
   RefuseLfsPointer(AsText(bytes), "the model", "unknown_format");
   const ModelFormat* format = FormatOfContent(bytes);
-  if (format == nullptr &&
-      (AsText(bytes).starts_with("\xFF\xFE") || AsText(bytes).starts_with("\xFE\xFF"))) {
-    throw Error(ErrorKind::kInvalid, "unknown_format", "This text is in UTF-16. Save it as UTF-8.");
-  }
   if (format == nullptr) format = FormatOfName(file.path);
   if (format == nullptr) throw UnknownFormat();
   Model model = format->program.empty() ? format->read(file) : ReadConverted(*format, file);
@@ -79,6 +75,12 @@ const ModelFormat* FormatOfName(std::string_view path) {
 }
 
 const ModelFormat* FormatOfContent(ByteView bytes) {
+  constexpr size_t kLongestSought = 1 << 18;
+  SharedBytes start;
+  if (IsUtf16(bytes)) {
+    start = Utf8Of({bytes.first(std::min(bytes.size(), kLongestSought))});
+    bytes = start.view;
+  }
   for (const ModelFormat& format : ModelFormats()) {
     if (format.recognizes(bytes)) return &format;
   }
@@ -103,7 +105,9 @@ Model ImportModel(const ModelFile& file) {
   const WorkLimits& outer = CurrentLimits();
   const WorkScope scope({file.stop.stop_possible() ? file.stop : outer.stop, outer.memory});
   try {
-    return Read(file);
+    CheckLimit(file.bytes.view.size(), kModelFileBytes);
+    if (!IsUtf16(file.bytes.view)) return Read(file);
+    return Read({file.path, Utf8Of(file.bytes), file.files, {}, file.member});
   } catch (const Error& error) {
     throw Error(error.kind, error.code, fmt::format("{}: {}", file.path, error.what()),
                 error.pointer);

@@ -12,6 +12,7 @@
 #include "core/base/json_tree.h"
 #include "core/base/lfs_pointer.h"
 #include "core/base/parsing.h"
+#include "core/base/utf16.h"
 #include "proto/json/syntax_error.h"
 #include "proto/limits.h"
 
@@ -99,7 +100,7 @@ Document::Document(std::string_view text) {
   if (text.size() > kSceneBytes.most) throw LimitError(kSceneBytes, "");
   RefuseLfsPointer(text, "the scene");
   root_ = std::make_unique<Json>();
-  ParseInto(text, *root_);
+  ParseInto(AsText(Utf8Of({AsBytes(text)}).view), *root_);
 }
 
 Document::~Document() { Dismantle(*root_); }

@@ -41,9 +41,6 @@ std::string_view WithoutLastToken(std::string_view text) {
 }
 
 std::string Cause(std::string_view text, std::string_view message, std::string_view read) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return "it is UTF-16. Save it as UTF-8";
-  }
   const std::string_view rest = text.substr(read.size());
   const std::string_view before = read.substr(0, read.find_last_not_of(" \t\r\n") + 1);
   if (before.ends_with(',') && (rest.starts_with(']') || rest.starts_with('}'))) {
