@@ -17,7 +17,7 @@ struct UnsupportedKind {
   std::string_view remedy;
 };
 
-constexpr std::array<UnsupportedKind, 5> kUnsupportedKinds = {{
+constexpr std::array<UnsupportedKind, 6> kUnsupportedKinds = {{
     {".step .stp .iges .igs .brep .sldprt .sldasm .ipt .iam .catpart .catproduct .x_t .x_b .jt "
      ".f3d .f3z .fcstd .scad .3dm .dwg .dxf .ifc .rvt ",
      "Export a mesh, such as 3MF or STL, from the CAD program."},
@@ -28,6 +28,8 @@ constexpr std::array<UnsupportedKind, 5> kUnsupportedKinds = {{
      ".3dxml ",
      "Convert it to glTF, 3MF or PLY."},
     {".gcode .bgcode .ctb .chitubox .lys ", "Use the mesh that it was sliced from."},
+    {".urdf .xacro .mjcf ",
+     "Draw the meshes that it names, or place them as the objects of a scene."},
     {".rar .7z ", "Unpack it, or pack it as a zip."},
 }};
 

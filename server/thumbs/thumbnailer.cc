@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "host/cache/cached_source.h"
 #include "host/files/disk_source.h"
@@ -59,8 +60,19 @@ uint64_t HashOf(const Recipe& recipe) {
 std::string ClearOfReports(std::string path) {
   const size_t end = std::min(path.find('/'), path.size());
   const std::string name = LowerCase(path.substr(0, path.find_last_not_of('_', end - 1) + 1));
-  if (name == kGalleryName || name == kReportName) path.insert(end, "_");
+  if (name == kGalleryName || name == kReportName) path.insert(end, 1, '_');
   return path;
+}
+
+// A model's name may leave no room for an extension. The hash keeps two such names apart.
+std::string WithExtension(const std::string& model, const std::string& extension) {
+  constexpr size_t kLongestName = 255;
+  const std::string_view name = BaseNameOf(model);
+  if (name.size() + extension.size() <= kLongestName) return model + extension;
+  const std::string ending = fmt::format("~{:016x}{}", Hash(AsBytes(name)), extension);
+  size_t kept = kLongestName - ending.size();
+  while (kept > 0 && (name[kept] & 0xC0) == 0x80) --kept;  // within a character of UTF-8
+  return fmt::format("{}{}{}", FolderOf(model), name.substr(0, kept), ending);
 }
 
 void RefuseBlank(const Manifest& manifest) {
@@ -88,7 +100,7 @@ Thumbnailer::Thumbnailer(Recipe recipe, fs::path library, fs::path output, uint6
 }
 
 std::string Thumbnailer::FileOf(const std::string& model, const std::string& output) const {
-  return ClearOfReports(outputs_.size() == 1 ? model + fs::path(output).extension().string()
+  return ClearOfReports(outputs_.size() == 1 ? WithExtension(model, fs::path(output).extension())
                                              : model + "/" + output);
 }
 
