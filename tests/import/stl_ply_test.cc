@@ -144,6 +144,26 @@ TEST(Stl, FacetColoursFollowEitherConvention) {
   EXPECT_EQ(OnlyPart(Cube()).material->base_color, Material().base_color);
 }
 
+TEST(Stl, OneBlackOrWhiteOnEveryFacetIsNoColour) {
+  const std::string black_header("COLOR=\0\0\0\xFF", 10);
+  for (const std::string& header :
+       {std::string(), black_header, std::string("COLOR=\xFF\xFF\xFF")}) {
+    for (const uint16_t attribute : {0x0000, 0x7FFF, 0x8000, 0xFFFF}) {
+      EXPECT_TRUE(
+          DrawSame(ImportText(BinaryStl(CubeTriangles(), {header, 0, {attribute}})), Cube()));
+    }
+  }
+  const auto with = [](std::vector<uint16_t> attributes) {
+    return ImportText(BinaryStl(CubeTriangles(), {.attributes = std::move(attributes)}));
+  };
+  EXPECT_EQ(OnlyPart(with({0xFC00})).material->base_color, kPureRed);
+  EXPECT_EQ(CornerColor(with({0x8000, 0xFFFF}), 0), (Color{0, 0, 0, 1}));
+}
+
+TEST(Stl, BinaryTitleMayBeInUtf16) {
+  EXPECT_TRUE(DrawSame(ImportText(BinaryStl(CubeTriangles(), {"\xFF\xFE"})), Cube()));
+}
+
 TEST(Stl, SurvivesDamage) {
   for (const std::string& file : {TextStl(CubeTriangles()), BinaryStl(CubeTriangles())}) {
     ExpectSurvivesDamage(

@@ -129,13 +129,18 @@ Welded<Vec3f> WeldCorners(const ModelFile& file, size_t facets, AttributeBits& b
   });
 }
 
+// Programs that know nothing of colours fill these fields with one or the other.
+bool IsBlackOrWhite(Rgba8 color) {
+  return color == Rgba8{0, 0, 0, 255} || color == Rgba8{255, 255, 255, 255};
+}
+
 // Null for the default material.
 std::shared_ptr<const Material> UniformMaterial(uint16_t attribute,
                                                 std::optional<Rgba8> header_color) {
-  // All zeros or all ones are padding, and no black or white.
-  const bool padding = attribute == 0 || attribute == UINT16_MAX;
-  if (!header_color && (padding || attribute >> 15 == 0)) return nullptr;
-  const Rgba8 color = header_color && padding ? *header_color : FacetColor(attribute, header_color);
+  if (!header_color && attribute >> 15 == 0) return nullptr;
+  Rgba8 color = FacetColor(attribute, header_color);
+  if (IsBlackOrWhite(color)) color = header_color.value_or(color);
+  if (IsBlackOrWhite(color)) return nullptr;
   return std::make_shared<const Material>(Material{.base_color = ColorFromSrgb(color)});
 }
 
