@@ -1,6 +1,7 @@
 rasterd_static_package(pugixml)
 rasterd_static_library(bz2)
-rasterd_layer(import PUBLIC rasterd_scene PRIVATE static::bz2 static::pugixml)
+rasterd_static_library(utf8proc)
+rasterd_layer(import PUBLIC rasterd_scene PRIVATE static::bz2 static::pugixml static::utf8proc)
 
 rasterd_static_package(draco)
 find_package(meshoptimizer REQUIRED)

@@ -28,6 +28,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The renderer as a static library, with a CMake package.")
 string(JOIN ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS ${same_rasterd}
        libbz2-dev libdeflate-dev libdraco-dev libfmt-dev libhwy-dev libjpeg-dev libmeshoptimizer-dev
-       libpugixml-dev libtbb-dev libwebp-dev nlohmann-json3-dev pkgconf zlib1g-dev)
+       libpugixml-dev libtbb-dev libtiff-dev libutf8proc-dev libwebp-dev nlohmann-json3-dev pkgconf
+       zlib1g-dev)
 
 include(CPack)

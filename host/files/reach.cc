@@ -1,7 +1,6 @@
 #include "host/files/reach.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include "core/base/paths.h"
@@ -20,10 +19,9 @@ namespace fs = std::filesystem;
 constexpr size_t kMostNearbyEntries = 50'000;
 
 bool IsTextureName(const fs::path& path) {
-  constexpr std::array<std::string_view, 12> kExtensions = {".png", ".jpg",  ".jpeg", ".bmp",
-                                                            ".tga", ".webp", ".hdr",  ".ktx2",
-                                                            ".dds", ".tif",  ".tiff", ".gif"};
-  return std::ranges::count(kExtensions, LowerCase(path.extension().string())) != 0;
+  const std::string extension = LowerCase(path.extension().string());
+  return std::ranges::count(kImageExtensions, extension) != 0 || extension == ".hdr" ||
+         extension == ".ktx2";
 }
 
 }  // namespace
@@ -58,9 +56,9 @@ TreeIndex::~TreeIndex() {
   paths_by_name_.reset();
 }
 
-TreeIndex::Paths TreeIndex::Scan() const {
+NameIndex TreeIndex::Scan() const {
   const WorkScope uncounted({CurrentLimits().stop});
-  Paths paths;
+  NameIndex paths;
   size_t seen = 0;
   const auto in_subfolder = [](const std::string& path) { return !FolderOf(path).empty(); };
   const bool siblings = extent_ == Extent::kSiblingImages;
@@ -70,7 +68,7 @@ TreeIndex::Paths TreeIndex::Scan() const {
   visitor.file = [&](const std::string& path) {
     if (in_subfolder(path)) ++seen;
     if (siblings && !(in_subfolder(path) && IsTextureName(path))) return;
-    paths.emplace(LowerCase(BaseNameOf(path)), path);
+    paths.Add(path);
   };
   visitor.enters = [&](const std::string& path) {
     ThrowIfStopped();
@@ -94,13 +92,11 @@ TreeIndex::Paths TreeIndex::Scan() const {
 void TreeIndex::Find(const std::string& name, std::map<std::string, std::string>& found) const {
   std::unique_lock lock(mutex_);
   if (!paths_by_name_) paths_by_name_ = Scan();
-  const Paths& paths = *paths_by_name_;
+  const NameIndex& paths = *paths_by_name_;
   lock.unlock();
-  const auto [first, last] =
-      name.empty() ? std::pair(paths.begin(), paths.end()) : paths.equal_range(name);
-  for (auto entry = first; entry != last; ++entry) {
-    const std::string real_path = fs::path(real_folder_) / entry->second;
-    const std::string path = (fs::path(folder_) / entry->second).lexically_normal();
+  for (const std::string& entry : paths.Find(name)) {
+    const std::string real_path = fs::path(real_folder_) / entry;
+    const std::string path = (fs::path(folder_) / entry).lexically_normal();
     // ".." after a link does not lead where the text says.
     const bool misleads = folder_.ends_with("../") && RealPath(path) != RealPath(real_path);
     found.try_emplace(real_path, misleads ? real_path : path);

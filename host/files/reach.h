@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/import/file_names.h"
+
 namespace rasterd {
 
 // The files of a tree by name. It is scanned when first asked. Thread-safe.
@@ -28,22 +30,20 @@ class TreeIndex {
   [[nodiscard]] const std::string& RealFolder() const { return real_folder_; }
   // Whether a file with this real path belongs to it.
   [[nodiscard]] bool Holds(std::string_view real_path) const;
-  // Adds the files with this lower-case base name, or all if it is empty, to a map from real paths
+  // Adds the files with this name key, or all if it is empty, to a map from real paths
   // to paths that start with `folder`.
   void Find(const std::string& name, std::map<std::string, std::string>& found) const;
 
  private:
-  using Paths = std::multimap<std::string, std::string>;
-
   [[nodiscard]] bool IsForTextures(std::string_view subfolder) const;
-  [[nodiscard]] Paths Scan() const;
+  [[nodiscard]] NameIndex Scan() const;
 
   std::string folder_;
   std::string real_folder_;
   Extent extent_;
   bool is_above_models_;  // of siblings: the model's own folder is named "models"
   mutable std::mutex mutex_;
-  mutable std::optional<Paths> paths_by_name_;
+  mutable std::optional<NameIndex> paths_by_name_;
 };
 
 // Trees that any model may read: --asset-root, and the library of a batch.
@@ -90,7 +90,7 @@ class Reach {
   [[nodiscard]] bool Permits(const std::string& real_path) const;
   // Whether it lies in the tree of the model's folder.
   [[nodiscard]] bool IsOwn(const std::string& real_path) const;
-  // The sorted paths with this lower-case base name, or all if it is empty.
+  // The sorted paths with this name key, or all if it is empty.
   [[nodiscard]] std::vector<std::string> Find(const std::string& name) const;
 
  private:

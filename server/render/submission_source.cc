@@ -44,14 +44,12 @@ SubmissionSource::SubmissionSource(const RenderResources& resources, const Submi
                if (lookups_.try_emplace(lookup, stamp).first->second != stamp)
                  throw FileChanged(lookup.name);
              }) {
-  for (const auto& [path, bytes] : submission.files) {
-    uploads_by_base_name_.emplace(LowerCase(BaseNameOf(path)), path);
-  }
+  for (const auto& [path, bytes] : submission.files) uploads_.Add(path);
 }
 
 bool SubmissionSource::IsUploaded(std::string_view path) const {
   const auto has = [this](std::string_view spelling) {
-    return uploads_by_base_name_.contains(LowerCase(BaseNameOf(NormalPath(spelling))));
+    return uploads_.Has(NameKeyOf(NormalPath(spelling)));
   };
   return has(path) || (path.find('%') != std::string_view::npos && has(PercentDecode(path)));
 }
@@ -98,12 +96,7 @@ std::optional<Answer> SubmissionSource::Find(const Lookup& lookup) const {
   if (lookup.folder == kStore) return std::nullopt;
   if (!IsUploaded(lookup.name))
     return resources_.roots.IsEmpty() ? std::nullopt : roots_.Find(lookup);
-  if (lookup.kind == Lookup::Kind::kSearch) {
-    std::vector<std::string> paths;
-    const auto [first, last] = uploads_by_base_name_.equal_range(lookup.name);
-    for (auto upload = first; upload != last; ++upload) paths.push_back(upload->second);
-    return Answer::OfMatches(paths);
-  }
+  if (lookup.kind == Lookup::Kind::kSearch) return Answer::OfMatches(uploads_.Find(lookup.name));
   const auto file = submission_.files.find(NormalPath(lookup.name));
   return file != submission_.files.end() ? std::optional(Answer::Of(file->second)) : std::nullopt;
 }

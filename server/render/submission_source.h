@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/import/file_names.h"
 #include "host/files/disk_source.h"
 #include "server/render/render_resources.h"
 #include "server/render/submission.h"
@@ -37,7 +38,7 @@ class SubmissionSource : public LookupSource {
 
   const RenderResources& resources_;
   const Submission& submission_;
-  std::multimap<std::string, std::string> uploads_by_base_name_;  // in lower case
+  NameIndex uploads_;
   RootLookups lookups_;
   DiskSource roots_;
   mutable bool has_checked_assets_ = false;

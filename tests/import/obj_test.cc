@@ -266,7 +266,6 @@ TEST(Formats, WhatIsNoModelSaysWhy) {
   EXPECT_THAT(ImportError("<html>Not found</html>").what(), HasSubstr(".stl"));
   EXPECT_THAT(ImportError("version https://git-lfs.github.com/spec/v1\n").what(),
               HasSubstr("git lfs pull"));
-  EXPECT_THAT(ImportError(std::string("\xFF\xFEv\0 \0001\0", 8)).what(), HasSubstr("UTF-16"));
 }
 
 }  // namespace

@@ -17,8 +17,8 @@ class MtlLibrary {
   MtlLibrary(const ModelFile& file, Warnings& warnings)
       : file_(file), warnings_(warnings), side_files_(file, warnings) {}
 
-  // Reads what follows "mtllib": one name, which may hold spaces, or several. Warns if one is
-  // missing.
+  // Reads what follows "mtllib": one name, which may hold spaces, or several. If one is missing,
+  // the library with the model's own name stands in. Either way there is a warning.
   void Load(std::string_view names);
 
   // Null, with a warning, if no library defines it.
@@ -28,6 +28,11 @@ class MtlLibrary {
 
  private:
   bool LoadFile(std::string_view name);
+  // Reads the library with the model's own name, once. Empty unless that adds a file.
+  std::string LoadCompanion();
+  // False if the file has been read before.
+  bool Read(const SideFile& file, bool may_redefine);
+  [[nodiscard]] const MtlDefinition* DefinitionOf(std::string_view name) const;
 
   const ModelFile& file_;
   Warnings& warnings_;
@@ -36,7 +41,9 @@ class MtlLibrary {
   std::set<std::string_view> seen_lines_;
   std::map<std::string, SharedBytes> files_;  // which the definitions point into
   std::map<std::string_view, MtlDefinition> definitions_;
+  std::map<std::string, std::string_view> names_by_loose_spelling_;
   bool incomplete_ = false;
+  bool has_sought_companion_ = false;
 };
 
 }  // namespace rasterd

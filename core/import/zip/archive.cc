@@ -9,6 +9,7 @@
 #include "core/base/paths.h"
 #include "core/base/stopping.h"
 #include "core/base/text.h"
+#include "core/base/uri.h"
 #include "core/image/inflate.h"
 #include "core/import/bad_model.h"
 #include "core/import/limits.h"
@@ -19,8 +20,15 @@ namespace {
 
 enum Method : uint16_t { kStored = 0, kDeflate = 8, kBzip2 = 12 };
 
+std::string PathOfName(std::string_view name) {
+  std::string path = NormalPath(name);
+  if (path.starts_with('/')) path.erase(0, 1);
+  return path;
+}
+
 bool IsClutter(const std::string& path) {
-  return path.ends_with('/') || path.starts_with("__MACOSX/") || BaseNameOf(path).starts_with("._");
+  return path.empty() || path.ends_with('/') || path.starts_with("__MACOSX/") ||
+         BaseNameOf(path).starts_with("._");
 }
 
 bool Decompress(uint16_t method, ByteView packed, std::span<uint8_t> into) {
@@ -51,14 +59,42 @@ void Archive::AddEntries(ByteView bytes, const std::string& folder) {
   CheckLimit(entries_.size() + directory.size(), kArchiveEntries);
   for (ZipEntry& entry : directory) {
     ThrowIfStopped();
-    std::string path = NormalPath(entry.name);
-    if (path.starts_with('/')) path.erase(0, 1);
-    if (!IsClutter(path)) entries_[folder + path] = {bytes, std::move(entry)};
+    const std::string path = PathOfName(entry.name);
+    if (IsClutter(path)) continue;
+    std::string other = entry.written_name.empty() ? PercentDecode(entry.name) : entry.written_name;
+    other = other == entry.name ? "" : folder + PathOfName(other);
+    index_.Add(folder + path);
+    if (!other.empty()) index_.Add(folder + path, other);
+    has_other_spellings_ |= !other.empty();
+    entries_[folder + path] = {bytes, std::move(entry), std::move(other)};
   }
 }
 
+std::string Archive::PathOfOtherSpelling(const std::string& wanted) const {
+  const std::string key = NameKeyOf(wanted);
+  if (!has_other_spellings_ || key.empty()) return "";
+  for (const std::string& path : index_.Find(key)) {
+    ThrowIfStopped();
+    // The folders of the file that names it are spelt as listed, and the rest as that file has it.
+    const size_t alike = std::ranges::mismatch(wanted, path).in1 - wanted.begin();
+    const std::string rest = "/" + wanted.substr(FolderOf(wanted.substr(0, alike)).size());
+    const std::string& other = entries_.at(path).other_spelling;
+    if (("/" + other).ends_with(rest) &&
+        std::ranges::count(other, '/') == std::ranges::count(wanted, '/')) {
+      return path;
+    }
+  }
+  return "";
+}
+
+std::vector<std::string> Archive::ListNamed(const std::string& name) const {
+  return index_.Find(name);
+}
+
 std::optional<SharedBytes> Archive::Open(const std::string& path) const {
-  const auto found = entries_.find(path.substr(path.starts_with('/') ? 1 : 0));
+  const std::string wanted = path.substr(path.starts_with('/') ? 1 : 0);
+  auto found = entries_.find(wanted);
+  if (found == entries_.end()) found = entries_.find(PathOfOtherSpelling(wanted));
   if (found == entries_.end()) return std::nullopt;
   const Entry& entry = found->second;
   const std::lock_guard lock(mutex_);

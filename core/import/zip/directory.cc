@@ -8,6 +8,7 @@
 
 #include "core/image/inflate.h"
 #include "core/import/bad_model.h"
+#include "core/import/file_names.h"
 #include "core/import/limits.h"
 
 namespace rasterd {
@@ -38,16 +39,6 @@ ByteView ExtraField(ByteView extras, uint16_t id) {
   return {};
 }
 
-bool LooksLikeUtf8(ByteView text) {
-  int awaited = 0;
-  for (const uint8_t byte : text) {
-    const int ones = std::countl_one(byte);
-    if (ones > 4 || (ones == 1) != (awaited > 0)) return false;
-    awaited = ones == 1 ? awaited - 1 : std::max(ones - 1, 0);
-  }
-  return awaited == 0;
-}
-
 // The code page of old archives, and of those that Windows makes.
 std::string FromCp437(ByteView text) {
   constexpr std::u16string_view kUpperHalf =
@@ -74,7 +65,7 @@ std::string NameOf(ByteView name, ByteView extras) {
     name = Slice(unicode, 5);
   }
   name = Slice(name, 0, AsText(name).find('\0'));
-  return LooksLikeUtf8(name) ? std::string(AsText(name)) : FromCp437(name);
+  return IsUtf8(AsText(name)) ? std::string(AsText(name)) : FromCp437(name);
 }
 
 // Takes one record off `records`; nothing if it is damaged.
@@ -85,13 +76,15 @@ std::optional<ZipEntry> TakeEntry(ByteView& records) {
   const size_t size = kFixedSize + name_size + extras_size + NumberAt<uint16_t>(records, 32);
   if (!AsText(records).starts_with("PK\x01\x02") || size > records.size()) return std::nullopt;
   const ByteView extras = Slice(records, kFixedSize + name_size, extras_size);
-  ZipEntry entry = {.name = NameOf(Slice(records, kFixedSize, name_size), extras),
+  const ByteView name = Slice(records, kFixedSize, name_size);
+  ZipEntry entry = {.name = NameOf(name, extras),
                     .encrypted = (NumberAt<uint16_t>(records, 8) & 1) != 0,
                     .method = NumberAt<uint16_t>(records, 10),
                     .crc = NumberAt<uint32_t>(records, 16),
                     .size = NumberAt<uint32_t>(records, 24),
                     .packed_size = NumberAt<uint32_t>(records, 20),
                     .header_offset = NumberAt<uint32_t>(records, 42)};
+  if (AsText(name) != entry.name) entry.written_name = AsText(name);
   constexpr uint16_t kZip64 = 1;  // holds, in this order, the numbers that did not fit
   ByteView wide = ExtraField(extras, kZip64);
   for (uint64_t* number : {&entry.size, &entry.packed_size, &entry.header_offset}) {

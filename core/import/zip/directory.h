@@ -9,7 +9,8 @@ namespace rasterd {
 
 // A file, as a zip's central directory lists it. None of this has been checked.
 struct ZipEntry {
-  std::string name;  // in UTF-8
+  std::string name;          // in UTF-8
+  std::string written_name;  // its bytes, in whatever code page; empty if they are `name`
   bool encrypted = false;
   uint16_t method = 0;
   uint32_t crc = 0;
