@@ -2,13 +2,19 @@ rasterd_static_package(libdeflate)
 rasterd_static_package(libjpeg)
 rasterd_static_package(libwebp)
 rasterd_static_package(zlib)
+rasterd_static_library(tiff)
 rasterd_layer(image PUBLIC rasterd_math
-              PRIVATE static::libdeflate static::libjpeg static::libwebp static::zlib)
+              PRIVATE static::tiff static::libdeflate static::libjpeg static::libwebp static::zlib)
 # See webp_session.cc.
 target_link_options(rasterd_image INTERFACE
                     LINKER:--wrap=WebPSafeMalloc,--wrap=WebPSafeCalloc,--wrap=WebPSafeFree
                     LINKER:--wrap=qsort,--wrap=pthread_mutex_lock,--wrap=pthread_mutex_unlock
                     LINKER:--undefined=__wrap_qsort)
+# See tiff_session.cc.
+foreach(name _TIFFmalloc _TIFFcalloc _TIFFrealloc _TIFFfree
+             TIFFInitJBIG TIFFInitLERC TIFFInitLZMA TIFFInitWebP TIFFInitZSTD)
+  target_link_options(rasterd_image INTERFACE LINKER:--wrap=${name})
+endforeach()
 # Their loops over pixels are vectorized only at this level.
 set_source_files_properties(compare.cc encode_png.cc decode_png.cc png_rows.cc tga_canvas.cc
                             PROPERTIES COMPILE_OPTIONS -O3)

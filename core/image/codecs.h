@@ -23,6 +23,8 @@ struct PixelRows {
 };
 
 [[noreturn]] void ThrowDamagedImage(std::string_view format, std::string_view cause);
+// `kind` is such as "a DDS in BC6H".
+[[noreturn]] void ThrowUnsupportedImage(std::string_view kind);
 // Throws unless both sides are from 1 to kMaxImageSide, and there are at most `most_pixels`: all
 // that a file of its length can hold.
 ImageSize CheckedImageSize(int64_t width, int64_t height, size_t most_pixels);
@@ -39,7 +41,16 @@ void DecodeJpeg(ByteView bytes, const PixelRows& rows);
 ImageSize MeasureWebp(ByteView bytes);
 void DecodeWebp(ByteView bytes, const PixelRows& rows);
 
-// BMP and TGA. It also decodes irregular PNGs.
+ImageSize MeasureTiff(ByteView bytes);
+void DecodeTiff(ByteView bytes, const PixelRows& rows);
+
+ImageSize MeasureDds(ByteView bytes);
+void DecodeDds(ByteView bytes, const PixelRows& rows);
+
+ImageSize MeasurePsd(ByteView bytes);
+void DecodePsd(ByteView bytes, const PixelRows& rows);
+
+// BMP, TGA and a GIF's first frame. It also decodes irregular PNGs.
 ImageSize MeasureWithStb(ByteView bytes);
 void DecodeWithStb(ByteView bytes, const PixelRows& rows);
 void DecodePng16WithStb(ByteView bytes, ImageSize size, std::span<uint8_t> values);

@@ -26,25 +26,21 @@ struct Signature {
 
 using std::string_view_literals::operator""sv;
 
-constexpr std::array<Signature, 7> kUnsupported = {{{"\xABKTX", "KTX"},
-                                                    {"DDS ", "DDS"},
-                                                    {"GIF8", "GIF"},
-                                                    {"II*\0"sv, "TIFF"},
-                                                    {"MM\0*"sv, "TIFF"},
-                                                    {"8BPS", "Photoshop"},
-                                                    {"v/1\x01", "OpenEXR"}}};
+constexpr std::array<Signature, 2> kUnsupported = {{{"\xABKTX", "KTX"}, {"v/1\x01", "OpenEXR"}}};
 
 Decoder DecoderFor(ByteView bytes) {
   const std::string_view text = AsText(bytes);
   if (text.starts_with("\x89PNG")) return {MeasurePng, DecodePng};
   if (text.starts_with("\xFF\xD8")) return {MeasureJpeg, DecodeJpeg};
   if (text.starts_with("RIFF")) return {MeasureWebp, DecodeWebp};
+  if (text.starts_with("DDS ")) return {MeasureDds, DecodeDds};
+  if (text.starts_with("8BPS")) return {MeasurePsd, DecodePsd};
+  for (const std::string_view start : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
+    if (text.starts_with(start)) return {MeasureTiff, DecodeTiff};
+  }
   RefuseLfsPointer(text, "the image");
   for (const Signature& signature : kUnsupported) {
-    if (!text.starts_with(signature.start)) continue;
-    throw Error(ErrorKind::kInvalid, "unsupported_image",
-                fmt::format("The image is {}, which is not read: use PNG, JPEG, BMP, TGA or WebP.",
-                            signature.format));
+    if (text.starts_with(signature.start)) ThrowUnsupportedImage(signature.format);
   }
   return {MeasureWithStb, IsPlainTga(bytes) ? DecodePlainTga : DecodeWithStb};
 }
@@ -54,6 +50,11 @@ Decoder DecoderFor(ByteView bytes) {
 void ThrowDamagedImage(std::string_view format, std::string_view cause) {
   throw Error(ErrorKind::kInvalid, "bad_image",
               fmt::format("The {} data is damaged ({}): save the image again.", format, cause));
+}
+
+void ThrowUnsupportedImage(std::string_view kind) {
+  throw Error(ErrorKind::kInvalid, "unsupported_image",
+              fmt::format("The image is {}, which is not read: save it as PNG or JPEG.", kind));
 }
 
 ImageSize CheckedImageSize(int64_t width, int64_t height, size_t most_pixels) {

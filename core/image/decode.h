@@ -15,7 +15,7 @@ struct ImageSize {
   int height = 0;
 };
 
-// PNG, JPEG, BMP, TGA or WebP, recognised by content. Gamma and colour profiles are ignored.
+// PNG, JPEG, WebP, TIFF, DDS, PSD, GIF, BMP or TGA, by content. Gamma and profiles are ignored.
 Image<Rgba8> DecodeImage(ByteView bytes);
 
 // The same in two steps, for a caller with its own memory. Neither side is past kMaxImageSide.

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <span>
 #include <string_view>
 
 #include "core/base/error.h"
 #include "core/base/work_limits.h"
+#include "core/image/channels.h"
 #include "core/image/codecs.h"
 #include "core/image/jpeg_session.h"
 
@@ -11,10 +13,7 @@ namespace {
 
 // Adobe's files store each ink inverted.
 void InksToRgb(std::span<Rgba8> row) {
-  for (Rgba8& p : row) {
-    const auto darken = [&](int ink) { return static_cast<uint8_t>((ink * p.a + 127) / 255); };
-    p = {darken(p.r), darken(p.g), darken(p.b), 255};
-  }
+  for (Rgba8& pixel : row) pixel = WithBlackInk(pixel, pixel.a);
 }
 
 // The library calls this for each row of blocks in each scan, and for each row of pixels.
@@ -53,6 +52,7 @@ class JpegReader {
     const bool inks = codec_.jpeg_color_space == JCS_CMYK || codec_.jpeg_color_space == JCS_YCCK;
     codec_.out_color_space = inks ? JCS_CMYK : JCS_EXT_RGBA;
     codec_.progress = &progress_;
+    bool has_all_scans = false;
     session_.Run([&] {
       jpeg_start_decompress(&codec_);
       while (codec_.output_scanline < codec_.output_height) {
@@ -61,8 +61,13 @@ class JpegReader {
         jpeg_read_scanlines(&codec_, &samples, 1);
         if (inks) InksToRgb(std::span(row, rows.size.width));
       }
+      has_all_scans = HasAllScans();
       jpeg_finish_decompress(&codec_);
     });
+    // With Huffman codes, a cut within a scan gives a warning of its own.
+    const bool is_whole =
+        has_all_scans && codec_.arith_code == FALSE && session_.FirstWarning().empty();
+    if (session_.LacksEnd() && !is_whole) ThrowDamagedImage("JPEG", "it is cut short");
     CheckWarning();
   }
 
@@ -80,15 +85,19 @@ class JpegReader {
     return bytes;
   }
 
-  // The library warns both of harmless oddities and of pixels that it has made up.
-  void CheckWarning() const {
-    const std::string_view warning = session_.FirstWarning();
-    if (warning.empty()) return;
-    for (const char* harmless : {"extraneous bytes", "unknown JFIF revision", "Invalid SOS param",
-                                 "Unknown Adobe color transform"}) {
-      if (warning.find(harmless) != std::string_view::npos) return;
+  [[nodiscard]] bool HasAllScans() const {
+    for (int i = 0; i < codec_.num_components; ++i) {
+      if (codec_.comp_info[i].quant_table == nullptr) return false;
+      const auto is_exact = [](int missing_bits) { return missing_bits == 0; };
+      if (codec_.coef_bits != nullptr && !std::ranges::all_of(codec_.coef_bits[i], is_exact)) {
+        return false;
+      }
     }
-    ThrowDamagedImage("JPEG", warning);
+    return true;
+  }
+
+  void CheckWarning() const {
+    if (!session_.FirstWarning().empty()) ThrowDamagedImage("JPEG", session_.FirstWarning());
   }
 
   size_t file_size_;

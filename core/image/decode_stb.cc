@@ -65,6 +65,7 @@ class StbHeap {
 #define STBI_ONLY_PNG
 #define STBI_ONLY_BMP
 #define STBI_ONLY_TGA
+#define STBI_ONLY_GIF
 #define STBI_ASSERT(condition)
 #define STBI_MALLOC(size) StbHeap::Allocate(size)
 #define STBI_REALLOC_SIZED(memory, old_size, size) StbHeap::Grow(memory, old_size, size)
@@ -130,15 +131,18 @@ void LoadRgba(Load load, ByteView bytes, ImageSize expected, const Use& use) {
 ImageSize MeasureWithStb(ByteView bytes) {
   // The header is all that is needed, and stb counts in ints.
   const auto length = static_cast<int>(std::min<size_t>(bytes.size(), 1 << 20));
+  const StbHeap heap(0);
   ImageSize size;
   if (stbi_info_from_memory(bytes.data(), length, &size.width, &size.height, nullptr) == 0) {
     throw Error(ErrorKind::kInvalid, "unsupported_image",
-                "The file is not a PNG, JPEG, BMP, TGA or WebP image: save it as one of those.");
+                "The file is not a PNG, JPEG, WebP, TIFF, DDS, PSD, GIF, BMP or TGA image: save it "
+                "as one of those.");
   }
-  constexpr size_t kMostPixelsPerByte = 64;  // a run in a TGA
+  // A run in a TGA, or the longest code of a GIF, whose frame may also be smaller than its canvas.
+  const size_t most_pixels =
+      AsText(bytes).starts_with("GIF") ? bytes.size() * 2731 + (1 << 22) : bytes.size() * 64;
   // A BMP that is stored from the top has a negative height.
-  return CheckedImageSize(size.width, std::abs(int64_t{size.height}),
-                          bytes.size() * kMostPixelsPerByte);
+  return CheckedImageSize(size.width, std::abs(int64_t{size.height}), most_pixels);
 }
 
 void DecodeWithStb(ByteView bytes, const PixelRows& rows) {

@@ -27,8 +27,10 @@ class JpegSession : public ForeignCalls {
     return *static_cast<JpegSession*>(codec->client_data);
   }
 
-  // Empty if there was none.
+  // The first warning that the library has made up pixels. Empty if there was none.
   [[nodiscard]] std::string_view FirstWarning() const { return message_.data(); }
+  // Whether the library has had to supply the end marker.
+  [[nodiscard]] bool LacksEnd() const { return lacks_end_; }
 
  private:
   void Attach();
@@ -36,6 +38,7 @@ class JpegSession : public ForeignCalls {
   j_common_ptr codec_;
   jpeg_error_mgr errors_{};
   std::array<char, JMSG_LENGTH_MAX> message_{};
+  bool lacks_end_ = false;
 };
 
 }  // namespace rasterd

@@ -48,7 +48,7 @@ bool IsSixteenBitPng(ByteView file) {
 }
 
 ImageSize MeasurePicture(ByteView file) {
-  const auto refusal = [](const char* detail) {
+  const auto refusal = [](const std::string& detail) {
     return Error(ErrorKind::kInvalid, "unsupported_image", detail);
   };
   if (file.empty()) throw refusal("The file is empty.");
@@ -60,7 +60,7 @@ ImageSize MeasurePicture(ByteView file) {
     return MeasureImage(file);
   } catch (const Error& error) {
     if (error.code != "unsupported_image") throw;
-    throw refusal("This is neither a PNG, JPEG, WebP, BMP or TGA picture nor a .npy array.");
+    throw refusal(std::string(error.what()) + " A .npy array is read too.");
   }
 }
 

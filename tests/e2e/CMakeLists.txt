@@ -17,6 +17,9 @@ foreach(file ${files})
   rasterd_e2e_test(${name})
 endforeach()
 
+set_property(TEST e2e.test_texture_formats APPEND PROPERTY ENVIRONMENT
+             PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/fuzz)
+
 rasterd_e2e_test(endurance.Kills slow)
 rasterd_e2e_test(endurance.Soak memory slow)
 rasterd_e2e_test(endurance.Churn memory slow)

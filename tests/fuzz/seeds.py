@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import gltf_seeds
+from image_seeds import IMAGES
 from seed_parts import HDR, PNG, TGA, bundle, png_chunk, png_start
 
 OBJ = b"""mtllib a.mtl
@@ -199,12 +200,14 @@ SEEDS = {
     "assimp": gltf_seeds.REPLIES,
     "gltf": gltf_seeds.MODELS,
     "hdr": [HDR, b"#?RGBE\r\n\r\n-Y 2 +X 2\r\n" + bytes([9, 99, 200, 128] * 4)],
+    "image": IMAGES,
     "multipart": [
         form((b'name="scene"', b'{"objects": [{"model": "a.obj"}]}'),
              (b'name="f"; filename="a.obj"', PLAIN_OBJ)),
         form((b"name=f; filename*=utf-8''d%2Fa.obj", PLAIN_OBJ),
              (b'name="g"; filename="C:\\a\\"b.mtl"', b"newmtl a"), (b'name="empty"', b""))],
     "obj": [bundle(OBJ, OBJ_FILES), PLAIN_OBJ, b"v 0,5 0 0\nv 1 0 0\nv 0 1 0\n#MRGB ff102030\n",
+            PLAIN_OBJ.decode().encode("utf-16"),
             bundle(OBJ, {"a.mtl": b"# Blender\nnewmtl a\nmap_Ns a.tga\nnorm a.tga", "a.tga": TGA})],
     "ply": PLYS,
     "png": [PNG, TGA, png_with_rows(0, 1), png_with_rows(2, 3), png_with_rows(4, 2),

@@ -86,18 +86,22 @@ std::string DataChunk(std::string_view rows) {
   return BigEndian(stream.size()) + "IDAT" + stream + BigEndian(0);
 }
 
-// Any image. A file "rows" is packed into it, so that changed rows get past zlib's checksum.
+void FuzzImage(std::string_view input) {
+  const SharedBytes bytes = ExactCopy(input);
+  const ImageSize size = MeasureImage(bytes.view);
+  if (size.width * size.height > 1 << 20) return;
+  std::vector<Rgba8> pixels(size_t{1} * size.width * size.height);
+  DecodeImageInto(bytes.view, pixels.data(), size.width);
+}
+
+// A file "rows" is packed into it, so that changed rows get past zlib's checksum.
 void FuzzPng(std::string_view input) {
   const Bundle bundle(input);
   std::string file(AsText(bundle.main.view));
   if (const std::string_view rows = bundle.Text("rows"); !rows.empty()) {
     file += DataChunk(rows) + BigEndian(0) + "IEND" + BigEndian(0);
   }
-  const SharedBytes bytes = ExactCopy(file);
-  const ImageSize size = MeasureImage(bytes.view);
-  if (size.width * size.height > 1 << 20) return;
-  std::vector<Rgba8> pixels(size_t{1} * size.width * size.height);
-  DecodeImageInto(bytes.view, pixels.data(), size.width);
+  FuzzImage(file);
 }
 
 void FuzzHdr(std::string_view input) {
@@ -119,6 +123,7 @@ FuzzTarget ChooseTarget(int argc, char** argv) {
       {"assimp", FuzzAssimpReply},
       {"gltf", [](std::string_view input) { FuzzModel("a.gltf", input); }},
       {"hdr", FuzzHdr},
+      {"image", FuzzImage},
       {"multipart", FuzzMultipart},
       {"obj", [](std::string_view input) { FuzzModel("a.obj", input); }},
       {"ply", [](std::string_view input) { FuzzModel("a.ply", input); }},

@@ -69,6 +69,36 @@ TEST(Jpeg, CoefficientsAreChargedAndScansCanBeStopped) {
   EXPECT_EQ(image.At(9, 9), (Rgba8{99, 99, 99, 255}));
 }
 
+// Greys in one strip of runs, with tags that the library keeps, each of which holds that strip.
+Bytes TiffWithNotes(uint32_t side, uint32_t notes) {
+  const uint32_t strip_bytes = side * side / 64;
+  Bytes file = {'I', 'I', 42, 0};
+  const auto append = [&](auto number) {
+    file.resize(file.size() + sizeof number);
+    std::memcpy(&file[file.size() - sizeof number], &number, sizeof number);
+  };
+  append(8 + strip_bytes);
+  file.insert(file.end(), strip_bytes, 129);
+  const std::vector<std::array<uint32_t, 2>> tags = {
+      {256, side}, {257, side}, {258, 8}, {259, 32773}, {262, 1}, {273, 8}, {279, strip_bytes}};
+  append(static_cast<uint16_t>(tags.size() + notes));
+  for (const auto [tag, value] : tags) append(std::array{4 << 16 | tag, 1U, value});
+  for (uint32_t i = 0; i < notes; ++i) append(std::array{1 << 16 | (60000 + i), strip_bytes, 8U});
+  append(0U);
+  return file;
+}
+
+TEST(Tiff, TheLibrarysMemoryIsChargedAndAStripCanBeStopped) {
+  constexpr int kSide = 2048;
+  Image<Rgba8> image(kSide, kSide);
+  Bytes file = TiffWithNotes(kSide, 0);
+  const auto decode = [&] { DecodeImageInto(file, image.pixels.data(), kSide); };
+  ExpectStops(kSide, decode);
+  EXPECT_EQ(image.At(9, 9), (Rgba8{129, 129, 129, 255}));
+  file = TiffWithNotes(kSide, 100);
+  ExpectCharged(int64_t{100} << 16, decode);
+}
+
 TEST(Encoders, StopBetweenRows) {
   const Image<Rgba8> image = Pattern(64, 300);
   ExpectStops(300, [&] { EncodePng(image); });
