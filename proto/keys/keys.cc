@@ -12,6 +12,10 @@ namespace {
 
 std::string HintFor(std::string_view key, const std::string& pointer,
                     std::span<const std::string_view> known) {
+  // It is spelt much like "normals", and means something else.
+  if (key.starts_with("normali")) {
+    return R"( The default camera fits the scene at any size; an object's "scale" resizes it.)";
+  }
   const std::string home = SuggestionByMeaning(key, known).empty() ? HomeOfKey(key, pointer) : "";
   return home.empty() ? Suggestion(key, known) : fmt::format(" That key belongs at {}.", home);
 }

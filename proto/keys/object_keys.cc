@@ -34,8 +34,11 @@ Mat4 TurnAbout(int axis, double degrees) {
 struct RotationType {
   static Mat4 Read(const Value& value) {
     std::array<double, 4> n{};
-    if (value.Size() != 3 && value.Size() != 4) {
-      throw value.NotA("three angles, or a quaternion [x, y, z, w]");
+    const bool is_matrix =
+        value.Size() == 9 || value.Size() == 16 || (value.Size() > 1 && value[0].Size() > 1);
+    if (is_matrix || (value.Size() != 3 && value.Size() != 4)) {
+      throw value.NotA("three angles, or a quaternion [x, y, z, w]",
+                       is_matrix ? R"( Give a matrix as "matrix", in four rows of four.)" : "");
     }
     ReadNumbers(value, std::span(n).first(value.Size()), {-1e9, 1e9});
     if (value.Size() == 3) return TurnAbout(2, n[2]) * TurnAbout(1, n[1]) * TurnAbout(0, n[0]);

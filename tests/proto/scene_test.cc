@@ -44,7 +44,7 @@ TEST(SceneText, SyntaxErrorsGiveLineColumnAndCause) {
   EXPECT_EQ(comma.kind, ErrorKind::kUnreadable);
   EXPECT_THAT(comma.what(), HasSubstr("line 3, column 1: remove the comma"));
   EXPECT_THAT(ParseError("{'size': 4}").what(), HasSubstr("line 1, column 2"));
-  EXPECT_THAT(ParseError("\xFF\xFE{").what(), HasSubstr("UTF-16"));
+  EXPECT_THAT(ParseError(std::string("\xFF\xFE{\0'\0", 6)).what(), HasSubstr("line 1, column 2"));
   EXPECT_EQ(ParseError("").code, "invalid_json");
   EXPECT_EQ(ParseError(R"({"size": 1e999})").code, "invalid_json");
 }
@@ -88,6 +88,11 @@ TEST(SceneKeys, ErrorsGiveTheCodeThePointerAndWhatIsAllowed) {
       {"outputs=color.png,depht.png", "invalid_value", "/outputs/1", R"(mean "depth.png")"},
       {"background=255,0,0", "invalid_value", "/background/0", "from 0 to 1"},
       {"background=#12345", "invalid_value", "/background", "#rrggbb"},
+      {"objects.0.normalize=true", "unknown_key", "/objects/0/normalize", R"("scale" resizes)"},
+      {"objects.0.rotation=[[1,0,0],[0,1,0],[0,0,1]]", "invalid_value", "/objects/0/rotation",
+       R"(as "matrix")"},
+      {"objects.0.rotation=1,0,0,0,1,0,0,0,1", "invalid_value", "/objects/0/rotation",
+       R"(as "matrix")"},
       {"objects.0.rotation=0,0,0,0", "invalid_value", "/objects/0/rotation", "quaternion"},
       {"objects.0.matrix=1,0,0,5,0,1,0,0,0,0,1,0,0,0,0,1", "invalid_value", "/objects/0/matrix",
        "transposed"},
