@@ -95,6 +95,11 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
                                              ? DarknessWarning(spec, posed.scene, frame.color)
                                              : view.nothing_in_view;
     if (blank) manifest.warnings.Add(*blank);
+    // In a cloud they are usual, and mark where a scanner saw nothing.
+    if (frame.anything_drawn && frame.stats.non_finite > 0 && frame.stats.points == 0) {
+      manifest.warnings.Add(
+          {"non_finite", "Faces or lines whose vertices are not finite numbers are left out."});
+    }
     if (spec.strict) RefuseWarnings(manifest.warnings);
     if (manifest.depth_scale) {
       CheckDepthScale(frame.depth, *manifest.depth_scale, farthest);

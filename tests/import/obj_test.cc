@@ -138,6 +138,14 @@ TEST(Obj, BadAttributesAndShortFacesAreSkipped) {
               ElementsAre("skipped_faces", "bad_index"));
 }
 
+TEST(Obj, SlipsOfScriptsCostNoPicture) {
+  EXPECT_TRUE(DrawSame(Obj("f 1.0 2.000 3."), Obj("f 1 2 3")));
+  EXPECT_THAT(ImportError(kCorners + std::string("f 1.5 2 3")).what(), HasSubstr("A corner"));
+  EXPECT_THAT(WarningCodes(Obj("vt None None\nf 1/1 2/1 3/1\n")), ElementsAre("bad_value"));
+  EXPECT_EQ(MaterialOf("Kd 255 51 0").base_color, MaterialOf("Kd 1 0.2 0").base_color);
+  EXPECT_EQ(MaterialOf("Kd 2 2 2").base_color, kWhite);
+}
+
 TEST(Obj, SurvivesDamage) {
   ExpectSurvivesDamage(std::string(kDressed) + "f -1 -2 -3 1 2\nl 1 2\n",
                        [](const std::string& damaged) {
@@ -154,6 +162,34 @@ TEST(Mtl, WhatIsMissingIsNamed) {
               HasSubstr("\"m\""));
   EXPECT_THAT(WarningCodes(WithMtl("map_Kd gone.png\nnewmtl unused\nmap_Kd other.png")),
               ElementsAre("missing_texture"));
+}
+
+TEST(Mtl, NamesMatchLooselyOnlyIfNoneMatchesExactly) {
+  const auto color = [](const std::string& used) {
+    const Model model =
+        ImportText(ReplaceAll(kDressed, "usemtl m", "usemtl " + used),
+                   {{"a.mtl", "newmtl Old_oak\nKd 1 0 0\nnewmtl old_oak\nKd 0 0 1"}});
+    return OnlyPart(model).material->base_color;
+  };
+  EXPECT_EQ(color("old_oak"), kPureBlue);
+  for (const char* used : {"Old_oak", "Old oak", "\"Old_oak\"", "Old_oak # the top"}) {
+    EXPECT_EQ(color(used), kPureRed) << used;
+  }
+}
+
+TEST(Mtl, LibraryWithTheModelsNameStandsInOnlyFromBesideIt) {
+  const std::string red = "newmtl m\nKd 1 0 0";
+  for (const std::string& obj : {std::string(kDressed), ReplaceAll(kDressed, "mtllib", "#")}) {
+    const Model model = ImportText(obj, {{"kit/Chair.MTL", red}}, "kit/chair.obj");
+    EXPECT_EQ(OnlyPart(model).material->base_color, kPureRed);
+    EXPECT_THAT(WarningCodes(model), ElementsAre("substituted_file"));
+    EXPECT_EQ(
+        OnlyPart(ImportText(obj, {{"other/chair.mtl", red}}, "kit/chair.obj")).material->base_color,
+        Material().base_color);
+  }
+  const Model named =
+      ImportText(kDressed, {{"a.mtl", "newmtl m\nKd 0 0 1"}, {"b.mtl", red}}, "b.obj");
+  EXPECT_EQ(OnlyPart(named).material->base_color, kPureBlue);
 }
 
 TEST(Mtl, PathsMayHoldSpacesAndComeFromWindows) {
@@ -246,6 +282,35 @@ TEST(SideFiles, ExactMatchBeatsLetterCaseWhichBeatsBaseName) {
 
 TEST(SideFiles, AmbiguousBaseNameIsMissing) {
   EXPECT_EQ(Lookup("a.png", {"kit/hi/a.png", "kit/lo/a.png"}), "none");
+}
+
+TEST(SideFiles, NamesMatchInAnyUnicodeFormAndCase) {
+  EXPECT_EQ(Lookup("\u00E9.png", {"kit/e\u0301.png", "kit/e.png"}), "kit/e\u0301.png");
+  EXPECT_EQ(Lookup("\u304B\u3099/\u00C9.png", {"kit/\u304C/\u00E9.png", "kit/x/\u00E9.png"}),
+            "kit/\u304C/\u00E9.png");
+}
+
+// The image that is used, or "none".
+std::string ImageFor(const std::string& reference, const std::vector<std::string>& paths) {
+  FileContents files;
+  for (const std::string& path : paths) files[path] = "x";
+  const auto image = MaterialOf("map_Kd " + reference, files).Map(MapKind::kBaseColor).image;
+  return image ? image->name : "none";
+}
+
+TEST(SideFiles, AbsentImageIsFoundByItsStem) {
+  EXPECT_EQ(ImageFor("C:\\work\\Atlas.psd", {"maps/atlas.PNG"}), "maps/atlas.PNG");
+  EXPECT_EQ(ImageFor("a.tga", {"a.png", "maps/a.tga"}), "maps/a.tga");
+  EXPECT_EQ(ImageFor("a.psd", {"a.jpg", "a.png"}), "a.png");
+  EXPECT_EQ(ImageFor("hi/a.psd", {"hi/a.jpg", "lo/a.png"}), "hi/a.jpg");
+  EXPECT_EQ(ImageFor("a.001", {"a.png", "a.001.png"}), "a.001.png");
+  EXPECT_EQ(ImageFor("a.psd", {"hi/a.png", "lo/a.png", "a.txt"}), "none");
+  EXPECT_THAT(WarningCodes(WithMtl("map_Kd a.tga", {{"a.png", "x"}})),
+              ElementsAre("substituted_file"));
+  EXPECT_THAT(WarningCodes(WithMtl(
+                  "map_Kd a.tga",
+                  {{"a.png", "x"}, {"a.tga", "version https://git-lfs.github.com/spec/v1\n"}})),
+              ElementsAre("lfs_pointer"));
 }
 
 TEST(SideFiles, OneFileIsOneImage) {

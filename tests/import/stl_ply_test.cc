@@ -164,6 +164,18 @@ TEST(Stl, BinaryTitleMayBeInUtf16) {
   EXPECT_TRUE(DrawSame(ImportText(BinaryStl(CubeTriangles(), {"\xFF\xFE"})), Cube()));
 }
 
+TEST(Stl, HarmlessDefectsCostAWarning) {
+  const std::string binary = BinaryStl(CubeTriangles());
+  const std::string stump = "facet normal 0 0 0 outer loop vertex 0 0 0 endloop endfacet\nendsolid";
+  for (const auto& [file, code] :
+       {std::pair{binary.substr(0, binary.size() - 2), "size_mismatch"},
+        {ReplaceAll(TextStl(CubeTriangles()), "endsolid", stump), "skipped_faces"}}) {
+    const Model model = ImportText(file);
+    EXPECT_TRUE(DrawSame(model, Cube()));
+    EXPECT_THAT(WarningCodes(model), ElementsAre(code));
+  }
+}
+
 TEST(Stl, SurvivesDamage) {
   for (const std::string& file : {TextStl(CubeTriangles()), BinaryStl(CubeTriangles())}) {
     ExpectSurvivesDamage(
@@ -347,6 +359,32 @@ TEST(Ply, StripsAndEdgesAreRead) {
       SquarePly("element edge 2\nproperty int vertex1\nproperty int vertex2\n", "0 1\n1 2\n"));
   EXPECT_EQ(OnlyPart(edges).mesh->topology, Topology::kLines);
   EXPECT_THAT(OnlyPart(edges).mesh->indices, ElementsAre(0, 1, 1, 2));
+}
+
+TEST(Ply, HarmlessDefectsCostAWarningAndWhatIsLeftOutIsNamed) {
+  struct Case {
+    std::string from;
+    std::string to;
+    std::vector<std::string> codes;
+  };
+  for (const auto& [from, to, codes] :
+       std::vector<Case>{{"blue\n", "blue\nproperty uchar alpha\n", {"size_mismatch"}},
+                         {"3 0 1 2\n", "3 0 1 2\n3 2 1 0\n", {"size_mismatch"}},
+                         {"3 0 1 2\n", "3 0 1 2\n\n# end\n", {}},
+                         {"end_header", "comment TextureFile a.png\nend_header", {"no_uvs"}},
+                         {"end_header", "element a 1\nproperty int a\nelement b 1\nend_header", {}},
+                         {"element face", "element faces", {}}}) {
+    const Model model = ImportText(ReplaceAll(OrangeTriangle(), from, to));
+    EXPECT_TRUE(DrawSame(model, ImportText(OrangeTriangle()))) << to;
+    EXPECT_EQ(WarningCodes(model), codes) << to;
+  }
+  const std::string faces = fmt::format("element face 1\n{}", kList);
+  EXPECT_THAT(WarningCodes(ImportText(
+                  SquarePly(faces + "property list uchar float texcoord\n", "3 0 1 2 2 0 0\n"))),
+              ElementsAre("bad_value"));
+  EXPECT_THAT(WarningCodes(ImportText(
+                  SquarePly(faces + "element edge 1\nproperty int a\n", "3 0 1 2\n0\n"))),
+              ElementsAre("unsupported_feature"));
 }
 
 TEST(Ply, ErrorsNameThePlace) {

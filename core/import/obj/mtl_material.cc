@@ -73,6 +73,14 @@ MapStatement ParseMap(std::string_view text) {
   return map;
 }
 
+// Some scripts write colours from 0 to 255. Other programs write a little over 1 to brighten.
+bool IsInBytes(Vec3 color) {
+  constexpr double kBrightest = 8;
+  const auto is_byte = [](double value) { return value <= 255 && value == std::floor(value); };
+  return std::max({color.x, color.y, color.z}) > kBrightest && is_byte(color.x) &&
+         is_byte(color.y) && is_byte(color.z);
+}
+
 class Builder {
  public:
   Builder(const MtlDefinition& definition, SideFiles& files)
@@ -123,6 +131,7 @@ class Builder {
     Vec3 value{};
     if (!scanner.ReadNumber(value.x)) return std::nullopt;
     if (!scanner.ReadNumber(value.y) || !scanner.ReadNumber(value.z)) value.y = value.z = value.x;
+    if (keyword == "kd" && IsInBytes(value)) value = value * (1.0 / 255);
     return LinearColorOf(value, definition_.from_blender);
   }
 

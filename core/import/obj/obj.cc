@@ -71,6 +71,9 @@ void WarnOfSkips(const std::vector<ObjPiece>& pieces, Warnings& warnings) {
   if (std::ranges::any_of(pieces, &ObjPiece::has_bad_attributes)) {
     warnings.Add({"bad_index", "Indices past the last vt or vn line were ignored."});
   }
+  if (std::ranges::any_of(pieces, &ObjPiece::has_unreadable_uvs)) {
+    warnings.Add({"bad_value", "Texture coordinates that are no numbers were taken as 0."});
+  }
   if (std::ranges::any_of(pieces, &ObjPiece::has_free_forms)) {
     warnings.Add({"unsupported_feature",
                   "Free-form curves and surfaces were skipped. Export them as polygons."});

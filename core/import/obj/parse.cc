@@ -39,7 +39,7 @@ class Parser {
     } else if (IsKeyword(keyword, "f") || IsKeyword(keyword, "fo")) {
       ReadFace();
     } else if (IsKeyword(keyword, "vt")) {
-      ReadNumbers(1, "A texture coordinate needs numbers");
+      piece_.has_unreadable_uvs |= ReadNumbers(0, "") == 0;
       piece_.uvs.push_back({static_cast<float>(numbers_[0]), static_cast<float>(1 - numbers_[1])});
     } else if (IsKeyword(keyword, "vn")) {
       ReadNumbers(0, "");  // an unreadable normal is generated
@@ -126,6 +126,13 @@ class Parser {
     return kNoId;
   }
 
+  // Scripts that keep their indices in an array of floats write 1.000000.
+  void SkipZeroFraction() {
+    Scanner ahead = scanner_;
+    const std::string_view fraction = ahead.ReadWord();
+    if (fraction.find_first_not_of('0', 1) == std::string_view::npos) scanner_ = ahead;
+  }
+
   // Returns which lists they name.
   std::array<bool, kObjLists> ReadCorners() {
     std::array<bool, kObjLists> named = {true, false, false};
@@ -143,6 +150,8 @@ class Parser {
       };
       corner[kObjUvs] = read(kObjUvs);
       corner[kObjNormals] = read(kObjNormals);
+      if (scanner_.Peek() == '.') [[unlikely]]
+        SkipZeroFraction();
     }
     return named;
   }

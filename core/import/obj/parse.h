@@ -39,6 +39,7 @@ struct ObjPiece {
   ObjCounts needed{};
   bool has_short_faces = false;
   bool has_bad_attributes = false;
+  bool has_unreadable_uvs = false;
   bool has_free_forms = false;
 };
 

@@ -161,9 +161,14 @@ class TextRecords {
   TextRecords(std::string_view text, const PlyElement& element, const PlyBlock& block)
       : text_(text), element_(element), scanner_(block.bytes) {}
 
-  void Read(std::span<PlyColumn> columns) {
+  // The line may end after `needed` properties. False if it does so before the last.
+  bool Read(std::span<PlyColumn> columns, size_t needed) {
     scanner_.SkipSpace();
     for (size_t i = 0; i < columns.size(); ++i) {
+      if (i >= needed && scanner_.AtLineEnd()) {
+        scanner_.SkipRestOfLine();
+        return false;
+      }
       const PlyProperty& property = element_.properties[i];
       if (!property.count_type) {
         columns[i].values.push_back(Value(property));
@@ -178,6 +183,7 @@ class TextRecords {
       columns[i].lengths.push_back(read);
     }
     scanner_.SkipRestOfLine();
+    return true;
   }
 
  private:
@@ -233,6 +239,10 @@ std::vector<PlyBlock> PlyBody::Cut(const PlyElement& element) {
 
 void PlyBody::Decode(const PlyElement& element, std::span<const PlyBlock> blocks,
                      std::span<const size_t> wanted, const Consumer& consume) const {
+  size_t needed = 1;
+  for (const size_t property : wanted) {
+    if (property != PlyElement::kAbsent) needed = std::max(needed, property + 1);
+  }
   std::vector<std::vector<PlyColumn>> scratch(WorkerCount());
   ParallelForWorkers(blocks.size(), [&](size_t index, size_t worker) {
     const PlyBlock& block = blocks[index];
@@ -244,7 +254,9 @@ void PlyBody::Decode(const PlyElement& element, std::span<const PlyBlock> blocks
     }
     if (IsText()) {
       TextRecords records(AsText(file_.bytes.view), element, block);
-      for (size_t i = 0; i < block.count; ++i) records.Read(columns);
+      for (size_t i = 0; i < block.count; ++i) {
+        if (!records.Read(columns, needed)) has_short_lines_ = true;
+      }
     } else {
       RecordLayout layout(element, encoding_);
       ForEachRun(layout, block, [&](const char* first, size_t run) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <atomic>
 #include <functional>
 #include <optional>
 #include <span>
@@ -47,10 +48,16 @@ class PlyBody {
   void Decode(const PlyElement& element, std::span<const PlyBlock> blocks,
               std::span<const size_t> wanted, const Consumer& consume) const;
 
+  // What follows the elements that have been read.
+  [[nodiscard]] std::string_view Rest() const { return rest_; }
+  // Whether a line of text has ended before some of its values, none of which was wanted.
+  [[nodiscard]] bool HasShortLines() const { return has_short_lines_; }
+
  private:
   const ModelFile& file_;
   PlyEncoding encoding_;
   std::string_view rest_;
+  mutable std::atomic<bool> has_short_lines_ = false;
 };
 
 }  // namespace rasterd

@@ -57,7 +57,8 @@ class FaceReader {
   FaceReader(const PlyElement& element, size_t vertex_count)
       : check_(element, vertex_count),
         strips_(element.name == "tristrips"),
-        indices_(element.List({"vertex_indices", "vertex_index", "vertex_ids", "indices"})),
+        indices_(element.List(
+            {"vertex_indices", "vertex_index", "vertex_indexes", "vertex_ids", "indices"})),
         uvs_(strips_ ? kAbsent : element.List({"texcoord", "texcoords"})),
         texture_(element.Scalar({"texnumber"})),
         color_(element) {
@@ -81,8 +82,10 @@ class FaceReader {
     for (size_t i = 0; i < block.count; list += lists.lengths[i++]) {
       const size_t count = lists.lengths[i];
       if (uvs_ != kAbsent) {
-        if (columns[uvs_].lengths[i] == 2 * count) AppendUvs({uvs, 2 * count}, piece);
-        uvs += columns[uvs_].lengths[i];
+        const size_t uv_values = columns[uvs_].lengths[i];
+        if (uv_values == 2 * count) AppendUvs({uvs, uv_values}, piece);
+        piece.has_odd_uvs |= uv_values != 2 * count && uv_values != 0;
+        uvs += uv_values;
       }
       if (strips_) {
         AppendStrips({list, count}, check_, block.first + i, piece.indices);
@@ -143,11 +146,11 @@ void ReadPlyFaces(PlyBody& body, const PlyElement& element, size_t vertex_count,
   });
 }
 
-void ReadPlyEdges(PlyBody& body, const PlyElement& element, size_t vertex_count,
+bool ReadPlyEdges(PlyBody& body, const PlyElement& element, size_t vertex_count,
                   std::vector<PlyPiece>& pieces) {
   const std::vector<PlyBlock> blocks = body.Cut(element);
   const std::array ends = {element.Scalar({"vertex1", "v1"}), element.Scalar({"vertex2", "v2"})};
-  if (ends[0] == kAbsent || ends[1] == kAbsent) return;
+  if (ends[0] == kAbsent || ends[1] == kAbsent) return false;
   const IndexChecker check(element, vertex_count);
   const size_t first = pieces.size();
   pieces.resize(first + blocks.size());
@@ -159,6 +162,7 @@ void ReadPlyEdges(PlyBody& body, const PlyElement& element, size_t vertex_count,
       }
     }
   });
+  return true;
 }
 
 }  // namespace rasterd

@@ -15,12 +15,14 @@ struct PlyPiece {
   std::vector<Vec3f> colors;  // for each triangle
   std::vector<uint32_t> texture_numbers;
   bool has_short_faces = false;
+  bool has_odd_uvs = false;
 };
 
 // Both append to `pieces`, and check the indices against `vertex_count`.
 void ReadPlyFaces(PlyBody& body, const PlyElement& element, size_t vertex_count,
                   std::vector<PlyPiece>& pieces);
-void ReadPlyEdges(PlyBody& body, const PlyElement& element, size_t vertex_count,
+// False if the element does not name its two ends.
+bool ReadPlyEdges(PlyBody& body, const PlyElement& element, size_t vertex_count,
                   std::vector<PlyPiece>& pieces);
 
 }  // namespace rasterd

@@ -1,5 +1,7 @@
 #include "core/import/ply/ply.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -26,24 +28,61 @@ struct Contents {
   std::vector<PlyPiece> edges;
 };
 
-Contents ReadElements(const ModelFile& file, const PlyHeader& header) {
+bool HoldsFaces(const PlyElement& element) {
+  return element.name == "face" || element.name == "faces" || element.name == "polygon" ||
+         element.name == "tristrips";
+}
+
+void WarnOfDefects(const PlyBody& body, const Contents& contents, Warnings& warnings) {
+  if (std::ranges::any_of(contents.faces, &PlyPiece::has_short_faces)) {
+    warnings.Add(ShortFacesWarning());
+  }
+  if (std::ranges::any_of(contents.faces, &PlyPiece::has_odd_uvs)) {
+    warnings.Add({"bad_value", "Lists of texcoord without two numbers a corner were ignored."});
+  }
+  if (body.HasShortLines()) {
+    warnings.Add({"size_mismatch",
+                  "Some lines have fewer values than the header declares. Those are not needed."});
+  }
+}
+
+// Padding, a last line end and a comment are not records.
+bool HoldsRecords(std::string_view rest, bool is_text) {
+  constexpr size_t kSearched = 4096;
+  constexpr size_t kLeastRecordBytes = 12;
+  rest = Trim(rest.substr(0, kSearched));
+  double number = 0;
+  return is_text ? Scanner(rest).ReadNumber(number) : rest.size() >= kLeastRecordBytes;
+}
+
+Contents ReadElements(const ModelFile& file, const PlyHeader& header, Warnings& warnings) {
   const auto vertex = std::ranges::find_if(header.elements, [](const PlyElement& element) {
     return element.name == "vertex" || element.name == "vertices" || element.name == "point";
   });
   if (vertex == header.elements.end()) throw BadModel("The header declares no vertex element.");
   Contents contents;
   PlyBody body(file, header);
+  // These are stepped over only to reach another, so the file may end before them.
+  std::vector<const PlyElement*> unknown;
   for (const PlyElement& element : header.elements) {
     if (element.count == 0) continue;
+    if (&element != &*vertex && !HoldsFaces(element) && element.name != "edge") {
+      unknown.push_back(&element);
+      continue;
+    }
+    for (const PlyElement* skipped : std::exchange(unknown, {})) body.Cut(*skipped);
     if (&element == &*vertex) {
       contents.vertices = ReadPlyVertices(body, element);
-    } else if (element.name == "face" || element.name == "polygon" || element.name == "tristrips") {
+    } else if (HoldsFaces(element)) {
       ReadPlyFaces(body, element, vertex->count, contents.faces);
-    } else if (element.name == "edge") {
-      ReadPlyEdges(body, element, vertex->count, contents.edges);
-    } else if (&element != &header.elements.back()) {
-      body.Cut(element);
+    } else if (!ReadPlyEdges(body, element, vertex->count, contents.edges)) {
+      warnings.Add({"unsupported_feature", "Edges without vertex1 and vertex2 were skipped."});
     }
+  }
+  WarnOfDefects(body, contents, warnings);
+  if (unknown.empty() && HoldsRecords(body.Rest(), body.IsText())) {
+    warnings.Add({"size_mismatch",
+                  "The file has more data than its header counts, and the rest is left out."});
   }
   return contents;
 }
@@ -96,6 +135,10 @@ std::vector<Part> MakeTriangles(const ModelFile& file, const PlyHeader& header, 
     surface.material_ids = JoinPadded(pieces, &PlyPiece::texture_numbers, face_starts, kNoId);
     const auto plain = static_cast<uint32_t>(materials.size() - 1);
     for (uint32_t& id : surface.material_ids) id = std::min(id, plain);
+  } else if (!header.textures.empty()) {
+    warnings.Add({"no_uvs", fmt::format("The texture {} is left off a mesh that has no texture "
+                                        "coordinates. Export the model with them.",
+                                        Quote(header.textures[0]))});
   }
   return MakeParts(std::move(surface), materials);
 }
@@ -127,12 +170,9 @@ bool IsPly(ByteView bytes) {
 
 Model ReadPly(const ModelFile& file) {
   const PlyHeader header = ParsePlyHeader(TextOfFile(file.bytes.view));
-  Contents contents = ReadElements(file, header);
-  Mesh& vertices = contents.vertices.mesh;
   Warnings warnings;
-  if (std::ranges::any_of(contents.faces, &PlyPiece::has_short_faces)) {
-    warnings.Add(ShortFacesWarning());
-  }
+  Contents contents = ReadElements(file, header, warnings);
+  Mesh& vertices = contents.vertices.mesh;
   std::vector<Part> parts;
   if (contents.faces.empty() && contents.edges.empty()) {
     Buffer<uint32_t> points = VisiblePoints(contents.vertices);

@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/stopping.h"
 #include "core/base/text.h"
 #include "core/import/bad_model.h"
 #include "core/import/colors.h"
@@ -54,6 +55,21 @@ bool LookLikeFacets(ByteView records) {
     }
   }
   return sensible > 9 * strange;
+}
+
+// Some programs write attributes only between facets. The last facet gets that of the one before.
+SharedBytes WithLastAttribute(const SharedBytes& file, Warnings& warnings) {
+  constexpr size_t kAttributeBytes = kRecordBytes - kAttributeOffset;
+  const ByteView bytes = file.view;
+  if (bytes.size() < kHeaderBytes + kRecordBytes) return file;
+  const size_t whole_size = kHeaderBytes + Load<uint32_t>(&bytes[kTitleBytes]) * kRecordBytes;
+  if (bytes.size() + kAttributeBytes != whole_size) return file;
+  Bytes whole;
+  whole.reserve(whole_size);
+  AppendBytes(whole, bytes);
+  AppendBytes(whole, bytes.last(kRecordBytes).first(kAttributeBytes));
+  warnings.Add({"size_mismatch", "The STL file lacks its last two bytes, which hold no geometry."});
+  return SharedBytes::Own(std::move(whole));
 }
 
 size_t CountFacets(ByteView bytes, Warnings& warnings) {
@@ -159,9 +175,10 @@ bool IsBinaryStl(ByteView bytes) {
   return LookLikeFacets(AsBytes(AsText(bytes).substr(kHeaderBytes, declared_bytes)));
 }
 
-Model ReadBinaryStl(const ModelFile& file) {
-  const ByteView bytes = file.bytes.view;
+Model ReadBinaryStl(const ModelFile& given) {
   Warnings warnings;
+  const ModelFile file = {given.path, WithLastAttribute(given.bytes, warnings), given.files};
+  const ByteView bytes = file.bytes.view;
   const size_t facets = CountFacets(bytes, warnings);
   CheckLimit(facets, kModelPrimitives);
   AttributeBits bits;

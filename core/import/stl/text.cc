@@ -24,6 +24,7 @@ struct Piece {
   std::vector<Vec3> corners;
   std::vector<FacePolygon> polygons;
   const char* after_vertices = nullptr;
+  bool has_short_faces = false;
 };
 
 size_t FindEndOfLoop(std::string_view text, size_t from) {
@@ -101,9 +102,12 @@ Piece ParsePiece(std::string_view text, std::string_view piece_text) {
       piece.after_vertices = scanner.Place();
     } else if (!loop.empty()) {
       if (loop.size() < 3) {
-        throw BadModelAt(text, word.data(),
-                         word.empty() ? "The file is truncated within a facet."
-                                      : "This facet has fewer than three vertices.");
+        if (!IsKeyword(word, "endloop") && !IsKeyword(word, "endfacet")) {
+          throw BadModelAt(text, word.data(),
+                           word.empty() ? "The file is truncated within a facet."
+                                        : "This facet has fewer than three vertices.");
+        }
+        piece.has_short_faces = true;
       }
       if (loop.size() > 3) piece.polygons.push_back({piece.corners.size(), loop.size()});
       AppendFan(loop, piece.corners);
@@ -161,6 +165,7 @@ Model ReadTextStl(const ModelFile& file) {
     file.bytes.EvictIfLarge(AsBytes(texts[i]));
   });
   Warnings warnings = CheckEnding(text, pieces);
+  if (std::ranges::any_of(pieces, &Piece::has_short_faces)) warnings.Add(ShortFacesWarning());
   const auto starts = StartsOf(pieces, [](const Piece& piece) { return piece.corners.size(); });
   const Recentred placed = Recentre(Join(pieces, &Piece::corners));
   Welded<Vec3f> corners = WeldPositions(placed.positions);
