@@ -60,7 +60,8 @@ ImageSize MeasurePicture(ByteView file) {
     return MeasureImage(file);
   } catch (const Error& error) {
     if (error.code != "unsupported_image") throw;
-    throw refusal(std::string(error.what()) + " A .npy array is read too.");
+    throw refusal(std::string("This is neither a .npy array nor a picture that is read. ") +
+                  error.what());
   }
 }
 
