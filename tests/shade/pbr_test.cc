@@ -1,97 +1,15 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "core/base/parallel.h"
-#include "core/output/renderer.h"
-#include "core/scene/shapes.h"
-#include "core/shade/pbr/environment_map.h"
+#include "pbr_scenes.h"
 #include "tests/support/random.h"
-#include "tests/support/scenes.h"
 
 namespace rasterd {
 namespace {
 
-constexpr double kPi = std::numbers::pi;
-constexpr int kSide = 65;
-constexpr int kMiddle = kSide / 2;
-constexpr Color kBlack = {0, 0, 0, 1};
-// Light reaches the picture as it is.
-const Look kPlain = {
-    .environment = EnvironmentKind::kNone, .tone_map = ToneMap::kNone, .ambient_occlusion = false};
-
-Mat4 Turn(Vec3 axis, double degrees) {
-  const Vec3 v = axis * SinDegrees(degrees / 2);
-  return Rotation({v.x, v.y, v.z, CosDegrees(degrees / 2)});
-}
-
-// Sees x and y from -1 to 1, along -z.
-View Orthographic(int side = kSide) {
-  return {side, side, Translation({0, 0, -5}), Translation({0, 0, -1}) * Scaling({1, 1, -0.2})};
-}
-
-View Perspective(int side) {
-  View view = PerspectiveView(side, side, 30, 1, 10);
-  view.view = Translation({0, 0, -4});
-  return view;
-}
-
-Item Placed(Item item, const Mat4& transform) {
-  item.transform = transform;
-  return item;
-}
-
-Item Wall(const Material& material, float z = 0) {
-  return ItemOf(RectangleOf(-3, 3, 3, -3, z), material);
-}
-
-Item Solid(Shape shape, const Material& material, const Mat4& transform = Scaling({2, 2, 2})) {
-  return {MakeShape(shape), std::make_shared<const Material>(material), transform};
-}
-
-Material Matte(float grey = 1) { return {.base_color = {grey, grey, grey, 1}, .specular = 0}; }
-
-Material Unlit(Color color) { return {.base_color = color, .unlit = true}; }
-
-Light Ambient(double intensity) { return {.intensity = intensity}; }
-
-Light Sun(double intensity, Vec3 direction = {0, 0, -1}) {
-  return {.type = LightType::kDirectional, .intensity = intensity, .direction = direction};
-}
-
-Material Mapped(Material material, MapKind kind, const Image<Rgba8>& image,
-                ColorSpace space = ColorSpace::kLinear) {
-  material.Map(kind).texture = std::make_shared<const Texture>(MakeTexture(image, space));
-  return material;
-}
-
-Image<Rgba8> Draw(const Scene& scene, const View& view = Orthographic(),
-                  Channels channels = Only(Channel::kColor)) {
-  return Renderer(scene, {}).Draw(view, channels).color;
-}
-
-Rgba8 Middle(std::vector<Item> items, std::vector<Light> lights, const Look& look = kPlain) {
-  return Draw({.items = std::move(items), .lights = std::move(lights), .look = look})
-      .At(kMiddle, kMiddle);
-}
-
-double Code(double linear) { return 255 * LinearToSrgb(linear); }
-
-int LargestDifference(const Image<Rgba8>& a, const Image<Rgba8>& b) {
-  int largest = 0;
-  for (size_t i = 0; i < a.pixels.size(); ++i) {
-    largest = std::max(largest, std::abs(a.pixels[i].g - b.pixels[i].g));
-  }
-  return largest;
-}
-
-Look LitBy(Image<Vec3f> image) {
-  Look look = kPlain;
-  look.environment = EnvironmentKind::kImage;
-  look.environment_map = std::make_shared<const EnvironmentMap>(std::move(image));
-  return look;
-}
+using namespace pbr_scenes;
 
 TEST(Pbr, WhiteSurfacesVanishInAFurnace) {
   for (const float metallic : {0.0F, 1.0F}) {
@@ -381,6 +299,10 @@ Scene Everything() {
   Material rich = {.metallic = 1, .roughness = 1, .emissive = {0.2F, 0, 0}, .clearcoat = 1};
   rich.sheen_color = {0.5F, 0.2F, 1};
   rich.sheen_roughness = 1;
+  rich.iridescence = rich.anisotropy = rich.diffuse_transmission = rich.thickness = 1;
+  rich.anisotropy_direction = {0.6F, 0.8F};
+  rich.attenuation_distance = 1;
+  rich.attenuation_color = {1, 0.5F, 0.2F};
   for (size_t kind = 0; kind < rich.maps.size(); ++kind) {
     rich = Mapped(rich, static_cast<MapKind>(kind), noise);
   }

@@ -1,4 +1,4 @@
-// The terms of glTF's reflection model: appendix B of its specification, and KHR_materials_sheen.
+// The terms of glTF's reflection model: appendix B of its specification, sheen and anisotropy.
 #if defined(RASTERD_BRDF_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RASTERD_BRDF_INL_H
 #undef RASTERD_BRDF_INL_H
@@ -18,14 +18,15 @@ HWY_INLINE Floats ViewCosine(const Floats3& normal, const Floats3& to_eye) {
 
 // The cosines between the normal, the light, the eye and the half vector.
 struct Cosines {
-  HWY_INLINE Cosines(const Floats3& normal, const Floats3& to_eye, const Floats3& to_light) {
-    const Floats3 half = Normalize(to_eye + to_light);
+  HWY_INLINE Cosines(const Floats3& normal, const Floats3& to_eye, const Floats3& to_light)
+      : light(to_light), half(Normalize(to_eye + to_light)) {
     nl = Saturate(Dot(normal, to_light));
     nv = ViewCosine(normal, to_eye);
     nh = Saturate(Dot(normal, half));
     vh = Saturate(Dot(to_eye, half));
   }
 
+  Floats3 light, half;
   Floats nl, nv, nh, vh;
 };
 
@@ -43,6 +44,29 @@ HWY_INLINE Floats SpecularLobe(const Cosines& c, Floats roughness) {
   const Floats spread = OneMinus(c.nh * c.nh) + c.nh * c.nh * alpha2;
   const Floats masking = c.nl * hn::Sqrt(blend(c.nv)) + c.nv * hn::Sqrt(blend(c.nl));
   return alpha2 / (Splat(2 * kPi) * spread * spread * masking);
+}
+
+// The squared roughness across the grooves, from that along them.
+HWY_INLINE Floats WideAlpha(Floats alpha, Floats anisotropy) {
+  return Mix(alpha, Splat(1.0F), anisotropy * anisotropy);
+}
+
+// SpecularLobe, but rougher across the grooves, as KHR_materials_anisotropy has it.
+HWY_INLINE Floats StretchedLobe(const Cosines& c, const Floats3& normal, const Floats3& to_eye,
+                                const Floats3& grooves, Floats roughness, Floats anisotropy) {
+  const Floats3 across = Cross(grooves, normal);
+  const Floats narrow = roughness * roughness;
+  const Floats wide = WideAlpha(narrow, anisotropy);
+  const auto length = [&](const Floats3& direction, Floats cosine) HWY_ATTR {
+    const Floats3 scaled = {Dot(direction, across) * wide, Dot(direction, grooves) * narrow,
+                            cosine};
+    return hn::Sqrt(Dot(scaled, scaled));
+  };
+  const Floats3 slope = {Dot(c.half, across) / wide, Dot(c.half, grooves) / narrow, c.nh};
+  // The limits act only where the light or the eye is behind the surface.
+  const Floats spread = AtLeast(Dot(slope, slope), 1);
+  const Floats masking = AtLeast(c.nl * length(to_eye, c.nv) + c.nv * length(c.light, c.nl), 1e-9F);
+  return Splat(1 / (2 * kPi)) / (wide * narrow * spread * spread * masking);
 }
 
 // The Charlie distribution times Ashikhmin's visibility.

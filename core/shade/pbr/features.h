@@ -10,6 +10,14 @@ inline bool HasSheen(const Material& material) { return material.sheen_color != 
 inline bool Transmits(const Material& material) {
   return material.transmission > 0 && !material.unlit;
 }
+inline bool IsAnisotropic(const Material& material) { return material.anisotropy > 0; }
+// These two are defined by what is metal, which specular-glossiness does not say.
+inline bool HasFilm(const Material& material) {
+  return material.iridescence > 0 && !material.specular_glossiness;
+}
+inline bool IsTranslucent(const Material& material) {
+  return material.diffuse_transmission > 0 && !material.specular_glossiness;
+}
 
 // The map whose texture coordinates give the tangents where a mesh has none; null if none is
 // needed.
@@ -17,7 +25,7 @@ inline const TextureMap* TangentMap(const Material& material) {
   for (const MapKind kind : {MapKind::kNormal, MapKind::kClearcoatNormal}) {
     if (material.Map(kind).texture) return &material.Map(kind);
   }
-  return nullptr;
+  return IsAnisotropic(material) ? &material.Map(MapKind::kAnisotropy) : nullptr;
 }
 
 }  // namespace rasterd

@@ -4,6 +4,8 @@
 #include "core/shade/pbr/features.h"
 #include "core/shade/pbr/material_values.h"
 #include "core/shade/pbr/pbr_frame.h"
+#include "core/shade/pbr/stretched_radiance.h"
+#include "core/shade/pbr/thin_film.h"
 #include "core/shade/pbr/transmission.h"
 
 #include "core/base/dispatch.h"
@@ -30,6 +32,9 @@ class Lighting {
         lights_(in.frame.lights),
         count_(in.run.count),
         transmits_(Transmits(*in.surface.material)),
+        has_film_(HasFilm(*in.surface.material)),
+        anisotropic_(IsAnisotropic(*in.surface.material)),
+        translucent_(IsTranslucent(*in.surface.material)),
         colors_(colors) {}
 
   void Run() {
@@ -37,7 +42,15 @@ class Lighting {
     rasterd::FindMaterial(in_, colors_.rgb, values_);
     FindPlaces();
     rasterd::FindIrradiance(pbr_.environment, lights_.ambient, values_.normal, count_, irradiance_);
-    LightBase();
+    if (has_film_) rasterd::FindFilm(material, values_, colors_.rgb, to_eye_, count_, film_);
+    if (anisotropic_) {
+      rasterd::FindStretchedRadiance(pbr_.environment, lights_.ambient, values_, to_eye_, count_,
+                                     radiance_);
+    } else {
+      FindReflections(values_.normal, values_.roughness);
+    }
+    has_film_ || anisotropic_ || translucent_ ? LightBase<true>() : LightBase<false>();
+    if (translucent_) AddLightFromBehind();
     if (HasSheen(material)) AddSheen();
     if (Emits(material)) {
       for (int i = 0; i < count_; i += kLanes) Add(Load(values_.emissive, i), i);
@@ -97,15 +110,32 @@ class Lighting {
     return ViewCosine(Load(normals, i), Load(to_eye_, i));
   }
 
+  // The share of a light that the dielectric's specular layer lets in.
+  HWY_INLINE Floats Entering(Floats edge, bool has_film, int i) const {
+    const Floats bare =
+        Mix(Load(&values_.dielectric_f0[i]), Load(&values_.dielectric_f90[i]), edge);
+    return OneMinus(has_film ? Mix(bare, Load(&film_.dielectric[i]), Load(&values_.film[i]))
+                             : bare);
+  }
+
+  // Without kExtended, the loops do not even ask for a film, anisotropy or translucency.
+  template <bool kExtended>
   HWY_NOINLINE void LightBase() {
     RunMaterial& m = values_;
+    const bool has_film = kExtended && has_film_;
 
     // The environment, by the split sum of Karis, "Real shading in Unreal Engine 4". What the
     // specular layer does not return enters, and is scattered or passes through.
-    FindReflections(m.normal, m.roughness);
     for (int i = 0; i < count_; i += kLanes) {
       const SpecularAlbedo albedo(ViewCosineAt(m.normal, i), Load(&m.roughness[i]));
-      const auto dielectric = albedo.Of(Load(&m.dielectric_f0[i]), Load(&m.dielectric_f90[i]));
+      const auto returned = [&](const Lanes<float>& f0, const Lanes<float>& f90,
+                                const Lanes<float>& film) HWY_ATTR {
+        if (!has_film) return albedo.Of(Load(&f0[i]), Load(&f90[i]));
+        // A film's reflectance is already that at the eye's angle.
+        return albedo.Of(Mix(Load(&f0[i]), Load(&film[i]), Load(&m.film[i])),
+                         Mix(Load(&f90[i]), Load(&film[i]), Load(&m.film[i])));
+      };
+      const auto dielectric = returned(m.dielectric_f0, m.dielectric_f90, film_.dielectric);
       const Floats entering = OneMinus(dielectric.single + dielectric.multiple);
       Floats3 diffuse = Load(m.diffuse, i);
       if (transmits_) {
@@ -114,8 +144,13 @@ class Lighting {
         diffuse = diffuse * OneMinus(transmission);
         Store(diffuse, m.diffuse, i);
       }
+      if (kExtended && translucent_) {
+        diffuse = diffuse * OneMinus(Load(&m.translucency[i]));
+        Store(diffuse, m.diffuse, i);
+        Store(entering, &entering_[i]);
+      }
       const auto channel = [&](Lanes<float> Lanes3::*of, Floats base) HWY_ATTR {
-        const auto specular = albedo.Of(Load(&(m.f0.*of)[i]), Load(&m.f90[i]));
+        const auto specular = returned(m.f0.*of, m.f90, film_.reflectance.*of);
         return specular.single * Load(&(radiance_.*of)[i]) +
                (specular.multiple + base * entering) * Load(&(irradiance_.*of)[i]);
       };
@@ -127,11 +162,39 @@ class Lighting {
     // The lights: Lambert's diffuse term under the microfacet lobe of Cook and Torrance.
     AddLights(m.normal, [&](const Cosines& c, int i) HWY_ATTR {
       const Floats edge = Schlick(c.vh);
-      const Floats entering =
-          OneMinus(Mix(Load(&m.dielectric_f0[i]), Load(&m.dielectric_f90[i]), edge));
-      return Load(m.diffuse, i) * (entering * Splat(1 / kPi)) +
-             Mix(Load(m.f0, i), Grey(Load(&m.f90[i])), edge) *
-                 SpecularLobe(c, Load(&m.roughness[i]));
+      Floats3 fresnel = Mix(Load(m.f0, i), Grey(Load(&m.f90[i])), edge);
+      if (has_film) fresnel = Mix(fresnel, Load(film_.reflectance, i), Load(&m.film[i]));
+      const Floats roughness = Load(&m.roughness[i]);
+      const Floats lobe = kExtended && anisotropic_
+                              ? StretchedLobe(c, Load(m.normal, i), Load(to_eye_, i),
+                                              Load(m.grooves, i), roughness, Load(&m.anisotropy[i]))
+                              : SpecularLobe(c, roughness);
+      return Load(m.diffuse, i) * (Entering(edge, has_film, i) * Splat(1 / kPi)) + fresnel * lobe;
+    });
+  }
+
+  // KHR_materials_diffuse_transmission: Lambert's term for what falls on the far side.
+  HWY_NOINLINE void AddLightFromBehind() {
+    const RunMaterial& m = values_;
+    Lanes3 backs;
+    Lanes3 tints;
+    for (int i = 0; i < count_; i += kLanes) {
+      Floats share = Load(&m.translucency[i]) * OneMinus(Saturate(Load(&m.metallic[i])));
+      if (transmits_) share = share * OneMinus(Saturate(Load(&m.transmission[i])));
+      Store(Clamp(Load(m.translucent_color, i), 0, 1) * share, tints, i);
+      Store(Load(m.normal, i) * Splat(-1.0F), backs, i);
+    }
+    if (in_.surface.material->thickness > 0) rasterd::Absorb(in_, m.thickness, tints);
+    Lanes3 behind;
+    rasterd::FindIrradiance(pbr_.environment, lights_.ambient, backs, count_, behind);
+    for (int i = 0; i < count_; i += kLanes) {
+      Add(Load(tints, i) * Load(behind, i) * (Load(&entering_[i]) * Load(&m.occlusion[i])), i);
+    }
+    AddLights(backs, [&](const Cosines& c, int i) HWY_ATTR {
+      // The Fresnel term is that of the light's mirror image on the eye's side.
+      const Floats3 mirrored = c.light + Load(m.normal, i) * (c.nl + c.nl);
+      const Floats vh = Cosines(Load(m.normal, i), Load(to_eye_, i), mirrored).vh;
+      return Load(tints, i) * (Entering(Schlick(vh), has_film_, i) * Splat(1 / kPi));
     });
   }
 
@@ -168,9 +231,11 @@ class Lighting {
   const PbrFrame& pbr_;
   const Lights& lights_;
   int count_;
-  bool transmits_;
+  bool transmits_, has_film_, anisotropic_, translucent_;
   RunColors& colors_;
   RunMaterial values_;
+  RunFilm film_;
+  Lanes<float> entering_;  // the share of the environment that passes a translucent surface's gloss
   Lanes3 to_eye_, positions_, irradiance_, radiance_;
   Lanes3 through_;  // the share of the light from behind that comes out
 };

@@ -22,6 +22,30 @@ constexpr float kLeastSheenRoughness = 0.1F;
 
 enum Channel { kRed, kGreen, kBlue, kAlpha };
 
+// From -127.5 to 127.5.
+template <int kChannel>
+HWY_INLINE Floats SignedCodeOf(Ints texel) {
+  return CodeOf<kChannel>(texel) - Splat(127.5F);
+}
+
+class RunTangents {
+ public:
+  HWY_INLINE explicit RunTangents(const ShadeInputs& in) {
+    rasterd::Interpolate(in.planes.Of(Varying::kTangent), in.run, tangents_);
+    rasterd::Interpolate(in.planes.Of(Varying::kBitangent), in.run, bitangents_);
+  }
+
+  // x tangents plus y bitangents, with both made unit and perpendicular to the normal.
+  [[nodiscard]] HWY_INLINE Floats3 Along(const Floats3& normal, Floats x, Floats y, int i) const {
+    const Floats3 b = Normalize(Cross(normal, Load(tangents_, i)));
+    const FloatMask mirrored = Dot(b, Load(bitangents_, i)) < Splat(0.0F);
+    return Cross(b, normal) * x + b * hn::IfThenElse(mirrored, hn::Neg(y), y);
+  }
+
+ private:
+  Lanes3 tangents_, bitangents_;
+};
+
 class MaterialReader {
  public:
   explicit MaterialReader(const ShadeInputs& in)
@@ -57,21 +81,48 @@ class MaterialReader {
   HWY_NOINLINE void Bend(MapKind kind, float scale, Lanes3& normals) {
     const Lanes<int32_t>* texels = maps_.Read(kind);
     if (texels == nullptr) return;
-    Lanes3 tangents;
-    Lanes3 bitangents;
-    rasterd::Interpolate(in_.planes.Of(Varying::kTangent), in_.run, tangents);
-    rasterd::Interpolate(in_.planes.Of(Varying::kBitangent), in_.run, bitangents);
+    const RunTangents tangents(in_);
     for (int i = 0; i < count_; i += kLanes) {
       const Floats3 n = Load(normals, i);
-      const Floats3 b = Normalize(Cross(n, Load(tangents, i)));
       const Ints texel = Load(&(*texels)[i]);
-      const auto signed_value = [](Floats code) HWY_ATTR { return code - Splat(127.5F); };
-      const Floats x = signed_value(CodeOf<kRed>(texel)) * Splat(scale);
-      const Floats y = signed_value(CodeOf<kGreen>(texel)) * Splat(scale);
-      const FloatMask mirrored = Dot(b, Load(bitangents, i)) < Splat(0.0F);
-      Store(Normalize(Cross(b, n) * x + b * hn::IfThenElse(mirrored, hn::Neg(y), y) +
-                      n * signed_value(CodeOf<kBlue>(texel))),
-            normals, i);
+      const Floats x = SignedCodeOf<kRed>(texel) * Splat(scale);
+      const Floats y = SignedCodeOf<kGreen>(texel) * Splat(scale);
+      Store(Normalize(tangents.Along(n, x, y, i) + n * SignedCodeOf<kBlue>(texel)), normals, i);
+    }
+  }
+
+  // Reads the normal map too: the directions are given in the surface that it has not yet bent.
+  HWY_NOINLINE void ReadAnisotropy(RunMaterial& out) {
+    const Lanes3 unbent = out.normal;
+    Bend(MapKind::kNormal, material_.normal_scale, out.normal);
+    ReadValue(MapKind::kAnisotropy, kBlue, material_.anisotropy, out.anisotropy);
+    const Lanes<int32_t>* texels = maps_.Read(MapKind::kAnisotropy);
+    const RunTangents tangents(in_);
+    const Floats cosine = Splat(material_.anisotropy_direction.x);
+    const Floats sine = Splat(material_.anisotropy_direction.y);
+    for (int i = 0; i < count_; i += kLanes) {
+      const Floats x = texels != nullptr ? SignedCodeOf<kRed>(Load(&(*texels)[i])) : Splat(1.0F);
+      const Floats y = texels != nullptr ? SignedCodeOf<kGreen>(Load(&(*texels)[i])) : Splat(0.0F);
+      const Floats3 n = Load(out.normal, i);
+      const Floats3 grooves = Cross(
+          n, tangents.Along(Load(unbent, i), x * cosine - y * sine, x * sine + y * cosine, i));
+      // With no tangent the surface is isotropic, and any direction in it will do.
+      const FloatMask known = Dot(grooves, grooves) > Splat(1e-6F);
+      const Floats3 any = Cross(
+          n, Select(hn::Abs(n.x) < Splat(0.5F), Splat(Vec3f{1, 0, 0}), Splat(Vec3f{0, 1, 0})));
+      Store(Normalize(Select(known, grooves, any)), out.grooves, i);
+      Store(hn::IfThenElseZero(known, Saturate(Load(&out.anisotropy[i]))), &out.anisotropy[i]);
+    }
+  }
+
+  HWY_NOINLINE void ReadFilm(RunMaterial& out) {
+    const float least = material_.iridescence_least_thickness;
+    ReadValue(MapKind::kIridescence, kRed, material_.iridescence, out.film);
+    ReadValue(MapKind::kIridescenceThickness, kGreen, material_.iridescence_most_thickness - least,
+              out.film_thickness, least);
+    for (int i = 0; i < count_; i += kLanes) {
+      const FloatMask there = Load(&out.film_thickness[i]) > Splat(0.0F);
+      Store(hn::IfThenElseZero(there, Saturate(Load(&out.film[i]))), &out.film[i]);
     }
   }
 
@@ -95,13 +146,13 @@ class MaterialReader {
   // With KHR_materials_ior and KHR_materials_specular.
   void ReadMetallicRoughness(const Lanes3& base_color, RunMaterial& out) {
     const float amplitude = (material_.ior - 1) / (material_.ior + 1);
-    Lanes<float> metallic;
     ReadValue(MapKind::kMetallicRoughness, kGreen, material_.roughness, out.roughness);
-    ReadValue(MapKind::kMetallicRoughness, kBlue, material_.metallic, metallic);
+    ReadValue(MapKind::kMetallicRoughness, kBlue, material_.metallic, out.metallic);
     ReadValue(MapKind::kSpecular, kAlpha, material_.specular, out.dielectric_f90);
     ReadColor(MapKind::kSpecularColor, material_.specular_color * (amplitude * amplitude), out.f0);
+    const bool has_film = HasFilm(material_);
     for (int i = 0; i < count_; i += kLanes) {
-      const Floats metal = Saturate(Load(&metallic[i]));
+      const Floats metal = Saturate(Load(&out.metallic[i]));
       const Floats weight = Saturate(Load(&out.dielectric_f90[i]));
       const Floats3 dielectric = Clamp(Load(out.f0, i), 0, 1) * weight;
       const Floats3 base = Load(base_color, i);
@@ -110,6 +161,7 @@ class MaterialReader {
       Store(Largest(dielectric), &out.dielectric_f0[i]);
       Store(weight, &out.dielectric_f90[i]);
       Store(base * OneMinus(metal), out.diffuse, i);
+      if (has_film) Store(dielectric, out.film_base, i);
     }
   }
 
@@ -144,7 +196,12 @@ void FindMaterial(const ShadeInputs& in, const Lanes3& base_color, RunMaterial& 
     reader.Limit(kLeastRoughness, out.coat_roughness);
     reader.Bend(MapKind::kClearcoatNormal, material.clearcoat_normal_scale, out.coat_normal);
   }
-  reader.Bend(MapKind::kNormal, material.normal_scale, out.normal);
+  if (IsAnisotropic(material)) {
+    reader.ReadAnisotropy(out);
+  } else {
+    reader.Bend(MapKind::kNormal, material.normal_scale, out.normal);
+  }
+  if (HasFilm(material)) reader.ReadFilm(out);
   if (Emits(material)) reader.ReadColor(MapKind::kEmissive, material.emissive, out.emissive);
   if (HasSheen(material)) {
     reader.ReadColor(MapKind::kSheenColor, material.sheen_color, out.sheen_color);
@@ -154,6 +211,15 @@ void FindMaterial(const ShadeInputs& in, const Lanes3& base_color, RunMaterial& 
   }
   if (Transmits(material)) {
     reader.ReadValue(MapKind::kTransmission, kRed, material.transmission, out.transmission);
+  }
+  if (IsTranslucent(material)) {
+    reader.ReadValue(MapKind::kDiffuseTransmission, kAlpha, material.diffuse_transmission,
+                     out.translucency);
+    reader.Limit(0, out.translucency);
+    reader.ReadColor(MapKind::kDiffuseTransmissionColor, material.diffuse_transmission_color,
+                     out.translucent_color);
+  }
+  if (Transmits(material) || IsTranslucent(material)) {
     reader.ReadValue(MapKind::kThickness, kGreen, material.thickness, out.thickness);
   }
 }

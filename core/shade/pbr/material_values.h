@@ -15,6 +15,7 @@ struct RunMaterial {
   Lanes<float> dielectric_f0, dielectric_f90;
   Lanes<float> roughness;
   Lanes<float> occlusion;
+  Lanes<float> metallic;  // not set for specular-glossiness
 
   // Each group is set only if the material has that feature.
   Lanes3 emissive;
@@ -22,7 +23,14 @@ struct RunMaterial {
   Lanes<float> coat, coat_roughness;
   Lanes3 sheen_color;
   Lanes<float> sheen_roughness;
-  Lanes<float> transmission, thickness;
+  Lanes<float> transmission;
+  Lanes<float> thickness;  // of glass, or of a translucent volume
+  Lanes<float> film, film_thickness;
+  Lanes3 film_base;  // the dielectric's f0
+  Lanes<float> anisotropy;
+  Lanes3 grooves;  // at right angles to the normal and to the way that highlights stretch
+  Lanes<float> translucency;
+  Lanes3 translucent_color;
 };
 
 void FindMaterial(const ShadeInputs& inputs, const Lanes3& base_color, RunMaterial& out);

@@ -150,7 +150,21 @@ Vec3f Absorption(const Material& material) {
   return rates;
 }
 
+HWY_INLINE Floats3 ShareLeft(Vec3f absorption, Floats length) {
+  const Floats3 powers = Splat(absorption) * length;
+  return {Exp2(powers.x), Exp2(powers.y), Exp2(powers.z)};
+}
+
 }  // namespace
+
+void Absorb(const ShadeInputs& in, const Lanes<float>& thickness, Lanes3& light) {
+  Lanes<float> scales;
+  FindScales(in, scales);
+  const Vec3f absorption = Absorption(*in.surface.material);
+  for (int i = 0; i < in.run.count; i += kLanes) {
+    Store(Load(light, i) * ShareLeft(absorption, Load(&scales[i]) * Load(&thickness[i])), light, i);
+  }
+}
 
 void AddTransmitted(const ShadeInputs& in, const RunMaterial& values, const GlassRun& glass,
                     RunColors& colors) {
@@ -163,9 +177,8 @@ void AddTransmitted(const ShadeInputs& in, const RunMaterial& values, const Glas
   FindSurroundingsBehind(in, glass, passage, surroundings);
   const Vec3f absorption = Absorption(*in.surface.material);
   for (int i = 0; i < count; i += kLanes) {
-    const Floats3 powers = Splat(absorption) * Load(&passage.lengths[i]);
-    const Floats3 through = Clamp(
-        Load(glass.through, i) * Floats3{Exp2(powers.x), Exp2(powers.y), Exp2(powers.z)}, 0, 1);
+    const Floats3 through =
+        Clamp(Load(glass.through, i) * ShareLeft(absorption, Load(&passage.lengths[i])), 0, 1);
     const Floats open = OneMinus(Load(&backdrop.alpha[i]));
     // One alpha cannot tint the page, so only the untinted part passes.
     const Floats page = Least(through) * Splat(kPageShare);
@@ -181,6 +194,10 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace rasterd {
+
+void Absorb(const ShadeInputs& inputs, const Lanes<float>& thickness, Lanes3& light) {
+  RASTERD_DISPATCH(Absorb)(inputs, thickness, light);
+}
 
 void AddTransmitted(const ShadeInputs& inputs, const RunMaterial& values, const GlassRun& glass,
                     RunColors& colors) {

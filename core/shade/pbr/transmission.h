@@ -18,4 +18,7 @@ struct GlassRun {
 void AddTransmitted(const ShadeInputs& inputs, const RunMaterial& values, const GlassRun& glass,
                     RunColors& colors);
 
+// Dims `light` by the material's volume. `thickness` is in the mesh's units.
+void Absorb(const ShadeInputs& inputs, const Lanes<float>& thickness, Lanes3& light);
+
 }  // namespace rasterd
