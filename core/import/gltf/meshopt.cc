@@ -3,14 +3,18 @@
 
 #include <meshoptimizer.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <type_traits>
 
 #include "core/base/interrupt.h"
 #include "core/base/stopping.h"
 #include "core/import/gltf/octahedron.h"
+#include "core/import/gltf/vertex_codec.h"
 
 namespace rasterd::gltf {
 namespace {
@@ -50,6 +54,21 @@ std::array<int16_t, 4> Quaternion(std::array<int16_t, 4> in) {
 
 float Exponential(int32_t in) { return std::ldexp(static_cast<float>(in << 8 >> 8), in >> 24); }
 
+// From luma, two signed chromas, and an alpha whose highest bit marks the precision of all four.
+template <class T>
+std::array<T, 4> FromYCoCg(std::array<T, 4> in) {
+  const uint32_t one = std::bit_ceil(std::max<uint32_t>(in[3], 1) + 1) - 1;
+  const auto widen = [&](int value) {
+    const uint64_t level = std::clamp<int>(value, 0, static_cast<int>(one));
+    return static_cast<T>((level * std::numeric_limits<T>::max() + one / 2) / one);
+  };
+  const auto chroma = [](T value) { return static_cast<std::make_signed_t<T>>(value); };
+  const int red_and_blue = in[0] - chroma(in[2]);
+  const int alpha = in[3] & static_cast<int>(one / 2);
+  return {widen(red_and_blue + chroma(in[1])), widen(in[0] + chroma(in[2])),
+          widen(red_and_blue - chroma(in[1])), widen(alpha << 1 | (alpha & 1))};
+}
+
 void Unfilter(const Field& filter, size_t stride, Bytes& bytes) {
   const std::string_view name = filter.Text();
   if (name == "OCTAHEDRAL" && stride == 4) {
@@ -60,8 +79,12 @@ void Unfilter(const Field& filter, size_t stride, Bytes& bytes) {
     Apply<std::array<int16_t, 4>>(bytes, Quaternion);
   } else if (name == "EXPONENTIAL" && stride % 4 == 0) {
     Apply<int32_t>(bytes, Exponential);
+  } else if (name == "COLOR" && stride == 4) {
+    Apply<std::array<uint8_t, 4>>(bytes, FromYCoCg<uint8_t>);
+  } else if (name == "COLOR" && stride == 8) {
+    Apply<std::array<uint16_t, 4>>(bytes, FromYCoCg<uint16_t>);
   } else if (filter && name != "NONE") {
-    filter.Fail("is no filter of EXT_meshopt_compression for this stride");
+    filter.Fail("is no filter of KHR_meshopt_compression for this stride");
   }
 }
 
@@ -71,21 +94,26 @@ Bytes DecodeMeshopt(const Field& extension, ByteView packed) {
   const size_t count = extension["count"].Count();
   const size_t stride = extension["byteStride"].IndexBelow(kMaxStride + 1);
   const std::string_view mode = extension["mode"].Text();
-  // The library asserts these conditions.
+  // The decoders rely on these conditions.
   const bool index_sized = stride == 2 || stride == 4;
-  decltype(&meshopt_decodeVertexBuffer) decode = nullptr;
-  if (mode == "ATTRIBUTES" && stride > 0 && stride % 4 == 0) decode = meshopt_decodeVertexBuffer;
-  if (mode == "TRIANGLES" && index_sized && count % 3 == 0) decode = meshopt_decodeIndexBuffer;
-  if (mode == "INDICES" && index_sized) decode = meshopt_decodeIndexSequence;
-  if (decode == nullptr) extension.Fail("has a mode, stride and count that do not fit together");
-  Bytes bytes(count * stride);
-  int status = 0;
-  RunInterruptibly(bytes.size(), [&] {
-    status = decode(bytes.data(), count, stride, packed.data(), packed.size());
-  });
-  if (status != 0) {
-    extension.Fail("is damaged, or packed by a newer codec than EXT_meshopt_compression's");
+  const bool vertices = mode == "ATTRIBUTES" && stride > 0 && stride % 4 == 0;
+  const bool triangles = mode == "TRIANGLES" && index_sized && count % 3 == 0;
+  if (!vertices && !triangles && !(mode == "INDICES" && index_sized)) {
+    extension.Fail("has a mode, stride and count that do not fit together");
   }
+  Bytes bytes(count * stride);
+  bool sound = false;
+  if (vertices) {
+    sound = DecodeVertices(packed, stride, bytes);
+  } else {
+    int (*decode)(void*, size_t, size_t, const uint8_t*, size_t) = meshopt_decodeIndexSequence;
+    if (triangles) decode = meshopt_decodeIndexBuffer;
+    RunInterruptibly(bytes.size(), [&] {
+      sound = decode(bytes.data(), count, stride, packed.data(), packed.size()) == 0;
+    });
+  }
+  if (!sound)
+    extension.Fail("is damaged, or packed by a newer codec than KHR_meshopt_compression's");
   Unfilter(extension["filter"], stride, bytes);
   return bytes;
 }
