@@ -32,7 +32,8 @@ void CheckModelShows(const ObjectSpec& object, std::span<const Item> items, size
   if (std::ranges::any_of(items, shows)) return;
   const auto has_own_extent = [](const Item& item) { return HasExtent({item.mesh}); };
   const char* reason =
-      std::ranges::any_of(items, HasExtent)
+      items.empty() ? "its nodes are hidden. If an animation shows them, give the object a time"
+      : std::ranges::any_of(items, HasExtent)
           ? "its materials are wholly transparent. Set the object's material.color to see its shape"
       : std::ranges::any_of(items, has_own_extent)
           ? "its nodes scale it to nothing. If an animation grows it, give the object a time"

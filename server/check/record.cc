@@ -85,10 +85,10 @@ void FindWarnings(const Tree& these, const Tree& those, const char* message,
 
 bool TellsOfLoss(const Warning& warning) {
   // Any of the others may be among "more_warnings".
-  constexpr std::array<std::string_view, 13> kCodes = {
-      "bad_image",        "bad_texture",     "borrowed_file",    "image_too_large", "missing_file",
-      "missing_material", "missing_texture", "more_warnings",    "nothing_in_view", "size_mismatch",
-      "substituted_file", "truncated",       "unsupported_image"};
+  constexpr std::array<std::string_view, 14> kCodes = {
+      "bad_image",        "bad_texture",      "borrowed_file", "image_too_large",  "missing_file",
+      "missing_material", "missing_texture",  "more_warnings", "nothing_in_view",  "size_mismatch",
+      "skipped_part",     "substituted_file", "truncated",     "unsupported_image"};
   return std::ranges::count(kCodes, warning.code) != 0;
 }
 

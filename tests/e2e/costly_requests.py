@@ -124,6 +124,12 @@ def json_nodes():
     return {"a.gltf": b'{"asset": {"version": "2.0"}, "extras": [%s{}]}' % (b"{}," * 8_000_000)}
 
 
+def gltf_defects():
+    """Each one throws within the reader, and is remembered."""
+    return {"a.gltf": b'{"asset": {"version": "2.0"}, "nodes": [{"children": [%s9]}]}'
+                      % (b"9," * 4_000_000)}
+
+
 def xml_nodes():
     return {"a.3mf": archive({"3D/3dmodel.model": b"<model>%s</model>" % (b"<a/>" * 12_000_000)},
                              zipfile.ZIP_DEFLATED)}
@@ -172,6 +178,7 @@ ROWS = {
     "instances": Row(instances, 413, stops=(0.1,)),
     "materials": Row(materials, 413, stops=(0.3,)),
     "json nodes": Row(json_nodes, 413, stops=(0.2,)),
+    "gltf defects": Row(gltf_defects, 413, stops=(0.3,)),
     "xml nodes": Row(xml_nodes, 413),
     "nodes in a child": Row(dae_nodes, 413, stops=(0.3,)),
     "poses": Row(poses, 413, stops=(0.3,)),

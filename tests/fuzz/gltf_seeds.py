@@ -101,6 +101,18 @@ def staged():
     return quad
 
 
+def blinking():
+    quad = Quad()
+    quad.add("nodes", {"mesh": 0, "extensions": {"KHR_node_visibility": {"visible": False}}})
+    pointers = ["/nodes/1/extensions/KHR_node_visibility/visible", "/nodes/0/weights/1"]
+    quad.root["animations"] = [{
+        "samplers": [{"input": quad.accessor("f", 1, [0, 1]), "interpolation": "STEP",
+                      "output": quad.accessor("B", 1, [1, 0])}],
+        "channels": [{"sampler": 0, "target": {"path": "pointer", "extensions": {
+            "KHR_animation_pointer": {"pointer": pointer}}}} for pointer in pointers]}]
+    return quad
+
+
 def sparse_in_mode(mode):
     quad = Quad()
     quad.primitive["mode"] = mode
@@ -120,6 +132,17 @@ def meshopt():
             (1, "INDICES", b"\xd1\0\4\4\0\2\x08" + bytes(4), 6, 2, {})):
         quad.root["bufferViews"][view]["extensions"] = {"EXT_meshopt_compression": {
             **quad.range(data), "mode": mode, "count": count, "byteStride": stride, **extra}}
+    return quad
+
+
+def meshopt_1():
+    quad = Quad()
+    quad.attributes["COLOR_0"] = quad.accessor("H", 4, [0] * 16, normalized=True)
+    # Each control mode once, in a channel of 16-bit deltas and in one of rotated XORs.
+    channel = b"\1\2\0\7" + b"\1\x1b\0\0\0\x09" + b"\1\2\3\4"
+    data = b"\xa1\xe4\xe4" + channel * 2 + bytes(14) + b"\0\x40\0\0\0\0\xff\xff" + b"\1\x32"
+    quad.root["bufferViews"][2]["extensions"] = {"KHR_meshopt_compression": {
+        **quad.range(data), "mode": "ATTRIBUTES", "count": 4, "byteStride": 8, "filter": "COLOR"}}
     return quad
 
 
@@ -151,12 +174,21 @@ GLASS = {"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.3}, 
     "KHR_materials_specular": {"specularFactor": 1, "specularColorFactor": [1, 1, 2]},
     "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatNormalTexture": MAP},
     "KHR_materials_sheen": {"sheenColorFactor": [1, 0, 0], "sheenRoughnessFactor": 0.5}}}
+COATED = {"pbrMetallicRoughness": {"metallicFactor": 0.5, "roughnessFactor": 0.3}, "extensions": {
+    "KHR_materials_iridescence": {"iridescenceFactor": 1, "iridescenceIor": 1.8,
+                                  "iridescenceThicknessMaximum": 500,
+                                  "iridescenceThicknessTexture": MAP},
+    "KHR_materials_anisotropy": {"anisotropyStrength": 0.5, "anisotropyRotation": 1,
+                                 "anisotropyTexture": MAP},
+    "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.5,
+                                           "diffuseTransmissionColorFactor": [1, 0.5, 0],
+                                           "diffuseTransmissionColorTexture": MAP}}}
 BLENDED = {"alphaMode": "BLEND", "extensions": {"KHR_materials_pbrSpecularGlossiness": {
     "diffuseFactor": [1, 1, 1, 0.5], "specularGlossinessTexture": MAP, "glossinessFactor": 0.5}}}
 
 MODELS = [
-    *(textured(material).gltf({"a.png": PNG}) for material in (MASKED, GLASS, BLENDED)),
-    *(quad.gltf() for quad in (moving(), staged(), meshopt(), draco())),
+    *(textured(material).gltf({"a.png": PNG}) for material in (MASKED, GLASS, COATED, BLENDED)),
+    *(quad.gltf() for quad in (moving(), staged(), blinking(), meshopt(), meshopt_1(), draco())),
     *(sparse_in_mode(mode).gltf() for mode in (0, 2, 5)),
     Quad().glb(),
     Quad().text(uri="data:;base64," + base64.b64encode(Quad().data).decode()),

@@ -17,6 +17,7 @@ void WithType(Component component, const Visit& visit) {
   if (component == Component::kUnsignedByte) visit(uint8_t{});
   if (component == Component::kShort) visit(int16_t{});
   if (component == Component::kUnsignedShort) visit(uint16_t{});
+  if (component == Component::kInt) visit(int32_t{});
   if (component == Component::kUnsignedInt) visit(uint32_t{});
   if (component == Component::kFloat) visit(float{});
 }

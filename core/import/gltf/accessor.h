@@ -11,6 +11,7 @@ enum class Component {
   kUnsignedByte = 5121,
   kShort = 5122,
   kUnsignedShort = 5123,
+  kInt = 5124,  // not of the format, but exporters write it for indices
   kUnsignedInt = 5125,
   kFloat = 5126,
 };

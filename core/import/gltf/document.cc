@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/base/uri.h"
 #include "core/import/bad_model.h"
+#include "core/import/gltf/json_text.h"
 #include "core/import/gltf/meshopt.h"
 #include "core/import/limits.h"
 
@@ -33,8 +34,10 @@ std::optional<SharedBytes> FindChunk(const SharedBytes& file, std::string_view t
     ThrowIfStopped();
     const size_t size = WordAt(bytes, at - kChunkHeader);
     if (AsText(bytes.subspan(at - 4)).starts_with(type)) {
-      if (size > bytes.size() - at) break;
-      return file.Slice(at, size);
+      // Some writers count the padding at the end of the file, and then do not write it.
+      constexpr size_t kMostPadding = 3;
+      if (size > bytes.size() - at + kMostPadding) break;
+      return file.Slice(at, std::min(size, bytes.size() - at));
     }
     at += size + kChunkHeader;
   }
@@ -42,6 +45,15 @@ std::optional<SharedBytes> FindChunk(const SharedBytes& file, std::string_view t
 }
 
 Error CutShort() { return BadModel("The GLB file is cut short. Copy or export it again."); }
+
+// The file's JSON. A GLB may have a binary chunk too.
+SharedBytes TextOf(const SharedBytes& file, std::optional<SharedBytes>& binary_chunk) {
+  if (!AsText(file.view).starts_with("glTF")) return file;
+  const std::optional<SharedBytes> text = FindChunk(file, "JSON");
+  binary_chunk = FindChunk(file, "BIN");
+  if (!text || (!binary_chunk && WordAt(file.view, 8) > file.view.size())) throw CutShort();
+  return *text;
+}
 
 Component ComponentOf(const Field& holder) {
   const auto component = static_cast<Component>(holder["componentType"].IndexBelow(INT32_MAX));
@@ -71,14 +83,20 @@ Accessor LayoutOf(const Field& accessor) {
 }
 
 Document::Document(const ModelFile& file, Warnings& warnings)
-    : warnings_(warnings), side_files_(file, warnings), loaded_bytes_(file.bytes.view.size()) {
-  std::optional<SharedBytes> text = file.bytes;
-  if (AsText(file.bytes.view).starts_with("glTF")) {
-    text = FindChunk(file.bytes, "JSON");
-    binary_chunk_ = FindChunk(file.bytes, "BIN");
-    if (!text || (!binary_chunk_ && WordAt(file.bytes.view, 8) > loaded_bytes_)) throw CutShort();
+    : warnings_(warnings),
+      side_files_(file, warnings),
+      json_(ParseDocument(TextOfFile(TextOf(file.bytes, binary_chunk_).view), warnings)),
+      defects_(*json_),
+      root_(*json_, defects_),
+      loaded_bytes_(file.bytes.view.size()) {}
+
+void Document::Read(const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const Defect& defect) {
+    throw defects_.Refusal(defect);
   }
-  json_ = ParseDocument(TextOfFile(text->view));
+  defects_.WriteTo(warnings_);
 }
 
 void Document::Spend(uint64_t bytes) {
@@ -109,21 +127,24 @@ SharedBytes Document::Range(const Field& range) {
   const SharedBytes& buffer = BufferAt(range["buffer"]);
   const size_t offset = range["byteOffset"].Count(0);
   const size_t size = range["byteLength"].Count();
-  if (offset + size > buffer.view.size()) {
-    range.Fail(fmt::format("ends at byte {}, but its buffer is cut short at {}", offset + size,
-                           buffer.view.size()));
+  const size_t there = buffer.view.size();
+  if (offset + size <= there) return buffer.Slice(offset, size);
+  // A file that has lost its end should be fetched again, whatever part was there.
+  if (Root()["buffers"].At(range["buffer"])["byteLength"].Count(SIZE_MAX) > there) {
+    range.Refuse(
+        fmt::format("ends at byte {}, but its buffer is cut short at {}", offset + size, there));
   }
-  return buffer.Slice(offset, size);
+  std::string problem = fmt::format("ends at byte {} of a buffer of {}", offset + size, there);
+  if (offset >= there) range.Fail(std::move(problem));
+  range.Warn(std::move(problem), {"bad_value", "{} is shortened"});
+  return buffer.Slice(offset, there - offset);
 }
 
 const SharedBytes& Document::View(const Field& index) {
   return Cached(views_, index, [&] {
     const Field view = Root()["bufferViews"].At(index);
-    Field packed = view.Extension("EXT_meshopt_compression");
-    // The newer extension may use a codec that is not packaged, so its fallback comes first.
-    if (!packed && !Root()["buffers"].At(view["buffer"])["uri"]) {
-      packed = view.Extension("KHR_meshopt_compression");
-    }
+    Field packed = view.Extension("KHR_meshopt_compression");
+    if (!packed) packed = view.Extension("EXT_meshopt_compression");
     if (!packed) return Range(view);
     const SharedBytes stream = Range(packed);
     Spend(packed["count"].Count() * packed["byteStride"].IndexBelow(kMaxStride + 1));
@@ -132,12 +153,19 @@ const SharedBytes& Document::View(const Field& index) {
 }
 
 Accessor Document::Locate(const Field& source, Accessor layout) {
+  if (layout.count == 0) return layout;
   const SharedBytes& view = View(source["bufferView"]);
   const Field stride = Root()["bufferViews"].At(source["bufferView"])["byteStride"];
   const size_t element = layout.stride;
-  if (stride.Count(0) != 0) layout.stride = std::max(element, stride.IndexBelow(kMaxStride + 1));
+  // Far past the format's 252, and still small enough to be multiplied by a count.
+  constexpr size_t kStrides = 1 << 16;
+  if (stride.Count(0) != 0) layout.stride = stride.IndexBelow(kStrides);
+  if (layout.stride < element) {
+    stride.Warn("is less than the size of an element", kIgnored);
+    layout.stride = element;
+  }
   const size_t offset = source["byteOffset"].Count(0);
-  const size_t size = layout.count == 0 ? 0 : (layout.count - 1) * layout.stride + element;
+  const size_t size = (layout.count - 1) * layout.stride + element;
   if (offset + size > view.view.size()) {
     source.Fail(fmt::format("needs {} bytes for its {} elements, but its buffer view has {}",
                             offset + size, layout.count, view.view.size()));

@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,8 +17,11 @@ class Document {
   // Both must outlive this.
   Document(const ModelFile& file, Warnings& warnings);
 
-  [[nodiscard]] Field Root() const { return Field(*json_); }
+  [[nodiscard]] Field Root() const { return root_; }
   void Warn(Warning warning) { warnings_.Add(std::move(warning)); }
+  // Runs `read`, which may use the fields, and then turns their defects into warnings. A Defect
+  // that leaves it becomes an Error.
+  void Read(const std::function<void()>& read);
   // Call before making this many bytes of data: it keeps their total within the limit.
   void Spend(uint64_t bytes);
 
@@ -37,8 +41,10 @@ class Document {
 
   Warnings& warnings_;
   SideFiles side_files_;
-  std::shared_ptr<const nlohmann::json> json_;
   std::optional<SharedBytes> binary_chunk_;
+  std::shared_ptr<const nlohmann::json> json_;
+  Defects defects_;
+  Field root_;
   uint64_t loaded_bytes_;
   uint64_t spent_bytes_ = 0;
   std::map<size_t, SharedBytes> buffers_;

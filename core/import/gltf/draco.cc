@@ -88,6 +88,7 @@ DracoGeometry::DracoGeometry(const Field& extension, ByteView packed) {
   } catch (const std::exception&) {
     extension.Fail("asks for more memory than there is");
   }
+  ThrowIfStopped();
   if (!points_) extension.Fail("holds damaged Draco data");
 }
 

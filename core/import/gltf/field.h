@@ -1,23 +1,28 @@
 #pragma once
-#include <array>
-#include <memory>
+#include <initializer_list>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/import/gltf/defects.h"
 #include "core/math/vector.h"
 
 namespace rasterd::gltf {
 
-// A place in the document, which may be absent. A value of the wrong type is an Error that gives
-// its JSON Pointer; an absent one gives the fallback, or an Error where there is none.
+inline constexpr Remedy kIgnored = {"bad_value", "{} is ignored"};
+inline constexpr Remedy kLeftOut = {"skipped_part"};
+
+// A place in the document, which may be absent, as a member that is null is. A value of the wrong
+// type gives a warning and counts as absent. Counts and indices are the exception: they throw a
+// Defect. Threads may share only what throws.
 class Field {
  public:
-  // The document must outlive its fields.
-  explicit Field(const nlohmann::json& document) : document_(&document), value_(&document) {}
+  // Both must outlive the fields.
+  Field(const nlohmann::json& document, Defects& defects) : defects_(&defects), value_(&document) {}
 
-  explicit operator bool() const { return value_ != nullptr; }
+  explicit operator bool() const;
   // `key` must outlive the result.
   Field operator[](std::string_view key) const;
   [[nodiscard]] Field Extension(std::string_view name) const { return (*this)["extensions"][name]; }
@@ -26,33 +31,54 @@ class Field {
   // The item of this list whose position `index` holds.
   [[nodiscard]] Field At(const Field& index) const;
 
-  [[nodiscard]] bool Flag() const;
+  [[nodiscard]] bool Flag(bool fallback = false) const;
   [[nodiscard]] std::string_view Text() const;
+  // The position of the text among `names`, in any letter case; 0 if it is absent or none of them.
+  [[nodiscard]] size_t Choice(std::initializer_list<std::string_view> names) const;
   [[nodiscard]] double Number(double fallback) const;
   [[nodiscard]] float Float(float fallback) const { return static_cast<float>(Number(fallback)); }
   // A whole number below 2^40, so that a few can be added and multiplied by a stride.
   [[nodiscard]] size_t Count() const;
   [[nodiscard]] size_t Count(size_t fallback) const { return *this ? Count() : fallback; }
   [[nodiscard]] size_t IndexBelow(size_t size) const;
-  [[nodiscard]] std::vector<double> Numbers() const;
-  // At least as many as `fallback` has.
-  [[nodiscard]] std::vector<double> Numbers(std::vector<double> fallback) const;
+  // An index that the picture can do without. Nothing if it is absent or, with a warning, wrong.
+  [[nodiscard]] std::optional<size_t> OptionalIndex(size_t size, const Remedy& remedy) const;
+  // At least as many as `fallback` has. It stands in for each one that is no number.
+  [[nodiscard]] std::vector<double> Numbers(std::vector<double> fallback = {}) const;
   [[nodiscard]] Vec3 Vector(Vec3 fallback) const;
   [[nodiscard]] std::string Json() const;
 
-  // `problem` continues a sentence that starts with the place.
-  [[noreturn]] void Fail(std::string_view problem) const;
+  // In these, `problem` continues a sentence that starts with the place.
+  [[nodiscard]] Defect Flaw(std::string problem) const { return {Where(), std::move(problem)}; }
+  [[noreturn]] void Fail(std::string problem) const { throw Flaw(std::move(problem)); }
+  // For a fault that Attempt must not pass over.
+  [[noreturn]] void Refuse(std::string problem) const;
+  void Warn(std::string problem, const Remedy& remedy) const {
+    Warn(Flaw(std::move(problem)), remedy);
+  }
+  // Of a defect elsewhere that affects this part.
+  void Warn(const Defect& defect, const Remedy& remedy) const {
+    defects_->Add(defect, Where(), key_, remedy);
+  }
+
+  // Runs `read`, which reads this part. A Defect in it becomes a warning.
+  template <class Read>
+  void Attempt(const Remedy& remedy, const Read& read) const {
+    try {
+      read();
+    } catch (const Defect& defect) {
+      Warn(defect, remedy);
+    }
+  }
 
  private:
-  [[nodiscard]] Field Child(const nlohmann::json* value, std::string_view key = {}) const;
+  [[nodiscard]] Field Child(const nlohmann::json* value, std::string_view key) const;
+  [[nodiscard]] Place Where() const { return {value_, std::string(missing_ ? key_ : "")}; }
 
-  const nlohmann::json* document_;
-  const nlohmann::json* value_;
-  // For an absent field: the nearest value above it, and the key that this lacks.
-  const nlohmann::json* holder_ = nullptr;
-  std::string_view missing_key_;
+  Defects* defects_;
+  const nlohmann::json* value_;  // for a missing field, the nearest one above it
+  bool missing_ = false;
+  std::string_view key_;  // an item has that of its list
 };
-
-std::shared_ptr<const nlohmann::json> ParseDocument(std::string_view text);
 
 }  // namespace rasterd::gltf

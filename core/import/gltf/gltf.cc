@@ -10,6 +10,7 @@
 #include "core/import/gltf/document.h"
 #include "core/import/gltf/meshes.h"
 #include "core/import/gltf/motion.h"
+#include "core/import/gltf/tree.h"
 #include "core/import/limits.h"
 
 namespace rasterd {
@@ -22,11 +23,15 @@ constexpr auto kKnownExtensions = std::to_array<std::string_view>({
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",  // each channel that is not played warns
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
+    "KHR_materials_diffuse_transmission",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
+    "KHR_materials_iridescence",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_sheen",
     "KHR_materials_specular",
@@ -36,6 +41,7 @@ constexpr auto kKnownExtensions = std::to_array<std::string_view>({
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_transform",
     "KHR_texture_basisu",  // each texture that has no fallback warns
     "KHR_xmp",
@@ -45,7 +51,10 @@ constexpr auto kKnownExtensions = std::to_array<std::string_view>({
 void CheckVersionAndExtensions(Document& document) {
   const Field root = document.Root();
   const std::string_view version = root["asset"]["version"].Text();
-  if (!version.starts_with("2")) {
+  // Version 1 has objects where version 2 has lists.
+  if (version.empty() && root["meshes"].Size() > 0) {
+    root["asset"]["version"].Warn("is missing", {"bad_value", "2.0 is assumed"});
+  } else if (!version.starts_with("2")) {
     throw BadModel(fmt::format("/asset/version is {}. Convert the model to glTF 2.0.",
                                version.empty() ? "missing" : Quote(version)));
   }
@@ -59,89 +68,60 @@ void CheckVersionAndExtensions(Document& document) {
   }
 }
 
-// The document's nodes, with parents before their children and the scene's first.
-struct Tree {
-  std::vector<size_t> order;
-  std::vector<int32_t> places;   // in `order`
-  std::vector<int32_t> parents;  // as the document numbers them
-  std::vector<bool> drawn;
-};
-
-Tree ReadTree(const Field& root, const std::vector<Field>& nodes) {
-  CheckLimit(nodes.size(), kModelInstances);
-  Tree tree{.places = std::vector(nodes.size(), Node::kRoot),
-            .parents = std::vector(nodes.size(), Node::kRoot),
-            .drawn = std::vector(nodes.size(), root["scenes"].Size() == 0)};
-  for (size_t node = 0; node < nodes.size(); ++node) {
-    for (const Field& child : nodes[node]["children"].Items()) {
-      int32_t& parent = tree.parents[child.IndexBelow(nodes.size())];
-      if (parent != Node::kRoot) child.Fail("is a node that has a parent already");
-      parent = static_cast<int32_t>(node);
-    }
+Mat4 ReadMatrix(const Field& json) {
+  const std::vector<double> m = json.Numbers({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
+  constexpr double kRounding = 1e-4;
+  if (std::abs(m[3]) + std::abs(m[7]) + std::abs(m[11]) > kRounding) {
+    json.Warn("has a last row that is not 0, 0, 0, 1, as if it were written by rows",
+              {"bad_value", "that row is ignored"});
   }
-  std::vector<size_t> starts;
-  if (root["scenes"].Size() > 0) {
-    const Field scene =
-        root["scene"] ? root["scenes"].At(root["scene"]) : root["scenes"].Items()[0];
-    for (const Field& node : scene["nodes"].Items()) {
-      starts.push_back(node.IndexBelow(nodes.size()));
-      tree.drawn[starts.back()] = true;
-    }
-  }
-  for (size_t node = 0; node < nodes.size(); ++node) starts.push_back(node);
-  std::vector<uint32_t> depths(nodes.size(), 1);
-  for (const size_t start : starts) {
-    if (tree.parents[start] != Node::kRoot || tree.places[start] != Node::kRoot) continue;
-    for (std::vector<size_t> stack = {start}; !stack.empty();) {
-      const size_t node = stack.back();
-      stack.pop_back();
-      tree.places[node] = static_cast<int32_t>(tree.order.size());
-      tree.order.push_back(node);
-      CheckLimit(depths[node], kModelNesting);
-      const std::vector<Field> children = nodes[node]["children"].Items();
-      for (auto child = children.rbegin(); child != children.rend(); ++child) {
-        stack.push_back(child->Count());
-        depths[stack.back()] = depths[node] + 1;
-        if (tree.drawn[node]) tree.drawn[stack.back()] = true;
-      }
-    }
-  }
-  const size_t lost = std::ranges::find(tree.places, Node::kRoot) - tree.places.begin();
-  if (lost < nodes.size()) nodes[lost].Fail("is in or below a cycle of nodes");
-  return tree;
+  return AffineFromColumns(m);
 }
 
 void ReadTransform(const Field& json, bool animated, Node& node) {
-  Decomposed parts;
+  const std::vector<double> q = json["rotation"].Numbers({0, 0, 0, 1});
+  Decomposed parts = {json["translation"].Vector({0, 0, 0}),
+                      {q[0], q[1], q[2], q[3]},
+                      json["scale"].Vector({1, 1, 1})};
+  if (parts.rotation == Vec4{0, 0, 0, 0}) json["rotation"].Warn("is all zeros", kIgnored);
+  node.transform = parts.Matrix();
   if (json["matrix"]) {
-    node.transform = AffineFromColumns(json["matrix"].Numbers(std::vector<double>(16)));
-  } else {
-    const std::vector<double> q = json["rotation"].Numbers({0, 0, 0, 1});
-    parts = {json["translation"].Vector({0, 0, 0}),
-             {q[0], q[1], q[2], q[3]},
-             json["scale"].Vector({1, 1, 1})};
-    node.transform = parts.Matrix();
+    const Mat4 matrix = ReadMatrix(json["matrix"]);
+    if (node.transform.rows != Mat4{}.rows) {
+      json.Warn("has both a matrix and a translation, rotation or scale",
+                {"bad_value", "only the matrix counts"});
+    }
+    node.transform = matrix;
+    if (animated) parts = Decompose(matrix);
   }
   if (animated) node.placement = PlacementOf(parts);
 }
 
 ModelCamera ReadCamera(const Field& json) {
   ModelCamera camera{.name = std::string(json["name"].Text()),
-                     .orthographic = json["type"].Text() == "orthographic"};
+                     .orthographic = json["type"].Choice({"perspective", "orthographic"}) == 1};
   const Field lens = json[camera.orthographic ? "orthographic" : "perspective"];
   if (const double fov = lens["yfov"].Number(0) * kDegreesPerRadian; fov > 0 && fov < 180) {
     camera.fov_degrees = fov;
+  } else if (lens["yfov"]) {
+    lens["yfov"].Warn("must be in radians, between 0 and pi", kIgnored);
   }
   if (const double half = std::abs(lens["ymag"].Number(0)); half > 0) camera.height = 2 * half;
   return camera;
 }
 
 Light ReadLight(const Field& json) {
+  const std::string type = LowerCase(json["type"].Text());
   Light light{.type = LightType::kPoint,
               .color = Narrow(json["color"].Vector({1, 1, 1})),
               .intensity = json["intensity"].Number(1)};
-  if (json["type"].Text() == "directional") light.type = LightType::kDirectional;
-  if (json["type"].Text() == "spot") light.type = LightType::kSpot;
+  if (type == "directional") {
+    light.type = LightType::kDirectional;
+  } else if (type == "spot") {
+    light.type = LightType::kSpot;
+  } else if (type != "point") {
+    json["type"].Fail("must be directional, point or spot");
+  }
   if (const double range = json["range"].Number(0); range > 0) light.range = range;
   light.inner_cone_degrees = json["spot"]["innerConeAngle"].Number(0) * kDegreesPerRadian;
   light.outer_cone_degrees =
@@ -151,63 +131,101 @@ Light ReadLight(const Field& json) {
 
 class Reader {
  public:
-  Reader(const ModelFile& file, Model& model)
-      : model_(model), document_(file, model.warnings), root_(document_.Root()) {}
+  Reader(Document& document, Model& model)
+      : model_(model),
+        document_(document),
+        root_(document.Root()),
+        nodes_(root_["nodes"].Items()),
+        tree_(ReadTree(root_, nodes_)) {}
 
   void Read() {
-    CheckVersionAndExtensions(document_);
-    const std::vector<Field> nodes = root_["nodes"].Items();
-    const Tree tree = ReadTree(root_, nodes);
-    std::vector<bool> wanted(root_["meshes"].Size(), nodes.empty());
-    for (size_t node = 0; node < nodes.size(); ++node) {
-      const Field mesh = nodes[node]["mesh"];
-      if (mesh && tree.drawn[node]) wanted[mesh.IndexBelow(wanted.size())] = true;
+    model_.animations = ReadAnimations(document_, tree_.places);
+    const std::vector<bool> can_show = ReadNodes();
+    std::vector<bool> wanted(root_["meshes"].Size(), nodes_.empty());
+    std::vector<std::optional<size_t>> mesh_of(nodes_.size());
+    bool any_hidden = false;
+    for (size_t node = 0; node < nodes_.size(); ++node) {
+      if (!tree_.in_scene[node]) continue;
+      const std::optional<size_t> mesh =
+          nodes_[node]["mesh"].OptionalIndex(wanted.size(), kLeftOut);
+      any_hidden |= mesh && !can_show[node];
+      if (!mesh || !can_show[node]) continue;
+      mesh_of[node] = mesh;
+      wanted[*mesh] = true;
+    }
+    if (any_hidden && std::ranges::count(wanted, true) == 0) {
+      throw Error(ErrorKind::kInvalid, "empty_model",
+                  "The model has nothing to draw: KHR_node_visibility hides all its meshes. Export "
+                  "it with some of them visible.");
     }
     meshes_ = ReadMeshes(document_, wanted);
     for (const Field& json : root_["cameras"].Items()) model_.cameras.push_back(ReadCamera(json));
     for (const Field& json : root_["skins"].Items()) {
-      model_.skins.push_back(ReadSkin(document_, json, tree.places));
+      Skin& skin = model_.skins.emplace_back();
+      json.Attempt(kLeftOut, [&] { skin = ReadSkin(document_, json, tree_.places); });
     }
     for (const Field& json : root_.Extension("KHR_materials_variants")["variants"].Items()) {
       model_.variants.emplace_back(json["name"].Text());
     }
-    model_.animations = ReadAnimations(document_, tree.places);
-    std::vector<bool> animated(nodes.size());
-    for (const Animation& animation : model_.animations) {
-      for (const AnimationChannel& channel : animation.channels) animated[channel.node] = true;
-    }
-    model_.nodes.reserve(nodes.size());
-    for (const size_t index : tree.order) {
-      const int32_t parent = tree.parents[index];
-      model_.nodes.push_back({.parent = parent == Node::kRoot ? parent : tree.places[parent]});
-      ReadTransform(nodes[index], animated[tree.places[index]], model_.nodes.back());
-      if (tree.drawn[index]) ReadContent(nodes[index], tree.places[index]);
+    for (const size_t node : tree_.order) {
+      if (tree_.in_scene[node]) AddCameraAndLight(nodes_[node], tree_.places[node]);
+      if (const auto mesh = mesh_of[node]) {
+        AddMesh(nodes_[node], *mesh, model_.nodes[tree_.places[node]]);
+      }
     }
     // A file with no nodes is a library of meshes.
-    for (size_t mesh = 0; nodes.empty() && mesh < meshes_.size(); ++mesh) {
+    for (size_t mesh = 0; nodes_.empty() && mesh < meshes_.size(); ++mesh) {
       AddParts(model_.nodes.emplace_back(), meshes_[mesh]);
     }
   }
 
  private:
-  void ReadContent(const Field& json, int32_t place) {
-    if (const Field index = json["camera"]) {
-      ModelCamera& camera = model_.cameras[index.IndexBelow(model_.cameras.size())];
+  // Returns, for each of the document's nodes, whether it shows at rest or an animation may show
+  // it.
+  std::vector<bool> ReadNodes() {
+    std::vector<bool> moved(nodes_.size());
+    std::vector<bool> switched(nodes_.size());
+    for (const Animation& animation : model_.animations) {
+      for (const AnimationChannel& channel : animation.channels) {
+        (channel.property == AnimatedProperty::kVisibility ? switched : moved)[channel.node] = true;
+      }
+    }
+    std::vector<bool> can_show(nodes_.size());
+    model_.nodes.reserve(nodes_.size());
+    for (const size_t index : tree_.order) {
+      const int32_t parent = tree_.parents[index];
+      const int32_t place = tree_.places[index];
+      Node& node = model_.nodes.emplace_back();
+      if (parent != Node::kRoot) node.parent = tree_.places[parent];
+      ReadTransform(nodes_[index], moved[place], node);
+      node.visible = nodes_[index].Extension("KHR_node_visibility")["visible"].Flag(true);
+      can_show[index] =
+          (node.visible || switched[place]) && (parent == Node::kRoot || can_show[parent]);
+    }
+    return can_show;
+  }
+
+  void AddCameraAndLight(const Field& json, int32_t place) {
+    if (const auto index = json["camera"].OptionalIndex(model_.cameras.size(), kLeftOut)) {
+      ModelCamera& camera = model_.cameras[*index];
       if (camera.node == Node::kRoot) camera.node = place;
     }
     if (const Field index = json.Extension("KHR_lights_punctual")["light"]) {
-      model_.lights.push_back(
-          {place, ReadLight(root_.Extension("KHR_lights_punctual")["lights"].At(index))});
+      index.Attempt(kLeftOut, [&] {
+        model_.lights.push_back(
+            {place, ReadLight(root_.Extension("KHR_lights_punctual")["lights"].At(index))});
+      });
     }
-    if (!json["mesh"]) return;
-    Node& node = model_.nodes[place];
-    if (json["skin"]) node.skin = json["skin"].IndexBelow(model_.skins.size());
+  }
+
+  void AddMesh(const Field& json, size_t mesh, Node& node) {
+    node.skin = json["skin"].OptionalIndex(model_.skins.size(), kLeftOut);
     const Field weights =
         json["weights"] ? json["weights"] : root_["meshes"].At(json["mesh"])["weights"];
     document_.Spend(weights.Size() * sizeof(double));
     node.morph_weights = weights.Numbers();
     node.instances = ReadInstances(document_, json.Extension("EXT_mesh_gpu_instancing"));
-    AddParts(node, meshes_[json["mesh"].Count()]);
+    AddParts(node, meshes_[mesh]);
   }
 
   void AddParts(Node& node, const std::vector<Part>& parts) {
@@ -222,8 +240,10 @@ class Reader {
   }
 
   Model& model_;
-  Document document_;
+  Document& document_;
   Field root_;
+  std::vector<Field> nodes_;
+  Tree tree_;
   std::vector<std::vector<Part>> meshes_;
   uint64_t instances_ = 0;
   uint64_t primitives_ = 0;
@@ -247,7 +267,11 @@ bool IsGltf(ByteView bytes) {
 
 Model ReadGltf(const ModelFile& file) {
   Model model{.format = IsGlb(file.bytes.view) ? "glb" : "gltf", .unit = "meter"};
-  gltf::Reader(file, model).Read();
+  gltf::Document document(file, model.warnings);
+  document.Read([&] {
+    gltf::CheckVersionAndExtensions(document);
+    gltf::Reader(document, model).Read();
+  });
   return model;
 }
 

@@ -16,19 +16,37 @@ enum GlEnum : size_t {
   kNearestMipmapNearest = 9984,
   kLinearMipmapNearest = 9985,
   kNearestMipmapLinear = 9986,
+  kLinearMipmapLinear = 9987,
+  kRepeat = 10497,
   kClampToEdge = 33071,
   kMirroredRepeat = 33648,
 };
 
-Wrap WrapOf(const Field& wrap) {
-  if (wrap.Count(0) == kClampToEdge) return Wrap::kClamp;
-  return wrap.Count(0) == kMirroredRepeat ? Wrap::kMirror : Wrap::kRepeat;
+// 0 if it is absent or, with a warning, not one of those.
+size_t EnumOf(const Field& field, std::initializer_list<GlEnum> known) {
+  const double number = field.Number(0);
+  for (const size_t value : known) {
+    if (number == static_cast<double>(value)) return value;
+  }
+  if (number != 0) field.Warn("is no such setting of a sampler", kIgnored);
+  return 0;
+}
+
+Wrap WrapOf(const Field& field) {
+  const size_t wrap = EnumOf(field, {kRepeat, kClampToEdge, kMirroredRepeat});
+  if (wrap == kClampToEdge) return Wrap::kClamp;
+  return wrap == kMirroredRepeat ? Wrap::kMirror : Wrap::kRepeat;
+}
+
+size_t FilterOf(const Field& field) {
+  return EnumOf(field, {kNearest, kLinear, kNearestMipmapNearest, kLinearMipmapNearest,
+                        kNearestMipmapLinear, kLinearMipmapLinear});
 }
 
 Sampler SamplerOf(const Field& json) {
   Sampler sampler{WrapOf(json["wrapS"]), WrapOf(json["wrapT"])};
-  if (json["magFilter"].Count(0) == kNearest) sampler.magnify = TexelFilter::kNearest;
-  const size_t min = json["minFilter"].Count(0);
+  if (FilterOf(json["magFilter"]) == kNearest) sampler.magnify = TexelFilter::kNearest;
+  const size_t min = FilterOf(json["minFilter"]);
   if (min == kNearest || min == kNearestMipmapNearest || min == kNearestMipmapLinear) {
     sampler.minify = TexelFilter::kNearest;
   }
@@ -38,10 +56,12 @@ Sampler SamplerOf(const Field& json) {
   return sampler;
 }
 
+double DegreesOf(const Field& radians) { return radians.Number(0) * 180 / std::numbers::pi; }
+
 std::array<Vec3f, 2> UvTransformOf(const Field& transform) {
   const std::vector<double> offset = transform["offset"].Numbers({0, 0});
   const std::vector<double> scale = transform["scale"].Numbers({1, 1});
-  const double degrees = transform["rotation"].Number(0) * 180 / std::numbers::pi;
+  const double degrees = DegreesOf(transform["rotation"]);
   const double sine = SinDegrees(degrees);
   const double cosine = CosDegrees(degrees);
   return {Narrow({cosine * scale[0], sine * scale[1], offset[0]}),
@@ -53,8 +73,10 @@ float Fraction(const Field& field, float fallback) {
 }
 
 Color ColorOf(const Field& field) {
-  const Vec3f rgb = Narrow(field.Vector({1, 1, 1}));
-  return {rgb.x, rgb.y, rgb.z, field.Size() > 3 ? Fraction(field.Items()[3], 1) : 1};
+  const std::vector<double> rgba = field.Numbers(std::vector(field.Size() > 3 ? 4 : 3, 1.0));
+  const Vec3f rgb = Narrow({rgba[0], rgba[1], rgba[2]});
+  const double alpha = rgba.size() > 3 ? std::clamp(rgba[3], 0.0, 1.0) : 1;
+  return {rgb.x, rgb.y, rgb.z, static_cast<float>(alpha)};
 }
 
 class MaterialReader {
@@ -65,8 +87,8 @@ class MaterialReader {
     material_.name = json_["name"].Text();
     material_.double_sided = json_["doubleSided"].Flag();
     material_.unlit = static_cast<bool>(json_.Extension("KHR_materials_unlit"));
-    if (json_["alphaMode"].Text() == "MASK") material_.alpha_mode = AlphaMode::kMask;
-    if (json_["alphaMode"].Text() == "BLEND") material_.alpha_mode = AlphaMode::kBlend;
+    constexpr std::array kAlphaModes = {AlphaMode::kOpaque, AlphaMode::kMask, AlphaMode::kBlend};
+    material_.alpha_mode = kAlphaModes[json_["alphaMode"].Choice({"OPAQUE", "MASK", "BLEND"})];
     material_.alpha_cutoff = json_["alphaCutoff"].Float(0.5F);
     if (const Field old = json_.Extension("KHR_materials_pbrSpecularGlossiness")) {
       ReadSpecularGlossiness(old);
@@ -79,12 +101,19 @@ class MaterialReader {
     ReadEmission();
     ReadCoats();
     ReadGlass();
+    ReadIridescence(json_.Extension("KHR_materials_iridescence"));
+    ReadAnisotropy(json_.Extension("KHR_materials_anisotropy"));
+    ReadDiffuseTransmission(json_.Extension("KHR_materials_diffuse_transmission"));
     return material_;
   }
 
  private:
   Field ReadMap(MapKind kind, const Field& info) {
-    if (!info) return info;
+    if (info) info.Attempt({"bad_texture"}, [&] { material_.Map(kind) = MapOf(info); });
+    return info;
+  }
+
+  TextureMap MapOf(const Field& info) {
     const Field texture = document_.Root()["textures"].At(info["index"]);
     Field source = texture.Extension("EXT_texture_webp")["source"];
     if (!source) source = texture["source"];
@@ -94,16 +123,18 @@ class MaterialReader {
                           ? "KTX2 textures (KHR_texture_basisu) are left out: export the model "
                             "with PNG, JPEG or WebP textures."
                           : "Textures with no PNG, JPEG or WebP image are left out."});
-      return info;
+      return {};
     }
-    TextureMap& map = material_.Map(kind);
+    TextureMap map;
     map.image = document_.ImageAt(source);
     if (const Field sampler = texture["sampler"]) {
-      map.sampler = SamplerOf(document_.Root()["samplers"].At(sampler));
+      sampler.Attempt(kIgnored,
+                      [&] { map.sampler = SamplerOf(document_.Root()["samplers"].At(sampler)); });
     }
     const Field transform = info.Extension("KHR_texture_transform");
     if (transform) map.uv_transform = UvTransformOf(transform);
-    const size_t set = transform["texCoord"].Count(info["texCoord"].Count(0));
+    const Field chosen = transform["texCoord"] ? transform["texCoord"] : info["texCoord"];
+    const size_t set = chosen.OptionalIndex(SIZE_MAX, kIgnored).value_or(0);
     map.uv_set = set == 1 ? 1 : 0;
     if (set > 1) {
       document_.Warn({"unsupported_uv_set",
@@ -111,7 +142,7 @@ class MaterialReader {
                                   "texture coordinates are read.",
                                   set)});
     }
-    return info;
+    return map;
   }
 
   void ReadMetallicRoughness(const Field& pbr) {
@@ -173,6 +204,37 @@ class MaterialReader {
     }
     material_.attenuation_color = Narrow(volume["attenuationColor"].Vector({1, 1, 1}));
     ReadMap(MapKind::kThickness, volume["thicknessTexture"]);
+  }
+
+  // In these three a factor of 0 turns all off, so no texture is then sought or decoded.
+  void ReadIridescence(const Field& film) {
+    material_.iridescence = Fraction(film["iridescenceFactor"], 0);
+    if (material_.iridescence == 0) return;
+    material_.iridescence_ior = film["iridescenceIor"].Float(material_.iridescence_ior);
+    material_.iridescence_least_thickness =
+        film["iridescenceThicknessMinimum"].Float(material_.iridescence_least_thickness);
+    material_.iridescence_most_thickness =
+        film["iridescenceThicknessMaximum"].Float(material_.iridescence_most_thickness);
+    ReadMap(MapKind::kIridescence, film["iridescenceTexture"]);
+    ReadMap(MapKind::kIridescenceThickness, film["iridescenceThicknessTexture"]);
+  }
+
+  void ReadAnisotropy(const Field& grain) {
+    material_.anisotropy = Fraction(grain["anisotropyStrength"], 0);
+    if (material_.anisotropy == 0) return;
+    const double degrees = DegreesOf(grain["anisotropyRotation"]);
+    material_.anisotropy_direction = {static_cast<float>(CosDegrees(degrees)),
+                                      static_cast<float>(SinDegrees(degrees))};
+    ReadMap(MapKind::kAnisotropy, grain["anisotropyTexture"]);
+  }
+
+  void ReadDiffuseTransmission(const Field& leaf) {
+    material_.diffuse_transmission = Fraction(leaf["diffuseTransmissionFactor"], 0);
+    if (material_.diffuse_transmission == 0) return;
+    material_.diffuse_transmission_color =
+        Narrow(leaf["diffuseTransmissionColorFactor"].Vector({1, 1, 1}));
+    ReadMap(MapKind::kDiffuseTransmission, leaf["diffuseTransmissionTexture"]);
+    ReadMap(MapKind::kDiffuseTransmissionColor, leaf["diffuseTransmissionColorTexture"]);
   }
 
   Document& document_;

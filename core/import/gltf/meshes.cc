@@ -10,19 +10,36 @@
 namespace rasterd::gltf {
 namespace {
 
+constexpr Remedy kSkippedPrimitive = {"skipped_primitive"};
+
 // Reads each material when it is first used.
 class Materials {
  public:
-  explicit Materials(Document& document) : document_(document) {}
+  explicit Materials(Document& document)
+      : document_(document),
+        variant_count_(document.Root().Extension("KHR_materials_variants")["variants"].Size()) {}
 
   void Dress(Part& part, const Field& primitive) {
     const Field index = primitive["material"];
-    part.material = index ? At(index) : Default(!part.mesh->colors.empty());
+    if (index) {
+      index.Attempt({"missing_material", "the default material is used"},
+                    [&] { part.material = At(index); });
+    }
+    if (!part.material) part.material = Default(!part.mesh->colors.empty());
+    if (part.material->anisotropy > 0 && part.mesh->tangents.empty() && part.mesh->uvs[0].empty()) {
+      primitive.Warn("has neither tangents nor texture coordinates",
+                     {"no_uvs", "its material's anisotropy is left out"});
+    }
     std::vector<VariantMaterial> variants;
     for (const Field& mapping : primitive.Extension("KHR_materials_variants")["mappings"].Items()) {
-      for (const Field& variant : mapping["variants"].Items()) {
-        variants.push_back({variant.Count(), At(mapping["material"])});
-      }
+      mapping.Attempt({"missing_material"}, [&] {
+        const std::shared_ptr<const Material> material = At(mapping["material"]);
+        for (const Field& json : mapping["variants"].Items()) {
+          if (const auto variant = json.OptionalIndex(variant_count_, kIgnored)) {
+            variants.push_back({*variant, material});
+          }
+        }
+      });
     }
     if (variants.empty()) return;
     part.variants = std::make_shared<const std::vector<VariantMaterial>>(std::move(variants));
@@ -50,6 +67,7 @@ class Materials {
   }
 
   Document& document_;
+  size_t variant_count_;
   std::map<size_t, std::shared_ptr<const Material>> read_;
   std::map<bool, std::shared_ptr<const Material>> defaults_;
 };
@@ -78,7 +96,7 @@ std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<
     if (!wanted[mesh]) continue;
     for (const Field& json : meshes[mesh]["primitives"].Items()) {
       if (!json["attributes"]["POSITION"]) {
-        document.Warn({"skipped_primitive", "Primitives without positions were skipped."});
+        json.Warn("has no positions", kSkippedPrimitive);
         continue;
       }
       const auto [found, is_new] = by_key.try_emplace(GeometryKey(json), primitives.size());
@@ -88,10 +106,14 @@ std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<
   }
   std::vector<Part> built(primitives.size());
   ParallelFor(built.size(), [&](size_t i) { built[i] = primitives[i].Build(); });
+  for (const Primitive& primitive : primitives) primitive.WarnOfLosses();
   Materials materials(document);
   std::vector<std::vector<Part>> parts(meshes.size());
   for (const Use& use : uses) {
-    if (built[use.primitive].mesh->indices.empty()) continue;
+    if (built[use.primitive].mesh->indices.empty()) {
+      use.json.Warn("is empty", kSkippedPrimitive);
+      continue;
+    }
     materials.Dress(parts[use.mesh].emplace_back(built[use.primitive]), use.json);
   }
   return parts;

@@ -1,50 +1,95 @@
 #include "core/import/gltf/motion.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <map>
 #include <optional>
 
+#include "core/base/text.h"
 #include "core/import/limits.h"
 
 namespace rasterd::gltf {
 namespace {
+
+// A channel with no keys yet. `name` is a node's property, as a target's path or pointer gives it.
+std::optional<AnimationChannel> ChannelFor(std::string_view name) {
+  // The places are those that PlacementOf gives. A width of 0 is left for the keys to decide.
+  static const std::map<std::string_view, AnimationChannel> kProperties = {
+      {"translation", {.first = 0, .width = 3}},
+      {"rotation", {.first = 3, .width = 4, .interpolation = Interpolation::kSpherical}},
+      {"scale", {.first = 7, .width = 3}},
+      {"weights", {.property = AnimatedProperty::kMorphWeights, .width = 0}},
+      {"extensions/KHR_node_visibility/visible",
+       {.property = AnimatedProperty::kVisibility, .interpolation = Interpolation::kStep}}};
+  const auto found = kProperties.find(name);
+  return found != kProperties.end() ? std::optional(found->second) : std::nullopt;
+}
+
+// Takes `prefix` and the number after it off the start of `text`, if they are there.
+std::optional<uint32_t> TakeIndex(std::string_view prefix, std::string_view& text) {
+  if (!text.starts_with(prefix)) return std::nullopt;
+  uint32_t index = 0;
+  const auto [end, error] =
+      std::from_chars(text.data() + prefix.size(), text.data() + text.size(), index);
+  if (error != std::errc()) return std::nullopt;
+  text.remove_prefix(end - text.data());
+  return index;
+}
 
 class ChannelReader {
  public:
   ChannelReader(Document& document, std::span<const int32_t> places)
       : document_(document), places_(places) {}
 
-  std::optional<AnimationChannel> Read(const Field& json, const Field& samplers) {
-    // The places are those that PlacementOf gives.
-    static const std::map<std::string_view, AnimationChannel> kProperties = {
-        {"translation", {.first = 0, .width = 3}},
-        {"rotation", {.first = 3, .width = 4, .interpolation = Interpolation::kSpherical}},
-        {"scale", {.first = 7, .width = 3}},
-        {"weights", {.property = AnimatedProperty::kMorphWeights}}};
-    const Field node = json["target"]["node"];
-    const auto property = kProperties.find(json["target"]["path"].Text());
-    if (!node || property == kProperties.end()) return std::nullopt;
-
+  AnimationChannel Read(const Field& json, const Field& samplers) {
+    const Field pointer = json["target"].Extension("KHR_animation_pointer")["pointer"];
+    AnimationChannel channel = pointer ? AimByPointer(pointer) : AimByPath(json["target"]);
     const Field sampler = samplers.At(json["sampler"]);
-    AnimationChannel channel = property->second;
-    channel.node = places_[node.IndexBelow(places_.size())];
     channel.times = Floats(sampler["input"]);
     channel.values = Floats(sampler["output"]);
-    const Buffer<float>& times = *channel.times;
-    const std::string_view interpolation = sampler["interpolation"].Text();
-    if (interpolation == "STEP") channel.interpolation = Interpolation::kStep;
-    if (interpolation == "CUBICSPLINE") channel.interpolation = Interpolation::kCubicSpline;
-    const size_t values = times.size() * (interpolation == "CUBICSPLINE" ? 3 : 1);
-    if (values == 0 || !IsTimeline(times)) return std::nullopt;
-    if (channel.property == AnimatedProperty::kMorphWeights) {
-      channel.width = channel.values->size() / values;
-    }
-    if (channel.values->size() < values * channel.width) return std::nullopt;
+    const std::array interpolations = {channel.interpolation, Interpolation::kStep,
+                                       Interpolation::kCubicSpline};
+    channel.interpolation =
+        interpolations[sampler["interpolation"].Choice({"LINEAR", "STEP", "CUBICSPLINE"})];
+    const size_t values =
+        channel.times->size() * (channel.interpolation == Interpolation::kCubicSpline ? 3 : 1);
+    if (values == 0) sampler.Fail("has no keys");
+    if (!IsTimeline(*channel.times)) sampler.Fail("has times that are out of order or not finite");
+    if (channel.width == 0) channel.width = channel.values->size() / values;
+    if (channel.values->size() < values * channel.width) sampler.Fail("has too few values");
     return channel;
   }
 
  private:
+  [[nodiscard]] AnimationChannel AimByPath(const Field& target) const {
+    std::optional<AnimationChannel> channel = ChannelFor(target["path"].Text());
+    if (!channel) target["path"].Fail("must be translation, rotation, scale or weights");
+    channel->node = places_[target["node"].IndexBelow(places_.size())];
+    return *channel;
+  }
+
+  AnimationChannel AimByPointer(const Field& pointer) {
+    std::string_view rest = pointer.Text();
+    const std::optional<uint32_t> node = TakeIndex("/nodes/", rest);
+    std::optional<AnimationChannel> channel;
+    if (const auto weight = TakeIndex("/weights/", rest)) {
+      if (rest.empty()) channel = {.property = AnimatedProperty::kMorphWeights, .first = *weight};
+    } else if (rest.starts_with('/')) {
+      channel = ChannelFor(rest.substr(1));
+    }
+    if (!node || *node >= places_.size() || !channel) {
+      pointer.Fail(fmt::format("is {}, which is no node's placement, weights or visibility",
+                               Quote(pointer.Text())));
+    }
+    channel->node = places_[*node];
+    // Posing makes room for every weight before it.
+    document_.Spend(channel->first * sizeof(double));
+    return *channel;
+  }
+
   std::shared_ptr<const Buffer<float>> Floats(const Field& index) {
     std::shared_ptr<const Buffer<float>>& shared = floats_[index.Count()];
     if (shared) return shared;
@@ -86,6 +131,10 @@ Skin ReadSkin(Document& document, const Field& skin, std::span<const int32_t> pl
   Accessor matrices = document.Access(skin["inverseBindMatrices"]);
   matrices.count = std::min(matrices.count, skin["joints"].Size());
   const auto inverse_binds = matrices.Read<std::array<float, 16>>();
+  if (skin["inverseBindMatrices"] && matrices.count < skin["joints"].Size()) {
+    skin.Warn("has fewer inverse bind matrices than joints",
+              {"bad_value", "the rest are identities"});
+  }
   Skin joints;
   for (const Field& node : skin["joints"].Items()) {
     const size_t i = joints.size();
@@ -102,13 +151,8 @@ std::vector<Animation> ReadAnimations(Document& document, std::span<const int32_
     Animation& animation = animations.emplace_back();
     animation.name = json["name"].Text();
     for (const Field& item : json["channels"].Items()) {
-      if (const std::optional<AnimationChannel> channel = reader.Read(item, json["samplers"])) {
-        animation.channels.push_back(*channel);
-      } else {
-        document.Warn({"skipped_animation",
-                       "Animation channels that move no node, or whose keys are missing or out of "
-                       "order, were skipped."});
-      }
+      item.Attempt({"skipped_animation"},
+                   [&] { animation.channels.push_back(reader.Read(item, json["samplers"])); });
     }
   }
   return animations;
@@ -116,7 +160,9 @@ std::vector<Animation> ReadAnimations(Document& document, std::span<const int32_
 
 std::vector<Mat4> ReadInstances(Document& document, const Field& instancing) {
   const auto access = [&](const char* name) {
-    Accessor accessor = document.Access(instancing["attributes"][name]);
+    const Field index = instancing["attributes"][name];
+    Accessor accessor;
+    index.Attempt(kLeftOut, [&] { accessor = document.Access(index); });
     CheckLimit(accessor.count, kModelInstances);
     return accessor;
   };

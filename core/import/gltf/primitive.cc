@@ -1,9 +1,10 @@
 #include "core/import/gltf/primitive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/stopping.h"
 #include "core/import/gltf/draco.h"
@@ -16,10 +17,12 @@ namespace {
 
 enum Mode { kPoints, kLines, kLineLoop, kLineStrip, kTriangles, kStrip, kFan, kModeCount };
 
+constexpr Remedy kPrimitiveLeftOut = {"skipped_primitive", "its primitive is left out"};
+
 constexpr std::array kMorphed = {"POSITION", "NORMAL", "TANGENT"};
-constexpr std::array kAttributes = {"POSITION",   "NORMAL",    "TANGENT",  "TEXCOORD_0",
-                                    "TEXCOORD_1", "COLOR_0",   "JOINTS_0", "WEIGHTS_0",
-                                    "JOINTS_1",   "WEIGHTS_1", "JOINTS_2", "WEIGHTS_2"};
+constexpr std::array kOtherAttributes = {"NORMAL",    "TANGENT",  "TEXCOORD_0", "TEXCOORD_1",
+                                         "COLOR_0",   "JOINTS_0", "WEIGHTS_0",  "JOINTS_1",
+                                         "WEIGHTS_1", "JOINTS_2", "WEIGHTS_2"};
 
 Topology TopologyOf(size_t mode) {
   if (mode == kPoints) return Topology::kPoints;
@@ -135,19 +138,33 @@ Buffer<Influences> ReadInfluences(const Accessor& joints, const Accessor& weight
 
 Primitive::Primitive(Document& document, const Field& primitive)
     : json_(primitive), draco_(primitive.Extension("KHR_draco_mesh_compression")) {
-  size_t floats = 0;
-  for (const char* name : kAttributes) {
-    const Field index = primitive["attributes"][name];
-    if (!index) continue;
-    attributes_[name] = draco_["attributes"][name]
-                            ? LayoutOf(document.Root()["accessors"].At(index))
-                            : document.Access(index);
-    floats += attributes_[name].width;
+  mode_ = primitive["mode"] ? primitive["mode"].OptionalIndex(kModeCount, kPrimitiveLeftOut)
+                            : size_t{kTriangles};
+  // Writers in C++ give -1 for an index that is not there.
+  indexed_ = primitive["indices"] && primitive["indices"].Number(0) != -1;
+  if (primitive["indices"] && !indexed_) primitive["indices"].Warn("is -1", kIgnored);
+  FindAttribute(document, "POSITION");
+  for (const char* name : kOtherAttributes) {
+    if (const Field index = primitive["attributes"][name]) {
+      index.Attempt(kLeftOut, [&] { FindAttribute(document, name); });
+    }
   }
+  if (const Field joints = primitive["attributes"]["JOINTS_3"]) {
+    joints.Warn("is past the twelve joints that a vertex may have", kLeftOut);
+  }
+  if (Accessor& colors = attributes_["COLOR_0"];
+      colors.component != Component::kFloat && !std::exchange(colors.normalized, true)) {
+    primitive["attributes"]["COLOR_0"].Warn("holds integers that are not marked as normalized",
+                                            {"bad_value", "they are taken to be"});
+  }
+  size_t floats = 0;
+  for (const auto& [name, accessor] : attributes_) floats += accessor.width;
   for (const Field& target : primitive["targets"].Items()) {
     targets_.emplace_back();
     for (const char* name : kMorphed) {
-      floats += (targets_.back()[name] = document.Access(target[name])).width;
+      Accessor& offsets = targets_.back()[name];
+      target[name].Attempt(kLeftOut, [&] { offsets = document.Access(target[name]); });
+      floats += offsets.width;
     }
   }
   const size_t vertices = attributes_["POSITION"].count;
@@ -159,48 +176,64 @@ Primitive::Primitive(Document& document, const Field& primitive)
     document.Spend(counts.points * floats * sizeof(float) + counts.faces * kBytesPerFace);
     return;
   }
-  indices_ = document.Access(primitive["indices"]);
+  if (indexed_) indices_ = document.Access(primitive["indices"]);
   const size_t indices = indices_.count > 0 ? indices_.count : vertices;
   document.Spend(std::min(indices, vertices) * floats * sizeof(float) + indices * sizeof(uint32_t));
 }
 
+void Primitive::FindAttribute(Document& document, const char* name) {
+  const Field index = json_["attributes"][name];
+  const Field id = draco_["attributes"][name];
+  const Accessor accessor =
+      id ? LayoutOf(document.Root()["accessors"].At(index)) : document.Access(index);
+  attributes_[name] = accessor;
+  if (id) draco_ids_.emplace(name, id);
+}
+
 Buffer<uint32_t> Primitive::Decompress(Attributes& attributes) const {
   const DracoGeometry geometry(draco_, draco_bytes_.view);
-  for (auto& [name, accessor] : attributes) {
-    if (const Field id = draco_["attributes"][name]) accessor = geometry.Attribute(id, accessor);
+  for (const auto& [name, id] : draco_ids_) {
+    attributes[name] = geometry.Attribute(id, attributes[name]);
   }
   return geometry.Indices();
 }
 
-void Primitive::CheckCounts(const Attributes& attributes, size_t vertices) const {
-  for (const auto& [name, accessor] : attributes) {
-    if (accessor.count == 0 || accessor.count >= vertices) continue;
-    json_.Fail(fmt::format("has {} vertices, but {} values of {}", vertices, accessor.count, name));
+Primitive::Attributes Primitive::Trim(Attributes attributes, size_t vertices, size_t used) {
+  for (auto& [name, accessor] : attributes) {
+    if (accessor.count > 0 && accessor.count < used) too_short_.insert(name);
+    accessor.count = accessor.count < used ? 0 : std::min(accessor.count, vertices);
+  }
+  return attributes;
+}
+
+void Primitive::WarnOfLosses() const {
+  if (!too_short_.empty()) {
+    json_.Warn(fmt::format("has fewer values of {} than vertices", fmt::join(too_short_, " and ")),
+               {kLeftOut.code, "those are left out"});
+  }
+  if (has_spare_indices_) {
+    json_.Warn("ends within a triangle or line", {"skipped_faces", "that one is left out"});
   }
 }
 
-Part Primitive::Build() const {
+Part Primitive::Build() {
+  if (!mode_) return {FinishMesh({})};
   Attributes attributes = attributes_;
   Buffer<uint32_t> indices = draco_ ? Decompress(attributes) : indices_.ReadIndices();
   const size_t vertices = attributes["POSITION"].count;
-  size_t mode = json_["mode"] ? json_["mode"].IndexBelow(kModeCount) : size_t{kTriangles};
-  if (draco_ && mode == kStrip) mode = kTriangles;
-  if (indices.empty() && !json_["indices"]) {
-    indices = IndicesInOrder(vertices);
-  }
+  const size_t mode = draco_ && *mode_ == kStrip ? size_t{kTriangles} : *mode_;
+  if (indices.empty() && !indexed_) indices = IndicesInOrder(vertices);
+  const size_t listed = indices.size();
   Mesh mesh{.topology = TopologyOf(mode), .indices = AsList(mode, std::move(indices))};
-  if (mesh.indices.empty()) return {FinishMesh({})};
-  if (const uint32_t last = Largest(mesh.indices); last >= vertices) {
+  if (mesh.indices.empty() || vertices == 0) return {FinishMesh({})};
+  has_spare_indices_ = mesh.indices.size() < listed;
+  const uint32_t last = Largest(mesh.indices);
+  if (last >= vertices) {
     json_.Fail(fmt::format("has the index {}, but only {} vertices", last, vertices));
   }
   const Buffer<uint32_t> picks = PickUsed(mesh.indices, vertices);
-  const auto trimmed = [&](Attributes all) {
-    CheckCounts(all, vertices);
-    for (auto& entry : all) entry.second.count = std::min(entry.second.count, vertices);
-    return all;
-  };
 
-  attributes = trimmed(attributes);
+  attributes = Trim(attributes, vertices, size_t{last} + 1);
   mesh.positions = attributes["POSITION"].Read<Vec3f>(picks);
   mesh.normals = attributes["NORMAL"].Read<Vec3f>(picks);
   if (mode != kPoints) NormalizeInPlace(mesh);
@@ -213,7 +246,7 @@ Part Primitive::Build() const {
   Deformation deformation;
   for (const Attributes& whole : targets_) {
     ThrowIfStopped();
-    Attributes target = trimmed(whole);
+    Attributes target = Trim(whole, vertices, size_t{last} + 1);
     deformation.targets.push_back({target["POSITION"].Read<Vec3f>(picks),
                                    target["NORMAL"].Read<Vec3f>(picks),
                                    target["TANGENT"].Read<Vec3f>(picks)});

@@ -1,5 +1,7 @@
 #pragma once
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,25 +13,34 @@ namespace rasterd::gltf {
 // The geometry of one primitive, in two steps so that the slow one can run in parallel.
 class Primitive {
  public:
-  // Finds its data.
+  // Finds its data. Only the positions and the indices must be sound.
   Primitive(Document& document, const Field& primitive);
 
   // Sets the mesh, with only the vertices that it uses, and the deformation if there is one.
-  [[nodiscard]] Part Build() const;
+  [[nodiscard]] Part Build();
+  // Of what Build left out.
+  void WarnOfLosses() const;
 
  private:
   using Attributes = std::map<std::string, Accessor>;
 
   // Decodes into `attributes`, and returns the indices.
   Buffer<uint32_t> Decompress(Attributes& attributes) const;
-  void CheckCounts(const Attributes& attributes, size_t vertices) const;
+  // Cuts each to `vertices`, and drops those that have fewer than `used`.
+  Attributes Trim(Attributes attributes, size_t vertices, size_t used);
+  void FindAttribute(Document& document, const char* name);
 
   Field json_;
   Field draco_;
   SharedBytes draco_bytes_;
+  std::map<std::string, Field> draco_ids_;
+  std::optional<size_t> mode_;  // absent if the format has no such mode
+  bool indexed_ = false;
   Attributes attributes_;  // compressed ones have no bytes
   Accessor indices_;
   std::vector<Attributes> targets_;
+  std::set<std::string> too_short_;  // names of attributes
+  bool has_spare_indices_ = false;
 };
 
 }  // namespace rasterd::gltf

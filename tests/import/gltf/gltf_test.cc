@@ -2,11 +2,7 @@
 #include <draco/mesh/triangle_soup_mesh_builder.h>
 #include <meshoptimizer.h>
 
-#include <nlohmann/json.hpp>
-
-#include "../mesh_helpers.h"
-#include "core/scene/pose.h"
-#include "tests/support/errors.h"
+#include "gltf_fixture.h"
 #include "tests/support/limits.h"
 
 namespace rasterd {
@@ -15,50 +11,6 @@ namespace {
 using nlohmann::json;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-
-// A file with one triangle, for a test to change.
-class Gltf : public testing::Test {
- protected:
-  Gltf() { Attributes()["POSITION"] = Add<float>("VEC3", {0, 0, 0, 1, 0, 0, 0, 1, 0}); }
-
-  size_t AddView(const std::string& bytes) {
-    root["bufferViews"].push_back(
-        {{"buffer", 0}, {"byteOffset", binary.size()}, {"byteLength", bytes.size()}});
-    binary += bytes;
-    return root["bufferViews"].size() - 1;
-  }
-
-  template <class T>
-  size_t Add(const std::string& type, const std::vector<T>& values) {
-    const size_t view =
-        AddView({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
-    root["accessors"].push_back(
-        {{"bufferView", view},
-         {"type", type},
-         {"componentType", sizeof(T) == 4 ? 5126 : 5123},
-         {"count", values.size() / (type == "SCALAR" ? 1 : type[3] - '0')}});
-    return root["accessors"].size() - 1;
-  }
-
-  json& Primitive() { return root["meshes"][0]["primitives"][0]; }
-  json& Attributes() { return Primitive()["attributes"]; }
-  Model Read(FileContents files = {}) {
-    files["a b.bin"] = binary;
-    return ImportText(root.dump(), files);
-  }
-  std::string Refusal() {
-    return ErrorOf([&] { Read(); }).what();
-  }
-  // Where the triangle's second corner is drawn.
-  Vec3 Corner(const PoseOptions& options = {}) {
-    const Item item = Pose(Read(), options).items.back();
-    return TransformPoint(item.transform, Widen(item.mesh->positions[1]));
-  }
-
-  json root = json::parse(R"({"asset": {"version": "2.0"}, "buffers": [{"uri": "a%20b.bin"}],
-                              "nodes": [{"mesh": 0}]})");
-  std::string binary;
-};
 
 class StoppedAtALargeBlock : public WatchedWork {
  public:
@@ -113,6 +65,33 @@ TEST_F(Gltf, MeshoptIsUnpackedAndFiltered) {
       {{"count", 3}, {"byteStride", 12}, {"mode", "ATTRIBUTES"}, {"filter", "EXPONENTIAL"}});
   root["bufferViews"][0]["extensions"]["EXT_meshopt_compression"] = extension;
   EXPECT_EQ(Corner(), (Vec3{1.5, 0, 0}));
+}
+
+TEST_F(Gltf, MeshoptVersion1AndItsColorFilterNeedNoFallback) {
+  // Plain deltas, by byte, of luma, two chromas and alpha. The first colour has 6 bits, not 8.
+  const std::string stream = std::string(
+                                 "\xA1\xFF"
+                                 "\0\x4A\0"
+                                 "\0\x6A\xEF"
+                                 "\0\x3D\0"
+                                 "\0\x7F\0",
+                                 14) +
+                             std::string(19, '\0') + std::string("\x1E\x0A\xFB\x2A\0", 5);
+  Attributes()["COLOR_0"] = Add("VEC4", std::vector<uint16_t>(12));
+  root["accessors"][1].update({{"componentType", 5121}, {"normalized", true}});
+  const size_t view = AddView(stream);
+  json extension = root["bufferViews"][view];
+  extension.update({{"count", 3}, {"byteStride", 4}, {"mode", "ATTRIBUTES"}, {"filter", "COLOR"}});
+  root["buffers"][1] = {{"uri", "absent.bin"}};
+  root["bufferViews"][1] = {{"buffer", 1},
+                            {"extensions", {{"KHR_meshopt_compression", extension}}}};
+  const Model model = Read();
+  std::vector<long> codes;
+  for (const Color c : OnlyPart(model).mesh->colors) {
+    for (const float value : {c.r, c.g, c.b, c.a}) codes.push_back(std::lround(value * 255));
+  }
+  // 30, 10, -5 and 0b101010 are 45, 25, 25 and 20 sixty-thirds. Then come 67, 63, -36 and 0xEA.
+  EXPECT_THAT(codes, ElementsAre(182, 101, 101, 81, 166, 31, 40, 212, 46, 31, 160, 212));
 }
 
 TEST_F(Gltf, MeshoptIsInterrupted) {
