@@ -1,4 +1,5 @@
 #include "core/import/assimp/assimp.h"
+#include "core/import/dae/dae.h"
 #include "core/import/gltf/gltf.h"
 #include "core/import/import.h"
 #include "core/import/obj/obj.h"
@@ -17,10 +18,10 @@ std::span<const ModelFormat> ModelFormats() {
       {"glb", {".glb", ".vrm"}, IsGlb, ReadGltf},
       {"gltf", {".gltf"}, IsGltf, ReadGltf},
       {"3mf", {".3mf"}, IsThreeMf, ReadThreeMf},
-      {"zip", {".zip"}, IsZip, ReadZip},
+      {"zip", {".zip", ".kmz", ".zae"}, IsZip, ReadZip},
       {"ply", {".ply"}, IsPly, ReadPly},
       {"fbx", {".fbx"}, IsFbx, ReadAssimpReply, kAssimpProgram},
-      {"dae", {".dae"}, IsDae, ReadAssimpReply, kAssimpProgram},
+      {"dae", {".dae"}, IsDae, ReadDae},
       {"stl", {".stl"}, IsStl, ReadStl},
       {"obj", {".obj"}, IsObj, ReadObj},
   };

@@ -88,13 +88,13 @@ const ModelFormat* FormatOfContent(ByteView bytes) {
 }
 
 ModelReference SplitModelReference(std::string_view reference) {
-  constexpr std::string_view kZipMark = ".zip#";
-  size_t mark = LowerCase(reference).find(kZipMark);
-  if (mark != std::string::npos) {
-    mark += kZipMark.size() - 1;
-  } else if (reference.starts_with("sha256:")) {
-    mark = reference.find('#');
+  const std::string lower = LowerCase(reference);
+  size_t mark = std::string::npos;
+  for (const std::string_view extension : FormatOfName(".zip")->extensions) {
+    const size_t found = lower.find(std::string(extension) + '#');
+    if (found != std::string::npos) mark = std::min(mark, found + extension.size());
   }
+  if (mark == std::string::npos && reference.starts_with("sha256:")) mark = reference.find('#');
   if (mark == std::string::npos) return {std::string(reference), ""};
   return {std::string(reference.substr(0, mark)), std::string(reference.substr(mark + 1))};
 }

@@ -39,7 +39,7 @@ const ModelFormat* FormatOfName(std::string_view path);
 const ModelFormat* FormatOfContent(ByteView bytes);
 
 // "kit.zip#part.stl" is the file "kit.zip" and the member "part.stl". A '#' that does not follow
-// ".zip" or an asset id is part of the file's name.
+// a zip's extension or an asset id is part of the file's name.
 struct ModelReference {
   std::string path;
   std::string member;

@@ -6,6 +6,11 @@
     <sub-class-of type="application/xml"/>
     <glob pattern="*.dae"/>
   </mime-type>
+  <mime-type type="model/x-zae">
+    <comment>Zipped COLLADA model</comment>
+    <sub-class-of type="application/zip"/>
+    <glob pattern="*.zae"/>
+  </mime-type>
   <mime-type type="model/x-fbx">
     <comment>FBX model</comment>
     <glob pattern="*.fbx"/>

@@ -11,6 +11,7 @@ from typing import Callable
 
 from PIL import Image
 
+import dae_seeds
 from gltf_seeds import Quad
 from seed_parts import png_chunk, png_start
 from seeds import archive
@@ -142,6 +143,33 @@ def dae_nodes():
         </COLLADA>""" % nodes}
 
 
+def dae_instances():
+    nodes = "".join(f'<node id="{i + 1}">' + f'<instance_node url="#{i}"/>' * 2 + "</node>"
+                    for i in range(19))
+    library = dae_seeds.library("nodes", '<node id="0"><instance_geometry url="#g"/></node>' + nodes)
+    return {"a.dae": dae_seeds.dae(dae_seeds.QUAD + library, '<instance_node url="#19"/>')}
+
+
+def dae_shared_array():
+    """Each small mesh has all of one long array read."""
+    count = 5000
+    mesh = '<mesh><triangles>%s<p>0 1 2</p></triangles></mesh>' % dae_seeds.inputs(POSITION="p")
+    meshes = "".join(f'<geometry id="{i}">{mesh}</geometry>' for i in range(count))
+    return {"a.dae": dae_seeds.dae(
+        dae_seeds.geometry("g", "", "0 0 0 1 0 0 0 1 0" + " 0.1234567890123" * 100_000)
+        + dae_seeds.library("geometries", meshes),
+        "".join(f'<instance_geometry url="#{i}"/>' for i in range(count)))}
+
+
+def dae_holes():
+    count = 25_000
+    points = f"0 0 0 {3 * count + 3} 0 0 {3 * count + 3} 3 0 0 3 0 " + "".join(
+        f"{x} 1 0 {x + 1} 1 0 {x} 2 0 " for x in range(1, 3 * count, 3))
+    holes = "".join(f"<h>{i} {i + 1} {i + 2}</h>" for i in range(4, 3 * count + 4, 3))
+    return {"a.dae": dae_seeds.dae(dae_seeds.geometry(
+        "g", dae_seeds.faces("polygons", f"<ph><p>0 1 2 3</p>{holes}</ph>"), points))}
+
+
 def lights():
     lamps = [{"type": "point", "position": [math.sin(i), math.cos(i), 2]} for i in range(1000)]
     return {"scene": CUBE | {"size": 2048, "lights": lamps}}
@@ -180,7 +208,10 @@ ROWS = {
     "json nodes": Row(json_nodes, 413, stops=(0.2,)),
     "gltf defects": Row(gltf_defects, 413, stops=(0.3,)),
     "xml nodes": Row(xml_nodes, 413),
-    "nodes in a child": Row(dae_nodes, 413, stops=(0.3,)),
+    "dae nodes": Row(dae_nodes, 413, stops=(0.1,)),
+    "dae instances": Row(dae_instances, 413, stops=(0.2,)),
+    "dae shared array": Row(dae_shared_array, 0, stops=(0.3,)),
+    "dae holes": Row(dae_holes, 0, stops=(0.5,)),
     "poses": Row(poses, 413, stops=(0.3,)),
     "layers": Row(lambda: stack(25_000, [16, 8], "#ff000080"), 200),
     "crossing layers": Row(lambda: stack(5_000, 512, "#ff000002", tilt=0.2), 0, stops=(0.5,)),

@@ -12,15 +12,10 @@ from support import (BLUE, CUBE, RED, TRIANGLE_OBJ, UNLIT, ProgramTest, Service,
 
 FACET = b"facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1.25 0\n" \
         b"endloop\nendfacet\n"
-DAE = b"""<?xml version="1.0"?><COLLADA version="1.4.1"><library_geometries><geometry id="g"><mesh>
-<source id="p"><float_array id="a" count="9">0 0 0 1 0 0 0 1 0</float_array><technique_common>
-<accessor source="#a" count="3" stride="3"><param name="X" type="float"/>
-<param name="Y" type="float"/><param name="Z" type="float"/></accessor></technique_common></source>
-<vertices id="v"><input semantic="POSITION" source="#p"/></vertices><triangles count="1">
-<input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles></mesh></geometry>
-</library_geometries><library_visual_scenes><visual_scene id="s"><node>
-<instance_geometry url="#g"/></node></visual_scene></library_visual_scenes>
-<scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
+DAE = b"""<COLLADA><library_geometries><geometry id="g"><mesh><source id="p">
+<float_array>0 0 0 1 0 0 0 1 0</float_array></source><triangles>
+<input semantic="POSITION" source="#p"/><p>0 1 2</p></triangles></mesh></geometry>
+</library_geometries></COLLADA>"""
 
 
 def zipped(files):
@@ -193,9 +188,6 @@ class Blanks(Drawing):
         self.write("a.png", png(RED))
         self.assertEqual(self.draw("a.obj", b"mtllib quad.mtl\nusemtl paint\n" + TRIANGLE_OBJ),
                          ["no_uvs"])
-        self.assertEqual(self.draw("a.dae", DAE, "--set", "objects.0.time=1"),
-                         ["skipped_animation"])
-        self.refused("render", "a.dae", "--set", "objects.0.animation=0", saying="not read")
 
 
 class Gltf(Drawing):
@@ -285,6 +277,17 @@ class Library(ProgramTest):
         for made in ("rendered", "unchanged"):
             self.assertEqual(self.statuses(), {"a.vrm": made, "a.xyz": "unsupported",
                                                "a.stl.gz": "unsupported", "cad.zip": "unsupported"})
+
+    def test_kmz_and_zae_are_drawn_also_from_a_zip(self):
+        files = {"a.dae": DAE, "larger.dae": b"<COLLADA>%s</COLLADA>" % (b" " * 999)}
+        kml = "<kml><Model><Link><href>a.dae</href></Link></Model></kml>"
+        kmz = zipped(files | {"doc.kml": kml})
+        self.write("lib/a.kmz", kmz)
+        self.write("lib/a.zae", zipped(files | {"manifest.xml": "<dae_root>a.dae</dae_root>"}))
+        self.write("lib/a.zip", zipped({"a.kmz": kmz}))
+        self.write("lib/places.kmz", zipped({"doc.kml": "<kml><Placemark/></kml>"}))
+        self.assertEqual(self.statuses(), dict.fromkeys(("a.kmz", "a.zae", "a.zip"), "rendered"))
+        self.refused("render", "lib/a.kmz#larger.dae", saying="no triangles")
 
     def test_a_blank_thumbnail_is_a_failure(self):
         self.write("lib/a.obj", TRIANGLE_OBJ)

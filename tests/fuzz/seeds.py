@@ -6,6 +6,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import dae_seeds
 import gltf_seeds
 from image_seeds import IMAGES
 from seed_parts import HDR, PNG, TGA, bundle, png_chunk, png_start
@@ -198,6 +199,7 @@ SCENES = [
 SEEDS = {
     "3mf": THREE_MFS,
     "assimp": gltf_seeds.REPLIES,
+    "dae": dae_seeds.MODELS,
     "gltf": gltf_seeds.MODELS,
     "hdr": [HDR, b"#?RGBE\r\n\r\n-Y 2 +X 2\r\n" + bytes([9, 99, 200, 128] * 4)],
     "image": IMAGES,
@@ -221,6 +223,8 @@ SEEDS = {
             bundle(archive({"a.obj": PLAIN_OBJ, "d/b.stl": TEXT_STL}, zipfile.ZIP_STORED),
                    {"member": b"b.stl"}),
             archive({"a.obj": PLAIN_OBJ}, zipfile.ZIP_BZIP2),
+            archive(dae_seeds.KMZ_FILES, zipfile.ZIP_STORED),
+            archive(dae_seeds.ZAE_FILES, zipfile.ZIP_STORED),
             archive({"3D/3dmodel.model": three_mf("")}, zipfile.ZIP_DEFLATED)],
 }
 

@@ -121,6 +121,7 @@ FuzzTarget ChooseTarget(int argc, char** argv) {
   const std::map<std::string, FuzzTarget> targets = {
       {"3mf", FuzzThreeMf},
       {"assimp", FuzzAssimpReply},
+      {"dae", [](std::string_view input) { FuzzModel("a.dae", input); }},
       {"gltf", [](std::string_view input) { FuzzModel("a.gltf", input); }},
       {"hdr", FuzzHdr},
       {"image", FuzzImage},

@@ -28,6 +28,4 @@ bool IsFbx(ByteView bytes) {
          StartOf(bytes).find("FBXHeaderExtension:") != std::string_view::npos;
 }
 
-bool IsDae(ByteView bytes) { return StartOf(bytes).find("<COLLADA") != std::string_view::npos; }
-
 }  // namespace rasterd

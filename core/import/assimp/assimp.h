@@ -8,7 +8,6 @@ namespace rasterd {
 inline constexpr std::string_view kAssimpProgram = "rasterd-assimp";
 
 bool IsFbx(ByteView bytes);
-bool IsDae(ByteView bytes);
 
 // Reads the child's answer: a GLB with the unit, the up axis and warnings in its `extras`.
 Model ReadAssimpReply(const ModelFile& reply);

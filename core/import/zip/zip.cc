@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/import/bad_model.h"
+#include "core/import/dae/package.h"
 #include "core/import/side_files.h"
 #include "core/import/unsupported.h"
 #include "core/import/zip/archive.h"
@@ -54,6 +55,23 @@ std::string Enumerate(const std::vector<std::string>& paths) {
   return list;
 }
 
+// The folder that a nested zip makes of itself, if `path` is in one.
+std::string ZipFolderOf(const std::string& path) {
+  for (size_t end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
+    ThrowIfStopped();
+    if (FormatOfName(path.substr(0, end)) == FormatOfName(".zip")) return path.substr(0, end + 1);
+  }
+  return "";
+}
+
+Warning SeveralModels(const std::vector<std::string>& models, const std::string& largest,
+                      const ModelFile& file) {
+  return {"several_models",
+          fmt::format("Of the archive's models, {}, the largest is drawn: {}. Pick another with "
+                      "\"{}#NAME\".",
+                      Enumerate(models), Quote(largest), file.path)};
+}
+
 }  // namespace
 
 Model ReadZip(const ModelFile& file) {
@@ -63,6 +81,13 @@ Model ReadZip(const ModelFile& file) {
   if (models.empty()) throw NoModelIn(archive);
   const std::string& largest = *std::ranges::max_element(
       models, {}, [&](const std::string& path) { return archive.SizeOf(path); });
+  const std::string folder = ZipFolderOf(largest);
+  if (auto package = file.member.empty() ? ReadDaePackage(archive, folder) : std::nullopt) {
+    if (!std::ranges::all_of(models, [&](const auto& path) { return path.starts_with(folder); })) {
+      package->warnings.Add(SeveralModels(models, folder.substr(0, folder.size() - 1), file));
+    }
+    return std::move(*package);
+  }
   Warnings unused;
   const ModelFile root = {.files = archive};
   std::optional<SideFile> member;
@@ -85,10 +110,7 @@ Model ReadZip(const ModelFile& file) {
   }
   Model model = ImportModel({member->path, member->bytes, archive});
   if (file.member.empty() && models.size() > 1) {
-    model.warnings.Add({"several_models",
-                        fmt::format("Of the archive's models, {}, the largest is drawn: {}. Pick "
-                                    "another with \"{}#NAME\".",
-                                    Enumerate(models), Quote(largest), file.path)});
+    model.warnings.Add(SeveralModels(models, largest, file));
   }
   return model;
 }

@@ -77,11 +77,11 @@ async function withAssets(scene, files) {
   /** @type {Map<Chosen | Chosen[], string>} */
   const stored = new Map();
   for (const path of paths.filter((place) => typeof scene.get(place) === "string")) {
-    const [name, member = ""] = scene.get(path).replaceAll("\\", "/").split(/(?<=\.zip)(?=#)/i);
+    const [name, member = ""] = scene.get(path).replaceAll("\\", "/").split(/(?<=\.(?:zip|kmz|zae))(?=#)/i);
     const chosen = endingIn(name.toLowerCase()) ?? endingIn(name.toLowerCase().split("/").pop());
     if (!chosen) continue;
     // A model finds its side files in the zip of them all.
-    const bundled = path.at(-1) === "model" && files.length > 1 && !/\.zip$/i.test(name);
+    const bundled = path.at(-1) === "model" && files.length > 1 && !/\.(zip|kmz|zae)$/i.test(name);
     const key = bundled ? files : chosen;
     const id = stored.get(key) ?? await store([key].flat(), bundled ? "the upload" : chosen.path);
     stored.set(key, id);
