@@ -72,6 +72,17 @@ void UnpackBits(Fields packed, std::span<uint8_t> row) {
   }
 }
 
+// Photoshop blends the picture over white, and ImageMagick does not.
+bool IsOverWhite(const PixelRows& rows) {
+  constexpr int kSlack = 8;
+  const auto shows_white = [](Rgba8 p) { return std::min({p.r, p.g, p.b}) + p.a + kSlack >= 255; };
+  for (int y = 0; y < rows.size.height; ++y) {
+    ThrowIfStopped();
+    if (!std::ranges::all_of(std::span(rows.Row(y), rows.size.width), shows_white)) return false;
+  }
+  return true;
+}
+
 class PsdReader {
  public:
   explicit PsdReader(ByteView bytes) : file_{bytes} {
@@ -97,7 +108,7 @@ class PsdReader {
     // A negative count of layers says that alpha is the picture's transparency.
     const size_t size_of_length = is_large_ ? 8 : 4;
     const ByteView layers = file_.Section(size_of_length).rest;
-    is_over_white_ = layers.size() > size_of_length && layers[size_of_length] >= 128;
+    has_transparency_ = layers.size() > size_of_length && layers[size_of_length] >= 128;
   }
 
   [[nodiscard]] ImageSize Size() const { return size_; }
@@ -113,10 +124,13 @@ class PsdReader {
         ThrowIfStopped();
         if (compression == 1) UnpackBits({file_.Take(lengths.Number(size_of_length))}, unpacked);
         const ByteView values = compression == 1 ? ByteView(unpacked) : file_.Take(unpacked.size());
-        const std::span pixels(rows.Row(y), size_.width);
-        layout_.Store(channel, values.data(), sample_bytes_, pixels);
-        if (is_over_white_ && channel == layout_.ColorChannels()) RemoveMatte(pixels, 255);
+        layout_.Store(channel, values.data(), sample_bytes_, std::span(rows.Row(y), size_.width));
       }
+    }
+    if (!has_transparency_ || !IsOverWhite(rows)) return;
+    for (int y = 0; y < size_.height; ++y) {
+      ThrowIfStopped();
+      RemoveMatte(std::span(rows.Row(y), size_.width), 255);
     }
   }
 
@@ -127,7 +141,7 @@ class PsdReader {
   int channels_ = 0;
   size_t sample_bytes_ = 1;
   bool is_large_ = false;  // PSB, which has wider lengths
-  bool is_over_white_ = false;
+  bool has_transparency_ = false;
 };
 
 }  // namespace

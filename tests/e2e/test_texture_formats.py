@@ -120,9 +120,10 @@ class Psd(Images):
             wide = planes_of((image.astype(int) * 256 + 7).astype(">u2"))
             self.reads(psd(WIDTH, wide, depth=16, packed=packed), image)
 
-    def test_the_white_behind_transparency_is_taken_out(self):
+    def test_the_white_behind_transparency_is_taken_out_if_it_is_there(self):
         self.reads(psd(1, [b"\xff", b"\xcc", b"\xcc", b"\x33"], layers=-1),
                    np.array([[[255, 0, 0, 51]]], np.uint8))
+        self.reads(psd(WIDTH, planes_of(RGBA), layers=-1), RGBA)
 
     def test_what_is_not_read_is_named(self):
         self.refuses(psd(1, [b"a"] * 3, mode=9), "Lab")

@@ -125,9 +125,9 @@ struct AttributeBits {
   std::atomic<uint16_t> all = UINT16_MAX;
 };
 
-Welded<Vec3f> WeldCorners(const ModelFile& file, size_t facets, AttributeBits& bits) {
+Welded<Vec3f> WeldCorners(const SharedBytes& file, size_t facets, AttributeBits& bits) {
   return Weld<Vec3f>(3 * facets, [&](size_t first, std::span<Vec3f> keys) {
-    const ByteView records = Records(file.bytes.view, first / 3, keys.size() / 3);
+    const ByteView records = Records(file.view, first / 3, keys.size() / 3);
     uint16_t any = 0;
     uint16_t all = UINT16_MAX;
     const uint8_t* record = records.data();
@@ -141,7 +141,7 @@ Welded<Vec3f> WeldCorners(const ModelFile& file, size_t facets, AttributeBits& b
     }
     bits.any |= any;
     bits.all &= all;
-    file.bytes.EvictIfLarge(records);
+    file.EvictIfLarge(records);
   });
 }
 
@@ -175,14 +175,14 @@ bool IsBinaryStl(ByteView bytes) {
   return LookLikeFacets(AsBytes(AsText(bytes).substr(kHeaderBytes, declared_bytes)));
 }
 
-Model ReadBinaryStl(const ModelFile& given) {
+Model ReadBinaryStl(const ModelFile& file) {
   Warnings warnings;
-  const ModelFile file = {given.path, WithLastAttribute(given.bytes, warnings), given.files};
-  const ByteView bytes = file.bytes.view;
+  const SharedBytes whole = WithLastAttribute(file.bytes, warnings);
+  const ByteView bytes = whole.view;
   const size_t facets = CountFacets(bytes, warnings);
   CheckLimit(facets, kModelPrimitives);
   AttributeBits bits;
-  Welded<Vec3f> corners = WeldCorners(file, facets, bits);
+  Welded<Vec3f> corners = WeldCorners(whole, facets, bits);
   Recentred placed = Recentre(std::move(corners.keys));
   RawSurface surface = {.welded = true};
   surface.mesh.positions = std::move(placed.positions);
@@ -199,7 +199,7 @@ Model ReadBinaryStl(const ModelFile& given) {
     };
     surface.SetFaceColors(MakeBuffer(facets, color_of), palette);
   }
-  file.bytes.EvictIfLarge(bytes);
+  whole.EvictIfLarge(bytes);
   return MakeModel(MakeParts(std::move(surface), {&material, 1}), placed.origin,
                    std::move(warnings));
 }
