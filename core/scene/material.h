@@ -76,8 +76,8 @@ struct Material {
   Color base_color = {0.5F, 0.5F, 0.5F, 1};
   AlphaMode alpha_mode = AlphaMode::kOpaque;
   float alpha_cutoff = 0.5F;
-  // The file states no opacity. An opaque material is then masked if its base colour texture is a
-  // cut-out, which only decoding shows.
+  // The base colour texture's alpha may be no opacity, which only decoding shows. An opaque
+  // material is masked if it is a cut-out, and a blended one ignores it if it is clear all over.
   bool masked_if_cut_out = false;
   bool double_sided = true;
   bool unlit = false;

@@ -177,6 +177,12 @@ TEST(Mtl, NamesMatchLooselyOnlyIfNoneMatchesExactly) {
   }
 }
 
+TEST(Mtl, NumberSignInANameStartsNoComment) {
+  const Model model =
+      ImportText(ReplaceAll(kDressed, "usemtl m", "usemtl m #2"), {{"a.mtl", "newmtl m #1"}});
+  EXPECT_THAT(WarningCodes(model), ElementsAre("missing_material"));
+}
+
 TEST(Mtl, LibraryWithTheModelsNameStandsInOnlyFromBesideIt) {
   const std::string red = "newmtl m\nKd 1 0 0";
   for (const std::string& obj : {std::string(kDressed), ReplaceAll(kDressed, "mtllib", "#")}) {

@@ -14,8 +14,9 @@ namespace rasterd {
 namespace {
 
 // Some exporters change the case, the quotes or the spaces of a name in only one of the two files.
+// In 3ds Max's "Material #25", the sign starts no comment.
 std::string LooseSpellingOf(std::string_view name) {
-  std::string loose = LowerCase(Unquote(Trim(name.substr(0, name.find(" #")))));
+  std::string loose = LowerCase(Unquote(Trim(name.substr(0, name.find(" # ")))));
   std::ranges::replace_if(loose, IsSpace, '_');
   return loose;
 }
