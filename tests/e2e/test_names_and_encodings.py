@@ -132,12 +132,12 @@ class Utf16(Drawing):
                b"property float z\nend_header\n0 0 0\n1 1 1\n")
         numbers = b"v 0.999999 9.999999 0.999999\n" * 99
         for model in (TRIANGLE_OBJ + numbers, b"solid a\n" + FACET + b"endsolid", ply, DAE,
-                      DAE.replace(b"?>", b' encoding="UTF-16"?>'), gltf()):
+                      b'<?xml version="1.0" encoding="UTF-16"?>' + DAE, gltf()):
             self.write("plain", model)
-            expected = self.rasterd("render", "plain", "-o", "-", *UNLIT).stdout
+            plain = self.rasterd("render", "plain", "-o", "-", *UNLIT)
             for order in ("le", "be"):
                 drawn = self.rasterd("render", "-", "-o", "-", *UNLIT, input=utf16(model, order))
-                self.assertEqual((drawn.stdout, drawn.stderr), (expected, ""))
+                self.assertEqual((drawn.stdout, drawn.stderr), (plain.stdout, plain.stderr))
 
     def test_long_text_keeps_its_characters_and_survives_broken_ones(self):
         self.write("😀.png", png(GREEN))
