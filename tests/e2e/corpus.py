@@ -9,8 +9,8 @@ from contract import Client, ServiceTest
 from support import RASTERD, ProgramTest, isas, pixels
 
 CORPUS = Path(os.environ["CORPUS"]).resolve()
-# The FBX version before 2011, and a 3MF file with beams in place of triangles.
-MAY_BE_REFUSED = ("_6100_", "beam_lattice")
+# The FBX version before 2011.
+MAY_BE_REFUSED = ("_6100_",)
 
 
 class EveryModel(ProgramTest):
@@ -31,7 +31,9 @@ class EveryModel(ProgramTest):
             self.assertIn(Path(path).name, answer["detail"])
             return
         self.assertEqual(result.returncode, 0, answer)
-        if triangles != "-":
+        if "beam_lattice" in path:  # the list counts the file's own triangles, and not its struts
+            self.assertGreater(answer["stats"]["triangles"], int(triangles))
+        elif triangles != "-":
             self.assertEqual(answer["stats"]["triangles"], int(triangles))
         self.assertGreater((pixels(self.read("out/color.png"))[..., 3] > 0).sum(), 20)
         for isa in isas()[:-1]:

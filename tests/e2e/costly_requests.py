@@ -114,6 +114,47 @@ def instances():
         </resources><build><item objectid="7"/></build></model>"""}, zipfile.ZIP_DEFLATED)}
 
 
+def three_mf(resources):
+    return {"a.3mf": archive({"3D/3dmodel.model": f"""<model><resources>{resources}</resources>
+        <build><item objectid="1"/></build></model>"""}, zipfile.ZIP_DEFLATED)}
+
+
+def scattered_vertices(count):
+    scatter = random.Random(1).random
+    return "<vertices>%s</vertices>" % "".join(
+        f'<vertex x="{scatter():.4f}" y="{scatter():.4f}" z="{scatter():.4f}"/>'
+        for _ in range(count))
+
+
+def beams():
+    return three_mf(f"""<object id="1"><mesh>{scattered_vertices(2)}<beamlattice radius="0.001">
+        <beams>{'<beam v1="0" v2="1"/>' * 2_000_000}</beams></beamlattice></mesh></object>""")
+
+
+def paint():
+    code = "4"
+    for _ in range(12):
+        code = code * 4 + "3"
+    return three_mf(f"""<object id="1"><mesh>{scattered_vertices(3)}<triangles>
+        <triangle v1="0" v2="1" v3="2" paint_color="8{code[1:]}"/></triangles></mesh></object>""")
+
+
+def crossing_slice():
+    count = 100_000
+    segments = "".join(f'<segment v2="{i}"/>' for i in range(1, count))
+    return three_mf(f"""<slicestack id="2"><slice ztop="1">{scattered_vertices(count)}
+        <polygon startv="0">{segments}</polygon></slice></slicestack>
+        <object id="1" slicestackid="2"/>""")
+
+
+def crossing_booleans():
+    count = 30_000
+    faces = "".join(f'<triangle v1="{i}" v2="{i + 1}" v3="{i + 2}"/>' for i in range(count - 2))
+    return three_mf(f"""<object id="2"><mesh>{scattered_vertices(count)}<triangles>{faces}
+        </triangles></mesh></object><object id="1"><booleanshape objectid="2"
+        operation="difference"><boolean objectid="2"/></booleanshape></object>""")
+
+
 def materials():
     count = 300_000
     faces = b"".join(b"usemtl %d\nf 1 2 3\n" % i for i in range(count))
@@ -204,6 +245,10 @@ ROWS = {
     "hdr": Row(lambda: hdr(SIDE), 413, stops=(0.3,)),
     "crossing polygon": Row(crossing_polygon, 0, stops=(1,)),
     "instances": Row(instances, 413, stops=(0.1,)),
+    "beams": Row(beams, 413, stops=(0.3,)),
+    "paint": Row(paint, 413, stops=(0.3, 1)),
+    "crossing slice": Row(crossing_slice, 0, stops=(1,)),
+    "crossing booleans": Row(crossing_booleans, 0, stops=(1,)),
     "materials": Row(materials, 413, stops=(0.3,)),
     "json nodes": Row(json_nodes, 413, stops=(0.2,)),
     "gltf defects": Row(gltf_defects, 413, stops=(0.3,)),

@@ -110,21 +110,41 @@ PROPERTIES = """<basematerials id="2"><base displaycolor="#FF0000"/><base displa
 <m:multi pindices="0 0"/><m:multi pindices="1 1"/></m:multiproperties>
 <m:compositematerials id="7" matid="2" matindices="0 1"><m:composite values="0.5 0.5"/>
 </m:compositematerials>"""
+TETRAHEDRON = """<object id="8"><mesh><vertices><vertex x="0" y="0" z="0"/>
+<vertex x="2" y="0" z="0"/><vertex x="0" y="0.7" z="0"/><vertex x="0" y="0" z="1"/></vertices>
+<triangles><triangle v1="0" v2="2" v3="1"/><triangle v1="0" v2="1" v3="3"/>
+<triangle v1="0" v2="3" v3="2"/><triangle v1="1" v2="2" v3="3"/></triangles></mesh></object>"""
+SLICE = """<s:slice ztop="1"><s:vertices><s:vertex x="0" y="0"/><s:vertex x="2" y="1"/>
+<s:vertex x="-1" y="2"/></s:vertices><s:polygon startv="0"><s:segment v2="1" pid="3" p1="0" p2="1"/>
+<s:segment v2="2"/><s:segment v2="0"/></s:polygon></s:slice>"""
 THREE_MFS = [
     bundle(three_mf(PROPERTIES, ('pid="3" p1="0" p2="1" p3="0"', 'pid="5" p1="0" p2="1" p3="1"')),
            {"a.png": PNG}),
     three_mf(PROPERTIES, ('pid="6" p1="0" p2="1" p3="0"', 'pid="7" p1="0"'),
-             '<b:beamlattice><b:beams><b:beam v1="2" v2="3"/></b:beams></b:beamlattice>'),
+             '<b:beamlattice radius="0.01" ballmode="all" ballradius="0.02" minlength="0.1">'
+             '<b:beams><b:beam v1="2" v2="3" r1="0.02" r2="0" cap1="hemisphere" p1="0" p2="1"/>'
+             '</b:beams><b:balls><b:ball vindex="2" r="0.01"/></b:balls></b:beamlattice>'),
+    three_mf(TETRAHEDRON, mesh='<b:beamlattice radius="0.01" cap="butt" clippingmode="inside" '
+             'clippingmesh="8"><b:beams><b:beam v1="1" v2="2"/></b:beams></b:beamlattice>'),
+    f"""<model><resources>{TETRAHEDRON}<object id="1"><bo:booleanshape objectid="8"
+operation="difference"><bo:boolean objectid="8" transform="1 0 0 0 -1 0 0 0 1 0.2 0.5 0"/>
+</bo:booleanshape></object></resources><build><item objectid="1"/></build></model>""".encode(),
+    bundle(f"""<model><resources>{PROPERTIES}<s:slicestack id="10" zbottom="-1">{SLICE}<s:sliceref
+slicestackid="1" slicepath="/a.model"/></s:slicestack><object id="1" s:slicestackid="10"/>
+</resources><build><item objectid="1"/></build></model>""".encode(),
+           {"a.model": f'<model unit="inch"><resources><s:slicestack id="1">{SLICE}</s:slicestack>'
+                       "</resources></model>".encode()}),
     bundle(three_mf(PROPERTIES.replace('"2 3"', '"3 5"'), ('pid="6" p1="0" p2="1" p3="0"', "")),
            {"a.png": PNG}),
     bundle(b'<model><resources><object id="1"><components><component p:path="/3D/a.model" '
            b'objectid="9"/></components></object></resources><build><item objectid="1"/></build>'
            b"</model>",
-           {"3D/a.model": three_mf("", ('paint_color="08883"', "")),
+           {"3D/a.model": three_mf("", ('paint_color="08883"', 'paint_color="4802FC86"')),
             "_rels/.rels": b'<R><Relationship Target="/3D/3dmodel.model" Type="x/3dmodel"/></R>',
             "Metadata/model_settings.config":
                 b'<config><object id="1"><metadata key="extruder" value="2"/>'
-                b'<part id="9" subtype="normal_part"/></object></config>',
+                b'<part id="9" subtype="normal_part"/></object><plate><model_instance>'
+                b'<metadata key="object_id" value="1"/></model_instance></plate></config>',
             "Metadata/project_settings.config": b'{"filament_colour": ["#FF0000", "#0000FF"]}'}),
     bundle(three_mf("", ('slic3rpe:mmu_segmentation="8"', "")),
            {"Metadata/Slic3r_PE_model.config":

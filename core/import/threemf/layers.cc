@@ -4,10 +4,11 @@
 #include <cmath>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "core/base/stopping.h"
 #include "core/import/limits.h"
 #include "core/import/map_baker.h"
+#include "core/import/threemf/atlas.h"
+#include "core/import/threemf/gradients.h"
 
 namespace rasterd {
 namespace {
@@ -38,20 +39,24 @@ Color Texel(const PropertyGroup& group, const Images& images, Vec2f uv) {
 Color ColorOfLayer(const Resources& resources, const Images& images,
                    const LayeredTriangle& triangle, size_t layer, Vec3f weights) {
   const PropertyGroup& group = *triangle.group->layers[layer].group;
-  Vec2f uv = {0, 0};
-  Color color = kClear;
-  for (int corner = 0; corner < 3; ++corner) {
+  const auto entry = [&](int corner) {
     const size_t row = triangle.entries[corner] * triangle.group->layers.size();
-    const size_t entry = group.first + triangle.group->layer_entries[row + layer];
-    const float w = weights[corner];
-    if (group.kind == Kind::kTexture) {
-      uv = {uv.x + w * resources.uvs[entry].x, uv.y + w * resources.uvs[entry].y};
-    } else {
-      const Color c = resources.colors[entry];
-      color = {color.r + w * c.r, color.g + w * c.g, color.b + w * c.b, color.a + w * c.a};
+    return group.first + triangle.group->layer_entries[row + layer];
+  };
+  if (group.kind == Kind::kTexture) {
+    Vec2f uv = {0, 0};
+    for (int corner = 0; corner < 3; ++corner) {
+      const Vec2f at = resources.uvs[entry(corner)];
+      uv = {uv.x + weights[corner] * at.x, uv.y + weights[corner] * at.y};
     }
+    return Texel(group, images, uv);
   }
-  return group.kind == Kind::kTexture ? Texel(group, images, uv) : color;
+  const Buffer<Color>& colors = resources.colors;
+  const Gradient gradient = {colors[entry(0)], colors[entry(1)], colors[entry(2)]};
+  if (gradient[0] == gradient[1] && gradient[0] == gradient[2]) return gradient[0];
+  Color mixed = ColorFromSrgb(MixSrgb(SrgbCornersOf(gradient), weights));
+  mixed.a = Dot(weights, Vec3f{gradient[0].a, gradient[1].a, gradient[2].a});
+  return mixed;
 }
 
 // In linear light, as the materials extension asks.
@@ -95,41 +100,16 @@ TextureMap LayerPainter::Paint(const Resources& resources,
   }
   constexpr size_t kUsualSide = 1024;
   constexpr size_t kLargestCell = 384;
-  constexpr size_t kSmallestCell = 4;
-  const auto columns = static_cast<size_t>(std::ceil(std::sqrt(triangles.size())));
-  const size_t rows = (triangles.size() + columns - 1) / columns;
-  const size_t cell = std::clamp(kUsualSide / columns, kSmallestCell, kLargestCell);
-  constexpr size_t kMostColumns = kMaxImageSide / kSmallestCell;
-  CheckLimit(triangles.size(), {kMostColumns * kMostColumns, "layered triangles in one object"});
-  CheckLimit(bytes_ += sizeof(Rgba8) * columns * rows * cell * cell, kExpandedBytes);
-
-  // A triangle's corners are the centres of three corner texels of its cell.
-  TgaCanvas atlas({static_cast<int>(columns * cell), static_cast<int>(rows * cell)});
-  const auto span = static_cast<float>(cell - 1);
-  ParallelFor(atlas.Height(), [&](size_t y) {
-    Rgba8* row = &atlas.At(0, static_cast<int>(y));
-    for (size_t x = 0; x < columns * cell; ++x) {
-      const size_t index = std::min(y / cell * columns + x / cell, triangles.size() - 1);
-      const float b = static_cast<float>(x % cell) / span;
-      const float c = static_cast<float>(y % cell) / span;
-      const Vec3f weights = b + c <= 1 ? Vec3f{1 - b - c, b, c} : Vec3f{0, b, c} / (b + c);
-      const Color color = Flatten(resources, decoded_, triangles[index], weights);
-      row[x] = ToSrgb8({color.r, color.g, color.b});
-    }
+  CheckLimit(triangles.size(), {TriangleAtlas::kMostTriangles, "layered triangles in one object"});
+  const TriangleAtlas atlas(triangles.size(), kUsualSide, kLargestCell);
+  CheckLimit(bytes_ += atlas.ByteCount(), kExpandedBytes);
+  ForEachIndex(3 * triangles.size(), [&](size_t i) { uvs.push_back(atlas.UvOf(i / 3, i % 3)); });
+  return atlas.Paint("layered textures", [&](size_t triangle, Vec3f weights) {
+    const float beyond = weights.y + weights.z;
+    if (beyond > 1) weights = Vec3f{0, weights.y, weights.z} / beyond;
+    const Color color = Flatten(resources, decoded_, triangles[triangle], weights);
+    return ToSrgb8({color.r, color.g, color.b});
   });
-  ForEachIndex(triangles.size(), [&](size_t i) {
-    const size_t left = i % columns * cell;
-    const size_t top = i / columns * cell;
-    for (const Vec2f offset : {Vec2f{0, 0}, Vec2f{span, 0}, Vec2f{0, span}}) {
-      uvs.push_back(
-          {(static_cast<float>(left) + offset.x + 0.5F) / static_cast<float>(atlas.Width()),
-           (static_cast<float>(top) + offset.y + 0.5F) / static_cast<float>(atlas.Height())});
-    }
-  });
-  // Mip levels would mix neighbouring cells.
-  return {.image = WrapPixels("layered textures", std::move(atlas)),
-          .sampler = {Wrap::kClamp, Wrap::kClamp, TexelFilter::kLinear, TexelFilter::kLinear,
-                      MipFilter::kNone}};
 }
 
 }  // namespace rasterd

@@ -9,15 +9,12 @@
 #include "core/import/bad_model.h"
 #include "core/import/pieces.h"
 #include "core/import/scanner.h"
-#include "core/import/surface.h"
-#include "core/import/threemf/slicer.h"
 #include "core/import/threemf/xml.h"
 
 namespace rasterd {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-constexpr TriangleProperties kNoProperties = {kNoId, {kNoId, kNoId, kNoId}};
 
 // Looks for the last character first, since that of an end tag is rare and its '<' is not.
 size_t Search(std::string_view text, std::string_view wanted, size_t from) {
@@ -60,23 +57,38 @@ std::string_view ReadName(Scanner& scanner) {
   return {start, scanner.Place()};
 }
 
+// 0 for the name that is `stem` and "1", and so on below `count`; otherwise negative.
+[[gnu::always_inline]] inline int NumberIn(std::string_view name, std::string_view stem,
+                                           int count) {
+  if (name.size() != stem.size() + 1 || !name.starts_with(stem)) return -1;
+  return name.back() - '1' < count ? name.back() - '1' : -1;
+}
+
 struct Piece {
   std::vector<Vec3> vertices;
   std::vector<uint32_t> indices;
+  std::vector<Beam> beams;
   std::vector<TriangleProperties> properties;
-  std::vector<uint8_t> painted_filaments;
+  std::vector<PaintCode> paint;
+  size_t count = 0;  // of the elements that may have properties
 };
 
 class PieceParser {
  public:
   PieceParser(std::string_view text, std::string_view piece) : text_(text), scanner_(piece) {}
 
-  Piece Run() {
+  // Elements of other names are passed over.
+  Piece Run(std::string_view entry) {
+    const bool of_triangles = entry == "triangle";
+    const bool of_vertices = entry == "vertex";
     for (; FindTag(scanner_); check_.Step()) {
-      if (ReadUsualTriangle() || ReadUsualVertex()) continue;
+      if (of_triangles ? ReadUsualTriangle() : of_vertices && ReadUsualVertex()) continue;
       const std::string_view name = LocalName(ReadName(scanner_));
+      if (name != entry) continue;
       if (name == "triangle") ReadTriangle();
       if (name == "vertex") ReadVertex();
+      if (name == "segment") ReadSegment();
+      if (name == "beam" || name == "ball") ReadBeam();
     }
     return std::move(piece_);
   }
@@ -92,6 +104,7 @@ class PieceParser {
                        (s.Take("\"/>") || s.Take("\" />"));
     if (!usual || static_cast<uint64_t>(v[0] | v[1] | v[2]) > UINT32_MAX) return false;
     for (const int64_t index : v) piece_.indices.push_back(static_cast<uint32_t>(index));
+    ++piece_.count;
     scanner_ = s;
     return true;
   }
@@ -146,32 +159,67 @@ class PieceParser {
     piece_.vertices.push_back(vertex);
   }
 
+  // Reads the value of an attribute that is not the element's own.
+  void ReadProperty(std::string_view name) {
+    const std::string_view value = ReadValue();
+    const int corner = name == "p" ? 0 : NumberIn(name, "p", 3);
+    if (corner < 0 && name != "pid") return;
+    piece_.properties.resize(piece_.count + 1, kNoProperties);
+    TriangleProperties& properties = piece_.properties.back();
+    (corner < 0 ? properties.group : properties.entries[corner]) = ParseId(value);
+  }
+
   void ReadTriangle() {
-    const size_t number = piece_.indices.size() / 3;
     std::array<uint32_t, 3> corners = {kNoId, kNoId, kNoId};
-    const auto properties = [&]() -> TriangleProperties& {
-      piece_.properties.resize(number + 1, kNoProperties);
-      return piece_.properties.back();
-    };
     for (std::string_view name = NextAttribute(); !name.empty(); name = NextAttribute()) {
-      const bool of_corner = name.size() == 2 && name[1] >= '1' && name[1] <= '3';
-      if (of_corner && name[0] == 'v') {
-        corners[name[1] - '1'] = ReadId();
-      } else if (of_corner && name[0] == 'p') {
-        properties().entries[name[1] - '1'] = ReadId();
-      } else if (name == "pid") {
-        properties().group = ReadId();
-      } else if (name == "paint_color" || LocalName(name) == "mmu_segmentation") {
-        piece_.painted_filaments.resize(number + 1);
-        piece_.painted_filaments.back() = PrevailingFilament(ReadValue());
+      if (const int corner = NumberIn(name, "v", 3); corner >= 0) {
+        corners[corner] = ReadId();
+      } else if (name == "paint_color" || name.ends_with("mmu_segmentation")) {
+        const std::string_view digits = Trim(ReadValue());
+        if (digits.empty()) continue;
+        piece_.paint.resize(piece_.count + 1);
+        piece_.paint.back() = {digits.data(), static_cast<uint32_t>(digits.size()),
+                               name != "paint_color"};
       } else {
-        ReadValue();
+        ReadProperty(name);
       }
     }
     for (const uint32_t corner : corners) {
       if (corner == kNoId) Fail("A triangle needs whole numbers as v1, v2 and v3.");
       piece_.indices.push_back(corner);
     }
+    ++piece_.count;
+  }
+
+  void ReadSegment() {
+    uint32_t end = kNoId;
+    for (std::string_view name = NextAttribute(); !name.empty(); name = NextAttribute()) {
+      if (name == "v2") {
+        end = ReadId();
+      } else {
+        ReadProperty(name);
+      }
+    }
+    piece_.indices.push_back(end);
+    ++piece_.count;
+  }
+
+  void ReadBeam() {
+    Beam beam = {{kNoId, kNoId}, {kNoRadius, kNoRadius}, {Cap::kUnstated, Cap::kUnstated}};
+    for (std::string_view name = NextAttribute(); !name.empty(); name = NextAttribute()) {
+      if (int end = name == "vindex" ? 0 : NumberIn(name, "v", 2); end >= 0) {
+        beam.vertices[end] = ReadId();
+      } else if (end = name == "r" ? 0 : NumberIn(name, "r", 2); end >= 0) {
+        double radius = 0;
+        beam.radii[end] = Scanner(ReadValue()).ReadNumber(radius) ? static_cast<float>(radius) : -1;
+      } else if (end = NumberIn(name, "cap", 2); end >= 0) {
+        beam.caps[end] = ParseCap(ReadValue()).value_or(Cap::kUnstated);
+      } else {
+        ReadProperty(name);
+      }
+    }
+    piece_.beams.push_back(beam);
+    ++piece_.count;
   }
 
   [[noreturn]] void Fail(std::string_view detail) const {
@@ -185,49 +233,90 @@ class PieceParser {
   StopCheck check_;
 };
 
-// The content of each list element, found without reading it.
-std::vector<std::string_view> FindLists(std::string_view text) {
-  std::vector<std::string_view> lists;
+// The offset of the '>' that ends the tag in which `rest` starts.
+size_t EndOfTag(std::string_view rest) {
+  size_t at = rest.find_first_of("\"'>");
+  while (at != kNowhere && rest[at] != '>') {
+    ThrowIfStopped();
+    at = rest.find(rest[at], at + 1);
+    if (at != kNowhere) at = rest.find_first_of("\"'>", at + 1);
+  }
+  return at;
+}
+
+// The name of the elements in a list of this name; empty if it is no list.
+std::string_view EntryOf(std::string_view list) {
+  if (list == "vertices") return "vertex";
+  if (list == "polygon") return "segment";
+  const bool plural = list == "triangles" || list == "beams" || list == "balls";
+  return plural ? list.substr(0, list.size() - 1) : "";
+}
+
+// What stays out of the outline.
+struct Omission {
+  std::string_view content;
+  std::string_view entry;  // the name of a list's elements; empty if it is no list
+};
+
+// Finds the content of each list element without reading it. Metadata with tags in it is omitted
+// too, as descriptions in unescaped HTML would break the XML.
+std::vector<Omission> FindOmissions(std::string_view text) {
+  std::vector<Omission> omissions;
   for (Scanner scanner(text); FindTag(scanner);) {
     ThrowIfStopped();
     const std::string_view name = ReadName(scanner);
-    if (LocalName(name) != "vertices" && LocalName(name) != "triangles") continue;
+    const std::string_view entry = EntryOf(LocalName(name));
+    if (entry.empty() && name != "metadata") continue;
     const std::string_view rest = scanner.Rest();
-    const size_t tag_end = rest.find('>');
+    const size_t tag_end = EndOfTag(rest);
     if (tag_end == kNowhere) break;
+    scanner.Skip(tag_end);
     if (rest.substr(0, tag_end).ends_with('/')) continue;
     const size_t end = Search(rest, fmt::format("</{}", name), tag_end);
     if (end == kNowhere) {
-      throw BadModelAt(text, rest.data(), fmt::format("This list of {} never ends.", Quote(name)));
+      throw BadModelAt(text, rest.data(), fmt::format("This element {} never ends.", Quote(name)));
     }
-    lists.push_back(rest.substr(tag_end + 1, end - tag_end - 1));
-    scanner.Skip(end);
+    const std::string_view content = rest.substr(tag_end + 1, end - tag_end - 1);
+    if (!entry.empty() || content.find('<') != kNowhere) omissions.push_back({content, entry});
+    scanner.Skip(end - tag_end);
   }
-  return lists;
+  return omissions;
 }
 
-MeshList ParseList(std::string_view text, std::string_view list) {
+MeshList ParseList(std::string_view text, const Omission& omission) {
+  const std::string_view list = omission.content;
   // A comment may hold a '<' that starts no tag.
   const bool divisible = list.find('!') == kNowhere;
   const auto texts =
       SplitText(list, [&](size_t from) { return divisible ? list.find('<', from) : kNowhere; });
   std::vector<Piece> pieces(texts.size());
-  ParallelFor(pieces.size(), [&](size_t i) { pieces[i] = PieceParser(text, texts[i]).Run(); });
-  const auto starts = StartsOf(pieces, [](const Piece& piece) { return piece.indices.size() / 3; });
+  ParallelFor(pieces.size(),
+              [&](size_t i) { pieces[i] = PieceParser(text, texts[i]).Run(omission.entry); });
+  const auto starts = StartsOf(pieces, [](const Piece& piece) { return piece.count; });
   return {Join(pieces, &Piece::vertices), Join(pieces, &Piece::indices),
+          Join(pieces, &Piece::beams),
           JoinPadded(pieces, &Piece::properties, starts, kNoProperties),
-          JoinPadded(pieces, &Piece::painted_filaments, starts, uint8_t{0})};
+          JoinPadded(pieces, &Piece::paint, starts, PaintCode{})};
 }
 
 }  // namespace
 
+std::optional<Cap> ParseCap(std::string_view text) {
+  if (text == "sphere") return Cap::kSphere;
+  if (text == "hemisphere") return Cap::kHemisphere;
+  return text == "butt" ? std::optional(Cap::kButt) : std::nullopt;
+}
+
 SplitPart ExtractLists(std::string_view text) {
-  const std::vector<std::string_view> lists = FindLists(text);
+  std::vector<Omission> lists;
   SplitPart part;
   const char* copied = text.data();
-  for (size_t i = 0; i < lists.size(); ++i) {
-    part.outline.append(copied, lists[i].data()).append(std::to_string(i));
-    copied = lists[i].data() + lists[i].size();
+  for (const Omission& omission : FindOmissions(text)) {
+    part.outline.append(copied, omission.content.data());
+    copied = omission.content.data() + omission.content.size();
+    if (omission.entry.empty()) continue;
+    part.outline.append(std::to_string(lists.size()));
+    lists.push_back(omission);
   }
   part.outline.append(copied, text.data() + text.size());
   part.lists.resize(lists.size());

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/stopping.h"
+#include "core/import/threemf/gradients.h"
 
 namespace rasterd {
 namespace {
@@ -13,14 +14,25 @@ using Kind = PropertyGroup::Kind;
 
 class Dresser {
  public:
-  Dresser(RawSurface& surface, const ObjectLooks& looks, Resources& resources)
-      : surface_(surface), looks_(looks), resources_(resources) {}
+  Dresser(BareSurface surface, const ObjectLooks& looks, Resources& resources)
+      : surface_{std::move(surface.mesh)},
+        properties_(std::move(surface.properties)),
+        looks_(looks),
+        resources_(resources) {}
 
   std::vector<Part> Run(LayerPainter& painter, Warnings& warnings) {
     surface_.material_ids.resize(surface_.mesh.PrimitiveCount());
     ForEachIndex(surface_.material_ids.size(),
                  [&](size_t i) { surface_.material_ids[i] = Dress(i); });
-    if (!layered_.empty()) PaintLayers(painter);
+    properties_ = Buffer<TriangleProperties>();
+    if (!layered_.empty()) {
+      Buffer<Vec2f> uvs;
+      UseAtlas(painter.Paint(resources_, layered_, uvs), uvs, layered_places_);
+    }
+    if (!gradients_.empty()) {
+      Buffer<Vec2f> uvs;
+      UseAtlas(PaintGradients(gradients_, uvs), uvs, gradient_places_);
+    }
     if (has_bad_properties_) {
       warnings.Add({"missing_material",
                     "Some triangles name properties that the file does not define, or of a kind "
@@ -37,13 +49,18 @@ class Dresser {
 
   // Returns the triangle's material.
   uint32_t Dress(size_t triangle) {
+    const uint8_t paint = looks_.painted_filaments.empty() ? 0 : looks_.painted_filaments[triangle];
+    if (paint != 0 && paint <= looks_.filament_colors.size()) return FilamentMaterial(paint);
     TriangleProperties properties = looks_.fallback;
-    if (!looks_.properties.empty()) {
-      const TriangleProperties& own = looks_.properties[triangle];
+    if (!properties_.empty()) {
+      const TriangleProperties& own = properties_[triangle];
       if (own.group != kNoId) properties.group = own.group;
       if (own.entries[0] != kNoId) properties.entries = own.entries;
     }
-    if (properties.group == kNoId) return FilamentMaterial(triangle);
+    if (properties.group == kNoId) {
+      return FilamentMaterial(looks_.volume_filaments.empty() ? looks_.filament
+                                                              : looks_.volume_filaments[triangle]);
+    }
     std::array<uint32_t, 3>& entries = properties.entries;
     if (entries[0] == kNoId) entries[0] = 0;
     std::ranges::replace(entries, kNoId, uint32_t{entries[0]});
@@ -54,12 +71,26 @@ class Dresser {
     }
     if (group->kind == Kind::kLayers) return DressLayers(triangle, {group, entries});
     if (group->is_material) return ColorMaterial(resources_.colors[group->first + entries[0]]);
-    const bool textured = group->kind == Kind::kTexture;
-    for (size_t corner = 0; corner < 3; ++corner) {
-      Set(textured ? surface_.uvs.ids : surface_.colors.ids, triangle, corner,
-          group->first + entries[corner]);
+    const std::array ids = {group->first + entries[0], group->first + entries[1],
+                            group->first + entries[2]};
+    if (group->kind == Kind::kColors) return DressColors(triangle, ids);
+    for (size_t corner = 0; corner < 3; ++corner)
+      Set(surface_.uvs.ids, triangle, corner, ids[corner]);
+    return TextureMaterial(*group);
+  }
+
+  uint32_t DressColors(size_t triangle, const std::array<size_t, 3>& ids) {
+    const Buffer<Color>& colors = resources_.colors;
+    const Gradient gradient = {colors[ids[0]], colors[ids[1]], colors[ids[2]]};
+    if (IsSteep(gradient)) {
+      gradients_.push_back(SrgbCornersOf(gradient));
+      gradient_places_.push_back(triangle);
+      return kPlain;  // until it is painted
     }
-    return textured ? TextureMaterial(*group) : kUnderColors;
+    for (size_t corner = 0; corner < 3; ++corner) {
+      Set(surface_.colors.ids, triangle, corner, ids[corner]);
+    }
+    return kUnderColors;
   }
 
   uint32_t DressLayers(size_t triangle, const LayeredTriangle& layered) {
@@ -68,21 +99,23 @@ class Dresser {
       layered_places_.push_back(triangle);
       return kPlain;  // until it is painted
     }
+    std::array<size_t, 3> ids{};
     for (size_t corner = 0; corner < 3; ++corner) {
       const auto [entry, added] = flattened_.try_emplace({layered.group, layered.entries[corner]},
                                                          resources_.colors.size());
       if (added) resources_.colors.push_back(FlattenedColor(resources_, layered, corner));
-      Set(surface_.colors.ids, triangle, corner, entry->second);
+      ids[corner] = entry->second;
     }
-    return kUnderColors;
+    return DressColors(triangle, ids);
   }
 
-  void PaintLayers(LayerPainter& painter) {
-    Buffer<Vec2f> uvs;
-    const uint32_t material = AddTextured(painter.Paint(resources_, layered_, uvs));
+  // `uvs` has three coordinates for each of `triangles`.
+  void UseAtlas(const TextureMap& atlas, const Buffer<Vec2f>& uvs,
+                const std::vector<size_t>& triangles) {
+    const uint32_t material = AddTextured(atlas);
     ForEachIndex(uvs.size(), [&](size_t i) {
-      surface_.material_ids[layered_places_[i / 3]] = material;
-      Set(surface_.uvs.ids, layered_places_[i / 3], i % 3, resources_.uvs.size());
+      surface_.material_ids[triangles[i / 3]] = material;
+      Set(surface_.uvs.ids, triangles[i / 3], i % 3, resources_.uvs.size());
       resources_.uvs.push_back(uvs[i]);
     });
   }
@@ -120,34 +153,40 @@ class Dresser {
     return id;
   }
 
-  uint32_t FilamentMaterial(size_t triangle) {
-    const size_t filament = looks_.filaments.empty() ? 0 : looks_.filaments[triangle];
+  uint32_t FilamentMaterial(uint8_t filament) {
     if (filament == 0 || filament > looks_.filament_colors.size()) return kPlain;
-    return ColorMaterial(ColorFromSrgb(looks_.filament_colors[filament - 1]));
+    uint32_t& id = by_filament_[filament];
+    if (id == kPlain) id = ColorMaterial(ColorFromSrgb(looks_.filament_colors[filament - 1]));
+    return id;
   }
 
-  RawSurface& surface_;
+  RawSurface surface_;
+  Buffer<TriangleProperties> properties_;
   const ObjectLooks& looks_;
   Resources& resources_;
   std::vector<std::shared_ptr<const Material>> materials_ = {
       std::make_shared<const Material>(),
       std::make_shared<const Material>(Material{.base_color = kWhite})};
   std::map<std::array<float, 4>, uint32_t> by_color_;
+  std::array<uint32_t, 256> by_filament_{};
   std::map<const PropertyGroup*, uint32_t> by_texture_;
   std::map<std::pair<const PropertyGroup*, uint32_t>, size_t> flattened_;
   std::vector<LayeredTriangle> layered_;
   std::vector<size_t> layered_places_;
+  std::vector<std::array<Rgba8, 3>> gradients_;
+  std::vector<size_t> gradient_places_;
   bool has_bad_properties_ = false;
 };
 
 }  // namespace
 
-std::vector<Part> DressObject(RawSurface surface, const ObjectLooks& looks, Resources& resources,
+std::vector<Part> DressObject(BareSurface surface, const ObjectLooks& looks, Resources& resources,
                               LayerPainter& painter, Warnings& warnings) {
-  if (looks.properties.empty() && looks.fallback.group == kNoId && looks.filaments.empty()) {
-    return MakeParts(std::move(surface));
+  if (surface.properties.empty() && looks.fallback.group == kNoId &&
+      looks.filament_colors.empty()) {
+    return MakeParts({std::move(surface.mesh)});
   }
-  return Dresser(surface, looks, resources).Run(painter, warnings);
+  return Dresser(std::move(surface), looks, resources).Run(painter, warnings);
 }
 
 }  // namespace rasterd

@@ -1,27 +1,40 @@
 #pragma once
+#include <bitset>
 #include <span>
 
-#include "core/import/threemf/layers.h"
+#include "core/import/threemf/looks.h"
 #include "core/import/threemf/part.h"
 #include "core/import/threemf/slicer.h"
 
 namespace rasterd {
 
-// An object's mesh, and how a slicer's project says to treat it.
+// An object with a mesh or a slice stack, and how a slicer's project says to treat it.
 struct MeshObject {
   ModelPart& part;
   pugi::xml_node object;
   uint8_t filament;
   std::span<const SlicerVolume> ranges;
+
+  [[nodiscard]] const MeshList& Triangles() const {
+    return part.ListOf(MeshOf(object), "triangles");
+  }
+  [[nodiscard]] size_t BeamCount() const;
 };
 
-// The filament of each triangle, or 0 for one that is no solid. Empty if all have
-// MeshObject::filament.
-Buffer<uint8_t> FilamentsOf(const MeshObject& mesh);
+// Those that show on its solid volumes, by their numbers.
+std::bitset<256> FilamentsUsedBy(const MeshObject& mesh);
 
-// A node with the mesh's parts. With no `filament_colors`, filaments do not colour it.
-Node ReadMeshObject(const MeshObject& mesh, std::span<const Rgba8> filament_colors,
-                    LayerPainter& painter, Warnings& warnings);
+// What the objects of one model share.
+struct ObjectContext {
+  ModelParts& parts;
+  std::span<const Rgba8> filament_colors;  // with none, filaments do not colour an object
+  double triangles_per_beam;
+  LayerPainter& painter;
+  Warnings& warnings;
+};
+
+// A node with the parts of the object's triangles and lattice, or else of its slices.
+Node ReadMeshObject(const MeshObject& mesh, const ObjectContext& context);
 
 inline Warning SkippedVolumesWarning() {
   return {"skipped_volumes",

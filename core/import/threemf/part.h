@@ -13,13 +13,17 @@ namespace rasterd {
 class ModelPart {
  public:
   // Errors name the part. `files` finds its textures.
-  ModelPart(const SideFile& file, SideFiles& files);
+  ModelPart(const SideFile& file, SideFiles& files, Warnings& warnings);
 
-  // Throws if there is none.
+  // These two throw if there is none.
   [[nodiscard]] pugi::xml_node Object(uint32_t id) const;
+  [[nodiscard]] pugi::xml_node SliceStack(uint32_t id) const;
+  [[nodiscard]] const std::map<uint32_t, pugi::xml_node>& Objects() const { return objects_; }
   [[nodiscard]] pugi::xml_node Build() const;
-  // The list that a mesh's child of this name stands for; empty if there is no such child.
-  [[nodiscard]] const MeshList& ListOf(pugi::xml_node mesh, std::string_view name) const;
+  [[nodiscard]] std::string_view Metadata(std::string_view name) const;
+  // The list that an element such as <vertices> stands for; empty if it is null.
+  [[nodiscard]] const MeshList& ListIn(pugi::xml_node element) const;
+  [[nodiscard]] const MeshList& ListOf(pugi::xml_node parent, std::string_view name) const;
   [[nodiscard]] Error Failure(std::string_view detail) const;
 
   std::string path;
@@ -28,11 +32,38 @@ class ModelPart {
   Resources resources;
 
  private:
-  void Parse(std::string_view text);
+  void Parse(Warnings& warnings);
+  void ReadUnit(Warnings& warnings);
+  void CheckExtensions(Warnings& warnings) const;
 
+  SharedBytes text_;  // which the lists point into
   pugi::xml_document document_;
   std::vector<MeshList> lists_;
   std::map<uint32_t, pugi::xml_node> objects_;
+  std::map<uint32_t, pugi::xml_node> slice_stacks_;
 };
+
+// Reads each part of a package once.
+class ModelParts {
+ public:
+  // Both must outlive this.
+  ModelParts(SideFiles& files, Warnings& warnings) : files_(files), warnings_(warnings) {}
+
+  // Throws if it is missing or broken.
+  ModelPart& Open(std::string_view path);
+  // The part that a reference in `from` means. Without a path, that is `from`.
+  ModelPart& Follow(ModelPart& from, std::string_view path) {
+    return path.empty() ? from : Open(path);
+  }
+
+ private:
+  SideFiles& files_;
+  Warnings& warnings_;
+  std::map<std::string, ModelPart> parts_;
+  std::map<std::string, Error, std::less<>> failures_;
+};
+
+// An object's <mesh> or <displacementmesh>; null if it has neither.
+pugi::xml_node MeshOf(pugi::xml_node object);
 
 }  // namespace rasterd

@@ -1,10 +1,13 @@
 #include "core/import/threemf/resources.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "core/import/colors.h"
 #include "core/import/scanner.h"
+#include "core/import/threemf/defects.h"
 #include "core/import/threemf/xml.h"
 
 namespace rasterd {
@@ -18,13 +21,12 @@ Wrap WrapOf(std::string_view style) {
 }
 
 float Coordinate(pugi::xml_node node, std::string_view name) {
-  const std::vector<double> numbers = ParseNumbers(Attribute(node, name));
-  return numbers.empty() ? 0 : static_cast<float>(numbers[0]);
+  return static_cast<float>(NumberOf(node, name).value_or(0));
 }
 
 class Reader {
  public:
-  explicit Reader(SideFiles& files) : files_(files) {}
+  Reader(SideFiles& files, Warnings& warnings) : files_(files), warnings_(warnings) {}
 
   Resources Run(pugi::xml_node parent) {
     const auto read_all = [&](std::string_view name, const auto& read) {
@@ -47,7 +49,15 @@ class Reader {
   PropertyGroup ReadColors(pugi::xml_node node, std::string_view child, std::string_view name) {
     PropertyGroup group = {.is_material = child == "base", .first = resources_.colors.size()};
     for (const pugi::xml_node entry : Children(node, child)) {
-      resources_.colors.push_back(ColorFromSrgb(ParseColor(Attribute(entry, name))));
+      const std::string_view text = Attribute(entry, name);
+      const std::optional<Rgba8> color = ParseColor(text);
+      if (!color && !text.empty() && !std::exchange(has_bad_colors_, true)) {
+        warnings_.Add(
+            {"bad_color", fmt::format("Colours that are not #RRGGBB or #RRGGBBAA, such as "
+                                      "{}, are drawn grey.",
+                                      Quote(text))});
+      }
+      resources_.colors.push_back(ColorFromSrgb(color.value_or(kPlainColor)));
       ++group.count;
     }
     return group;
@@ -60,7 +70,10 @@ class Reader {
       ++group.count;
     }
     const pugi::xml_node texture = textures_[ParseId(Attribute(node, "texid"))];
-    group.texture.image = files_.FindImage(Attribute(texture, "path"));
+    const auto find = [&] { group.texture.image = files_.FindImage(Attribute(texture, "path")); };
+    if (const std::optional<Error> defect = DefectOf(find)) {
+      warnings_.Add({"bad_texture", fmt::format("A texture is left out. {}", defect->what())});
+    }
     Sampler& sampler = group.texture.sampler;
     sampler.wrap_u = WrapOf(Attribute(texture, "tilestyleu"));
     sampler.wrap_v = WrapOf(Attribute(texture, "tilestylev"));
@@ -115,12 +128,16 @@ class Reader {
   }
 
   SideFiles& files_;
+  Warnings& warnings_;
   Resources resources_;
+  bool has_bad_colors_ = false;
   std::map<uint32_t, pugi::xml_node> textures_;
 };
 
 }  // namespace
 
-Resources ReadResources(pugi::xml_node node, SideFiles& files) { return Reader(files).Run(node); }
+Resources ReadResources(pugi::xml_node node, SideFiles& files, Warnings& warnings) {
+  return Reader(files, warnings).Run(node);
+}
 
 }  // namespace rasterd

@@ -39,6 +39,6 @@ struct Resources {
   }
 };
 
-Resources ReadResources(pugi::xml_node node, SideFiles& files);
+Resources ReadResources(pugi::xml_node node, SideFiles& files, Warnings& warnings);
 
 }  // namespace rasterd

@@ -1,11 +1,12 @@
 #include "core/import/threemf/slicer.h"
 
-#include <algorithm>
-#include <array>
-#include <charconv>
-#include <string>
+#include <fmt/core.h>
 
-#include "core/base/stopping.h"
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/import/colors.h"
+#include "core/import/threemf/defects.h"
 #include "core/import/threemf/xml.h"
 
 namespace rasterd {
@@ -20,13 +21,8 @@ uint8_t FilamentOf(pugi::xml_node node) {
   return filament <= UINT8_MAX ? static_cast<uint8_t>(filament) : 0;
 }
 
-void ReadObjects(const FileSource& archive, const std::string& path, SlicerProject& project) {
-  const std::optional<SharedBytes> file = archive.Open(path);
-  if (!file) return;
-  // Slicers have written names unescaped. What precedes such a fault is still read.
-  pugi::xml_document document;
-  document.load_buffer(file->view.data(), file->view.size());
-  for (const pugi::xml_node node : Children(document.document_element(), "object")) {
+void ReadObjects(pugi::xml_node config, SlicerProject& project) {
+  for (const pugi::xml_node node : Children(config, "object")) {
     SlicerObject& object = project.objects[ParseId(Attribute(node, "id"))];
     object.filament = std::max<uint8_t>(FilamentOf(node), 1);
     for (const pugi::xml_node part : Children(node, "part")) {
@@ -44,95 +40,93 @@ void ReadObjects(const FileSource& archive, const std::string& path, SlicerProje
   }
 }
 
-// The entries of the list from `key` to `end`; without their quotes, blank ones are empty.
-std::vector<std::string_view> ColorList(std::string_view text, std::string_view key, char separator,
-                                        char end) {
+void ReadPlates(pugi::xml_node config, SlicerProject& project) {
+  constexpr uint32_t kMostPlates = 1000;  // the slicers have 36
+  for (const pugi::xml_node plate : Children(config, "plate")) {
+    uint32_t number = ParseId(Setting(plate, "plater_id"));
+    if (number == 0 || number > kMostPlates)
+      number = std::min(project.plate_count + 1, kMostPlates);
+    project.plate_count = std::max(project.plate_count, number);
+    for (const pugi::xml_node entry : Children(plate, "model_instance")) {
+      const std::string_view instance = Setting(entry, "instance_id");
+      project.plates.try_emplace(
+          {ParseId(Setting(entry, "object_id")), instance.empty() ? 0 : ParseId(instance)}, number);
+    }
+  }
+}
+
+void ReadLayout(std::string_view text, SlicerProject& project) {
+  if (Trim(text).empty()) return;
+  // Slicers have written names unescaped. What precedes such a fault is still read.
+  pugi::xml_document document;
+  const std::optional<Error> defect = DefectOf([&] { ParseXml(text, document); });
+  ReadObjects(document.document_element(), project);
+  ReadPlates(document.document_element(), project);
+  if (defect) throw Error(*defect);
+}
+
+// From after `key` to before `end`.
+std::string_view ValueOf(std::string_view text, std::string_view key, char end) {
   const size_t start = text.find(key);
   if (start == std::string_view::npos) return {};
   text.remove_prefix(start + key.size());
-  text = text.substr(0, text.find(end));
+  return text.substr(0, text.find(end));
+}
+
+// Nothing for a blank entry.
+std::vector<std::optional<Rgba8>> ColorList(std::string_view text, char separator) {
   constexpr size_t kMostFilaments = 255;
-  std::vector<std::string_view> entries;
-  while (!text.empty() && entries.size() < kMostFilaments) {
+  std::vector<std::optional<Rgba8>> colors;
+  while (!text.empty() && colors.size() < kMostFilaments) {
     const std::string_view entry = text.substr(0, text.find(separator));
     const std::string_view color = entry.substr(std::min(entry.find('#'), entry.size()));
-    entries.push_back(color.substr(0, color.find('"')));
+    colors.push_back(ParseColor(color.substr(0, color.find('"'))));
     text.remove_prefix(std::min(text.size(), entry.size() + 1));
   }
-  return entries;
+  return colors;
 }
 
-std::vector<Rgba8> ReadFilamentColors(const FileSource& archive) {
-  std::vector<std::string_view> colors;
-  std::optional<SharedBytes> file = archive.Open("Metadata/project_settings.config");
-  if (file) {
-    colors = ColorList(AsText(file->view), "\"filament_colour\"", ',', ']');
-  } else if (file = archive.Open("Metadata/Slic3r_PE.config"); file) {
-    // An extruder's colour, where one is set, hides its filament's.
-    colors = ColorList(AsText(file->view), "; extruder_colour =", ';', '\n');
-    const auto filaments = ColorList(AsText(file->view), "; filament_colour =", ';', '\n');
-    colors.resize(std::max(colors.size(), filaments.size()));
-    for (size_t i = 0; i < filaments.size(); ++i) {
-      if (colors[i].empty()) colors[i] = filaments[i];
-    }
+void ReadBambuSettings(std::string_view text, SlicerProject& project) {
+  for (const auto& color : ColorList(ValueOf(text, "\"filament_colour\"", ']'), ',')) {
+    project.filament_colors.push_back(color.value_or(kPlainColor));
   }
-  std::vector<Rgba8> parsed(colors.size());
-  std::ranges::transform(colors, parsed.begin(), ParseColor);
-  return parsed;
 }
 
-// A painted triangle is a tree of ever smaller triangles, in hexadecimal digits from last to
-// first. A digit's low two bits count the sides that are split. With none, its high two are the
-// filament, where 3 means that further digits add to it.
-class Paint {
- public:
-  explicit Paint(std::string_view digits) : digits_(digits) {}
-
-  uint8_t Prevailing() {
-    Cover(1, 0);
-    return static_cast<uint8_t>(std::ranges::max_element(shares_) - shares_.begin());
+void ReadPrusaSettings(std::string_view text, SlicerProject& project) {
+  project.bed_shape = ValueOf(text, "; bed_shape =", '\n');
+  if (!project.filament_colors.empty()) return;
+  // An extruder's colour, where one is set, hides its filament's.
+  auto extruders = ColorList(ValueOf(text, "; extruder_colour =", '\n'), ';');
+  auto filaments = ColorList(ValueOf(text, "; filament_colour =", '\n'), ';');
+  const size_t count = std::max(extruders.size(), filaments.size());
+  extruders.resize(count);
+  filaments.resize(count);
+  for (size_t i = 0; i < count; ++i) {
+    project.filament_colors.push_back(extruders[i].value_or(filaments[i].value_or(kPlainColor)));
   }
-
- private:
-  unsigned NextDigit() {
-    unsigned digit = 0;
-    if (digits_.empty()) return digit;
-    std::from_chars(&digits_.back(), &digits_.back() + 1, digit, 16);
-    digits_.remove_suffix(1);
-    check_.Step();
-    return digit;
-  }
-
-  void Cover(float share, int depth) {
-    constexpr int kDeepest = 32;
-    if (digits_.empty() || depth > kDeepest) return;
-    const unsigned digit = NextDigit();
-    const unsigned children = digit % 4 + 1;
-    if (children > 1) {
-      for (unsigned i = 0; i < children; ++i)
-        Cover(share / static_cast<float>(children), depth + 1);
-      return;
-    }
-    size_t filament = digit / 4;
-    for (unsigned more = filament == 3 ? 15 : 0; more == 15; filament += more) more = NextDigit();
-    if (filament < shares_.size()) shares_[filament] += share;
-  }
-
-  std::string_view digits_;
-  StopCheck check_;
-  std::array<float, 33> shares_{};
-};
+}
 
 }  // namespace
 
-SlicerProject ReadSlicerProject(const FileSource& archive) {
+SlicerProject ReadSlicerProject(const FileSource& archive, const std::string& folder,
+                                Warnings& warnings) {
   SlicerProject project;
-  ReadObjects(archive, "Metadata/model_settings.config", project);
-  ReadObjects(archive, "Metadata/Slic3r_PE_model.config", project);
-  project.filament_colors = ReadFilamentColors(archive);
+  const auto read = [&](const char* name, void (*reader)(std::string_view, SlicerProject&)) {
+    const std::optional<Error> defect = DefectOf([&] {
+      const std::optional<SharedBytes> file = archive.Open(folder + "Metadata/" + name);
+      if (file) reader(AsText(file->view), project);
+    });
+    if (!defect) return;
+    warnings.Add(
+        {"bad_settings", fmt::format("Some of the slicer's settings in {} are left out, so "
+                                     "plates, volumes or colours may be wrong. {}",
+                                     name, defect->what())});
+  };
+  read("model_settings.config", ReadLayout);
+  read("Slic3r_PE_model.config", ReadLayout);
+  read("project_settings.config", ReadBambuSettings);
+  read("Slic3r_PE.config", ReadPrusaSettings);
   return project;
 }
-
-uint8_t PrevailingFilament(std::string_view paint) { return Paint(paint).Prevailing(); }
 
 }  // namespace rasterd

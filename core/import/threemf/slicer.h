@@ -1,9 +1,11 @@
 #pragma once
 #include <cstdint>
 #include <map>
-#include <string_view>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/import/files.h"
 #include "core/math/color.h"
 
@@ -31,15 +33,21 @@ struct SlicerObject {
   }
 };
 
+// An object's id, and which of the build items that use it is meant, from 0.
+using ObjectInstance = std::pair<uint32_t, uint32_t>;
+
 // What a slicer's project adds to a 3MF file. Empty for other files.
 struct SlicerProject {
   std::map<uint32_t, SlicerObject> objects;  // by id in the root part
   std::vector<Rgba8> filament_colors;
+  // Bambu Studio and Orca list their plates, which count from 1.
+  std::map<ObjectInstance, uint32_t> plates;
+  uint32_t plate_count = 0;
+  std::string bed_shape;  // PrusaSlicer's setting
 };
 
-SlicerProject ReadSlicerProject(const FileSource& archive);
-
-// The filament that covers most of a painted triangle, or 0 if most is unpainted.
-uint8_t PrevailingFilament(std::string_view paint);
+// `folder` holds the package.
+SlicerProject ReadSlicerProject(const FileSource& archive, const std::string& folder,
+                                Warnings& warnings);
 
 }  // namespace rasterd

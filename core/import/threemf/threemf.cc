@@ -3,44 +3,34 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bitset>
-#include <deque>
-#include <map>
-#include <tuple>
 #include <utility>
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
-#include "core/import/limits.h"
-#include "core/import/threemf/object.h"
-#include "core/import/threemf/xml.h"
-#include "core/import/zip/archive.h"
+#include "core/import/colors.h"
+#include "core/import/threemf/beds.h"
+#include "core/import/threemf/build.h"
+#include "core/import/threemf/package.h"
 
 namespace rasterd {
 namespace {
 
-// An object with all that it holds. Shared by its instances.
-struct Assembly {
-  struct Component {
-    Mat4 transform;
-    const Assembly* assembly;
-  };
+// What all the beams of a model may take. Very many take more, as each has at least three sides.
+constexpr double kLatticeTriangles = 4e6;
 
-  std::optional<MeshObject> mesh;  // or else components
-  Node leaf;                       // the mesh, once it is read
-  std::vector<Component> components;
-  bool complete = false;
-  // With every instance counted.
-  uint64_t instances = 1;
-  uint64_t triangles = 0;
-  uint64_t depth = 0;
-};
-
-// Each instance of a mesh has one part for each of its materials.
-uint64_t CountParts(const Assembly& assembly) {
-  uint64_t parts = assembly.leaf.parts.size();
-  for (const Assembly::Component& child : assembly.components) parts += CountParts(*child.assembly);
-  return parts;
+// For a painted file that names no filaments: grey, and then hues that are easy to tell apart.
+std::vector<Rgba8> StandInColors() {
+  constexpr std::array<Rgba8, 8> kHues = {{{214, 69, 65, 255},
+                                           {65, 131, 215, 255},
+                                           {243, 190, 50, 255},
+                                           {63, 165, 95, 255},
+                                           {150, 90, 190, 255},
+                                           {240, 130, 40, 255},
+                                           {60, 190, 200, 255},
+                                           {70, 70, 70, 255}}};
+  std::vector<Rgba8> colors = {kPlainColor};
+  while (colors.size() < UINT8_MAX) colors.push_back(kHues[(colors.size() - 1) % kHues.size()]);
+  return colors;
 }
 
 class Reader {
@@ -49,158 +39,96 @@ class Reader {
       : archive_(file.bytes),
         package_{std::string(BaseNameOf(file.path)), {}, archive_},
         files_(package_, model_.warnings),
-        slicer_(ReadSlicerProject(archive_)) {}
+        parts_(files_, model_.warnings),
+        slicer_(ReadSlicerProject(archive_, PackageFolder(archive_), model_.warnings)) {}
 
   Model Run() {
-    root_ = &OpenPart(RootPath());
-    Assembly build;
-    for (const pugi::xml_node item : Children(root_->Build(), "item")) {
-      AddComponent(build, *root_, item, 1, 0);
-    }
-    // One filament's colour says nothing of the model, and is often black or white.
-    const std::span<const Rgba8> colors =
-        UsesSeveralFilaments() ? slicer_.filament_colors : std::span<const Rgba8>();
+    ModelPart& root = parts_.Open(RootPath());
+    const Build build(root, parts_, slicer_, model_.warnings);
+    const std::vector<Rgba8> colors = FilamentColors(build);
+    const auto beams = static_cast<double>(std::max<uint64_t>(1, build.whole.beams));
     LayerPainter painter(model_.warnings);
-    for (Assembly& assembly : assemblies_) {
+    for (Assembly* assembly : build.in_order) {
       ThrowIfStopped();
-      if (assembly.mesh)
-        assembly.leaf = ReadMeshObject(*assembly.mesh, colors, painter, model_.warnings);
+      assembly->Build({parts_, colors, kLatticeTriangles / beams, painter, model_.warnings});
     }
-    CheckLimit(CountParts(build), kModelInstances);
-    for (const Assembly::Component& item : build.components) Place(item, Node::kRoot);
+    CheckSize(build.whole);
+    const std::vector<uint32_t> plates = PlatesOf(build, root);
+    for (size_t i = 0; i < plates.size(); ++i) {
+      PlaceItem(build.whole.components[i], plates[i], model_.nodes);
+    }
+    const auto is_empty = [](const Node& node) { return node.parts.empty(); };
+    if (build.first_defect && std::ranges::all_of(model_.nodes, is_empty)) {
+      throw WithExtensionsNamed(*build.first_defect);
+    }
     model_.up = {0, 0, 1};
-    model_.unit = root_->unit;
+    model_.unit = root.unit;
     return std::move(model_);
   }
 
  private:
   std::string RootPath() {
-    if (const std::optional<SideFile> file = files_.Find("_rels/.rels")) {
-      pugi::xml_document document;
-      ParseXml(AsText(file->bytes.view), document);
-      for (const pugi::xml_node link : Children(document.document_element(), "Relationship")) {
-        if (Attribute(link, "Type").ends_with("/3dmodel"))
-          return std::string(Attribute(link, "Target"));
-      }
+    const std::optional<std::string> named = NamedRoot(archive_);
+    if (named && files_.Find(*named)) return *named;
+    const std::optional<std::string> usual = UsualRoot(archive_);
+    if (named && usual) {
+      model_.warnings.Add(
+          {"missing_root", fmt::format("The root part {} is not there, so {} is read.",
+                                       Quote(*named), Quote(*usual))});
     }
-    return "/3D/3dmodel.model";
+    return usual.value_or(named.value_or("/3D/3dmodel.model"));
   }
 
-  ModelPart& OpenPart(std::string_view path) {
-    const SideFile file = files_.Require("model part", path);
-    return parts_.try_emplace(file.path, file, files_).first->second;
+  // A part that seems broken may be encrypted, for one.
+  [[nodiscard]] Error WithExtensionsNamed(const Error& error) const {
+    std::string detail = error.what();
+    for (const Warning& warning : model_.warnings.List()) {
+      if (warning.code == "unsupported_extension") detail += " " + warning.message;
+    }
+    return {error.kind, error.code, detail};
   }
 
-  // `reference` is a build item or a component, in `from`.
-  void AddComponent(Assembly& parent, ModelPart& from, pugi::xml_node reference, uint8_t filament,
-                    uint64_t depth) {
-    const std::string_view path = Attribute(reference, "path");
-    ModelPart& part = path.empty() ? from : OpenPart(path);
-    const Assembly& child =
-        Resolve(part, ParseId(Attribute(reference, "objectid")), filament, depth + 1);
-    const double scale = part.millimetres / from.millimetres;
-    parent.components.push_back(
-        {TransformOf(from, reference) * Scaling({scale, scale, scale}), &child});
-    parent.depth = std::max(parent.depth, child.depth + 1);
-    CheckLimit(parent.depth, kModelNesting);
-    CheckLimit(parent.instances += child.instances, kModelInstances);
-    CheckLimit(parent.triangles += child.triangles, kModelPrimitives);
-  }
-
-  const Assembly& Resolve(ModelPart& part, uint32_t id, uint8_t filament, uint64_t depth) {
-    CheckLimit(depth, kModelNesting);
-    static const SlicerObject kNoSettings;
-    const auto listed = &part == root_ ? slicer_.objects.find(id) : slicer_.objects.end();
-    const SlicerObject& settings = listed == slicer_.objects.end() ? kNoSettings : listed->second;
-    if (listed != slicer_.objects.end()) filament = settings.filament;
-    Assembly*& known = by_object_[{part.path, id, filament}];
-    if (known != nullptr && !known->complete) {
-      throw part.Failure(
-          fmt::format("Object {} contains itself: its components form a cycle.", id));
-    }
-    if (known != nullptr) return *known;
-
-    Assembly& assembly = *(known = &assemblies_.emplace_back());
-    const pugi::xml_node object = part.Object(id);
-    if (const pugi::xml_node mesh = Child(object, "mesh")) {
-      assembly.mesh.emplace(MeshObject{part, object, filament, settings.ranges});
-      assembly.triangles = part.ListOf(mesh, "triangles").indices.size() / 3;
-      assembly.complete = true;
-      return assembly;
-    }
-    std::map<uint32_t, size_t> uses;
-    for (const pugi::xml_node component : Children(Child(object, "components"), "component")) {
-      const uint32_t child = ParseId(Attribute(component, "objectid"));
-      const SlicerVolume volume = settings.VolumeOf(child, uses[child]++);
-      if (volume.solid) {
-        AddComponent(assembly, part, component, volume.filament == 0 ? filament : volume.filament,
-                     depth);
-      } else {
-        model_.warnings.Add(SkippedVolumesWarning());
-      }
-    }
-    assembly.complete = true;
-    return assembly;
-  }
-
-  // 3MF's matrices act on row vectors.
-  static Mat4 TransformOf(const ModelPart& part, pugi::xml_node reference) {
-    const std::string_view text = Trim(Attribute(reference, "transform"));
-    Mat4 transform;
-    if (text.empty()) return transform;
-    const std::vector<double> numbers = ParseNumbers(text);
-    if (numbers.size() != 12) {
-      throw part.Failure(fmt::format("The transform {} must be twelve numbers.", Quote(text)));
-    }
-    for (size_t i = 0; i < numbers.size(); ++i) transform[i % 3][i / 3] = numbers[i];
-    return transform;
-  }
-
-  [[nodiscard]] bool UsesSeveralFilaments() const {
+  // None for a single filament, whose colour says nothing of the model and is often black or white.
+  std::vector<Rgba8> FilamentColors(const Build& build) {
     std::bitset<256> used;
-    for (const Assembly& assembly : assemblies_) {
-      if (!assembly.mesh) continue;
+    bool painted = false;
+    for (const Assembly* assembly : build.in_order) {
       ThrowIfStopped();
-      const Buffer<uint8_t> filaments = FilamentsOf(*assembly.mesh);
-      if (filaments.empty()) used.set(assembly.mesh->filament);
-      for (const uint8_t filament : filaments) used.set(filament);
+      if (!assembly->mesh) continue;
+      used |= FilamentsUsedBy(*assembly->mesh);
+      painted |= !assembly->mesh->Triangles().paint.empty();
     }
-    return used.reset(0).count() > 1;
+    if (used.count() < 2) return {};
+    if (!painted || !slicer_.filament_colors.empty()) return slicer_.filament_colors;
+    model_.warnings.Add({"missing_colors",
+                         "The model is painted, but the file does not give the "
+                         "colours of its filaments. Others stand in for them."});
+    return StandInColors();
   }
 
-  // Whether the last node can hold one more instance, which takes a third of a node's memory. With
-  // several parts, that would change the order of drawing.
-  [[nodiscard]] bool Repeats(const Node& leaf, int32_t parent) const {
-    if (leaf.parts.size() != 1 || model_.nodes.empty()) return false;
-    const Node& last = model_.nodes.back();
-    return last.parent == parent && last.parts.size() == 1 &&
-           last.parts[0].mesh == leaf.parts[0].mesh;
-  }
-
-  void Place(const Assembly::Component& component, int32_t parent) {
-    const Assembly& assembly = *component.assembly;
-    ThrowIfStopped();
-    const Mat4 transform = component.transform * assembly.leaf.transform;
-    if (Repeats(assembly.leaf, parent)) {
-      Node& node = model_.nodes.back();
-      if (node.instances.empty()) node.instances.push_back(std::exchange(node.transform, {}));
-      node.instances.push_back(transform);
-      return;
+  // The plate of each item. Sets the model's count of them.
+  std::vector<uint32_t> PlatesOf(const Build& build, const ModelPart& root) {
+    const std::optional<BedGrid> beds =
+        BedGrid::Of(root.Metadata("Application"), slicer_.bed_shape);
+    std::vector<uint32_t> plates(build.instances.size(), Node::kNoPlate);
+    uint32_t last = 0;
+    for (size_t i = 0; i < plates.size(); ++i) {
+      const auto listed = slicer_.plates.find(build.instances[i]);
+      if (listed != slicer_.plates.end()) plates[i] = listed->second;
+      if (beds) plates[i] = beds->BedUnder(BoxOf(build.whole.components[i]));
+      last = std::max(last, plates[i]);
     }
-    const auto index = static_cast<int32_t>(model_.nodes.size());
-    model_.nodes.push_back({parent, transform, assembly.leaf.parts});
-    for (const Assembly::Component& child : assembly.components) Place(child, index);
+    // PrusaSlicer shows a second bed only while it holds anything.
+    if (last > (beds ? 1 : 0)) model_.plate_count = std::max(last, slicer_.plate_count);
+    return plates;
   }
 
   Model model_;
   Archive archive_;
   ModelFile package_;
   SideFiles files_;
+  ModelParts parts_;
   SlicerProject slicer_;
-  std::map<std::string, ModelPart> parts_;
-  ModelPart* root_ = nullptr;
-  std::deque<Assembly> assemblies_;
-  std::map<std::tuple<std::string_view, uint32_t, uint8_t>, Assembly*> by_object_;
 };
 
 }  // namespace
@@ -208,10 +136,8 @@ class Reader {
 bool IsThreeMf(ByteView bytes) {
   if (!IsZip(bytes)) return false;
   try {
-    return std::ranges::any_of(Archive({bytes}).List(), [](const std::string& path) {
-      const std::string lower = LowerCase(path);
-      return lower.ends_with(".model") && (lower.starts_with("3d/") || FolderOf(lower).empty());
-    });
+    const Archive archive({bytes});
+    return UsualRoot(archive) || NamedRoot(archive);
   } catch (const Error& error) {
     if (error.kind == ErrorKind::kStopped) throw;
     return false;  // ReadZip reports it

@@ -7,7 +7,6 @@
 
 #include "core/base/allocate.h"
 #include "core/import/bad_model.h"
-#include "core/import/colors.h"
 #include "core/import/scanner.h"
 #include "core/import/surface.h"
 
@@ -89,15 +88,21 @@ std::vector<double> ParseNumbers(std::string_view text) {
   return numbers;
 }
 
-Rgba8 ParseColor(std::string_view text) {
+std::optional<double> NumberOf(pugi::xml_node node, std::string_view name) {
+  const std::vector<double> numbers = ParseNumbers(Attribute(node, name));
+  return numbers.empty() ? std::nullopt : std::optional(numbers[0]);
+}
+
+std::optional<Rgba8> ParseColor(std::string_view text) {
   text = Trim(text);
-  if (!text.starts_with('#') || (text.size() != 7 && text.size() != 9)) return kPlainColor;
+  if (text.starts_with('#')) text.remove_prefix(1);
+  if (text.size() != 6 && text.size() != 8) return std::nullopt;
   uint32_t bits = 0;
   const char* end = text.data() + text.size();
-  if (std::from_chars(text.data() + 1, end, bits, 16).ptr != end) return kPlainColor;
-  if (text.size() == 7) bits = bits << 8 | 255;
+  if (std::from_chars(text.data(), end, bits, 16).ptr != end) return std::nullopt;
+  if (text.size() == 6) bits = bits << 8 | 255;
   const auto channel = [&](int shift) { return static_cast<uint8_t>(bits >> shift); };
-  return {channel(24), channel(16), channel(8), channel(0)};
+  return Rgba8{channel(24), channel(16), channel(8), channel(0)};
 }
 
 }  // namespace rasterd

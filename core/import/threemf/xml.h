@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <pugixml.hpp>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,9 @@ uint32_t ParseId(std::string_view text);
 std::vector<uint32_t> ParseIds(std::string_view text);
 // Stops at the first word that is no finite number.
 std::vector<double> ParseNumbers(std::string_view text);
-// "#rrggbb" or "#rrggbbaa"; anything else is the default material's grey.
-Rgba8 ParseColor(std::string_view text);
+// Nothing unless the attribute is a finite number.
+std::optional<double> NumberOf(pugi::xml_node node, std::string_view name);
+// "#rrggbb" or "#rrggbbaa", also without the '#'.
+std::optional<Rgba8> ParseColor(std::string_view text);
 
 }  // namespace rasterd
