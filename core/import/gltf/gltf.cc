@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include "core/base/text.h"
@@ -226,6 +227,17 @@ class Reader {
     node.morph_weights = weights.Numbers();
     node.instances = ReadInstances(document_, json.Extension("EXT_mesh_gpu_instancing"));
     AddParts(node, meshes_[mesh]);
+    if (node.skin) CheckJoints(json["skin"], model_.skins[*node.skin], node.parts);
+  }
+
+  void CheckJoints(const Field& index, const Skin& skin, const std::vector<Part>& parts) {
+    for (const Part& part : parts) {
+      if (!part.deformation || skin.empty()) continue;
+      const auto [used, is_new] = joints_used_.try_emplace(part.deformation.get());
+      if (is_new) used->second = JointsUsed(*part.deformation);
+      if (used->second <= skin.size()) continue;
+      index.Warn("has fewer joints than its mesh uses", {kLeftOut.code, "the others are left out"});
+    }
   }
 
   void AddParts(Node& node, const std::vector<Part>& parts) {
@@ -245,6 +257,7 @@ class Reader {
   std::vector<Field> nodes_;
   Tree tree_;
   std::vector<std::vector<Part>> meshes_;
+  std::map<const Deformation*, size_t> joints_used_;
   uint64_t instances_ = 0;
   uint64_t primitives_ = 0;
 };

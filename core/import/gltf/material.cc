@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "core/math/portable.h"
@@ -69,7 +71,13 @@ std::array<Vec3f, 2> UvTransformOf(const Field& transform) {
 }
 
 float Fraction(const Field& field, float fallback) {
-  return std::clamp(field.Float(fallback), 0.0F, 1.0F);
+  const float value = field.Float(fallback);
+  const float clamped = std::clamp(value, 0.0F, 1.0F);
+  constexpr float kRounding = 0.01F;
+  if (std::abs(value - clamped) > kRounding) {
+    field.Warn("must be from 0 to 1", {"bad_value", "{} is clamped"});
+  }
+  return clamped;
 }
 
 Color ColorOf(const Field& field) {

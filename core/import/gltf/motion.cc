@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 
+#include "core/base/stopping.h"
 #include "core/base/text.h"
 #include "core/import/limits.h"
 
@@ -144,6 +145,18 @@ Skin ReadSkin(Document& document, const Field& skin, std::span<const int32_t> pl
   return joints;
 }
 
+size_t JointsUsed(const Deformation& deformation) {
+  size_t used = 0;
+  for (const Buffer<Influences>& set : deformation.influences) {
+    ForEachIndex(set.size(), [&](size_t i) {
+      for (size_t k = 0; k < 4; ++k) {
+        if (set[i].weights[k] > 0) used = std::max<size_t>(used, set[i].joints[k] + 1);
+      }
+    });
+  }
+  return used;
+}
+
 std::vector<Animation> ReadAnimations(Document& document, std::span<const int32_t> places) {
   ChannelReader reader(document, places);
   std::vector<Animation> animations;
@@ -170,6 +183,10 @@ std::vector<Mat4> ReadInstances(Document& document, const Field& instancing) {
   const Buffer<Vec4f> rotations = access("ROTATION").Read<Vec4f>();
   const Buffer<Vec3f> scales = access("SCALE").Read<Vec3f>();
   std::vector<Mat4> instances(std::max({translations.size(), rotations.size(), scales.size()}));
+  for (const size_t count : {translations.size(), rotations.size(), scales.size()}) {
+    if (count == 0 || count == instances.size()) continue;
+    instancing.Warn("has attributes of different lengths", {"bad_value", "defaults fill them up"});
+  }
   for (size_t i = 0; i < instances.size(); ++i) {
     Decomposed placement;
     if (i < translations.size()) placement.translation = Widen(translations[i]);

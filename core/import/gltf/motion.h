@@ -13,6 +13,9 @@ NodePlacement PlacementOf(const Decomposed& parts);
 
 Skin ReadSkin(Document& document, const Field& skin, std::span<const int32_t> places);
 
+// How many joints a skin must have for this mesh.
+size_t JointsUsed(const Deformation& deformation);
+
 // Channels that cannot be played are left out with a warning.
 std::vector<Animation> ReadAnimations(Document& document, std::span<const int32_t> places);
 

@@ -190,10 +190,16 @@ void Primitive::FindAttribute(Document& document, const char* name) {
   if (id) draco_ids_.emplace(name, id);
 }
 
-Buffer<uint32_t> Primitive::Decompress(Attributes& attributes) const {
+Buffer<uint32_t> Primitive::Decompress(Attributes& attributes) {
   const DracoGeometry geometry(draco_, draco_bytes_.view);
   for (const auto& [name, id] : draco_ids_) {
-    attributes[name] = geometry.Attribute(id, attributes[name]);
+    try {
+      attributes[name] = geometry.Attribute(id, attributes[name]);
+    } catch (const Defect& defect) {
+      if (name == "POSITION") throw;
+      attributes.erase(name);
+      undecoded_.emplace_back(id, defect);
+    }
   }
   return geometry.Indices();
 }
@@ -207,6 +213,7 @@ Primitive::Attributes Primitive::Trim(Attributes attributes, size_t vertices, si
 }
 
 void Primitive::WarnOfLosses() const {
+  for (const auto& [id, defect] : undecoded_) id.Warn(defect, kLeftOut);
   if (!too_short_.empty()) {
     json_.Warn(fmt::format("has fewer values of {} than vertices", fmt::join(too_short_, " and ")),
                {kLeftOut.code, "those are left out"});

@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/import/gltf/document.h"
@@ -25,7 +26,7 @@ class Primitive {
   using Attributes = std::map<std::string, Accessor>;
 
   // Decodes into `attributes`, and returns the indices.
-  Buffer<uint32_t> Decompress(Attributes& attributes) const;
+  Buffer<uint32_t> Decompress(Attributes& attributes);
   // Cuts each to `vertices`, and drops those that have fewer than `used`.
   Attributes Trim(Attributes attributes, size_t vertices, size_t used);
   void FindAttribute(Document& document, const char* name);
@@ -39,6 +40,7 @@ class Primitive {
   Attributes attributes_;  // compressed ones have no bytes
   Accessor indices_;
   std::vector<Attributes> targets_;
+  std::vector<std::pair<Field, Defect>> undecoded_;
   std::set<std::string> too_short_;  // names of attributes
   bool has_spare_indices_ = false;
 };

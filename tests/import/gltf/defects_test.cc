@@ -50,6 +50,7 @@ TEST_F(Gltf, EachHarmlessDefectCostsOneWarningThatNamesItsPlace) {
        R"([{"material": 1, "variants": [0]}])", "missing_material", "/0/material"},
       {"/meshes/0/primitives/1", R"({"attributes": {"POSITION": 1}})", "skipped_primitive"},
       {"/materials/0/name", "5", "bad_value"},
+      {"/materials/0/pbrMetallicRoughness/metallicFactor", "100", "bad_value"},
       {"/materials/0/alphaMode", R"("TRANSPARENT")", "bad_value"},
       {"/materials/0/normalTexture/index", "-1", "bad_texture"},
       {"/materials/0/occlusionTexture/texCoord", "-1", "bad_value"},
@@ -111,6 +112,18 @@ TEST_F(Gltf, AShortAttributeIsLeftOutOnlyIfAVertexInUseLacksIt) {
   const Model whole = Read();
   EXPECT_EQ(OnlyPart(whole).mesh->uvs[0].size(), 2);
   EXPECT_THAT(WarningCodes(whole), IsEmpty());
+}
+
+TEST_F(Gltf, JointsPastASkinAndUnevenInstancesAreNamed) {
+  Attributes()["JOINTS_0"] = Add<uint16_t>("VEC4", {0, 9, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0});
+  Attributes()["WEIGHTS_0"] = Add<float>("VEC4", {1, 0, 0, 0, 1, 0, 0, 0, 0.5, 0.5, 0, 0});
+  root["nodes"] = {{{"mesh", 0}, {"skin", 0}}, json::object()};
+  root["skins"][0]["joints"] = {0, 1};
+  EXPECT_THAT(WarningCodes(Read()), IsEmpty());
+  root["skins"][0]["joints"] = {1};
+  root["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] = {
+      {"TRANSLATION", 0}, {"SCALE", Add<float>("VEC3", {2, 2, 2})}};
+  EXPECT_THAT(WarningCodes(Read()), ElementsAre("bad_value", "skipped_part"));
 }
 
 TEST_F(Gltf, ANodeThatTwoScenesShareStaysInTheOneThatIsDrawn) {

@@ -128,6 +128,8 @@ TEST_F(Gltf, DracoMatchesWithinItsQuantization) {
   const Model model = Read();
   EXPECT_LT(Length(WorldBounds(model).high - Vec3{3, 1, 0}), 1e-3);
   EXPECT_LT(Length(OnlyPart(model).mesh->normals.at(0) - normal), 1e-2);
+  Primitive()["extensions"]["KHR_draco_mesh_compression"]["attributes"]["NORMAL"] = 7;
+  EXPECT_THAT(WarningCodes(Read()), ElementsAre("skipped_part"));
 }
 
 TEST_F(Gltf, AShortageOrAStopWithinDracoIsNoFaultOfTheFile) {
