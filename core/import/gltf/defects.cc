@@ -43,6 +43,7 @@ class Pointers {
 
 void Defects::Add(const Defect& defect, const Place& part, std::string_view key,
                   const Remedy& remedy) {
+  ThrowIfStopped();
   const auto [number, is_new] =
       numbers_.try_emplace({remedy.code, remedy.outcome, std::string(key)}, kinds_.size());
   if (is_new) kinds_.push_back({remedy});

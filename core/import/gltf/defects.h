@@ -19,6 +19,7 @@ struct Place {
   const nlohmann::json* value;
   std::string missing_key;  // if the place is a member that `value` lacks
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it is the 0 that the compiler compares with
   auto operator<=>(const Place&) const = default;
 };
 
