@@ -76,6 +76,7 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
 
   Manifest manifest = {.warnings = views.warnings, .load_ms = loading.Milliseconds()};
   manifest.plates = posed.plates;
+  manifest.framing = std::move(views.left_out);
   const auto farthest = [&] { return FarthestDepth(spec, posed, views); };
   if (spec.HasOutput("depth.png")) {
     manifest.depth_scale = spec.depth_scale ? *spec.depth_scale : FittingDepthScale(farthest());

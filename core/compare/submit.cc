@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/raster/transform.h"
+#include "core/scene/face_marks.h"
 #include "core/shade/texture_filter.h"
 
 namespace rasterd {
@@ -37,13 +38,24 @@ GpuCorner CornerOf(const Item& item, const Mat4& to_clip, size_t index, uint32_t
           first_id + static_cast<uint32_t>(index / 3)};
 }
 
-// GL does not say what a driver makes of these, so they become triangles of no area.
+void Collapse(std::span<GpuCorner, 3> triangle) {
+  for (GpuCorner& corner : triangle) corner.clip = {0, 0, 0, 1};
+}
+
+// GL does not say what a driver makes of these.
 void CollapseIfNotFinite(std::span<GpuCorner, 3> triangle) {
   const auto is_finite = [](const GpuCorner& corner) {
     return std::isfinite(corner.clip.x + corner.clip.y + corner.clip.z + corner.clip.w);
   };
-  if (std::ranges::all_of(triangle, is_finite)) return;
-  for (GpuCorner& corner : triangle) corner.clip = {0, 0, 0, 1};
+  if (!std::ranges::all_of(triangle, is_finite)) Collapse(triangle);
+}
+
+// A driver culls all of a mesh or none of it, so the twins among other triangles are culled here.
+void CollapseIfFacingAway(std::span<GpuCorner, 3> triangle, int front_sign) {
+  const auto point = [&](int k) {
+    return Vec3{triangle[k].clip.x, triangle[k].clip.y, triangle[k].clip.w};
+  };
+  if (Dot(point(0), Cross(point(1), point(2))) * front_sign < 0) Collapse(triangle);
 }
 
 }  // namespace
@@ -93,15 +105,21 @@ SampleImage<GpuSample> Submitter::Draw(GpuRasterizer rasterizer, const Viewport&
     const Item& item = items_[number];
     Mat4 to_clip = viewport.ToClip(item.transform);
     if (zooms) to_clip = Zoom(viewport, window) * to_clip;
-    const uint32_t first_id = list.draws[number].first_primitive + 1;
+    const rasterd::Draw& draw = list.draws[number];
+    const uint32_t first_id = draw.first_primitive + 1;
     const GpuMaterial material =
-        MaterialOf(*item.material, list.draws[number].culled_sign, viewport.pipeline.filter);
+        MaterialOf(*item.material, draw.culled_sign, viewport.pipeline.filter);
     for (size_t first = 0; first < item.mesh->indices.size(); first += kBatchCorners) {
       corners.resize(std::min(kBatchCorners, item.mesh->indices.size() - first));
       ParallelRanges(corners.size(), kBatchCorners / 16, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
           corners[i] = CornerOf(item, to_clip, first + i, first_id);
-          if (i % 3 == 2) CollapseIfNotFinite(std::span(corners).subspan(i - 2).first<3>());
+          if (i % 3 != 2) continue;
+          const auto triangle = std::span(corners).subspan(i - 2).first<3>();
+          CollapseIfNotFinite(triangle);
+          if (draw.culls_twins && Has(item.marks.get(), (first + i) / 3, FaceMarks::kTwin)) {
+            CollapseIfFacingAway(triangle, draw.front_sign);
+          }
         }
       });
       session_.Draw(material, corners);

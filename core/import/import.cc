@@ -10,6 +10,7 @@
 #include "core/base/work_limits.h"
 #include "core/import/converter.h"
 #include "core/import/limits.h"
+#include "core/import/marks/mark_faces.h"
 
 namespace rasterd {
 namespace {
@@ -59,6 +60,8 @@ Model Read(const ModelFile& file) {
   if (model.format.empty()) model.format = format->name;
 
   CheckHasGeometry(model);
+  // An archive's model has been through here already.
+  if (format->name != "zip") MarkFaces(model);
   return model;
 }
 

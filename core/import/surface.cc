@@ -105,6 +105,21 @@ Part MakePart(Mesh mesh, std::shared_ptr<const Material> material) {
   return {FinishMesh(std::move(mesh)), std::move(material)};
 }
 
+// Eastings and northings put a survey far from the origin in X and Y, while Z is an altitude, in
+// metres or feet.
+bool IsInMapCoordinates(const std::vector<Part>& parts, Vec3 origin) {
+  constexpr double kLeastEasting = 1e3;
+  constexpr double kLeastNorthing = 2e4;
+  constexpr double kHighestGround = 3e4;
+  Bounds box;
+  for (const Part& part : parts) box.Add(part.mesh->bounds);
+  const Vec3 centre = box.Centre() + origin;
+  const double northing = std::abs(centre.y);
+  return std::abs(centre.x) > std::max(kLeastEasting, box.Size().x) &&
+         northing > std::max(kLeastNorthing, 2 * box.Size().y) &&
+         std::abs(centre.z) < std::min(kHighestGround, northing / 4);
+}
+
 }  // namespace
 
 void RawSurface::SetFaceColors(std::span<const Rgba8> face_colors, Buffer<Color>& palette) {
@@ -138,6 +153,7 @@ std::vector<Part> MakeParts(RawSurface surface) {
 
 Model MakeModel(std::vector<Part> parts, Vec3 origin, Warnings warnings) {
   Model model;
+  if (IsInMapCoordinates(parts, origin)) model.up = {0, 0, 1};
   model.nodes.push_back({.transform = Translation(origin), .parts = std::move(parts)});
   model.warnings = std::move(warnings);
   return model;

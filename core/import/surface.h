@@ -41,7 +41,7 @@ std::vector<Part> MakeParts(RawSurface surface,
 // With the default material.
 std::vector<Part> MakeParts(RawSurface surface);
 
-// A model of one node.
+// A model of one node. Y is up, or Z if it lies in map coordinates.
 Model MakeModel(std::vector<Part> parts, Vec3 origin, Warnings warnings);
 
 }  // namespace rasterd

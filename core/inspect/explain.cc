@@ -189,7 +189,8 @@ class Tracer {
     if (primitive.tags.fate != Fate::kKept) return OutcomeOf(primitive.tags.fate);
     if (tile.slots[stored] == slot) return Outcome::kVisible;
     if (depth >= kFarDepth) return Outcome::kClip;
-    if (slot < tile.first_layered || !IsInFront(tile, slot, depth, stored)) {
+    if (slot < tile.first_layered ||
+        !IsInFront(DecalRule(pass_.list, pass_.viewport), tile, slot, depth, stored)) {
       return pass_.viewport.pipeline.depth_test ? Outcome::kDepthTest : Outcome::kOverwritten;
     }
     const bool masked = pass_.list.items[primitive.item].material->alpha_mode == AlphaMode::kMask;

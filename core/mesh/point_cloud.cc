@@ -52,7 +52,10 @@ double EstimatePointSize(std::span<const Vec3f> positions) {
   constexpr double kLargestShare = 1.0 / 40;
   const size_t sampled = std::min(kSampled, positions.size());
   const std::vector<Vec3> sample = Sample(positions, sampled);
-  const std::vector<Vec3> probes = Sample(positions, std::min(kProbes, positions.size()));
+  std::vector<Vec3> probes = Sample(positions, std::min(kProbes, positions.size()));
+  // A depth camera's invalid points say nothing of the gaps.
+  constexpr Vec3 kInvalid = {0, 0, 0};
+  if (std::ranges::count(probes, kInvalid) > 1) std::erase(probes, kInvalid);
   if (probes.empty()) return 0;
   std::vector<double> radii(probes.size());
   ParallelFor(probes.size(),

@@ -8,6 +8,7 @@
 #include "core/raster/cull.h"
 #include "core/raster/line.h"
 #include "core/raster/stop_points.h"
+#include "core/scene/face_marks.h"
 
 namespace rasterd {
 namespace {
@@ -27,15 +28,16 @@ class Assembler {
         mesh_(*item_.mesh),
         draw_(list.draws[range.item]),
         list_(draw_.layered ? List::kLayered : List::kOpaque),
-        chunk_(chunk) {}
+        chunk_(chunk),
+        culled_sign_(draw_.culled_sign) {}
 
   void AddTriangles() {
     chunk_.stats.triangles += range_.end - range_.begin;
-    const CullRules rules{viewport_, draw_.culled_sign, options_.pixel_centres,
-                          options_.keep_dropped};
     Survivors survivors;
-    for (size_t first = range_.begin; first < range_.end; first += kCullBatch) {
-      const size_t count = std::min<size_t>(kCullBatch, range_.end - first);
+    for (size_t first = range_.begin, count = 0; first < range_.end; first += count) {
+      count = std::min<size_t>(kCullBatch, range_.end - first);
+      if (draw_.culls_twins) count = TakeAlikeInSides(first, count);
+      const CullRules rules{viewport_, culled_sign_, options_.pixel_centres, options_.keep_dropped};
       CullTriangles(rules, range_.vertices, {&mesh_.indices[3 * first], 3 * count}, survivors,
                     chunk_.stats);
       AddSurvivors(first, survivors);
@@ -82,6 +84,17 @@ class Assembler {
   }
 
  private:
+  // Returns how many of these triangles are twins, or are not, as the first is. Sets their culling.
+  size_t TakeAlikeInSides(size_t first, size_t most) {
+    const auto is_twin = [&](size_t i) {
+      return Has(item_.marks.get(), first + i, FaceMarks::kTwin);
+    };
+    culled_sign_ = is_twin(0) ? -draw_.front_sign : 0;
+    size_t count = 1;
+    while (count < most && is_twin(count) == is_twin(0)) ++count;
+    return count;
+  }
+
   [[nodiscard]] SourceVertex Vertex(size_t index) const {
     return {mesh_.positions[mesh_.indices[index]], range_.vertices[mesh_.indices[index]]};
   }
@@ -185,7 +198,7 @@ class Assembler {
     for (int i = 2; i < polygon.size; ++i) {
       whole_area += TwiceArea(corners[0], corners[i - 1], corners[i]);
     }
-    if (fate == Fate::kKept && whole_area * draw_.culled_sign > 0) fate = Fate::kCulled;
+    if (fate == Fate::kKept && whole_area * culled_sign_ > 0) fate = Fate::kCulled;
     if (fate != Fate::kKept && !options_.keep_dropped) return fate;
 
     bool binned = false;
@@ -249,6 +262,7 @@ class Assembler {
   const Draw draw_;
   const List list_;
   Chunk& chunk_;
+  int culled_sign_;  // of the triangles at hand
   std::optional<Mat4> to_clip_;
 };
 

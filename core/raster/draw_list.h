@@ -15,6 +15,8 @@ struct Draw {
   int8_t front_sign;         // of Primitive::area on its front faces
   int8_t culled_sign;        // of Primitive::area on the faces that are culled, or 0
   bool layered;
+  bool culls_twins;  // it has both twins, whose backs are culled, and triangles that have none
+  float size;        // the diagonal of its box in the world, if the list has a layered item
 };
 
 // A scene's items, numbered. The items must outlive it.

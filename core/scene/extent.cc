@@ -77,26 +77,7 @@ LocalDirection Localize(const Mat4& transform, Vec3 direction) {
   return {Narrow(local / scale), scale, Dot(direction, TransformPoint(transform, {0, 0, 0}))};
 }
 
-// Rounding is monotonic, so these are the least and the greatest of the transformed corners.
-Bounds BoxOf(const Item& item) {
-  const Bounds& own = item.mesh->bounds;
-  Vec3 low = {0, 0, 0};
-  Vec3 high = {0, 0, 0};
-  const auto add = [&](int axis, double from, double to) {
-    const Mat4& m = item.transform;
-    const Vec3 a = Vec3{m[0][axis], m[1][axis], m[2][axis]} * from;
-    const Vec3 b = Vec3{m[0][axis], m[1][axis], m[2][axis]} * to;
-    low += {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
-    high += {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)};
-  };
-  add(0, own.low.x, own.high.x);
-  add(1, own.low.y, own.high.y);
-  add(2, own.low.z, own.high.z);
-  add(3, 1, 1);
-  Bounds box;
-  box.Add({low, high});
-  return box;
-}
+Bounds BoxOf(const Item& item) { return TransformBox(item.transform, item.mesh->bounds); }
 
 // Calls fold(result, item) for each item, with a copy of `start` for each range of them.
 template <class Result, class Fold>
@@ -186,6 +167,26 @@ Bounds TightBounds(std::span<const Item> items) {
       {{-1, 0, 0}, {0, -1, 0}, {0, 0, -1}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   const std::vector<double> reach = Reach(items, kAxes);
   return {-Vec3{reach[0], reach[1], reach[2]}, {reach[3], reach[4], reach[5]}};
+}
+
+// Rounding is monotonic, so these are the least and the greatest of the transformed corners.
+Bounds TransformBox(const Mat4& transform, const Bounds& box) {
+  Vec3 low = {0, 0, 0};
+  Vec3 high = {0, 0, 0};
+  const auto add = [&](int axis, double from, double to) {
+    const Mat4& m = transform;
+    const Vec3 a = Vec3{m[0][axis], m[1][axis], m[2][axis]} * from;
+    const Vec3 b = Vec3{m[0][axis], m[1][axis], m[2][axis]} * to;
+    low += {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
+    high += {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)};
+  };
+  add(0, box.low.x, box.high.x);
+  add(1, box.low.y, box.high.y);
+  add(2, box.low.z, box.high.z);
+  add(3, 1, 1);
+  Bounds moved;
+  moved.Add({low, high});
+  return moved;
 }
 
 Bounds LooseBounds(std::span<const Item> items) {

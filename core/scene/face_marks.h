@@ -20,6 +20,9 @@ struct FaceMarks {
 };
 
 // Null stands for no marks.
+inline bool Has(const FaceMarks* marks, size_t triangle, uint8_t mark) {
+  return marks != nullptr && (marks->of_triangle[triangle] & mark) != 0;
+}
 inline bool AnyHas(const FaceMarks* marks, uint8_t mark) {
   return marks != nullptr && (marks->of_any & mark) != 0;
 }

@@ -14,9 +14,29 @@
 namespace rasterd {
 namespace {
 
-Angles AnglesOf(const OrbitCamera& orbit) {
+// Along the scene's right, up and front.
+Vec3 UprightSize(const Scene& scene) {
+  const Vec3 size = TransformDirection(Transpose(scene.upright), LooseBounds(scene.items).Size());
+  return {std::abs(size.x), std::abs(size.y), std::abs(size.z)};
+}
+
+// In degrees. From the usual elevation, the top of a flat part is a narrow strip.
+constexpr double kOverFlatPart = 40;
+
+double DefaultElevation(Vec3 size) {
+  // Height over the lesser side of the footprint.
+  constexpr double kFlatPart = 0.2;
+  constexpr double kUsualPart = 0.3;
+  const double flatness =
+      (kUsualPart - size.y / std::min(size.x, size.z)) / (kUsualPart - kFlatPart);
+  if (!(flatness > 0)) return kThreeQuarters.elevation;
+  return kThreeQuarters.elevation +
+         (kOverFlatPart - kThreeQuarters.elevation) * std::min(flatness, 1.0);
+}
+
+Angles AnglesOf(const OrbitCamera& orbit, const Scene& scene) {
   return {orbit.azimuth.value_or(kThreeQuarters.azimuth),
-          orbit.elevation.value_or(kThreeQuarters.elevation)};
+          orbit.elevation ? *orbit.elevation : DefaultElevation(UprightSize(scene))};
 }
 
 // From the camera's axes to the world's.
@@ -62,19 +82,20 @@ Angles DefaultAngles(const Scene& scene) {
   constexpr double kThin = 0.02;
   constexpr std::array<Angles, 3> kFronts = {{{90, 0}, {0, 90}, {0, 0}}};
   constexpr std::array<Angles, 3> kBacks = {{{-90, 0}, {0, -90}, {180, 0}}};
-  constexpr std::array<Angles, 3> kObliqueFronts = {{{55, 22}, {35, 35}, kThreeQuarters}};
-  constexpr std::array<Angles, 3> kObliqueBacks = {{{-55, 22}, {35, -35}, {145, 22}}};
+  constexpr std::array<Angles, 3> kObliqueFronts = {
+      {{55, 22}, {35, kOverFlatPart}, kThreeQuarters}};
+  constexpr std::array<Angles, 3> kObliqueBacks = {{{-55, 22}, {35, -kOverFlatPart}, {145, 22}}};
   const double flat = std::ranges::any_of(scene.items, IsTextured) ? kCard : kFlat;
-  const Vec3 size = TransformDirection(Transpose(scene.upright), LooseBounds(scene.items).Size());
+  const Vec3 size = UprightSize(scene);
   for (int axis = 0; axis < 3; ++axis) {
-    const double breadth = std::min(std::abs(size[(axis + 1) % 3]), std::abs(size[(axis + 2) % 3]));
-    if (!(std::abs(size[axis]) < kThin * breadth)) continue;
+    const double breadth = std::min(size[(axis + 1) % 3], size[(axis + 2) % 3]);
+    if (!(size[axis] < kThin * breadth)) continue;
     const Vec3 front = {scene.upright[0][axis], scene.upright[1][axis], scene.upright[2][axis]};
     const bool turned = FacesAgainst(scene, front);
-    if (std::abs(size[axis]) < flat * breadth) return (turned ? kBacks : kFronts)[axis];
+    if (size[axis] < flat * breadth) return (turned ? kBacks : kFronts)[axis];
     return (turned ? kObliqueBacks : kObliqueFronts)[axis];
   }
-  return kThreeQuarters;
+  return {kThreeQuarters.azimuth, DefaultElevation(size)};
 }
 
 // Reach for a body, with directions in the camera's axes.
@@ -223,16 +244,17 @@ class Sweep {
 
 }  // namespace
 
-Mat4 Upright(Vec3 up) {
+Mat4 Upright(Vec3 up, bool faces_back) {
   const Vec3 y = Normalize(up);
   const Vec3 front = std::abs(y.z) > 0.5 ? Vec3{0, -y.z, 0} : Vec3{0, 0, 1};
-  const Vec3 x = Normalize(Cross(y, front));
+  const Vec3 x = Normalize(faces_back ? Cross(front, y) : Cross(y, front));
   return FromAxes(x, y, Cross(x, y));
 }
 
 LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect) {
   const bool has_angle = orbit.azimuth || orbit.elevation;
-  const Mat4 axes = OrbitAxes(scene.upright, has_angle ? AnglesOf(orbit) : DefaultAngles(scene));
+  const Mat4 axes =
+      OrbitAxes(scene.upright, has_angle ? AnglesOf(orbit, scene) : DefaultAngles(scene));
   const auto reach_of = [&](std::vector<Vec3> directions) {
     for (Vec3& direction : directions) direction = TransformDirection(axes, direction);
     return Reach(scene.items, directions);
@@ -246,7 +268,7 @@ std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& 
   if (bounds.IsEmpty()) bounds.Add(Vec3{0, 0, 0});
   const double height = std::abs(TransformDirection(Transpose(scene.upright), bounds.Size()).y);
   const Sweep sweep(scene, bounds.Centre(), height);
-  const Angles first = AnglesOf(orbit);
+  const Angles first = AnglesOf(orbit, scene);
   const Mat4 tilt = OrbitAxes({}, {0, first.elevation});
   const auto reach_of = [&](const std::vector<Vec3>& directions) {
     std::vector<double> reach;
@@ -265,6 +287,13 @@ std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& 
         Place(orbit, fit, Translation(bounds.Centre()) * OrbitAxes(scene.upright, angles)));
   }
   return cameras;
+}
+
+void BackOutOf(const Scene& scene, LookAtCamera& camera) {
+  if (!camera.height) return;
+  const Vec3 back = Normalize(camera.eye - camera.target);
+  const double behind = Reach(scene.items, std::array{back})[0] - Dot(back, camera.eye);
+  if (behind > 0) camera.eye += back * (behind + *camera.height);
 }
 
 }  // namespace rasterd

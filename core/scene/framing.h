@@ -15,8 +15,9 @@ struct Angles {
 // In degrees, for an angle that an orbit leaves out.
 inline constexpr Angles kThreeQuarters = {35, 22};
 
-// The rotation for Scene::upright. The front is +Z, or -Y when Z is up. `up` is not zero.
-Mat4 Upright(Vec3 up);
+// The rotation for Scene::upright. The front is +Z, or -Y when Z is up, or else the opposite.
+// `up` is not zero.
+Mat4 Upright(Vec3 up, bool faces_back = false);
 
 // The camera in whose image the scene's vertices are centred and reach the margin.
 LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect);
@@ -25,5 +26,9 @@ LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double asp
 // centre. They frame all that the scene sweeps in a whole turn, so `count` does not change them.
 std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& scene,
                                          double aspect, int count);
+
+// Moves an orthographic camera back until nothing of a scene is behind it, which would be cut off
+// in plain view. For a camera that has framed only a part.
+void BackOutOf(const Scene& scene, LookAtCamera& camera);
 
 }  // namespace rasterd

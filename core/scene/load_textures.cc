@@ -12,6 +12,7 @@
 #include "core/base/parallel.h"
 #include "core/image/decode.h"
 #include "core/scene/doubtful_alpha.h"
+#include "core/scene/face_marks.h"
 #include "core/scene/first_level.h"
 
 namespace rasterd {
@@ -148,7 +149,7 @@ void TextureSet::DecodeAll(const TextureKeeper& keeper) {
 
 void TextureSet::Apply(std::span<Item> items, Warnings& warnings) const {
   Warnings failures;  // they come after the others
-  const auto dress = [&](Material material, UvSets uvs, bool has_alpha) {
+  const auto dress = [&](Material material, UvSets uvs, bool stays_layered) {
     for (TextureMap& map : material.maps) {
       if (!CanBeMapped(map, uvs)) map.texture = nullptr;
       if (!uvs[map.uv_set]) map.uv_set = 0;
@@ -162,7 +163,7 @@ void TextureSet::Apply(std::span<Item> items, Warnings& warnings) const {
     });
     const auto& colors = material.Map(MapKind::kBaseColor).texture;
     if (colors && colors->cut_out) material.alpha_mode = AlphaMode::kMask;
-    if (!has_alpha && HidesWhatIsBehind(material)) material.alpha_mode = AlphaMode::kOpaque;
+    if (!stays_layered && HidesWhatIsBehind(material)) material.alpha_mode = AlphaMode::kOpaque;
     // An emissive map is mostly black: without it, the whole surface would glow.
     const TextureMap& emissive = material.Map(MapKind::kEmissive);
     if (needed_ == MapsNeeded::kAll && emissive.image && !emissive.texture) material.emissive = {};
@@ -177,8 +178,10 @@ void TextureSet::Apply(std::span<Item> items, Warnings& warnings) const {
     const auto [has_alpha, is_new_mesh] = alpha_by_mesh.try_emplace(item.mesh.get());
     if (is_new_mesh) has_alpha->second = HasAlpha(*item.mesh);
     const UvSets uvs = UvSetsOf(*item.mesh);
-    MaterialPointer& material = dressed[{item.material, uvs, has_alpha->second}];
-    if (!material) material = dress(*item.material, uvs, has_alpha->second);
+    // As an opaque surface, a decal would lose its ties.
+    const bool stays_layered = has_alpha->second || AnyHas(item.marks.get(), FaceMarks::kDecal);
+    MaterialPointer& material = dressed[{item.material, uvs, stays_layered}];
+    if (!material) material = dress(*item.material, uvs, stays_layered);
     item.material = material;
   }
   warnings.Add(failures);

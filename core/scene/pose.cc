@@ -68,6 +68,7 @@ class Poser {
     const bool morphed = std::ranges::any_of(weights, [](double weight) { return weight != 0; });
     for (const Part& part : node.parts) {
       Item item{part.mesh, MaterialOf(part, variant_), World(index)};
+      item.marks = part.marks;
       if (part.deformation && node.skin && !part.deformation->influences.empty()) {
         const std::vector<Mat4> joints =
             Joints(model_.skins[*node.skin], *part.deformation, item.transform);
@@ -77,7 +78,8 @@ class Poser {
       }
       for (const Mat4& instance : node.instances) {
         ThrowIfStopped();
-        items.push_back({item.mesh, item.material, item.transform * instance});
+        items.push_back(item);
+        items.back().transform = item.transform * instance;
       }
       if (node.instances.empty()) items.push_back(std::move(item));
     }

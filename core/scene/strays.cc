@@ -1,15 +1,15 @@
 #include "core/scene/strays.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-#include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "core/base/stopping.h"
 #include "core/mesh/vertices.h"
+#include "core/scene/extent.h"
+#include "core/scene/face_marks.h"
 
 namespace rasterd {
 namespace {
@@ -21,8 +21,6 @@ using MeshPointer = std::shared_ptr<const Mesh>;
 constexpr size_t kSampled = 1024;
 
 size_t SampleStep(const Mesh& mesh) { return (mesh.PrimitiveCount() / kSampled) | 1; }
-
-double Diagonal(const Bounds& box) { return box.IsEmpty() ? 0 : Length(box.Size()); }
 
 Vec3 CornerOf(const Mesh& mesh, size_t index) { return Widen(mesh.positions[mesh.indices[index]]); }
 
@@ -70,25 +68,25 @@ double EndOfRun(Iterator edge, Iterator end, double gap) {
   return *std::min(std::adjacent_find(edge, end, is_gap), end - 1);
 }
 
+// Of a smaller cloud, each point matters.
+constexpr size_t kFewestPoints = 200;
+constexpr double kClearlySmaller = 0.9;
+
 // The box of a cloud's body. Outliers are in the outer hundredth along an axis, and beyond a gap of
 // a tenth of the body's length: so a thin mast stays.
-Bounds BodyOfCloud(const Mesh& mesh) {
-  constexpr size_t kFewest = 200;
+std::optional<Bounds> BodyOfCloud(const std::vector<Vec3>& sample) {
+  if (sample.size() < kFewestPoints) return std::nullopt;
   std::array<std::vector<double>, 3> coordinates;
-  for (size_t i = 0; i < mesh.indices.size(); i += (SampleStep(mesh) / 4) | 1) {
-    const Vec3 point = CornerOf(mesh, i);
-    for (int axis = 0; axis < 3 && IsFinite(point); ++axis)
-      coordinates[axis].push_back(point[axis]);
-  }
-  const auto count = std::ssize(coordinates[0]);
-  if (std::cmp_less(count, kFewest)) return mesh.bounds;
+  const auto count = std::ssize(sample);
   const ptrdiff_t outer = count / 100;
   double gap = 0;
-  for (std::vector<double>& values : coordinates) {
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double>& values = coordinates[axis];
+    for (const Vec3 point : sample) values.push_back(point[axis]);
     std::ranges::sort(values);
     gap = std::max(gap, (values[count - 1 - outer] - values[outer]) / 10);
   }
-  if (gap == 0) return mesh.bounds;
+  if (gap == 0) return std::nullopt;
   Bounds body;
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double>& values = coordinates[axis];
@@ -98,37 +96,66 @@ Bounds BodyOfCloud(const Mesh& mesh) {
   return body;
 }
 
-bool Holds(const Bounds& box, Vec3 p) {
-  return p.x >= box.low.x && p.y >= box.low.y && p.z >= box.low.z && p.x <= box.high.x &&
-         p.y <= box.high.y && p.z <= box.high.z;
-}
-
-MeshPointer Trim(const MeshPointer& mesh, Warnings& warnings) {
-  if (mesh->topology == Topology::kLines) return mesh;
-  const bool is_cloud = mesh->topology == Topology::kPoints;
-  const Bounds body = is_cloud ? BodyOfCloud(*mesh) : BodyOfTriangles(*mesh);
-  if (Holds(body, mesh->bounds.low) && Holds(body, mesh->bounds.high)) return mesh;
-  Mesh kept = {.topology = Topology::kPoints};
-  kept.positions.reserve(mesh->positions.size());
-  size_t outliers = 0;
-  StopCheck check;
-  for (const Vec3f position : mesh->positions) {
-    check.Step();
-    if (Holds(body, Widen(position))) {
-      kept.positions.push_back(position);
-    } else if (IsFinite(position)) {
-      ++outliers;
+// Where a scanner put the points that it could not measure: at 0,0,0, or all at one spot outside
+// the rest.
+Vec3 HeapOfInvalidPoints(const std::vector<Vec3>& sample) {
+  for (int axis = 0; axis < 3 && sample.size() >= kFewestPoints; ++axis) {
+    const auto [least, most] = std::ranges::minmax(sample, {}, [&](Vec3 p) { return p[axis]; });
+    for (const Vec3 spot : {least, most}) {
+      if (std::ranges::count(sample, spot) * 100 < std::ssize(sample)) continue;
+      Bounds rest;
+      for (const Vec3 point : sample) {
+        if (point != spot) rest.Add(point);
+      }
+      Bounds whole = rest;
+      whole.Add(spot);
+      if (Diagonal(rest) < kClearlySmaller * Diagonal(whole)) return spot;
     }
   }
-  MeshPointer trimmed = FinishMesh(std::move(kept));
-  if (!is_cloud) return trimmed;
-  const bool are_few = outliers <= mesh->positions.size() / 50;
-  if (!are_few || Diagonal(trimmed->bounds) > 0.9 * Diagonal(mesh->bounds)) return mesh;
-  warnings.Add(
-      {"outliers", fmt::format("The framing leaves out {} of a cloud's {} points, as far from the "
-                               "rest. To see them, use a look_at camera.",
-                               outliers, mesh->positions.size())});
-  return trimmed;
+  return {0, 0, 0};
+}
+
+template <class Keep>
+MeshPointer PointsOf(const Mesh& mesh, const Keep& keep) {
+  Mesh kept = {.topology = Topology::kPoints};
+  kept.positions.reserve(mesh.positions.size());
+  ForEachIndex(mesh.positions.size(), [&](size_t vertex) {
+    if (keep(vertex, Widen(mesh.positions[vertex])))
+      kept.positions.push_back(mesh.positions[vertex]);
+  });
+  return FinishMesh(std::move(kept));
+}
+
+TrimmedMesh TrimCloud(const MeshPointer& mesh) {
+  // One point at 0,0,0 may be meant.
+  constexpr size_t kFewestInHeap = 2;
+  std::vector<Vec3> sample;
+  for (size_t i = 0; i < mesh->indices.size(); i += (SampleStep(*mesh) / 4) | 1) {
+    sample.push_back(CornerOf(*mesh, i));
+  }
+  size_t sampled_invalid = std::erase_if(sample, [](Vec3 point) { return !IsFinite(point); });
+  const Vec3 heap = HeapOfInvalidPoints(sample);
+  sampled_invalid += std::erase(sample, heap);
+  const Bounds body = BodyOfCloud(sample).value_or(mesh->bounds);
+  if (sampled_invalid == 0 && Holds(body, mesh->bounds)) return {mesh};
+
+  const bool has_heap =
+      std::cmp_greater_equal(std::ranges::count(mesh->positions, Narrow(heap)), kFewestInHeap);
+  const MeshPointer valid = PointsOf(*mesh, [&](size_t /*vertex*/, Vec3 point) {
+    return IsFinite(point) && !(has_heap && point == heap);
+  });
+  if (Diagonal(valid->bounds) == 0) return {mesh};
+  const size_t invalid = mesh->positions.size() - valid->positions.size();
+  if (!Holds(body, valid->bounds)) {
+    const MeshPointer near =
+        PointsOf(*valid, [&](size_t /*vertex*/, Vec3 point) { return Holds(body, point); });
+    const size_t outliers = valid->positions.size() - near->positions.size();
+    if (outliers <= valid->positions.size() / 50 &&
+        Diagonal(near->bounds) <= kClearlySmaller * Diagonal(valid->bounds)) {
+      return {near, invalid, outliers};
+    }
+  }
+  return {invalid > 0 ? valid : mesh, invalid};
 }
 
 }  // namespace
@@ -154,25 +181,20 @@ bool HasExtent(const Item& item) {
   return false;
 }
 
-std::optional<Scene> WithoutStrays(const Scene& scene, Warnings& warnings) {
-  std::map<const Mesh*, MeshPointer> trimmed;
-  const auto shows = [&](const Item& item) {
-    ThrowIfStopped();
-    MeshPointer& mesh = trimmed[item.mesh.get()];
-    if (!mesh) mesh = Trim(item.mesh, warnings);
-    return !mesh->bounds.IsEmpty() && !IsInvisible(*item.material) && HasExtent(item);
-  };
-  const auto is_whole = [&](const Item& item) {
-    return shows(item) && trimmed[item.mesh.get()] == item.mesh;
-  };
-  if (std::ranges::all_of(scene.items, is_whole)) return std::nullopt;
-  Scene framed = {.upright = scene.upright};
-  for (const Item& item : scene.items) {
-    if (shows(item))
-      framed.items.push_back({trimmed[item.mesh.get()], item.material, item.transform});
-  }
-  if (framed.items.empty()) return std::nullopt;
-  return framed;
+TrimmedMesh WithoutStrays(const MeshPointer& mesh) {
+  if (mesh->topology == Topology::kLines) return {mesh};
+  if (mesh->topology == Topology::kPoints) return TrimCloud(mesh);
+  const Bounds body = BodyOfTriangles(*mesh);
+  if (Holds(body, mesh->bounds)) return {mesh};
+  return {PointsOf(*mesh, [&](size_t /*vertex*/, Vec3 point) { return Holds(body, point); })};
+}
+
+MeshPointer WithoutBackdrop(const Mesh& mesh, const FaceMarks& marks) {
+  std::vector<uint8_t> used(mesh.positions.size());
+  ForEachIndex(mesh.indices.size(), [&](size_t i) {
+    if (!Has(&marks, i / 3, FaceMarks::kBackdrop)) used[mesh.indices[i]] = 1;
+  });
+  return PointsOf(mesh, [&](size_t vertex, Vec3 /*point*/) { return used[vertex] != 0; });
 }
 
 }  // namespace rasterd

@@ -1,7 +1,6 @@
 #pragma once
-#include <optional>
+#include <memory>
 
-#include "core/base/error.h"
 #include "core/scene/scene.h"
 
 // What a scene holds but does not show.
@@ -13,9 +12,18 @@ bool IsInvisible(const Material& material);
 // Whether the item has a point, a line or a triangle with an area, once it is transformed.
 bool HasExtent(const Item& item);
 
-// The scene for an orbit camera to frame and the ground to lie under: without what draws nothing
-// and, with a warning, without a cloud's few far outliers. Its meshes are only to be measured.
-// Nothing if it would be the same.
-std::optional<Scene> WithoutStrays(const Scene& scene, Warnings& warnings);
+// These two give meshes that are only to be measured.
+
+struct TrimmedMesh {
+  std::shared_ptr<const Mesh> mesh;  // the same one, if nothing strays
+  size_t invalid_points = 0;
+  size_t outliers = 0;
+};
+
+// Without the vertices that lie outside all triangles with an area. A cloud loses its invalid
+// points, which are not finite or lie heaped on one spot, and its few far outliers.
+TrimmedMesh WithoutStrays(const std::shared_ptr<const Mesh>& mesh);
+
+std::shared_ptr<const Mesh> WithoutBackdrop(const Mesh& mesh, const FaceMarks& marks);
 
 }  // namespace rasterd

@@ -1,6 +1,8 @@
 #include "core/shade/layer_blocks.h"
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "core/base/dispatch.h"
 #undef HWY_TARGET_INCLUDE
@@ -22,25 +24,63 @@ HWY_INLINE FloatMask MaskOfBits(uint32_t bits, int lane) {
   return ForFloats(hn::TestBit(Splat(static_cast<int32_t>(bits)), Load(&kBits[lane])));
 }
 
+// Returns those of the `close` samples that DecalRule decides, and adds to `over` those that the
+// layer wins.
+HWY_NOINLINE uint32_t FindCoplanar(const DecalRule& decals, const Tile& tile, Slot slot, int first,
+                                   uint32_t close, uint32_t& over) {
+  uint32_t decided = 0;
+  while (close != 0) {
+    const Slot other = tile.slots[first + std::countr_zero(close)];
+    uint32_t same = 0;
+    for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+      same |= BitsOfMask(Load(&tile.slots[first + lane]) == Splat(other)) << lane;
+    }
+    same &= close;
+    close &= ~same;
+    if (other == kEmptySlot) continue;
+    const DecalRule::Place place = decals.PlaceOf(*tile.primitives[slot], *tile.primitives[other]);
+    if (place != DecalRule::Place::kByDepth) decided |= same;
+    if (place == DecalRule::Place::kOver) over |= same;
+  }
+  return decided;
+}
+
 // Those of `samples` that pass IsInFront.
-HWY_INLINE uint32_t FindInFront(const Tile& tile, Slot slot, int block, const float* depths,
-                                uint32_t samples) {
+HWY_INLINE uint32_t FindInFront(const DecalRule& decals, const Tile& tile, Slot slot, int block,
+                                const float* depths, float slack, uint32_t samples) {
   const int first = block * kBlockSamples;
   uint32_t nearer = 0;
   uint32_t equal = 0;
+  uint32_t close = 0;
   for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
+    const Floats own = Load(&depths[lane]);
     const Floats stored = Load(&tile.depths[first + lane]);
-    nearer |= BitsOfMask(ForInts(Load(&depths[lane]) < stored)) << lane;
-    equal |= BitsOfMask(ForInts(Load(&depths[lane]) == stored)) << lane;
+    const Floats nearness = (own - Splat(decals.FarOff())) * Splat(decals.NearnessSign());
+    const Floats reach = Splat(slack) + Splat(DecalRule::kMostRounding) * nearness;
+    nearer |= BitsOfMask(ForInts(own < stored)) << lane;
+    equal |= BitsOfMask(ForInts(own == stored)) << lane;
+    close |= BitsOfMask(ForInts(hn::And(hn::Abs(own - stored) <= reach, own < Splat(kFarDepth))))
+             << lane;
+  }
+  const bool depth_test = tile.viewport->pipeline.depth_test;
+  uint32_t over = 0;
+  if (depth_test && (close & samples) != 0) [[unlikely]] {
+    samples &= ~FindCoplanar(decals, tile, slot, first, close & samples, over);
   }
   // Where the drawing order decides.
-  const uint32_t unsure = samples & (tile.viewport->pipeline.depth_test ? equal : ~0U);
+  const uint32_t unsure = samples & (depth_test ? equal : ~0U);
   samples &= nearer & ~unsure;
   for (uint32_t rest = unsure; rest != 0; rest &= rest - 1) {
     const int lane = std::countr_zero(rest);
-    if (IsInFront(tile, slot, depths[lane], first + lane)) samples |= 1U << lane;
+    if (IsInFront(decals, tile, slot, depths[lane], first + lane)) samples |= 1U << lane;
   }
-  return samples;
+  return samples | over;
+}
+
+HWY_INLINE uint32_t FindInFront(const DecalRule& decals, const Tile& tile,
+                                const LayerBlock& layer) {
+  return FindInFront(decals, tile, layer.slot, layer.block, layer.depths.data(), layer.slack,
+                     kAllSamples);
 }
 
 // Over all that is covered, hidden or not: so equal surfaces get equal ranges, and keep their
@@ -78,9 +118,9 @@ HWY_INLINE Floats LoadAlphas(const LayerBlock& layer, bool shares, int lane) {
   return shares ? hn::LoadDup128(kF, layer.amounts.data()) : Load(&layer.amounts[lane]);
 }
 
-HWY_INLINE void DrawMask(const LayerBlock& layer, bool shares, Tile& tile) {
-  const uint32_t in_front =
-      FindInFront(tile, layer.slot, layer.block, layer.depths.data(), kAllSamples);
+HWY_INLINE void DrawMask(const DecalRule& decals, const LayerBlock& layer, bool shares,
+                         Tile& tile) {
+  const uint32_t in_front = FindInFront(decals, tile, layer);
   for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
     const int sample = layer.block * kBlockSamples + lane;
     const FloatMask drawn =
@@ -116,9 +156,9 @@ HWY_INLINE bool ReadyToBlend(LayerBlock& layer, bool shares, bool depth_test) {
 
 }  // namespace
 
-size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& HWY_RESTRICT tile,
-                  std::span<const CoveredBlock> blocks, LayerBlock* HWY_RESTRICT layers,
-                  FragmentList& HWY_RESTRICT wanted) {
+size_t FindLayers(const ShadeFrame& frame, const DecalRule& decals, Blending blending,
+                  const Tile& HWY_RESTRICT tile, std::span<const CoveredBlock> blocks,
+                  LayerBlock* HWY_RESTRICT layers, FragmentList& HWY_RESTRICT wanted) {
   const bool shares = SharesShading(tile);
   const BlockLister lister(tile);
   int32_t count = 0;
@@ -128,11 +168,12 @@ size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& HWY_RE
     const Slot slot = tile.first_layered + primitive;
     const SurfaceTable& table = frame.surfaces;
     const AlphaRule rule(table.surfaces[table.of_item[tile.primitives[slot]->item]], blending);
+    const float slack = decals.Slack(*tile.primitives[slot]);
     for (; block != blocks.end() && block->primitive == primitive; ++block) {
       if (rule.hides_all) continue;
       // Test its depths against the tile's.
-      uint32_t samples =
-          FindInFront(tile, slot, block->block, block->depths.data(), block->samples);
+      uint32_t samples = FindInFront(decals, tile, slot, block->block, block->depths.data(), slack,
+                                     block->samples);
       if (samples == 0) continue;
 
       // Keep those that pass, with the material's own alpha.
@@ -140,6 +181,7 @@ size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& HWY_RE
       layer.slot = slot;
       layer.block = block->block;
       layer.cutoff = rule.cutoff;
+      layer.slack = slack;
       layer.is_mask = rule.is_mask;
       if (!rule.is_mask) MeasureDepths(*block, layer);
       for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
@@ -161,13 +203,14 @@ size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& HWY_RE
   return count;
 }
 
-size_t DrawMasks(std::span<LayerBlock> layers, Tile& HWY_RESTRICT tile, bool& drew_mask) {
+size_t DrawMasks(const DecalRule& decals, std::span<LayerBlock> layers, Tile& HWY_RESTRICT tile,
+                 bool& drew_mask) {
   const bool shares = SharesShading(tile);
   const bool depth_test = tile.viewport->pipeline.depth_test;
   size_t kept = 0;
   for (LayerBlock& layer : layers) {
     if (layer.is_mask) {
-      DrawMask(layer, shares, tile);
+      DrawMask(decals, layer, shares, tile);
       drew_mask = true;
     } else if (ReadyToBlend(layer, shares, depth_test)) {
       if (&layers[kept] != &layer) layers[kept] = layer;
@@ -177,10 +220,9 @@ size_t DrawMasks(std::span<LayerBlock> layers, Tile& HWY_RESTRICT tile, bool& dr
   return kept;
 }
 
-void HideBehindMasks(const Tile& tile, std::span<LayerBlock> layers) {
+void HideBehindMasks(const DecalRule& decals, const Tile& tile, std::span<LayerBlock> layers) {
   for (LayerBlock& layer : layers) {
-    const uint32_t in_front =
-        FindInFront(tile, layer.slot, layer.block, layer.depths.data(), kAllSamples);
+    const uint32_t in_front = FindInFront(decals, tile, layer);
     for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
       StoreShown(MaskOfBits(in_front, lane), Load(&layer.depths[lane]), Load(&layer.amounts[lane]),
                  lane, layer);
@@ -194,25 +236,54 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rasterd {
 
-bool IsInFront(const Tile& tile, Slot slot, float depth, int sample) {
+bool IsInFront(const DecalRule& decals, const Tile& tile, Slot slot, float depth, int sample) {
   const Slot other = tile.slots[sample];
   if (other == kEmptySlot) return depth < kFarDepth;
   const auto is_earlier = [&] { return tile.primitives[slot]->id < tile.primitives[other]->id; };
   if (!tile.viewport->pipeline.depth_test) return depth < kFarDepth && !is_earlier();
+  const Primitive& primitive = *tile.primitives[slot];
+  if (depth < kFarDepth && decals.AreClose(depth, tile.depths[sample], decals.Slack(primitive))) {
+    const DecalRule::Place place = decals.PlaceOf(primitive, *tile.primitives[other]);
+    if (place != DecalRule::Place::kByDepth) return place == DecalRule::Place::kOver;
+  }
   return depth < tile.depths[sample] || (depth == tile.depths[sample] && is_earlier());
 }
 
-size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& tile,
-                  std::span<const CoveredBlock> blocks, LayerBlock* layers, FragmentList& wanted) {
-  return RASTERD_DISPATCH(FindLayers)(frame, blending, tile, blocks, layers, wanted);
+size_t FindLayers(const ShadeFrame& frame, const DecalRule& decals, Blending blending,
+                  const Tile& tile, std::span<const CoveredBlock> blocks, LayerBlock* layers,
+                  FragmentList& wanted) {
+  return RASTERD_DISPATCH(FindLayers)(frame, decals, blending, tile, blocks, layers, wanted);
 }
 
-size_t DrawMasks(std::span<LayerBlock> layers, Tile& tile, bool& drew_mask) {
-  return RASTERD_DISPATCH(DrawMasks)(layers, tile, drew_mask);
+size_t DrawMasks(const DecalRule& decals, std::span<LayerBlock> layers, Tile& tile,
+                 bool& drew_mask) {
+  return RASTERD_DISPATCH(DrawMasks)(decals, layers, tile, drew_mask);
 }
 
-void HideBehindMasks(const Tile& tile, std::span<LayerBlock> layers) {
-  RASTERD_DISPATCH(HideBehindMasks)(tile, layers);
+void HideBehindMasks(const DecalRule& decals, const Tile& tile, std::span<LayerBlock> layers) {
+  RASTERD_DISPATCH(HideBehindMasks)(decals, tile, layers);
+}
+
+bool LiftDecal(const DecalRule& decals, const Tile& tile, LayerBlock& a, LayerBlock& b) {
+  const auto are_close = [&](int sample) {
+    return a.depths[sample] < kFarDepth && b.depths[sample] < kFarDepth &&
+           decals.AreClose(a.depths[sample], b.depths[sample], std::max(a.slack, b.slack));
+  };
+  bool any_close = false;
+  for (int sample = 0; sample < kBlockSamples; ++sample) any_close |= are_close(sample);
+  if (!any_close) return false;
+  const DecalRule::Place place = decals.PlaceOf(*tile.primitives[a.slot], *tile.primitives[b.slot]);
+  if (place == DecalRule::Place::kByDepth) return false;
+  LayerBlock& decal = place == DecalRule::Place::kOver ? a : b;
+  const LayerBlock& surface = place == DecalRule::Place::kOver ? b : a;
+  bool changed = false;
+  for (int sample = 0; sample < kBlockSamples; ++sample) {
+    if (!are_close(sample) || decal.depths[sample] < surface.depths[sample]) continue;
+    decal.depths[sample] = std::nextafter(surface.depths[sample], -2.0F);
+    decal.nearest = std::min(decal.nearest, decal.depths[sample]);
+    changed = true;
+  }
+  return changed;
 }
 
 }  // namespace rasterd

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/raster/tile.h"
+#include "core/shade/decals.h"
 #include "core/shade/fragments.h"
 #include "core/shade/shade_frame.h"
 
@@ -31,23 +32,30 @@ struct alignas(64) LayerBlock {
   int32_t block;
   float nearest, farthest;  // no depth lies outside these; the first is negative
   float cutoff;             // of a mask
+  float slack;              // DecalRule::Slack of its primitive
   bool is_mask;
 };
 
 // The depth test against one of the tile's samples, for a primitive out of drawing order.
-bool IsInFront(const Tile& tile, Slot slot, float depth, int sample);
+bool IsInFront(const DecalRule& decals, const Tile& tile, Slot slot, float depth, int sample);
 
 // Writes a layer for each block that passes that test anywhere, and returns how many they are.
 // Where the alpha is not the material's own, it is left to the caller: `wanted` gets those
 // fragments, each with its layer's number as its value.
-size_t FindLayers(const ShadeFrame& frame, Blending blending, const Tile& tile,
-                  std::span<const CoveredBlock> blocks, LayerBlock* layers, FragmentList& wanted);
+size_t FindLayers(const ShadeFrame& frame, const DecalRule& decals, Blending blending,
+                  const Tile& tile, std::span<const CoveredBlock> blocks, LayerBlock* layers,
+                  FragmentList& wanted);
 
 // Once the alphas are known: draws the masks into the tile, and moves the blended layers that show
 // at all to the front. Returns how many those are. Sets `drew_mask` if there was a mask.
-size_t DrawMasks(std::span<LayerBlock> layers, Tile& tile, bool& drew_mask);
+size_t DrawMasks(const DecalRule& decals, std::span<LayerBlock> layers, Tile& tile,
+                 bool& drew_mask);
 
 // Takes from blended layers the samples that masks have hidden since.
-void HideBehindMasks(const Tile& tile, std::span<LayerBlock> layers);
+void HideBehindMasks(const DecalRule& decals, const Tile& tile, std::span<LayerBlock> layers);
+
+// If one of two blended layers of a block is a decal on the other, puts it just in front. Returns
+// whether any depth has changed.
+bool LiftDecal(const DecalRule& decals, const Tile& tile, LayerBlock& a, LayerBlock& b);
 
 }  // namespace rasterd

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/base/error.h"
+#include "core/raster/stop_points.h"
 #include "core/shade/shader.h"
 
 namespace rasterd {
@@ -58,6 +59,7 @@ void Layers::Find(const ShadeFrame& frame, Blending blending, const Box& pixels,
     layers_ = Buffer<LayerBlock>();
     layers_.reserve(most);
   }
+  const DecalRule decals(frame.list, frame.viewport);
   bool drew_mask = false;
   FindCoverage(tile, pixels, tile.Layered(), [&](std::span<const CoveredBlock> blocks) {
     static_assert(kMostCoveredBlocks * kBlockSamples <= FragmentList::kCapacity);
@@ -77,11 +79,11 @@ void Layers::Find(const ShadeFrame& frame, Blending blending, const Box& pixels,
     }
     LayerBlock* added = &layers_[blended_];
     FragmentList& wanted = scratch.fragments.others;
-    const size_t count = FindLayers(frame, blending, tile, blocks, added, wanted);
+    const size_t count = FindLayers(frame, decals, blending, tile, blocks, added, wanted);
     if (wanted.count > 0) FindAlphas(frame, tile, scratch, added);
-    blended_ += DrawMasks({added, count}, tile, drew_mask);
+    blended_ += DrawMasks(decals, {added, count}, tile, drew_mask);
   });
-  if (drew_mask) HideBehindMasks(tile, {layers_.data(), blended_});
+  if (drew_mask) HideBehindMasks(decals, tile, {layers_.data(), blended_});
 }
 
 void Layers::ForEachPart(const Box& blocks, size_t most,
@@ -127,12 +129,45 @@ void Layers::SortEachBlock() {
   }
 }
 
+bool Layers::LiftDecals(const DecalRule& decals, const Tile& tile) {
+  // A decal and its surface are next to each other, but for a few pieces of their neighbours.
+  constexpr uint32_t kReach = 6;
+  const auto layer_at = [&](uint32_t place) -> LayerBlock& {
+    return layers_[static_cast<uint32_t>(keys_[place])];
+  };
+  const auto item_of = [&](const LayerBlock& layer) { return tile.primitives[layer.slot]->item; };
+  bool changed = false;
+  uint32_t place = 0;
+  for (const uint32_t end : block_ends_) {
+    for (; place < end; ++place) {
+      ThrowIfStoppedAt(place);
+      LayerBlock& layer = layer_at(place);
+      for (uint32_t next = place + 1; next < std::min(end, place + 1 + kReach); ++next) {
+        LayerBlock& other = layer_at(next);
+        if (other.nearest > layer.farthest &&
+            !decals.AreClose(layer.farthest, other.nearest, layer.slack)) {
+          break;
+        }
+        if (item_of(layer) != item_of(other)) changed |= LiftDecal(decals, tile, layer, other);
+      }
+    }
+  }
+  return changed;
+}
+
 void Layers::ListWeightedFragments(const ShadeFrame& frame, Tile& tile, ShadeScratch& scratch,
                                    const std::function<void()>& flush) {
   FragmentList& list = scratch.fragments.others;
   alignas(64) SampleWeights left;
+  const DecalRule decals(frame.list, frame.viewport);
+  const bool may_have_decals = frame.viewport.pipeline.depth_test && !tile.Layered().empty() &&
+                               tile.Layered().front()->item != tile.Layered().back()->item;
   const auto list_layers = [&](const Box& blocks) {
     SortEachBlock();
+    // A second round puts a decal on a decal back on top.
+    for (int round = 0; round < 2 && may_have_decals && LiftDecals(decals, tile); ++round) {
+      SortEachBlock();
+    }
     Composite(tile, blocks, layers_.data(), keys_.data(), block_ends_.data(), left);
     // In drawing order, which keeps the fragments of a primitive together.
     for (size_t done = 0; done < blended_; flush()) {

@@ -51,6 +51,8 @@ void DeclareOrbit(Keys& keys, Camera& camera) {
            "The part of the image left empty on each side.");
   keys.Add("projection", orbit.projection, ChoiceType<Projection>{{"perspective", "orthographic"}},
            "Whether far things look smaller.");
+  keys.Add("frame", orbit.frame, ChoiceType<Framed>{{"subject", "all"}},
+           "The subject is without a model's ground plane, what alpha hides and invalid points.");
   DeclareRange(keys, orbit.range);
 }
 

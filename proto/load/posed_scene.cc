@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "core/import/marks/mark_faces.h"
 #include "core/import/recentre_items.h"
 #include "core/scene/default_lights.h"
 #include "core/scene/extent.h"
@@ -54,6 +55,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
   items.reserve(std::bit_ceil(spec.objects.size()));
   Overrides overrides(assets, result.warnings);
   std::set<const Model*> seen;
+  std::vector<size_t> inline_items;
   uint64_t primitives = 0;
   for (size_t index = 0; index < spec.objects.size(); ++index) {
     ThrowIfStopped();
@@ -69,7 +71,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
       }
       if (seen.empty()) {
         result.cameras = std::move(posed.cameras);
-        result.scene.upright = Upright(model.up);
+        result.scene.upright = Upright(spec.up.value_or(model.up), model.faces_back);
       }
       if (seen.insert(&model).second) result.warnings.Add(model.warnings);
       if (model.plate_count > 0) result.plates.push_back({index, posed.plate, model.plate_count});
@@ -84,6 +86,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
       for (Item& item : OwnItems(spec, index, assets)) {
         item.transform =
             object.shape ? object.pose.transform : object.pose.transform * item.transform;
+        if (object.mesh) inline_items.push_back(items.size());
         items.push_back(std::move(item));
       }
     }
@@ -97,6 +100,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
     if (primitives > kScenePrimitives.most) throw LimitError(kScenePrimitives, "/objects");
     overrides.Apply(object, index, added);
   }
+  MarkTwinsAmong(items, inline_items);
 }
 
 // The scene's lights are its models' so far.
@@ -136,9 +140,9 @@ PosedScene PoseScene(const SceneSpec& spec, const Assets& assets,
   scene.look.environment_map = assets.environment;
   scene.background = spec.background.color;
   scene.environment_as_background = spec.background.environment;
+  if (spec.up) scene.upright = Upright(*spec.up);
   AddObjects(spec, assets, result);
   RecentreItems(scene.items);
-  if (spec.up) scene.upright = Upright(*spec.up);
   ChooseLights(spec, result);
   assets.textures.Apply(scene.items, result.warnings);
   if (gpu) PrepareForGpu(spec, *gpu, scene, result.warnings);

@@ -3,38 +3,70 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <utility>
 
 #include "core/scene/farthest.h"
+#include "core/scene/framed_scene.h"
 #include "core/scene/framing.h"
-#include "core/scene/strays.h"
 #include "proto/load/locate.h"
 
 namespace rasterd {
 namespace {
 
-bool HasOrbit(const SceneSpec& spec) {
-  const auto orbits = [](const Camera& camera) {
-    return std::holds_alternative<OrbitCamera>(camera);
-  };
-  return spec.views.list.empty() ? orbits(spec.camera)
-                                 : std::ranges::any_of(spec.views.list, orbits, &ViewSpec::camera);
-}
-
 double AspectOf(ViewSize size) { return 1.0 * size.width / size.height; }
+
+// Places orbit cameras. It finds what they frame once, and only if there is one.
+class Orbits {
+ public:
+  Orbits(const Scene& scene, Views& views) : scene_(scene), views_(views) {}
+
+  // Any other camera, and an orbit round the whole scene, is left for ResolveCamera.
+  Camera Place(const Camera& camera, ViewSize size) {
+    const auto* orbit = std::get_if<OrbitCamera>(&camera);
+    if (orbit == nullptr || !FramedPart(orbit->frame)) return camera;
+    LookAtCamera placed = FrameOrbit(*orbit, *FramedPart(orbit->frame), AspectOf(size));
+    BackOutOf(scene_, placed);
+    return placed;
+  }
+
+  std::vector<LookAtCamera> Turntable(const OrbitCamera& orbit, ViewSize size, int count) {
+    const std::optional<Scene>& part = FramedPart(orbit.frame);
+    std::vector<LookAtCamera> cameras =
+        FrameTurntable(orbit, part ? *part : scene_, AspectOf(size), count);
+    for (size_t i = 0; part && i < cameras.size(); ++i) {
+      ThrowIfStopped();
+      BackOutOf(scene_, cameras[i]);
+    }
+    return cameras;
+  }
+
+ private:
+  const std::optional<Scene>& FramedPart(Framed framed) {
+    const auto [entry, is_new] = parts_.try_emplace(framed);
+    if (is_new) {
+      FramedScene found = FindFramed(scene_, framed);
+      entry->second = std::move(found.scene);
+      views_.warnings.Add(found.warnings);
+      if (framed == Framed::kSubject) views_.left_out = std::move(found.left_out);
+    }
+    return entry->second;
+  }
+
+  const Scene& scene_;
+  Views& views_;
+  std::map<Framed, std::optional<Scene>> parts_;
+};
 
 }  // namespace
 
 Views ResolveViews(const SceneSpec& spec, const PosedScene& posed) {
   Views views = {.warnings = posed.warnings};
-  // What orbits frame, if not the whole scene.
-  const std::optional<Scene> framed =
-      HasOrbit(spec) ? WithoutStrays(posed.scene, views.warnings) : std::nullopt;
-  const auto add = [&](Camera camera, ViewSize size, const std::string& pointer) {
+  Orbits orbits(posed.scene, views);
+  const auto add = [&](const Camera& given, ViewSize size, const std::string& pointer) {
     ThrowIfStopped();
-    if (const auto* orbit = std::get_if<OrbitCamera>(&camera); orbit != nullptr && framed) {
-      camera = FrameOrbit(*orbit, *framed, AspectOf(size));
-    }
+    const Camera camera = orbits.Place(given, size);
     const ResolvedCamera resolved = Locate(pointer, [&] {
       return ResolveCamera(camera, posed.scene, posed.cameras, size.width, size.height);
     });
@@ -45,8 +77,8 @@ Views ResolveViews(const SceneSpec& spec, const PosedScene& posed) {
 
   std::vector<LookAtCamera> turntable;
   if (spec.views.turntable > 0) {
-    turntable = FrameTurntable(std::get<OrbitCamera>(spec.camera), framed ? *framed : posed.scene,
-                               AspectOf(spec.size), spec.views.turntable);
+    turntable =
+        orbits.Turntable(std::get<OrbitCamera>(spec.camera), spec.size, spec.views.turntable);
   }
   const size_t count = spec.ViewCount();
   views.list.reserve(count);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <nlohmann/json.hpp>
@@ -69,6 +70,15 @@ void AppendOutput(const OutputRecord& output, const OutputData& data, std::strin
 }
 
 // It follows a comma, and is empty unless the scene has a slicer project.
+std::string FramingMember(const std::vector<LeftOut>& framing) {
+  constexpr std::array kKinds = {"backdrop", "transparent", "invalid_points", "outliers"};
+  const auto entry = [&](size_t i) -> Json {
+    return {{"left_out", kKinds[static_cast<size_t>(framing[i].kind)]},
+            {"object_id", framing[i].object_id}};
+  };
+  return MoreMembers({{"framing", LongList(framing.size(), entry)}}, "  ");
+}
+
 std::string PlatesMember(const std::vector<ShownPlate>& plates) {
   if (plates.empty()) return "";
   const auto entry = [&](size_t i) -> Json {
@@ -130,6 +140,7 @@ std::string ManifestJson(const Manifest& manifest, const OutputData& data) {
     }
     text += "\n  }";
   }
+  text += FramingMember(manifest.framing);
   text += PlatesMember(manifest.plates);
   text.append(MoreMembers(EncodingFacts(manifest), "  ")).append("\n}");
   return text;

@@ -11,6 +11,7 @@
 #include "core/frame/frame.h"
 #include "core/raster/stats.h"
 #include "core/scene/camera.h"
+#include "core/scene/left_out.h"
 #include "proto/load/shown_plate.h"
 
 // All JSON text from proto/ is valid UTF-8: other bytes in a name or message become U+FFFD.
@@ -40,6 +41,7 @@ struct Manifest {
   double load_ms = 0;
   std::optional<double> depth_scale;  // set when depth.png is among the outputs
   std::vector<ShownPlate> plates;
+  std::vector<LeftOut> framing;
 };
 
 // Gives the text of an output's `data` member.

@@ -211,6 +211,15 @@ def dae_holes():
         "g", dae_seeds.faces("polygons", f"<ph><p>0 1 2 3</p>{holes}</ph>"), points))}
 
 
+def twin_fans():
+    """At each corner, a triangle meets a hundred in its plane that face the other way."""
+    chance = random.Random(1)
+    points = b"".join(b"v %.4f %.4f 0\n" % (chance.random(), chance.random()) for _ in range(9000))
+    faces = b"".join(b"f %d %d %d\n" % tuple(chance.sample(range(1, 9001), 3))
+                     for _ in range(600_000))
+    return {"a.obj": points + faces}
+
+
 def lights():
     lamps = [{"type": "point", "position": [math.sin(i), math.cos(i), 2]} for i in range(1000)]
     return {"scene": CUBE | {"size": 2048, "lights": lamps}}
@@ -244,6 +253,7 @@ ROWS = {
     "gif": Row(lambda: textured_cube(plain_image("GIF", SIDE)), 413, stops=(0.5,)),
     "hdr": Row(lambda: hdr(SIDE), 413, stops=(0.3,)),
     "crossing polygon": Row(crossing_polygon, 0, stops=(1,)),
+    "twin fans": Row(twin_fans, 0, stops=(0.5,)),
     "instances": Row(instances, 413, stops=(0.1,)),
     "beams": Row(beams, 413, stops=(0.3,)),
     "paint": Row(paint, 413, stops=(0.3, 1)),

@@ -14,11 +14,13 @@
 
 namespace rasterd {
 
-// No file, or one in memory.
+// Files in memory.
 class TestSource : public Source {
  public:
   TestSource() = default;
-  TestSource(std::string_view path, std::string_view content) {
+  TestSource(std::string_view path, std::string_view content) { Add(path, content); }
+
+  void Add(std::string_view path, std::string_view content) {
     files_->Add(path, SharedCopyOf(content));
   }
 

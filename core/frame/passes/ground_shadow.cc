@@ -1,9 +1,13 @@
 #include "core/shade/effects/ground_shadow.h"
 
+#include <algorithm>
+#include <iterator>
 #include <memory>
+#include <vector>
 
 #include "core/frame/passes/draw_depths.h"
 #include "core/frame/passes/passes.h"
+#include "core/scene/face_marks.h"
 
 namespace rasterd {
 namespace {
@@ -14,8 +18,17 @@ std::shared_ptr<const GroundShadow> CastShadow(Drawing& drawing) {
   const std::optional<Ground> ground = Ground::Under(scene);
   if (!ground) return nullptr;
   Image<float> depths;
+  // A model's own ground would darken the whole square.
+  const auto is_backdrop = [](const Item& item) {
+    return AllHave(item.marks.get(), FaceMarks::kBackdrop);
+  };
+  std::vector<Item> casters;
+  if (std::ranges::any_of(scene.items, is_backdrop)) {
+    std::ranges::remove_copy_if(scene.items, std::back_inserter(casters), is_backdrop);
+  }
   // A face casts a shadow whichever way it is turned.
-  DrawDepths(drawing, Drawables(scene.items, {.cull = Cull::kNone}), ground->FromBelow(), depths);
+  DrawDepths(drawing, Drawables(casters.empty() ? scene.items : casters, {.cull = Cull::kNone}),
+             ground->FromBelow(), depths);
   return std::make_shared<const GroundShadow>(*ground, depths);
 }
 

@@ -140,6 +140,8 @@ class Reader {
         tree_(ReadTree(root_, nodes_)) {}
 
   void Read() {
+    // VRM 1.0 has the extension VRMC_vrm, and faces +Z as glTF does.
+    model_.faces_back = root_.Extension("VRM") && !root_.Extension("VRMC_vrm");
     model_.animations = ReadAnimations(document_, tree_.places);
     const std::vector<bool> can_show = ReadNodes();
     std::vector<bool> wanted(root_["meshes"].Size(), nodes_.empty());

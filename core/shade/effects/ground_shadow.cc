@@ -5,7 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "core/scene/extent.h"
-#include "core/scene/strays.h"
+#include "core/scene/framed_scene.h"
 
 namespace rasterd {
 namespace {
@@ -60,8 +60,7 @@ std::optional<Ground> Ground::Under(const Scene& scene) {
   const Vec3 right = axis({1, 0, 0});
   const Vec3 up = axis({0, 1, 0});
   const Vec3 front = axis({0, 0, 1});
-  Warnings unused;
-  const std::optional<Scene> body = WithoutStrays(scene, unused);
+  const std::optional<Scene> body = FindFramed(scene, Framed::kSubject).scene;
   const std::vector<double> reach =
       Reach(body ? body->items : scene.items, std::array{right, -right, up, -up, front, -front});
   const double footprint = std::max(reach[0] + reach[1], reach[4] + reach[5]);

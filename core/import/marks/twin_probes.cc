@@ -1,0 +1,154 @@
+#include "core/import/marks/twin_probes.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "core/base/parallel.h"
+#include "core/base/stopping.h"
+#include "core/import/marks/wedge.h"
+
+namespace rasterd {
+namespace {
+
+constexpr size_t kGrain = 1 << 14;
+
+struct Probe {
+  const PlacedMesh* placed;
+  size_t triangle;
+};
+
+size_t LargestTriangle(const Mesh& mesh, size_t begin, size_t end) {
+  const Vec3f* points = mesh.positions.data();
+  size_t largest = begin;
+  float most = 0;
+  for (size_t t = begin; t < end; ++t) {
+    const uint32_t* index = &mesh.indices[3 * t];
+    const Vec3f a = points[index[0]];
+    const Vec3f normal = Cross(points[index[1]] - a, points[index[2]] - a);
+    const float size = std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z);
+    if (size > most) [[unlikely]] {
+      most = size;
+      largest = t;
+    }
+  }
+  return largest;
+}
+
+std::vector<Probe> ChooseProbes(PlacedMeshes meshes, size_t all_triangles) {
+  constexpr size_t kStretches = 1024;
+  std::vector<Probe> probes;
+  for (const PlacedMesh* placed : meshes) {
+    const size_t count = placed->TriangleCount();
+    const size_t length = std::min(all_triangles / kStretches + 1, (count + 1) / 2);
+    const size_t first = probes.size();
+    probes.resize(first + (count + length - 1) / length);
+    ParallelRanges(probes.size() - first, kGrain / length + 1, [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) {
+        probes[first + i] = {
+            placed, LargestTriangle(*placed->mesh, i * length, std::min(count, (i + 1) * length))};
+      }
+    });
+  }
+  return probes;
+}
+
+uint64_t HashOf(const IndexTriple& cell) {
+  return cell[0] * 0x9E3779B97F4A7C15 + cell[1] * 0xD6E8FEB86659FD93 + cell[2] * 0xC2B2AE3D27D4EB4F;
+}
+
+// One corner of each probe, to be found by its cell.
+class ProbedCorners {
+ public:
+  ProbedCorners(std::span<const Probe> probes, int corner, const Lattice& lattice)
+      : lattice_(lattice),
+        shift_(64 - kFilterBitsPerProbe - static_cast<int>(std::bit_width(probes.size()))),
+        filter_(size_t{1} << (64 - shift_)),
+        backed_(probes.size()) {
+    StopCheck check;
+    for (const auto& [placed, triangle] : probes) {
+      check.Step();
+      const std::array<Vec3, 3> corners = placed->Corners(triangle);
+      const uint64_t hash = HashOf(lattice.CellOf(corners[corner]));
+      filter_[hash >> shift_] = true;
+      by_hash_.emplace_back(hash, wedges_.size());
+      wedges_.push_back(WedgeAt(corners, corner));
+    }
+    std::ranges::sort(by_hash_);
+  }
+
+  // Notes the corners that the mesh's triangles back.
+  void Scan(const PlacedMesh& placed) {
+    const Mesh& mesh = *placed.mesh;
+    wanted_.resize(mesh.positions.size());
+    ParallelRanges(wanted_.size(), kGrain, [&](size_t begin, size_t end) {
+      for (size_t v = begin; v < end; ++v) {
+        wanted_[v] = filter_[HashOf(lattice_.CellOf(placed.Position(v))) >> shift_] ? 1 : 0;
+      }
+    });
+    ParallelRanges(placed.TriangleCount(), kGrain, [&](size_t begin, size_t end) {
+      for (size_t t = begin; t < end; ++t) {
+        const uint32_t* index = &mesh.indices[3 * t];
+        if ((wanted_[index[0]] | wanted_[index[1]] | wanted_[index[2]]) != 0) Try(placed, t);
+      }
+    });
+  }
+
+  [[nodiscard]] bool IsBacked(size_t probe) const { return backed_[probe]; }
+
+ private:
+  static constexpr int kFilterBitsPerProbe = 8;  // as a power of two
+  static constexpr int kMostInOneCell = 16;
+
+  static Wedge WedgeAt(const std::array<Vec3, 3>& corners, int corner) {
+    return {corners[corner], corners[(corner + 1) % 3], corners[(corner + 2) % 3]};
+  }
+
+  void Try(const PlacedMesh& placed, size_t triangle) {
+    const std::array<uint32_t, 3> vertices = placed.Vertices(triangle);
+    const std::array<Vec3, 3> corners = placed.Corners(triangle);
+    for (int corner = 0; corner < 3; ++corner) {
+      if (wanted_[vertices[corner]] == 0) continue;
+      const uint64_t hash = HashOf(lattice_.CellOf(corners[corner]));
+      const Wedge wedge = WedgeAt(corners, corner);
+      auto entry = std::ranges::lower_bound(by_hash_, Entry(hash, 0));
+      for (int i = 0; i < kMostInOneCell && entry != by_hash_.end() && entry->first == hash;
+           ++i, ++entry) {
+        if (wedges_[entry->second].IsBackedBy(wedge)) backed_[entry->second] = true;
+      }
+    }
+  }
+
+  using Entry = std::pair<uint64_t, size_t>;  // a cell's hash, and a probe
+
+  const Lattice& lattice_;
+  int shift_;
+  std::vector<bool> filter_;
+  std::vector<Entry> by_hash_;
+  std::vector<Wedge> wedges_;
+  std::vector<std::atomic<bool>> backed_;
+  Buffer<uint8_t> wanted_;  // for each vertex of the mesh that is being scanned
+};
+
+}  // namespace
+
+Bounds ProbeForTwins(PlacedMeshes meshes, const Lattice& lattice, size_t all_triangles) {
+  std::vector<Probe> probes = ChooseProbes(meshes, all_triangles);
+  // An ordinary model has no probe left after one corner, and a blade none after three.
+  for (int corner = 0; corner < 3 && !probes.empty(); ++corner) {
+    ProbedCorners corners(probes, corner, lattice);
+    for (const PlacedMesh* placed : meshes) corners.Scan(*placed);
+    std::vector<Probe> backed;
+    for (size_t i = 0; i < probes.size(); ++i) {
+      if (corners.IsBacked(i)) backed.push_back(probes[i]);
+    }
+    probes = std::move(backed);
+  }
+  Bounds box;
+  for (const Probe& probe : probes) box.Add(probe.placed->box);
+  return box;
+}
+
+}  // namespace rasterd
