@@ -197,7 +197,7 @@ def dae_shared_array():
     mesh = '<mesh><triangles>%s<p>0 1 2</p></triangles></mesh>' % dae_seeds.inputs(POSITION="p")
     meshes = "".join(f'<geometry id="{i}">{mesh}</geometry>' for i in range(count))
     return {"a.dae": dae_seeds.dae(
-        dae_seeds.geometry("g", "", "0 0 0 1 0 0 0 1 0" + " 0.1234567890123" * 100_000)
+        dae_seeds.geometry("g", "", "0 0 0 1 0 0 0 1 0" + " 1" * 300_000)
         + dae_seeds.library("geometries", meshes),
         "".join(f'<instance_geometry url="#{i}"/>' for i in range(count)))}
 

@@ -32,16 +32,15 @@ Extrapolation ExtrapolationOf(std::string_view behavior, Element infinity) {
 
 class SamplerReader {
  public:
-  SamplerReader(const Document& document, Element sampler, size_t most_width)
-      : document_(document), sampler_(sampler) {
+  SamplerReader(const Document& document, Element sampler, size_t width)
+      : document_(document), sampler_(sampler), width_(width) {
     const Element input = SourceOf(document, sampler, "INPUT");
     times_ = Floats("INPUT", 1);
-    values_ = Floats("OUTPUT", most_width);
+    values_ = Floats("OUTPUT", width);
     if (times_.empty()) return;
-    width_ = values_.size() / times_.size();
-    if (width_ == 0 || width_ > most_width || values_.size() % times_.size() != 0) {
+    if (values_.size() != times_.size() * width) {
       throw document.Fault(sampler, fmt::format("has {} times and {} numbers, for a target of {}.",
-                                                times_.size(), values_.size(), most_width));
+                                                times_.size(), values_.size(), width));
     }
     if (!std::ranges::is_sorted(times_)) throw document.Fault(sampler, "has times that fall.");
     names_ = ReadWords(document, ArrayOf(document, SourceOf(document, sampler, "INTERPOLATION")));
@@ -58,8 +57,7 @@ class SamplerReader {
           {"skipped_animation",
            fmt::format("The B-spline of {} is played as straight lines.", Describe(sampler_))});
     }
-    const bool is_whole_matrix = is_matrix && width_ == 16;
-    if (!is_whole_matrix && std::ranges::any_of(names_, HasTangents)) {
+    if (!is_matrix && std::ranges::any_of(names_, HasTangents)) {
       arriving_ = Floats("IN_TANGENT", 2 * width_);
       leaving_ = Floats("OUT_TANGENT", 2 * width_);
       const size_t size = leaving_.size();
@@ -67,7 +65,7 @@ class SamplerReader {
         return CurvedChannels();
       }
     }
-    return {StraightChannel(is_whole_matrix ? Interpolation::kMatrix : Interpolation::kLinear)};
+    return {StraightChannel(is_matrix ? Interpolation::kMatrix : Interpolation::kLinear)};
   }
 
  private:
@@ -150,8 +148,8 @@ class SamplerReader {
 
   const Document& document_;
   Element sampler_;
+  size_t width_;
   AnimationChannel base_;
-  size_t width_ = 0;
   Buffer<float> times_;
   Buffer<float> values_;
   Buffer<float> arriving_;
@@ -189,9 +187,9 @@ void EndAt(AnimationChannel& channel, float end) {
 
 }  // namespace
 
-std::vector<AnimationChannel> ReadSampler(const Document& document, Element sampler,
-                                          size_t most_width, bool is_matrix, Warnings& warnings) {
-  return SamplerReader(document, sampler, most_width).Read(is_matrix, warnings);
+std::vector<AnimationChannel> ReadSampler(const Document& document, Element sampler, size_t width,
+                                          bool is_matrix, Warnings& warnings) {
+  return SamplerReader(document, sampler, width).Read(is_matrix, warnings);
 }
 
 void CutToClip(AnimationChannel& channel, double start, double end) {

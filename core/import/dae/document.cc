@@ -97,6 +97,7 @@ void Document::IndexElements() {
   std::vector<Element> named;
   std::vector<Element> cut_texts;
   root_.find_node([&](Element node) {
+    ThrowIfStopped();
     if (IsText(node)) {
       if (IsText(node.next_sibling()) && !node.previous_sibling()) cut_texts.push_back(node);
       return false;

@@ -30,8 +30,8 @@ std::string_view ListIn(std::string_view element, std::string_view after) {
 }  // namespace
 
 Bytes LongLists::TakeOut(std::string_view text) {
-  Bytes rest;
-  size_t copied = 0;
+  constexpr size_t kLongestToken = 21;
+  size_t most_left = text.size();
   for (size_t start = text.find('<'); start != kNone;) {
     ThrowIfStopped();
     const size_t next = text.find('<', start + 1);
@@ -39,10 +39,19 @@ Bytes LongLists::TakeOut(std::string_view text) {
     const std::string_view list = ListIn(text.substr(start, next - start), text.substr(next));
     start = next;
     if (list.empty()) continue;
-    AppendBytes(rest, AsBytes(text.substr(copied, next - list.size() - copied)));
-    AppendBytes(rest, AsBytes(kTokenMark + std::to_string(lists_.size())));
-    lists_.push_back({list, rest.size(), next});
-    copied = next;
+    lists_.push_back({.text = list, .end = next});
+    most_left = most_left + kLongestToken - list.size();
+  }
+  Bytes rest;
+  rest.reserve(most_left);
+  size_t copied = 0;
+  for (size_t i = 0; i < lists_.size(); ++i) {
+    ThrowIfStopped();
+    List& list = lists_[i];
+    AppendBytes(rest, AsBytes(text.substr(copied, list.end - list.text.size() - copied)));
+    AppendBytes(rest, AsBytes(kTokenMark + std::to_string(i)));
+    list.token_end = rest.size();
+    copied = list.end;
   }
   AppendBytes(rest, AsBytes(text.substr(copied)));
   return rest;

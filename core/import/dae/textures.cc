@@ -85,14 +85,16 @@ TextureMap Textures::Read(Element texture, const Parameters& parameters) {
     if (link) name = Attribute(link, "url");
   }
   const Element image = document_.Find("image", name);
-  if (!image) {
+  TextureMap map = {.uv_transform = UvTransformOf(texture)};
+  if (image) {
+    const auto [known, is_new] = images_.try_emplace(image);
+    if (is_new) known->second = Load(image);
+    map.image = known->second;
+  } else if (name.find('.') != std::string_view::npos) {  // a file in place of an image's id
+    map.image = side_files_.FindImage(PathOfUri(name));
+  } else {
     warnings_.Add(Document::Missing("missing_texture", texture, name));
-    return {};
   }
-  const auto [known, is_new] = images_.try_emplace(image);
-  if (is_new) known->second = Load(image);
-
-  TextureMap map = {.image = known->second, .uv_transform = UvTransformOf(texture)};
   map.sampler.wrap_u = WrapOf(Child(sampler, "wrap_s"), Setting(texture, "wrapU", 1) != 0,
                               Setting(texture, "mirrorU", 0) != 0);
   map.sampler.wrap_v = WrapOf(Child(sampler, "wrap_t"), Setting(texture, "wrapV", 1) != 0,

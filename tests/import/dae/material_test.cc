@@ -101,6 +101,7 @@ TEST(DaeMaterial, ImagesAreFoundByAnyUriOrEmbedded) {
   }
   EXPECT_EQ(image("<data>4a 6B\n4c</data>"), "JkL");
   EXPECT_EQ(image("<init_from><hex>4a6B</hex></init_from>"), "Jk");
+  EXPECT_EQ(ImagesOf(ModelWith(Effect(ReplaceAll(kTextured, "\"i\"", "\"a b.tga\"")))).size(), 1);
   EXPECT_THAT(WarningCodes(ModelWith(Effect(kTextured))), ElementsAre("missing_texture"));
 }
 

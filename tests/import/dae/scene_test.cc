@@ -42,6 +42,17 @@ TEST(DaeScene, InstancedNodesAreCopiedWithinLimits) {
               HasSubstr("\"n\" holds an instance of itself"));
 }
 
+TEST(DaeScene, OneListIsNotReadWithoutEnd) {
+  std::string libraries = Geometry("", kSquare + std::string(1 << 20, ' '));
+  std::string instances;
+  for (int i = 0; i < 1200; ++i) {
+    libraries += fmt::format(R"(<geometry id="{}"><mesh><vertices>{}</vertices></mesh></geometry>)",
+                             i, Input("POSITION", "p"));
+    instances += fmt::format(R"(<instance_geometry url="#{}"/>)", i);
+  }
+  EXPECT_THAT(ImportError(File(libraries, instances)).what(), HasSubstr("so many times over"));
+}
+
 TEST(DaeScene, AHiddenNodeHidesItsChildren) {
   const Model model =
       ImportText(File(Geometry(), kInstance + "<node><node>" + kInstance + R"(</node>
