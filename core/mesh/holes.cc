@@ -35,8 +35,9 @@ bool PrepareHole(std::span<const Point> points, Ring& hole) {
   }
   if (area == 0 || !std::isfinite(area)) return false;
   if (area > 0) std::ranges::reverse(hole);
-  std::ranges::rotate(hole,
-                      std::ranges::max_element(hole, {}, [&](uint32_t i) { return points[i].x; }));
+  const auto rightmost =
+      std::ranges::max_element(hole, {}, [&](uint32_t i) { return points[i].x; });
+  std::rotate(hole.begin(), rightmost, hole.end());
   return true;
 }
 

@@ -187,7 +187,8 @@ def dae_nodes():
 def dae_instances():
     nodes = "".join(f'<node id="{i + 1}">' + f'<instance_node url="#{i}"/>' * 2 + "</node>"
                     for i in range(19))
-    library = dae_seeds.library("nodes", '<node id="0"><instance_geometry url="#g"/></node>' + nodes)
+    leaf = '<node id="0"><instance_geometry url="#g"/></node>'
+    library = dae_seeds.library("nodes", leaf + nodes)
     return {"a.dae": dae_seeds.dae(dae_seeds.QUAD + library, '<instance_node url="#19"/>')}
 
 

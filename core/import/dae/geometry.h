@@ -1,7 +1,7 @@
 #pragma once
-#include <array>
 #include <set>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "core/import/dae/document.h"
@@ -14,7 +14,9 @@ struct Slot {
   std::string_view symbol;
   uint32_t second_uv_set = kNoId;  // its number in the file
 
-  auto operator<=>(const Slot&) const = default;
+  bool operator<(const Slot& other) const {
+    return std::tie(symbol, second_uv_set) < std::tie(other.symbol, other.second_uv_set);
+  }
 };
 
 // The content of a <geometry>. Moving it keeps the spans of `groups` valid.

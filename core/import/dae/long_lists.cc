@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kNone = std::string_view::npos;
 constexpr char kTokenMark = '@';
 
-// The text in `element`, which runs from a '<' up to the next, if that is all of a plain list.
+// `element` runs from a '<' up to the next. Its text, if that is the whole of a long, plain list.
 std::string_view ListIn(std::string_view element, std::string_view after) {
   constexpr size_t kLong = 200;
   constexpr std::array<std::string_view, 4> kKinds = {"float_array", "p", "v", "vcount"};

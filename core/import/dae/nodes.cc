@@ -1,7 +1,6 @@
 #include "core/import/dae/nodes.h"
 
-#include <fmt/core.h>
-
+#include <cmath>
 #include <map>
 #include <optional>
 #include <utility>
