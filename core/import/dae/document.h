@@ -9,7 +9,7 @@
 
 #include "core/import/dae/long_lists.h"
 #include "core/import/import.h"
-#include "core/import/threemf/xml.h"
+#include "core/import/xml.h"
 
 namespace rasterd::dae {
 

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/import/limits.h"
 #include "core/import/threemf/defects.h"
-#include "core/import/threemf/xml.h"
+#include "core/import/xml.h"
 
 namespace rasterd {
 namespace {

@@ -11,7 +11,7 @@
 #include "core/import/threemf/lattice_mesh.h"
 #include "core/import/threemf/painted_mesh.h"
 #include "core/import/threemf/slice_mesh.h"
-#include "core/import/threemf/xml.h"
+#include "core/import/xml.h"
 #include "core/mesh/vertices.h"
 
 namespace rasterd {

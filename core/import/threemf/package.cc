@@ -5,7 +5,7 @@
 #include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/import/threemf/defects.h"
-#include "core/import/threemf/xml.h"
+#include "core/import/xml.h"
 
 namespace rasterd {
 

@@ -11,7 +11,7 @@
 #include "core/import/bad_model.h"
 #include "core/import/scanner.h"
 #include "core/import/threemf/defects.h"
-#include "core/import/threemf/xml.h"
+#include "core/import/xml.h"
 
 namespace rasterd {
 namespace {

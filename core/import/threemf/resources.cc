@@ -8,7 +8,7 @@
 #include "core/import/colors.h"
 #include "core/import/scanner.h"
 #include "core/import/threemf/defects.h"
-#include "core/import/threemf/xml.h"
+#include "core/import/xml.h"
 
 namespace rasterd {
 namespace {

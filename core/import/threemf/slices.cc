@@ -7,7 +7,7 @@
 
 #include "core/base/stopping.h"
 #include "core/import/surface.h"
-#include "core/import/threemf/xml.h"
+#include "core/import/xml.h"
 
 namespace rasterd {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/import/threemf/xml.h"
+#include "core/import/xml.h"
 
 #include <fmt/core.h>
 
