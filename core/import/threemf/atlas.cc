@@ -22,22 +22,21 @@ TriangleAtlas::TriangleAtlas(size_t triangles, size_t usual_side, size_t largest
       columns_(static_cast<size_t>(std::ceil(std::sqrt(triangles)))),
       cell_(std::clamp(usual_side / columns_, kSmallestCell, largest_cell)) {}
 
-TextureMap TriangleAtlas::Paint(std::string name, const Painter& painter) const {
+TextureMap TriangleAtlas::PaintRows(std::string_view name, const RowPainter& painter) const {
   TgaCanvas canvas({static_cast<int>(Width()), static_cast<int>(Height())});
   const auto span = static_cast<float>(cell_ - 1);
   ParallelRanges(Height(), kSmallestCell * kSmallestCell, [&](size_t top, size_t bottom) {
     for (size_t y = top; y < bottom; ++y) {
       Rgba8* row = &canvas.At(0, static_cast<int>(y));
-      for (size_t x = 0; x < Width(); ++x) {
-        const float b = static_cast<float>(x % cell_) / span;
-        const float c = static_cast<float>(y % cell_) / span;
-        row[x] =
-            painter(std::min(y / cell_ * columns_ + x / cell_, triangles_ - 1), {1 - b - c, b, c});
+      const float c = static_cast<float>(y % cell_) / span;
+      for (size_t column = 0; column < columns_; ++column) {
+        const size_t triangle = std::min(y / cell_ * columns_ + column, triangles_ - 1);
+        painter(triangle, c, {row + column * cell_, cell_});
       }
     }
   });
   // Mip levels would mix neighbouring cells.
-  return {.image = WrapPixels(std::move(name), std::move(canvas)),
+  return {.image = WrapPixels(std::string(name), std::move(canvas)),
           .sampler = {Wrap::kClamp, Wrap::kClamp, TexelFilter::kLinear, TexelFilter::kLinear,
                       MipFilter::kNone}};
 }

@@ -71,7 +71,7 @@ TextureMap PaintGradients(std::span<const Corners> gradients, Buffer<Vec2f>& uvs
       Weld<IndexTriple>(gradients.size(), [&](size_t i, std::span<IndexTriple> keys) {
         for (IndexTriple& key : keys) {
           key = std::bit_cast<IndexTriple>(gradients[i]);
-          std::ranges::rotate(key, key.begin() + apexes[i++]);
+          std::rotate(key.begin(), key.begin() + apexes[i++], key.end());
         }
       });
   CheckLimit(distinct.keys.size(), {TriangleAtlas::kMostTriangles, "gradients in one object"});

@@ -4,9 +4,9 @@
 #include <numbers>
 #include <utility>
 
+#include "core/base/parallel.h"
 #include "core/base/stopping.h"
 #include "core/import/limits.h"
-#include "core/import/pieces.h"
 #include "core/import/threemf/cutting.h"
 #include "core/import/threemf/struts.h"
 
@@ -216,6 +216,19 @@ class Mesher {
   Roundness roundness_;
 };
 
+// With these pieces, the fraction `done` of the lattice is made. That tells how much room it needs.
+template <class T>
+void Append(const std::vector<Piece>& pieces, Buffer<T> Piece::*list, double done, Buffer<T>& all) {
+  size_t size = all.size();
+  for (const Piece& piece : pieces) size += (piece.*list).size();
+  if (size > all.capacity()) {
+    all.reserve(std::max(static_cast<size_t>(static_cast<double>(size) / done),
+                         all.size() + all.size() / 4));
+  }
+  for (const Piece& piece : pieces)
+    all.insert(all.end(), (piece.*list).begin(), (piece.*list).end());
+}
+
 }  // namespace
 
 BareSurface MeshLattice(const Lattice& lattice, const Buffer<Vec3f>& vertices,
@@ -223,24 +236,27 @@ BareSurface MeshLattice(const Lattice& lattice, const Buffer<Vec3f>& vertices,
   const size_t count = lattice.struts.size() + lattice.joints.size();
   CheckLimit(count * TrianglesOfBall(kSideCounts[0]), kModelPrimitives);
   const Mesher mesher(lattice, vertices, clip, triangles_per_beam);
-  // Large pieces give their memory back as they are joined.
-  constexpr size_t kMostPieces = 32;
-  const size_t grain = std::max<size_t>(256, count / kMostPieces + 1);
-  std::vector<Piece> pieces((count + grain - 1) / grain);
-  ParallelRanges(count, grain, [&](size_t begin, size_t end) {
-    pieces[begin / grain] = mesher.MeshRange(begin, end);
-  });
-  const std::vector<size_t> starts =
-      StartsOf(pieces, [](const Piece& piece) { return piece.positions.size(); });
-  CheckLimit(starts.back(), kModelVertices);
-  ParallelFor(pieces.size(), [&](size_t i) {
-    for (uint32_t& index : pieces[i].indices) index += static_cast<uint32_t>(starts[i]);
-  });
+  // A few pieces at a time, so that the triangles are not held twice.
+  constexpr size_t kGrain = 256;
+  constexpr size_t kRound = 64 * kGrain;
   BareSurface surface;
-  surface.mesh.positions = Join(pieces, &Piece::positions);
-  surface.mesh.normals = Join(pieces, &Piece::normals);
-  surface.mesh.indices = Join(pieces, &Piece::indices);
-  surface.properties = Join(pieces, &Piece::properties);
+  for (size_t first = 0; first < count; first += kRound) {
+    const size_t size = std::min(kRound, count - first);
+    std::vector<Piece> pieces((size + kGrain - 1) / kGrain);
+    ParallelRanges(size, kGrain, [&](size_t begin, size_t end) {
+      pieces[begin / kGrain] = mesher.MeshRange(first + begin, first + end);
+    });
+    size_t start = surface.mesh.positions.size();
+    for (Piece& piece : pieces) {
+      for (uint32_t& index : piece.indices) index += static_cast<uint32_t>(start);
+      CheckLimit(start += piece.positions.size(), kModelVertices);
+    }
+    const double done = static_cast<double>(first + size) / static_cast<double>(count);
+    Append(pieces, &Piece::positions, done, surface.mesh.positions);
+    Append(pieces, &Piece::normals, done, surface.mesh.normals);
+    Append(pieces, &Piece::indices, done, surface.mesh.indices);
+    Append(pieces, &Piece::properties, done, surface.properties);
+  }
   return surface;
 }
 

@@ -52,8 +52,8 @@ Color ColorOfLayer(const Resources& resources, const Images& images,
     return Texel(group, images, uv);
   }
   const Buffer<Color>& colors = resources.colors;
+  if (entry(0) == entry(1) && entry(0) == entry(2)) return colors[entry(0)];
   const Gradient gradient = {colors[entry(0)], colors[entry(1)], colors[entry(2)]};
-  if (gradient[0] == gradient[1] && gradient[0] == gradient[2]) return gradient[0];
   Color mixed = ColorFromSrgb(MixSrgb(SrgbCornersOf(gradient), weights));
   mixed.a = Dot(weights, Vec3f{gradient[0].a, gradient[1].a, gradient[2].a});
   return mixed;

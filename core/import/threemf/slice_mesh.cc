@@ -51,7 +51,8 @@ TriangleProperties LedgeLookOf(const Slice& slice) {
 void AddLedges(const Slice& lower, const Slice& upper, double z, Piece& piece) {
   const std::vector<Ledge> ledges = LedgesBetween(lower.outline, upper.outline);
   ForEachIndex(ledges.size(), [&](size_t i) {
-    const auto& [corners, faces_up] = ledges[i];
+    const std::array<SlicePoint, 4>& corners = ledges[i].corners;
+    const bool faces_up = ledges[i].faces_up;
     const size_t first = piece.positions.size();
     for (const SlicePoint corner : corners) piece.positions.push_back({corner.x, corner.y, z});
     const TriangleProperties look = LedgeLookOf(faces_up ? lower : upper);

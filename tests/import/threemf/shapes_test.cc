@@ -97,6 +97,13 @@ TEST(Lattice, ClippingCutsAndClosesTheBeams) {
               ElementsAre("skipped_clipping"));
 }
 
+TEST(Lattice, ALongListOfBeamsIsWhole) {
+  const std::string attributes = "radius='0.01' cap='butt'";
+  const std::string beams = ReplaceAll(std::string(20'000, 'x'), "x", kBeam);
+  const Model model = Lattice(attributes, beams + "<b:beam v1='1' v2='2' r1='2'/>");
+  EXPECT_NEAR(VolumeOf(model), 20'000 * VolumeOf(Lattice(attributes, kBeam)) + kPi * 40, 1);
+}
+
 TEST(Lattice, ManyBeamsHaveFewSides) {
   std::string items;
   for (int i = 0; i < 1000; ++i) items += "<item objectid='1'/>";
