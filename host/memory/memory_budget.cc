@@ -1,13 +1,11 @@
 #include "host/memory/memory_budget.h"
 
-#include <malloc.h>
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "host/memory/heap_trim.h"
 
 namespace rasterd {
 namespace {
@@ -15,20 +13,6 @@ namespace {
 // Any work may have this much, so that a job can be sent while others hold the whole budget.
 constexpr uint64_t kNegligible = uint64_t{1} << 20;
 constexpr std::chrono::seconds kRequestsPatience(10);
-
-// What is freed may stay in the heap, in holes that the next blocks do not fit. So it counts as
-// taken until the heap has been trimmed.
-std::atomic<uint64_t> freed_since_trim = 0;
-
-void TrimHeapTo(uint64_t spare) {
-  if (freed_since_trim <= spare) return;
-  // Most of it was used again, and the heap cannot hold more than the process ever had.
-  rusage usage = {};
-  getrusage(RUSAGE_SELF, &usage);
-  if (std::cmp_less_equal(usage.ru_maxrss * 1024, spare)) return;
-  freed_since_trim = 0;
-  malloc_trim(0);
-}
 
 }  // namespace
 
@@ -80,7 +64,7 @@ void Reservation::Charge(uint64_t bytes, uint64_t overdraft) {
 
 void Reservation::Credit(uint64_t bytes) noexcept {
   const std::lock_guard lock(budget_.mutex_);
-  freed_since_trim += bytes;
+  NoteFreed(bytes);
   balance_ -= static_cast<int64_t>(bytes);
   UpdateHeld();
 }
@@ -108,7 +92,7 @@ void Reservation::SetAside(uint64_t least, uint64_t usual) {
 
 void Reservation::KeepOnly(uint64_t bytes) {
   const std::lock_guard lock(budget_.mutex_);
-  freed_since_trim += Used() - std::min(Used(), bytes);
+  NoteFreed(Used() - std::min(Used(), bytes));
   set_aside_ = 0;
   balance_ = static_cast<int64_t>(bytes);
   UpdateHeld();

@@ -7,6 +7,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "host/memory/heap_trim.h"
 #include "proto/json/text.h"
 #include "server/cli/cluster_flags.h"
 #include "server/cli/commands.h"
@@ -151,6 +152,7 @@ ExitStatus Run(const Arguments& arguments, bool is_worker) {
     const bool has_gpu = options.state.cluster->has_gpu = HasGpu(arguments);
     Log(LogLevel::kInfo, has_gpu ? "Taking all jobs" : "Taking the jobs that need no GPU");
   }
+  const std::jthread trimmer = TrimHeapWhenIdle();
   const std::string new_token = arguments.Has("token") ? "" : options.access.token;
   Serve(options, [&](const std::string& url, int port) {
     Json json = {{"url", url}, {"port", port}};

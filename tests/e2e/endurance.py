@@ -90,6 +90,7 @@ class Kills(ServiceTest):
 class Soak(ServiceTest):
     REQUESTS = 50_000
     CONNECTIONS = 64
+    SECONDS_UNTIL_TRIMMED = 7  # an idle service gives its free pages back
     CACHE_MIB = 64  # full within the first thousand requests
     KIT = form(("f", "quad.obj", quad_obj()), ("f", "quad.mtl", quad_mtl("d.png")),
                ("f", "d.png", png(GREEN)))
@@ -165,6 +166,7 @@ class Soak(ServiceTest):
             # Entries that are in use or out of date may leave a few places empty.
             self.assertGreater(int(cached[1]), (self.CACHE_MIB - 8) << 20, "the cache is not full")
             wait_until(lambda: len(os.listdir(process / "fd")) <= handles)
+            time.sleep(self.SECONDS_UNTIL_TRIMMED)
             # Without the program's own pages, which the kernel loads and drops as it likes.
             resident = re.search(r"RssAnon:\s*(\d+)", (process / "status").read_text())
             megabytes.append(round(int(resident[1]) * 1024 / 1e6, 1))
