@@ -23,7 +23,8 @@ constexpr std::array<uint8_t, 256> kBase64Digits = [] {
   return digits;
 }();
 
-// Skips padding and line breaks.
+}  // namespace
+
 Bytes DecodeBase64(std::string_view text) {
   Bytes bytes(text.size() / 4 * 3 + 3);
   uint8_t* out = bytes.data();
@@ -44,8 +45,6 @@ Bytes DecodeBase64(std::string_view text) {
   bytes.resize(out - bytes.data());
   return bytes;
 }
-
-}  // namespace
 
 std::string PercentEncode(std::string_view path) {
   std::string url;

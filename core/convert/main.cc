@@ -1,4 +1,4 @@
-// rasterd-assimp FORMAT MEMORY_BYTES: converts the FBX or DAE file on standard input to a GLB on
+// rasterd-assimp FORMAT MEMORY_BYTES: converts the model file on standard input to a GLB on
 // standard output. On failure it prints the cause there instead, and exits with status 1.
 // Its status is ENOMEM if it needs more memory.
 #include <assimp/config.h>
@@ -43,7 +43,6 @@ std::string Convert(const std::string& format, rlim_t memory) {
 
   Assimp::Importer importer;
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
   // No post-processing: it was compiled without our flags, so its sums may differ between CPUs.
   const aiScene* scene = importer.ReadFileFromMemory(bytes, size, 0, format.c_str());
   if (scene == nullptr) throw std::runtime_error(importer.GetErrorString());

@@ -1,6 +1,5 @@
 #include "to_glb.h"
 
-#include <assimp/commonMetaData.h>
 #include <assimp/scene.h>
 #include <fmt/core.h>
 
@@ -12,7 +11,7 @@
 
 #include "core/base/uri.h"
 #include "core/import/limits.h"
-#include "core/import/units.h"
+#include "core/import/material_sketch.h"
 #include "core/math/color.h"
 #include "core/mesh/triangulate.h"
 
@@ -57,15 +56,11 @@ std::array<std::vector<uint32_t>, 3> IndicesOf(const aiMesh& mesh) {
 
 class Writer {
  public:
-  explicit Writer(const aiScene& scene) : scene_(scene) {
-    // Blender writes linear colours, and other programs the ones that their users picked.
-    linear_ = std::string_view(Metadata(AI_METADATA_SOURCE_GENERATOR, aiString()).C_Str())
-                  .find("Blender") != std::string_view::npos;
-  }
+  explicit Writer(const aiScene& scene) : scene_(scene) {}
 
   std::string Write() {
     root_["asset"]["version"] = "2.0";
-    WriteAxes();
+    WriteUp();
     for (const aiMesh* mesh : std::span(scene_.mMeshes, scene_.mNumMeshes)) WriteMesh(*mesh);
     WriteNode(*scene_.mRootNode, 0);
     root_["buffers"][0]["byteLength"] = binary_.size();
@@ -79,12 +74,6 @@ class Writer {
   }
 
  private:
-  template <class T>
-  T Metadata(const char* key, T value) const {
-    if (scene_.mMetaData != nullptr) scene_.mMetaData->Get(key, value);
-    return value;
-  }
-
   size_t Add(const char* list, json item) {
     root_[list].push_back(std::move(item));
     return root_[list].size() - 1;
@@ -110,17 +99,10 @@ class Writer {
                              {"type", kIndices ? "SCALAR" : fmt::format("VEC{}", sizeof(T) / 4)}});
   }
 
-  // For FBX they are in the metadata. For DAE, assimp's root turns up to +Y and scales to metres.
-  void WriteAxes() {
+  // assimp's root turns the file's up to +Y. The root is left out, so that the coordinates stay.
+  void WriteUp() {
     const aiMatrix4x4& matrix = scene_.mRootNode->mTransformation;
-    Vec3 up = {matrix.b1, matrix.b2, matrix.b3};
-    double meters = Length(up);
-    if (const auto axis = Metadata<int32_t>("UpAxis", -1); axis >= 0) {
-      up = {};
-      up[axis] = Metadata<int32_t>("UpAxisSign", 1);
-      meters = Metadata<double>("UnitScaleFactor", Metadata<float>("UnitScaleFactor", 1)) / 100;
-    }
-    root_["extras"] = {{"up", {up.x, up.y, up.z}}, {"unit", UnitName(meters)}};
+    root_["extras"] = {{"up", {matrix.b1, matrix.b2, matrix.b3}}};
   }
 
   [[nodiscard]] bool IsTextured(const aiMesh& mesh) const {
@@ -135,11 +117,7 @@ class Writer {
     for (unsigned i = 0; i < 16 && depth > 0; ++i) {
       item["matrix"].push_back(node.mTransformation[i % 4][i / 4]);
     }
-    // SketchUp repeats textured faces in a plain colour, and the first drawn wins a tie in depth.
-    std::vector<unsigned> meshes(node.mMeshes, node.mMeshes + node.mNumMeshes);
-    std::stable_partition(meshes.begin(), meshes.end(),
-                          [&](unsigned mesh) { return IsTextured(*scene_.mMeshes[mesh]); });
-    for (const unsigned mesh : meshes) {
+    for (const unsigned mesh : std::span(node.mMeshes, node.mNumMeshes)) {
       item["children"].push_back(Add("nodes", {{"mesh", mesh}}));
     }
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
@@ -148,10 +126,7 @@ class Writer {
     return Add("nodes", std::move(item));
   }
 
-  [[nodiscard]] float Linear(float value) const {
-    const float clamped = value > 0 ? std::min(value, 1.0F) : 0;
-    return linear_ ? clamped : static_cast<float>(SrgbToLinear(clamped));
-  }
+  static float Linear(float value) { return static_cast<float>(SrgbToLinear(ClampToUnit(value))); }
 
   void WriteMesh(const aiMesh& mesh) {
     const size_t count = mesh.mNumVertices;
@@ -199,14 +174,7 @@ class Writer {
     if (path.empty()) return nullptr;
     const auto [known, is_new] = textures_.try_emplace(path);
     if (is_new) {
-      json image = {{"name", path}};
-      const aiTexture* embedded = scene_.GetEmbeddedTexture(path.c_str());
-      if (embedded != nullptr && embedded->mHeight == 0) {
-        image["bufferView"] =
-            AddView({reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth});
-      } else {
-        image["uri"] = PercentEncode(path);
-      }
+      const json image = {{"name", path}, {"uri", PercentEncode(path)}};
       known->second = Add("textures", {{"source", Add("images", image)}});
     }
     json info = {{"index", known->second}};
@@ -257,7 +225,6 @@ class Writer {
   }
 
   const aiScene& scene_;
-  bool linear_ = false;
   json root_;
   std::string binary_;
   std::map<std::pair<unsigned, bool>, size_t> materials_;

@@ -1,5 +1,6 @@
 #include "core/import/assimp/assimp.h"
 #include "core/import/dae/dae.h"
+#include "core/import/fbx/fbx.h"
 #include "core/import/gltf/gltf.h"
 #include "core/import/import.h"
 #include "core/import/obj/obj.h"
@@ -20,8 +21,10 @@ std::span<const ModelFormat> ModelFormats() {
       {"3mf", {".3mf"}, IsThreeMf, ReadThreeMf},
       {"zip", {".zip", ".kmz", ".zae"}, IsZip, ReadZip},
       {"ply", {".ply"}, IsPly, ReadPly},
-      {"fbx", {".fbx"}, IsFbx, ReadAssimpReply, kAssimpProgram},
+      {"fbx", {".fbx"}, IsFbx, ReadFbx},
       {"dae", {".dae"}, IsDae, ReadDae},
+      {"3ds", {".3ds"}, Is3ds, ReadAssimpReply, kAssimpProgram},
+      {"off", {".off"}, IsOff, ReadAssimpReply, kAssimpProgram},
       {"stl", {".stl"}, IsStl, ReadStl},
       {"obj", {".obj"}, IsObj, ReadObj},
   };

@@ -77,6 +77,36 @@ TgaCanvas NormalsOfHeights(TgaCanvas image) {
   return image;
 }
 
+// Of two levels from 0 to 255.
+int Product(int a, int b) { return (a * b + 127) / 255; }
+
+int BlendLevels(LayerBlend blend, int below, int above) {
+  switch (blend) {
+    case LayerBlend::kAdd:
+      return std::min(below + above, 255);
+    case LayerBlend::kSubtract:
+      return std::max(below - above, 0);
+    case LayerBlend::kMultiply:
+      return Product(below, above);
+    case LayerBlend::kMultiplyTwice:
+      return std::min(Product(2 * below, above), 255);
+    case LayerBlend::kDarken:
+      return std::min(below, above);
+    case LayerBlend::kLighten:
+      return std::max(below, above);
+    case LayerBlend::kScreen:
+      return 255 - Product(255 - below, 255 - above);
+    case LayerBlend::kDifference:
+      return std::abs(below - above);
+    case LayerBlend::kOverlay:
+      return below < 128 ? Product(2 * below, above)
+                         : 255 - Product(2 * (255 - below), 255 - above);
+    case LayerBlend::kOver:
+      break;
+  }
+  return above;
+}
+
 }  // namespace
 
 SharedImage WrapPixels(std::string name, TgaCanvas pixels) {
@@ -108,6 +138,23 @@ SharedImage MapBaker::ColorWithOpacity(const SharedImage& color, const SharedIma
   });
 }
 
+SharedImage MapBaker::Layered(const SharedImage& below, const SharedImage& above, LayerBlend blend,
+                              float alpha) {
+  const auto strength = static_cast<int>(std::lrint(alpha * 255));
+  const auto recipe = [&](TgaCanvas a, TgaCanvas b) {
+    return Combine(std::move(a), std::move(b), [&](Rgba8 p, Rgba8 q) {
+      const int share = Product(q.a, strength);
+      const auto mix = [&](int from, int to) {
+        return static_cast<uint8_t>(Product(from, 255 - share) + Product(to, share));
+      };
+      return Rgba8{mix(p.r, BlendLevels(blend, p.r, q.r)), mix(p.g, BlendLevels(blend, p.g, q.g)),
+                   mix(p.b, BlendLevels(blend, p.b, q.b)),
+                   blend == LayerBlend::kOver ? mix(p.a, 255) : p.a};
+    });
+  };
+  return Bake(Kind::kLayered, below, above, recipe, 256 * static_cast<int>(blend) + strength);
+}
+
 SharedImage MapBaker::Inverted(const SharedImage& image) {
   return Bake(Kind::kInverted, image, nullptr, [](TgaCanvas a, TgaCanvas white) {
     return Combine(std::move(a), std::move(white), [](Rgba8 p, Rgba8 /*white*/) {
@@ -134,8 +181,8 @@ SharedImage MapBaker::NormalsOfBump(const SharedImage& bump) {
 }
 
 SharedImage MapBaker::Bake(Kind kind, const SharedImage& first, const SharedImage& second,
-                           const Recipe& recipe) {
-  const auto [entry, added] = baked_.try_emplace({kind, first, second});
+                           const Recipe& recipe, int setting) {
+  const auto [entry, added] = baked_.try_emplace({kind, setting, first, second});
   if (!added) return entry->second;
   const auto decode = [&](const SharedImage& image) {
     if (image) return DecodeOrWarn(*image, warnings_);

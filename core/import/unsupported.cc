@@ -23,7 +23,7 @@ constexpr std::array<UnsupportedKind, 6> kUnsupportedKinds = {{
      "Export a mesh, such as 3MF or STL, from the CAD program."},
     {".blend .max .ma .mb .c4d .skp .ztl .zpr .lwo .lws ",
      "Export it as glTF from the program that made it."},
-    {".3ds .usd .usda .usdc .usdz .abc .amf .off .x3d .wrl .vrml .vox .vtk .vtp .md2 .md3 .pmx "
+    {".usd .usda .usdc .usdz .abc .amf .x3d .wrl .vrml .vox .vtk .vtp .md2 .md3 .pmx "
      ".drc .pcd .las .laz .e57 .xyz .pts .ptx .splat .ksplat .spz .ldr .mpd .msh .u3d .x3db "
      ".3dxml ",
      "Convert it to glTF, 3MF or PLY."},

@@ -73,8 +73,9 @@ struct ModelCamera {
   std::string name;
   int32_t node = Node::kRoot;
   bool orthographic = false;
-  double fov_degrees = 45;  // vertical, of a perspective camera
-  double height = 1;        // of an orthographic camera's whole view
+  double fov_degrees = 45;        // vertical, of a perspective camera
+  double height = 1;              // of an orthographic camera's whole view
+  std::optional<int32_t> target;  // a node that it looks at instead, with the model's up as its own
 };
 
 struct ModelLight {
@@ -87,7 +88,7 @@ struct Model {
   std::string format;  // "obj", "stl", ...
   Vec3 up = {0, 1, 0};
   bool faces_back = false;  // its front is opposite to the one that goes with `up`
-  std::string unit;  // as the file names it; empty if it does not
+  std::string unit;         // as the file names it; empty if it does not
   std::vector<Node> nodes;
   std::vector<Skin> skins;
   std::vector<Animation> animations;

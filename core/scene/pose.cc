@@ -93,10 +93,18 @@ class Poser {
   }
 
   [[nodiscard]] PosedCamera Place(const ModelCamera& camera) const {
-    const Vec3 forward = Turn(camera.node, {0, 0, -1});
-    const Vec3 right = Cross(forward, Turn(camera.node, {0, 1, 0}));
-    return {camera, TransformPoint(World(camera.node), {0, 0, 0}), forward,
-            Normalize(Cross(right, forward))};
+    const Vec3 eye = TransformPoint(World(camera.node), {0, 0, 0});
+    Vec3 forward = Turn(camera.node, {0, 0, -1});
+    Vec3 right = Cross(forward, Turn(camera.node, {0, 1, 0}));
+    if (camera.target) {
+      const Vec3 aim = Normalize(TransformPoint(World(*camera.target), {0, 0, 0}) - eye);
+      // Straight up or down, the node's own turn has to do.
+      if (const Vec3 level = Cross(aim, Turn(Node::kRoot, model_.up)); Length(level) > 1e-6) {
+        forward = aim;
+        right = level;
+      }
+    }
+    return {camera, eye, forward, Normalize(Cross(right, forward))};
   }
 
  private:

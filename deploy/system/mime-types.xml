@@ -15,6 +15,10 @@
     <comment>FBX model</comment>
     <glob pattern="*.fbx"/>
   </mime-type>
+  <mime-type type="model/x-off">
+    <comment>OFF model</comment>
+    <glob pattern="*.off"/>
+  </mime-type>
   <mime-type type="model/x-ply">
     <comment>PLY model</comment>
     <glob pattern="*.ply"/>

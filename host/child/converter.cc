@@ -63,9 +63,8 @@ SharedBytes ConvertInChild(const ModelFormat& format, ByteView file) {
   if (result.status == 0) return SharedBytes::Own(std::move(result.output));
   constexpr size_t kMostQuoted = 300;
   const std::string_view cause = Trim(AsText(result.output).substr(0, kMostQuoted));
-  throw BadModel(
-      fmt::format("The file cannot be read ({}). Export it again, as glTF or as FBX 2011 or later.",
-                  cause.empty() ? "its reader crashed or ran out of memory" : cause));
+  throw BadModel(fmt::format("The file cannot be read ({}). Export it again, or as glTF.",
+                             cause.empty() ? "its reader crashed or ran out of memory" : cause));
 }
 
 }  // namespace

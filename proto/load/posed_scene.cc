@@ -44,10 +44,10 @@ void CheckModelShows(const ObjectSpec& object, std::span<const Item> items, size
               fmt::format("/objects/{}/model", index));
 }
 
-bool IsReadWithoutAnimations(const Model& model) { return model.format == "fbx"; }
+bool IsReadWithoutAnimations(const Model& model) { return model.format == "3ds"; }
 
 constexpr const char* kAnimationsAreNotRead =
-    "Animations in FBX files are not read. Export the model as glTF to play them.";
+    "Animations in 3DS files are not read. Export the model as glTF to play them.";
 
 // Fills in the scene's items, and the lights, cameras and warnings that come with its models.
 void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result) {

@@ -12,6 +12,7 @@ from typing import Callable
 from PIL import Image
 
 import dae_seeds
+import fbx_seeds
 from gltf_seeds import Quad
 from seed_parts import png_chunk, png_start
 from seeds import archive
@@ -221,6 +222,29 @@ def twin_fans():
     return {"a.obj": points + faces}
 
 
+def fbx_instances():
+    """One skinned mesh, which each of many nodes poses anew."""
+    count = 100_000
+    nodes = range(10, 310)
+    objects = [
+        ("Geometry", (1, "g", "Mesh"), ("Vertices", [float(i % 997) for i in range(3 * count)]),
+         ("PolygonVertexIndex", [~i if i % 3 == 2 else i for i in range(count - 1)])),
+        ("Deformer", (2, "s", "Skin")),
+        ("Deformer", (3, "c", "Cluster"), ("Indexes", [0]), ("Weights", [1.])),
+        *(("Model", (node, "n", "Mesh")) for node in nodes)]
+    links = [(2, 1), (3, 2), (10, 3), *((1, node) for node in nodes)]
+    return {"a.fbx": fbx_seeds.binary(fbx_seeds.scene(objects, links))}
+
+
+def fbx_records():
+    return {"a.fbx": b"FBXHeaderExtension: {\n%s}\n" % (b"a: " * 12_000_000)}
+
+
+def off_faces():
+    count = 4_000_000
+    return {"a.off": b"OFF\n3 %d 0\n0 0 0\n1 0 0\n0 1 0\n" % count + b"4 0 1 2 1\n" * count}
+
+
 def lights():
     lamps = [{"type": "point", "position": [math.sin(i), math.cos(i), 2]} for i in range(1000)]
     return {"scene": CUBE | {"size": 2048, "lights": lamps}}
@@ -268,6 +292,9 @@ ROWS = {
     "dae instances": Row(dae_instances, 413, stops=(0.2,)),
     "dae shared array": Row(dae_shared_array, 0, stops=(0.3,)),
     "dae holes": Row(dae_holes, 0, stops=(0.5,)),
+    "faces in a child": Row(off_faces, 413, stops=(0.3,)),
+    "fbx instances": Row(fbx_instances, 413, stops=(0.1,)),
+    "fbx records": Row(fbx_records, 413, stops=(0.05,)),
     "poses": Row(poses, 413, stops=(0.3,)),
     "layers": Row(lambda: stack(25_000, [16, 8], "#ff000080"), 200),
     "crossing layers": Row(lambda: stack(5_000, 512, "#ff000002", tilt=0.2), 0, stops=(0.5,)),

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import dae_seeds
+import fbx_seeds
 import gltf_seeds
 from image_seeds import IMAGES
 from seed_parts import HDR, PNG, TGA, bundle, png_chunk, png_start
@@ -220,6 +221,7 @@ SEEDS = {
     "3mf": THREE_MFS,
     "assimp": gltf_seeds.REPLIES,
     "dae": dae_seeds.MODELS,
+    "fbx": fbx_seeds.MODELS,
     "gltf": gltf_seeds.MODELS,
     "hdr": [HDR, b"#?RGBE\r\n\r\n-Y 2 +X 2\r\n" + bytes([9, 99, 200, 128] * 4)],
     "image": IMAGES,

@@ -60,7 +60,7 @@ void FuzzThreeMf(std::string_view input) {
 
 void FuzzAssimpReply(std::string_view input) {
   const Bundle bundle(input);
-  CheckAndDraw(ReadAssimpReply({"a.fbx", bundle.main, *bundle.others}), input.size());
+  CheckAndDraw(ReadAssimpReply({"a.3ds", bundle.main, *bundle.others}), input.size());
 }
 
 std::string BigEndian(uint32_t value) {
@@ -122,6 +122,7 @@ FuzzTarget ChooseTarget(int argc, char** argv) {
       {"3mf", FuzzThreeMf},
       {"assimp", FuzzAssimpReply},
       {"dae", [](std::string_view input) { FuzzModel("a.dae", input); }},
+      {"fbx", [](std::string_view input) { FuzzModel("a.fbx", input); }},
       {"gltf", [](std::string_view input) { FuzzModel("a.gltf", input); }},
       {"hdr", FuzzHdr},
       {"image", FuzzImage},

@@ -2,19 +2,15 @@
 
 #include "core/import/gltf/document.h"
 #include "core/import/gltf/gltf.h"
+#include "core/import/scanner.h"
 
 namespace rasterd {
-namespace {
-
-std::string_view StartOf(ByteView bytes) { return AsText(bytes).substr(0, 4096); }
-
-}  // namespace
 
 Model ReadAssimpReply(const ModelFile& reply) {
   Model model = ReadGltf(reply);
   const gltf::Document document(reply, model.warnings);
   const gltf::Field extras = document.Root()["extras"];
-  model.unit = extras["unit"].Text();
+  model.unit.clear();
   if (const Vec3 up = Normalize(extras["up"].Vector(model.up)); Length(up) > 0) model.up = up;
   for (const gltf::Field& warning : extras["warnings"].Items()) {
     model.warnings.Add(
@@ -23,9 +19,17 @@ Model ReadAssimpReply(const ModelFile& reply) {
   return model;
 }
 
-bool IsFbx(ByteView bytes) {
-  return StartOf(bytes).starts_with("Kaydara FBX Binary") ||
-         StartOf(bytes).find("FBXHeaderExtension:") != std::string_view::npos;
+// The main chunk starts with that of the version or of the meshes.
+bool Is3ds(ByteView bytes) {
+  const std::string_view file = AsText(bytes);
+  if (!file.starts_with("MM") || file.size() < 12) return false;
+  return file.substr(6, 6) == std::string_view("\2\0\n\0\0\0", 6) || file.substr(6, 2) == "==";
+}
+
+// Letters before "OFF" say that the vertices have colours or normals.
+bool IsOff(ByteView bytes) {
+  const std::string_view word = Scanner(TextOfFile(bytes).substr(0, 8)).ReadWord();
+  return word == "OFF" || word == "COFF" || word == "NOFF" || word == "CNOFF";
 }
 
 }  // namespace rasterd

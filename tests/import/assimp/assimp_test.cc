@@ -11,39 +11,35 @@ namespace {
 
 using std::chrono::seconds;
 
-constexpr const char* kFbx = R"(FBXHeaderExtension: {
-FBXVersion: 7400
+std::string Chunk(uint16_t id, const std::string& body) {
+  return BytesOf(id) + BytesOf(static_cast<uint32_t>(6 + body.size())) + body;
 }
-GlobalSettings: {
-Properties70: {
-P: "UpAxis", "int", "Integer", "",2
-}
-}
-Objects: {
-Geometry: 1, "Geometry::", "Mesh" {
-Vertices: *12 {
-a: 0,0,0,2,0,0,2,0,3,0,0,3
-}
-PolygonVertexIndex: *4 {
-a: 0,1,2,-4
-}
-}
-Model: 2, "Model::wall", "Mesh" {
-Version: 232
-}
-}
-Connections: {
-C: "OO",2,0
-C: "OO",1,2
-}
-)";
 
-TEST(Fbx, KeepsItsAxesAndIsTriangulated) {
-  const Model model = ImportText(kFbx);
-  EXPECT_EQ(model.format, "fbx");
+TEST(ThreeDs, KeepsItsAxesAndFindsItsTexture) {
+  const auto name = [](const char* text) { return text + std::string(1, '\0'); };
+  const std::string material =
+      Chunk(0xA000, name("bricks")) + Chunk(0xA200, Chunk(0xA300, name("WALL.PNG")));
+  const std::string faces = BytesOf(std::array<uint16_t, 5>{1, 0, 1, 2, 0}) +
+                            Chunk(0x4130, name("bricks") + BytesOf(std::array<uint16_t, 2>{1, 0}));
+  const std::string mesh =
+      Chunk(0x4110, BytesOf(uint16_t{3}) + BytesOf(Triangle{{{0, 0, 0}, {2, 0, 0}, {0, 0, 3}}})) +
+      Chunk(0x4120, faces);
+  const Model model = ImportText(
+      Chunk(0x4D4D, Chunk(0x3D3D, Chunk(0xAFFF, material) +
+                                      Chunk(0x4000, name("wall") + Chunk(0x4100, mesh)))),
+      {{"wall.png", "bricks"}});
+  EXPECT_EQ(model.format, "3ds");
   EXPECT_EQ(model.up, (Vec3{0, 0, 1}));
   EXPECT_EQ(WorldBounds(model).high, (Vec3{2, 0, 3}));
+  EXPECT_EQ(AllParts(model).at(0).material->Map(MapKind::kBaseColor).image->name, "wall.png");
+}
+
+TEST(Off, IsTriangulatedAndItsErrorsComeFromTheChild) {
+  const Model model = ImportText("OFF\n4 1 0\n0 0 0\n2 0 0\n2 3 0\n0 3 0\n4 0 1 2 3\n");
+  EXPECT_EQ(model.format, "off");
+  EXPECT_EQ(WorldBounds(model).high, (Vec3{2, 3, 0}));
   EXPECT_EQ(CountTriangles(model), 2);
+  EXPECT_THAT(ImportError("OFF\n0 0 0\n").what(), testing::HasSubstr("no valid vertices"));
 }
 
 TEST(Child, IsKilledWhenStoppedOrLate) {

@@ -1,0 +1,70 @@
+#include "core/import/fbx/cameras.h"
+
+#include <map>
+
+#include "core/math/portable.h"
+
+namespace rasterd::fbx {
+namespace {
+
+enum class ApertureMode { kBoth, kHorizontal, kVertical, kFocalLength };
+
+double AspectOf(const Properties& lens) {
+  const double film = lens.Number("FilmWidth", 0.816) / lens.Number("FilmHeight", 0.612);
+  const double picture = lens.Number("AspectWidth", 0) / lens.Number("AspectHeight", 0);
+  return picture > 0 && std::isfinite(picture) ? picture : film;
+}
+
+double VerticalDegrees(const Properties& lens) {
+  const auto is = [&](ApertureMode mode) {
+    return lens.Number("ApertureMode", 2) == static_cast<int>(mode);
+  };
+  if (is(ApertureMode::kBoth)) return lens.Number("FieldOfViewY", 0);
+  const double degrees = lens.Number("FieldOfView", 0);
+  if (is(ApertureMode::kHorizontal) && degrees > 0 && degrees < 180) {
+    return 2 * Atan2Degrees(TanDegrees(degrees / 2), AspectOf(lens));
+  }
+  if (!is(ApertureMode::kFocalLength)) return degrees;
+  constexpr double kMillimetersInInch = 25.4;
+  return 2 * Atan2Degrees(lens.Number("FilmHeight", 0.612) * kMillimetersInInch / 2,
+                          lens.Number("FocalLength", 0));
+}
+
+ModelCamera ReadLens(const Document& document, const Properties& lens) {
+  ModelCamera camera = {.orthographic = lens.Number("CameraProjectionType", 0) == 1};
+  if (const double degrees = VerticalDegrees(lens); degrees > 0 && degrees < 180) {
+    camera.fov_degrees = degrees;
+  }
+  // A zoom of 1 is Maya's usual view, which is 30 units wide. Blender writes the width itself.
+  const double width = lens.Number("OrthoZoom", 1) * (document.IsFromBlender() ? 1 : 30);
+  if (const double height = width / AspectOf(lens); height > 0 && std::isfinite(height)) {
+    camera.height = height;
+  }
+  return camera;
+}
+
+}  // namespace
+
+void ReadCameras(const Document& document, const Hierarchy& hierarchy, Model& model) {
+  std::map<const Object*, ModelCamera> lenses;
+  for (int32_t node = 0; node < std::ssize(hierarchy.sources); ++node) {
+    const Object& object = *hierarchy.sources[node].object;
+    // The "Producer" cameras are the viewports of MotionBuilder, which old files always list.
+    if (object.subkind != "Camera" || object.name.starts_with("Producer ")) continue;
+    const Object* attribute = object.Source("NodeAttribute");
+    const auto [lens, is_new] = lenses.try_emplace(attribute != nullptr ? attribute : &object);
+    if (is_new) lens->second = ReadLens(document, lens->first->ReadProperties());
+    ModelCamera& camera = model.cameras.emplace_back(lens->second);
+    camera.name = object.name;
+    camera.node = static_cast<int32_t>(model.nodes.size());
+    // It looks along its node's X.
+    model.nodes.push_back(
+        {.parent = node, .transform = FromAxes({0, 0, 1}, {0, 1, 0}, {-1, 0, 0})});
+    for (const Link& link : object.sources) {
+      const int32_t target = hierarchy.nodes[document.IndexOf(*link.object)];
+      if (link.property == "LookAtProperty" && target != Node::kRoot) camera.target = target;
+    }
+  }
+}
+
+}  // namespace rasterd::fbx

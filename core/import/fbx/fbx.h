@@ -1,0 +1,9 @@
+#pragma once
+#include "core/import/import.h"
+
+namespace rasterd {
+
+bool IsFbx(ByteView bytes);
+Model ReadFbx(const ModelFile& file);
+
+}  // namespace rasterd
