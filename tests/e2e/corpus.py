@@ -9,8 +9,6 @@ from contract import Client, ServiceTest
 from support import RASTERD, ProgramTest, isas, pixels
 
 CORPUS = Path(os.environ["CORPUS"]).resolve()
-# The FBX version before 2011.
-MAY_BE_REFUSED = ("_6100_",)
 
 
 class EveryModel(ProgramTest):
@@ -27,9 +25,6 @@ class EveryModel(ProgramTest):
                  "--outputs", "color.png,depth.npy,triangle_id.npy", "--json"]
         result = subprocess.run([RASTERD, *words], capture_output=True)
         answer = json.loads(result.stdout)
-        if result.returncode == 2 and any(mark in path for mark in MAY_BE_REFUSED):
-            self.assertIn(Path(path).name, answer["detail"])
-            return
         self.assertEqual(result.returncode, 0, answer)
         if "beam_lattice" in path:  # the list counts the file's own triangles, and not its struts
             self.assertGreater(answer["stats"]["triangles"], int(triangles))

@@ -27,11 +27,11 @@ class OtherBuildTest(ProgramTest):
         return digests | {key: answer[key] for key in ("camera", "warnings", "detail")
                           if key in answer}
 
-    def assert_same(self, paths, *words, may_refuse=False):
+    def assert_same(self, paths, *words):
         def differences(index, path):
             ours = self.results(RASTERD, f"ours{index}", path, words)
             theirs = self.results(OTHER, f"theirs{index}", path, words)
-            self.assertTrue(may_refuse or "detail" not in ours, ours)
+            self.assertNotIn("detail", ours)
             keys = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
             return f"{path}: {', '.join(keys)}" if keys else None
 
@@ -64,4 +64,4 @@ class Corpus(OtherBuildTest):
         with open(corpus / "manifest.tsv", encoding="utf-8") as manifest:
             rows = list(csv.DictReader(manifest, delimiter="\t", quoting=csv.QUOTE_NONE))
         self.assert_same([corpus / row["path"] for row in rows], "--size", "96", "--outputs",
-                         "color.png,depth.npy,normal.npy,uv.npy,triangle_id.npy", may_refuse=True)
+                         "color.png,depth.npy,normal.npy,uv.npy,triangle_id.npy")
