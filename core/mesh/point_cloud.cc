@@ -15,6 +15,8 @@ namespace rasterd {
 namespace {
 
 constexpr size_t kNeighbours = 8;
+// Where a depth camera puts the points that it could not measure.
+constexpr Vec3 kInvalid = {0, 0, 0};
 
 // One point from each of `count` equal runs, at a scrambled place so that a scanner's rows do not
 // line up with the choice.
@@ -53,8 +55,7 @@ double EstimatePointSize(std::span<const Vec3f> positions) {
   const size_t sampled = std::min(kSampled, positions.size());
   const std::vector<Vec3> sample = Sample(positions, sampled);
   std::vector<Vec3> probes = Sample(positions, std::min(kProbes, positions.size()));
-  // A depth camera's invalid points say nothing of the gaps.
-  constexpr Vec3 kInvalid = {0, 0, 0};
+  // Invalid points say nothing of the gaps.
   if (std::ranges::count(probes, kInvalid) > 1) std::erase(probes, kInvalid);
   if (probes.empty()) return 0;
   std::vector<double> radii(probes.size());
@@ -68,28 +69,31 @@ double EstimatePointSize(std::span<const Vec3f> positions) {
                   kLargestShare * Length(BoundsOf(positions).Size()));
 }
 
-void NormalizeOrDrop(Buffer<Vec3f>& normals) {
+// Drops the normals if most of the valid points have none to use.
+void NormalizeOrDrop(Mesh& cloud) {
+  size_t valid = 0;
   size_t useless = 0;
-  StopCheck check;
-  for (Vec3f& normal : normals) {
-    check.Step();
+  ForEachIndex(cloud.normals.size(), [&](size_t i) {
+    Vec3f& normal = cloud.normals[i];
     const bool usable = IsFinite(normal) && normal != Vec3f{0, 0, 0};
     normal = usable ? Narrow(Normalize(Widen(normal))) : Vec3f{0, 0, 1};
+    if (!IsFinite(cloud.positions[i]) || Widen(cloud.positions[i]) == kInvalid) return;
+    ++valid;
     useless += usable ? 0 : 1;
-  }
-  if (2 * useless > normals.size()) normals = Buffer<Vec3f>();
+  });
+  if (2 * useless > valid) cloud.normals = Buffer<Vec3f>();
 }
 
 }  // namespace
 
 void CompletePointCloud(Mesh& cloud) {
   cloud.point_size = static_cast<float>(EstimatePointSize(cloud.positions));
-  NormalizeOrDrop(cloud.normals);
+  NormalizeOrDrop(cloud);
   constexpr size_t kFewestForASurface = 200;
   if (cloud.normals.empty() && cloud.point_size > 0 &&
       cloud.positions.size() >= kFewestForASurface) {
     cloud.normals = EstimatePointNormals(cloud.positions, 1.5 * cloud.point_size);
-    NormalizeOrDrop(cloud.normals);
+    NormalizeOrDrop(cloud);
   }
 }
 

@@ -67,6 +67,12 @@ TEST(Backdrop, IsFoundUnderADetailedSubjectInTheSameMesh) {
   EXPECT_EQ(LeftOutOf(Draw(ObjGround(1, 50, dome) + ObjGround(25))), "backdrop");
 }
 
+TEST(Backdrop, IsMeasuredAgainstTheBulkOfTheSubject) {
+  EXPECT_EQ(LeftOutOf(Draw(Product() + ObjBox({0, 1, 0}, {2.5, 1.02, 0.05}) + ObjGround(3))),
+            "backdrop");
+  EXPECT_EQ(LeftOutOf(Draw(ObjBox({-1, 0, -1}, {2.5, 1, 1}) + ObjGround(3))), "");
+}
+
 TEST(Backdrop, IsNoSolidTerrainCardSmallSheetOrObjectOfTheScene) {
   const auto hills = [](double x, double z) { return SinDegrees(20 * x) * SinDegrees(20 * z); };
   const Polygon3 label = {{0, 0.01, 0}, {0, 0.01, 1}, {1, 0.01, 1}, {1, 0.01, 0}};
@@ -151,6 +157,21 @@ TEST(Cloud, InvalidPointsAreNotFramedAndAreNoWarning) {
     EXPECT_EQ(rendered.WarningCodes(), std::vector<std::string>());
     EXPECT_GT(EyeGap(Draw(obj, {"camera.frame=all"}), alone), 1);
   }
+}
+
+TEST(Cloud, KeepsItsShadingWhenMostPointsAreInvalid) {
+  Random random(2);
+  std::string obj;
+  for (int i = 0; i < 3000; ++i) {
+    const Vec3 p =
+        Normalize(Vec3{random.Between(-1, 1), random.Between(-1, 1), random.Between(-1, 1)});
+    obj += fmt::format("v {} {} {}\nv 0 0 0\nv 0 0 0\n", p.x, p.y, p.z + 8);
+  }
+  Image<Rgba8> picture = Draw(obj, {"pipeline.shading=lambert"}).Picture();
+  std::erase_if(picture.pixels, [](Rgba8 p) { return p.a < 255; });
+  ASSERT_GT(picture.pixels.size(), 400);
+  const auto [darkest, lightest] = std::ranges::minmax(picture.pixels, {}, &Rgba8::g);
+  EXPECT_GT(lightest.g - darkest.g, 40);
 }
 
 TEST(DefaultView, FacesAVrmOfEitherVersion) {

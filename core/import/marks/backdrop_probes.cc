@@ -66,8 +66,12 @@ Bounds BoxOutside(PlacedMeshes meshes, const std::vector<Slab>& slabs) {
 }
 
 // A stray part or an aerial also reaches far from the rest, but has little area.
-bool HasMuchAreaOutside(PlacedMeshes meshes, const Bounds& box, double width) {
-  const double needed = LongestSide(box) * LongestSide(box);
+bool HasMuchAreaOutside(PlacedMeshes meshes, const Bounds& sampled, double width) {
+  // The sample's box is a little too small.
+  const double sampled_width = LongestSide(sampled);
+  const Vec3 margin = Vec3{0.1, 0.1, 0.1} * sampled_width;
+  const Bounds box = {sampled.low - margin, sampled.high + margin};
+  const double needed = 0.75 * sampled_width * sampled_width;
   double area = 0;
   StopCheck check;
   for (const PlacedMesh* placed : meshes) {

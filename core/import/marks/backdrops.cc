@@ -187,9 +187,10 @@ class BackdropFinder {
     for (int corner = 0; corner < 8 && !unread_.IsEmpty(); ++corner) add(unread_.Corner(corner));
     const double width = LongestSide(rest);
     if (width == 0) return false;
-    constexpr double kBulkWidths = 2.25;
+    constexpr double kBulkWidths = 2.05;
+    constexpr double kBulkOfCube = 1.3;
     const double bulk =
-        unread_.IsEmpty() ? std::min(width, BulkWidthWithout(sheets, rest.Centre())) : width;
+        unread_.IsEmpty() ? BulkWidthWithout(sheets, rest.Centre()) : kBulkOfCube * width;
     const double least_width = std::max(kBackdropWidths * width, kBulkWidths * bulk);
     for (size_t i = 0; i < sheets.size(); ++i) {
       // Relief that rivals what stands on it makes a terrain.

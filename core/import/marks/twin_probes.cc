@@ -20,11 +20,14 @@ struct Probe {
   size_t triangle;
 };
 
+// Of a long stretch, it reads every other triangle, which misses no quad.
 size_t LargestTriangle(const Mesh& mesh, size_t begin, size_t end) {
+  constexpr size_t kLong = 32;
+  const size_t step = end - begin > kLong ? 2 : 1;
   const Vec3f* points = mesh.positions.data();
   size_t largest = begin;
   float most = 0;
-  for (size_t t = begin; t < end; ++t) {
+  for (size_t t = begin; t < end; t += step) {
     const uint32_t* index = &mesh.indices[3 * t];
     const Vec3f a = points[index[0]];
     const Vec3f normal = Cross(points[index[1]] - a, points[index[2]] - a);
@@ -59,20 +62,62 @@ uint64_t HashOf(const IndexTriple& cell) {
   return cell[0] * 0x9E3779B97F4A7C15 + cell[1] * 0xD6E8FEB86659FD93 + cell[2] * 0xC2B2AE3D27D4EB4F;
 }
 
+// Rules out most points that share a cell with none of a few, by one product each: it cuts space
+// into slanted slices, two cells thick, and keeps a bit for each, round and round.
+class SliceFilter {
+ public:
+  SliceFilter(const Lattice& lattice, size_t points)
+      : across_(Vec3{0.2137, 0.3371, 0.4492} / (2 * lattice.CellSize())),
+        origin_(lattice.PointOf(Lattice::kNowhere)),
+        words_(std::bit_ceil(kWordsPerPoint * points)) {}
+
+  void Add(Vec3 point) {
+    const uint64_t middle = SliceAt(Dot(point - origin_, across_));
+    for (const uint64_t slice : {middle - 1, middle, middle + 1}) {
+      words_[slice / 64 & (words_.size() - 1)] |= uint64_t{1} << slice % 64;
+    }
+  }
+
+  // Calls visit(vertex) for those that it does not rule out.
+  template <class Visit>
+  void ForEachCandidate(const PlacedMesh& placed, size_t begin, size_t end,
+                        const Visit& visit) const {
+    const Vec3 across = TransformDirection(Transpose(placed.transform), across_);
+    const double start = Dot(TransformPoint(placed.transform, {0, 0, 0}) - origin_, across_);
+    const Vec3f* positions = placed.mesh->positions.data();
+    const uint64_t* words = words_.data();
+    const size_t mask = words_.size() - 1;
+    for (size_t v = begin; v < end; ++v) {
+      const uint64_t slice = SliceAt(Dot(Widen(positions[v]), across) + start);
+      if ((words[slice / 64 & mask] >> slice % 64 & 1) != 0) [[unlikely]] {
+        visit(v);
+      }
+    }
+  }
+
+ private:
+  static constexpr size_t kWordsPerPoint = 4;
+
+  static uint64_t SliceAt(double place) {
+    return std::abs(place) < 0x1p62 ? static_cast<int64_t>(place) : 0;
+  }
+
+  Vec3 across_;
+  Vec3 origin_;
+  std::vector<uint64_t> words_;
+};
+
 // One corner of each probe, to be found by its cell.
 class ProbedCorners {
  public:
   ProbedCorners(std::span<const Probe> probes, int corner, const Lattice& lattice)
-      : lattice_(lattice),
-        shift_(64 - kFilterBitsPerProbe - static_cast<int>(std::bit_width(probes.size()))),
-        filter_(size_t{1} << (64 - shift_)),
-        backed_(probes.size()) {
+      : lattice_(lattice), filter_(lattice, probes.size()), backed_(probes.size()) {
     StopCheck check;
     for (const auto& [placed, triangle] : probes) {
       check.Step();
       const std::array<Vec3, 3> corners = placed->Corners(triangle);
       const uint64_t hash = HashOf(lattice.CellOf(corners[corner]));
-      filter_[hash >> shift_] = true;
+      filter_.Add(corners[corner]);
       by_hash_.emplace_back(hash, wedges_.size());
       wedges_.push_back(WedgeAt(corners, corner));
     }
@@ -84,14 +129,17 @@ class ProbedCorners {
     const Mesh& mesh = *placed.mesh;
     wanted_.resize(mesh.positions.size());
     ParallelRanges(wanted_.size(), kGrain, [&](size_t begin, size_t end) {
-      for (size_t v = begin; v < end; ++v) {
-        wanted_[v] = filter_[HashOf(lattice_.CellOf(placed.Position(v))) >> shift_] ? 1 : 0;
-      }
+      std::fill_n(wanted_.data() + begin, end - begin, 0);
+      filter_.ForEachCandidate(placed, begin, end, [&](size_t vertex) {
+        const uint64_t hash = HashOf(lattice_.CellOf(placed.Position(vertex)));
+        wanted_[vertex] = std::ranges::binary_search(by_hash_, hash, {}, &Entry::first) ? 1 : 0;
+      });
     });
     ParallelRanges(placed.TriangleCount(), kGrain, [&](size_t begin, size_t end) {
-      for (size_t t = begin; t < end; ++t) {
-        const uint32_t* index = &mesh.indices[3 * t];
-        if ((wanted_[index[0]] | wanted_[index[1]] | wanted_[index[2]]) != 0) Try(placed, t);
+      const uint8_t* wanted = wanted_.data();
+      const uint32_t* index = &mesh.indices[3 * begin];
+      for (size_t t = begin; t < end; ++t, index += 3) {
+        if ((wanted[index[0]] | wanted[index[1]] | wanted[index[2]]) != 0) Try(placed, t);
       }
     });
   }
@@ -99,7 +147,6 @@ class ProbedCorners {
   [[nodiscard]] bool IsBacked(size_t probe) const { return backed_[probe]; }
 
  private:
-  static constexpr int kFilterBitsPerProbe = 8;  // as a power of two
   static constexpr int kMostInOneCell = 16;
 
   static Wedge WedgeAt(const std::array<Vec3, 3>& corners, int corner) {
@@ -124,8 +171,7 @@ class ProbedCorners {
   using Entry = std::pair<uint64_t, size_t>;  // a cell's hash, and a probe
 
   const Lattice& lattice_;
-  int shift_;
-  std::vector<bool> filter_;
+  SliceFilter filter_;
   std::vector<Entry> by_hash_;
   std::vector<Wedge> wedges_;
   std::vector<std::atomic<bool>> backed_;

@@ -68,13 +68,17 @@ class TwinFinder {
     for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; ++corner) {
       const std::span<const uint32_t> fan = fans_.At(triangles_.corners[corner]);
       if (fan.size() > kLargestFan) continue;
+      const auto is_opposed = [&](uint32_t other) {
+        return Dot(normals_[triangle], normals_[other / 3]) < Wedge::kOpposed;
+      };
+      if (std::ranges::none_of(fan, is_opposed)) return false;
       const auto is_reversed = [&](uint32_t other) {
         return PointAfter(other, 1) == PointAfter(corner, 2) &&
                PointAfter(other, 2) == PointAfter(corner, 1);
       };
       if (std::ranges::any_of(fan, is_reversed)) return true;
       const auto backs = [&](uint32_t other) {
-        return candidates[other / 3] != 0 && Dot(normals_[triangle], normals_[other / 3]) < 0 &&
+        return candidates[other / 3] != 0 && is_opposed(other) &&
                WedgeAt(corner).IsBackedBy(WedgeAt(other));
       };
       if (std::ranges::none_of(fan, backs)) return false;

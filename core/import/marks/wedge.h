@@ -5,6 +5,9 @@ namespace rasterd {
 
 // A triangle as it lies round one of its corners.
 struct Wedge {
+  // The product of two normals that face opposite ways is below this.
+  static constexpr double kOpposed = -0.8;
+
   // The corners go counter-clockwise.
   Wedge(Vec3 apex, Vec3 next, Vec3 previous)
       : first(next - apex), second(previous - apex), normal(Normalize(Cross(first, second))) {}
@@ -13,7 +16,6 @@ struct Wedge {
   // The two sides of a quad may be cut along different diagonals, so the edges need not agree, and
   // the quad may be bent.
   [[nodiscard]] bool IsBackedBy(const Wedge& other) const {
-    constexpr double kOpposed = -0.8;
     constexpr double kRounding = 1e-6;
     if (!(Dot(normal, other.normal) < kOpposed)) return false;
     const Vec3 across = Cross(normal, Normalize(Normalize(first) + Normalize(second)));
