@@ -1,6 +1,7 @@
 #include "core/shade/decals.h"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 namespace rasterd {

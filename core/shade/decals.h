@@ -1,5 +1,4 @@
 #pragma once
-#include <cmath>
 #include <cstdint>
 
 #include "core/raster/draw_list.h"
@@ -20,13 +19,13 @@ class DecalRule {
   // Both must outlive it.
   DecalRule(const DrawList& list, const Viewport& viewport);
 
-  // A triangle in this one's plane has depths within Slack(triangle) + kMostRounding *
-  // Nearness(depth) of its own.
+  // How far snapping can part the depths of a triangle and another in its plane.
   [[nodiscard]] float Slack(const Primitive& triangle) const;
-  [[nodiscard]] float Nearness(float depth) const { return (depth - far_off_) * nearness_sign_; }
-  [[nodiscard]] bool AreClose(float depth, float other, float slack) const {
-    return std::abs(depth - other) <= slack + kMostRounding * Nearness(depth);
+  // That with the rounding at one depth. Only what is this close needs PlaceOf.
+  [[nodiscard]] float Tolerance(float depth, float slack) const {
+    return slack + kMostRounding * Nearness(depth);
   }
+  // For the same in lanes.
   [[nodiscard]] float FarOff() const { return far_off_; }
   [[nodiscard]] float NearnessSign() const { return nearness_sign_; }
 
@@ -35,6 +34,8 @@ class DecalRule {
   [[nodiscard]] Place PlaceOf(const Primitive& layered, const Primitive& other) const;
 
  private:
+  // The change of depth for a change of distance by its own size.
+  [[nodiscard]] float Nearness(float depth) const { return (depth - far_off_) * nearness_sign_; }
   [[nodiscard]] bool AreCoplanar(const Primitive& a, const Primitive& b) const;
 
   const DrawList& list_;

@@ -1,6 +1,5 @@
 #include "core/shade/layer_blocks.h"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -55,12 +54,9 @@ HWY_INLINE uint32_t FindInFront(const DecalRule& decals, const Tile& tile, Slot 
   for (int lane = 0; lane < kBlockSamples; lane += kLanes) {
     const Floats own = Load(&depths[lane]);
     const Floats stored = Load(&tile.depths[first + lane]);
-    const Floats nearness = (own - Splat(decals.FarOff())) * Splat(decals.NearnessSign());
-    const Floats reach = Splat(slack) + Splat(DecalRule::kMostRounding) * nearness;
     nearer |= BitsOfMask(ForInts(own < stored)) << lane;
     equal |= BitsOfMask(ForInts(own == stored)) << lane;
-    close |= BitsOfMask(ForInts(hn::And(hn::Abs(own - stored) <= reach, own < Splat(kFarDepth))))
-             << lane;
+    close |= BitsOfMask(ForInts(AreClose(decals, own, stored, slack))) << lane;
   }
   const bool depth_test = tile.viewport->pipeline.depth_test;
   uint32_t over = 0;
@@ -167,7 +163,8 @@ size_t FindLayers(const ShadeFrame& frame, const DecalRule& decals, Blending ble
     const int32_t primitive = block->primitive;
     const Slot slot = tile.first_layered + primitive;
     const SurfaceTable& table = frame.surfaces;
-    const AlphaRule rule(table.surfaces[table.of_item[tile.primitives[slot]->item]], blending);
+    const uint32_t item = tile.primitives[slot]->item;
+    const AlphaRule rule(table.surfaces[table.of_item[item]], blending);
     const float slack = decals.Slack(*tile.primitives[slot]);
     for (; block != blocks.end() && block->primitive == primitive; ++block) {
       if (rule.hides_all) continue;
@@ -181,6 +178,7 @@ size_t FindLayers(const ShadeFrame& frame, const DecalRule& decals, Blending ble
       layer.slot = slot;
       layer.block = block->block;
       layer.cutoff = rule.cutoff;
+      layer.item = item;
       layer.slack = slack;
       layer.is_mask = rule.is_mask;
       if (!rule.is_mask) MeasureDepths(*block, layer);
@@ -242,7 +240,8 @@ bool IsInFront(const DecalRule& decals, const Tile& tile, Slot slot, float depth
   const auto is_earlier = [&] { return tile.primitives[slot]->id < tile.primitives[other]->id; };
   if (!tile.viewport->pipeline.depth_test) return depth < kFarDepth && !is_earlier();
   const Primitive& primitive = *tile.primitives[slot];
-  if (depth < kFarDepth && decals.AreClose(depth, tile.depths[sample], decals.Slack(primitive))) {
+  if (depth < kFarDepth &&
+      std::abs(depth - tile.depths[sample]) <= decals.Tolerance(depth, decals.Slack(primitive))) {
     const DecalRule::Place place = decals.PlaceOf(primitive, *tile.primitives[other]);
     if (place != DecalRule::Place::kByDepth) return place == DecalRule::Place::kOver;
   }
@@ -262,28 +261,6 @@ size_t DrawMasks(const DecalRule& decals, std::span<LayerBlock> layers, Tile& ti
 
 void HideBehindMasks(const DecalRule& decals, const Tile& tile, std::span<LayerBlock> layers) {
   RASTERD_DISPATCH(HideBehindMasks)(decals, tile, layers);
-}
-
-bool LiftDecal(const DecalRule& decals, const Tile& tile, LayerBlock& a, LayerBlock& b) {
-  const auto are_close = [&](int sample) {
-    return a.depths[sample] < kFarDepth && b.depths[sample] < kFarDepth &&
-           decals.AreClose(a.depths[sample], b.depths[sample], std::max(a.slack, b.slack));
-  };
-  bool any_close = false;
-  for (int sample = 0; sample < kBlockSamples; ++sample) any_close |= are_close(sample);
-  if (!any_close) return false;
-  const DecalRule::Place place = decals.PlaceOf(*tile.primitives[a.slot], *tile.primitives[b.slot]);
-  if (place == DecalRule::Place::kByDepth) return false;
-  LayerBlock& decal = place == DecalRule::Place::kOver ? a : b;
-  const LayerBlock& surface = place == DecalRule::Place::kOver ? b : a;
-  bool changed = false;
-  for (int sample = 0; sample < kBlockSamples; ++sample) {
-    if (!are_close(sample) || decal.depths[sample] < surface.depths[sample]) continue;
-    decal.depths[sample] = std::nextafter(surface.depths[sample], -2.0F);
-    decal.nearest = std::min(decal.nearest, decal.depths[sample]);
-    changed = true;
-  }
-  return changed;
 }
 
 }  // namespace rasterd

@@ -29,6 +29,7 @@ struct alignas(64) LayerBlock {
   std::array<float, kBlockSamples> depths;
   std::array<float, kBlockSamples> amounts;  // its alphas, until Composite makes them weights
   Slot slot;
+  uint32_t item;  // of its primitive
   int32_t block;
   float nearest, farthest;  // no depth lies outside these; the first is negative
   float cutoff;             // of a mask
@@ -53,9 +54,5 @@ size_t DrawMasks(const DecalRule& decals, std::span<LayerBlock> layers, Tile& ti
 
 // Takes from blended layers the samples that masks have hidden since.
 void HideBehindMasks(const DecalRule& decals, const Tile& tile, std::span<LayerBlock> layers);
-
-// If one of two blended layers of a block is a decal on the other, puts it just in front. Returns
-// whether any depth has changed.
-bool LiftDecal(const DecalRule& decals, const Tile& tile, LayerBlock& a, LayerBlock& b);
 
 }  // namespace rasterd

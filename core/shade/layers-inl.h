@@ -38,6 +38,13 @@ class BlockLister {
   std::array<int32_t, kBlockSamples> places_;
 };
 
+// Whether two depths are within DecalRule::Tolerance, and the first is before the far plane.
+HWY_INLINE FloatMask AreClose(const DecalRule& decals, Floats depth, Floats other, float slack) {
+  const Floats nearness = (depth - Splat(decals.FarOff())) * Splat(decals.NearnessSign());
+  const Floats tolerance = Splat(slack) + Splat(DecalRule::kMostRounding) * nearness;
+  return hn::And(hn::Abs(depth - other) <= tolerance, depth < Splat(kFarDepth));
+}
+
 }  // namespace rasterd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

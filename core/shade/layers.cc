@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/base/error.h"
-#include "core/raster/stop_points.h"
+#include "core/shade/blended_decals.h"
 #include "core/shade/shader.h"
 
 namespace rasterd {
@@ -129,32 +129,6 @@ void Layers::SortEachBlock() {
   }
 }
 
-bool Layers::LiftDecals(const DecalRule& decals, const Tile& tile) {
-  // A decal and its surface are next to each other, but for a few pieces of their neighbours.
-  constexpr uint32_t kReach = 6;
-  const auto layer_at = [&](uint32_t place) -> LayerBlock& {
-    return layers_[static_cast<uint32_t>(keys_[place])];
-  };
-  const auto item_of = [&](const LayerBlock& layer) { return tile.primitives[layer.slot]->item; };
-  bool changed = false;
-  uint32_t place = 0;
-  for (const uint32_t end : block_ends_) {
-    for (; place < end; ++place) {
-      ThrowIfStoppedAt(place);
-      LayerBlock& layer = layer_at(place);
-      for (uint32_t next = place + 1; next < std::min(end, place + 1 + kReach); ++next) {
-        LayerBlock& other = layer_at(next);
-        if (other.nearest > layer.farthest &&
-            !decals.AreClose(layer.farthest, other.nearest, layer.slack)) {
-          break;
-        }
-        if (item_of(layer) != item_of(other)) changed |= LiftDecal(decals, tile, layer, other);
-      }
-    }
-  }
-  return changed;
-}
-
 void Layers::ListWeightedFragments(const ShadeFrame& frame, Tile& tile, ShadeScratch& scratch,
                                    const std::function<void()>& flush) {
   FragmentList& list = scratch.fragments.others;
@@ -165,7 +139,8 @@ void Layers::ListWeightedFragments(const ShadeFrame& frame, Tile& tile, ShadeScr
   const auto list_layers = [&](const Box& blocks) {
     SortEachBlock();
     // A second round puts a decal on a decal back on top.
-    for (int round = 0; round < 2 && may_have_decals && LiftDecals(decals, tile); ++round) {
+    for (int round = 0; round < 2 && may_have_decals; ++round) {
+      if (!LiftDecals(decals, tile, layers_.data(), keys_.data(), block_ends_)) break;
       SortEachBlock();
     }
     Composite(tile, blocks, layers_.data(), keys_.data(), block_ends_.data(), left);

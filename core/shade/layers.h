@@ -48,8 +48,6 @@ class Layers {
   void ForEachPart(const Box& blocks, size_t most,
                    const std::function<void(const Box&, size_t)>& visit) const;
   void SortEachBlock();
-  // Among the sorted layers. Returns whether they must be sorted again.
-  bool LiftDecals(const DecalRule& decals, const Tile& tile);
 
   Buffer<LayerBlock> layers_;  // the blended ones, and then room for those that await their alpha
   size_t blended_ = 0;

@@ -120,6 +120,18 @@ class Agreement(GpuTest):
             self.assert_same(in_pixels(4096, 16, soup(4096, 16, 12, 1 / 4), antialias="ssaa4"),
                              gpu__rasterizer=rasterizer)
 
+    def test_both_sides_cull_the_backs_of_twins_among_other_triangles(self):
+        positions = [[4, 4, .5], [60, 8, .25], [8, 60, .75], [64, 20, .5], [64, 64, .5],
+                     [20, 64, .5]]
+        colors = [[1, 0, 0]] * 3 + [[0, 0, 1]] * 3 + [[0, 1, 0]] * 3
+        for first, second in (([0, 1, 2], [8, 7, 6]), ([2, 1, 0], [6, 7, 8])):
+            scene = in_pixels(64, 64, [{"mesh": {"positions": positions + positions[:3],
+                                                 "colors": colors,
+                                                 "indices": first + [3, 4, 5] + second}}])
+            for rasterizer in RASTERIZERS:
+                self.assert_same(scene, gpu__rasterizer=rasterizer)
+            self.assertEqual(self.render(scene)["stats"]["faced_away"], 1)
+
     def test_masked_surfaces_show_what_is_behind_their_holes(self):
         for rasterizer in RASTERIZERS:
             self.assert_same(self.masked_quad(), gpu__rasterizer=rasterizer)
