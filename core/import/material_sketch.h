@@ -38,6 +38,9 @@ struct MaterialSketch {
 
 Material FinishMaterial(MaterialSketch sketch, MapBaker& baker, Warnings& warnings);
 
+// Of a material that has no highlights.
+inline constexpr float kMatteRoughness = 0.7F;
+
 // From 0 to 1. NaN becomes 0.
 float ClampToUnit(double value);
 // A colour as a file writes it, clamped.

@@ -114,15 +114,14 @@ class EffectReader {
   }
 
   void ReadGloss() {
-    constexpr float kMatte = 0.7F;
     Material& material = sketch_.material;
     material.Map(MapKind::kSpecularColor) = MapOf(Term("specular"));
     const std::vector<double> shininess = NumbersOf(Term("shininess"));
     if (KindOf(effect_.shader) == "lambert") {
       // Blender calls every material a Lambert one.
-      if (document_.WrittenBy() != Exporter::kBlender) material.roughness = kMatte;
+      if (document_.WrittenBy() != Exporter::kBlender) material.roughness = kMatteRoughness;
     } else if (ColorOf(Term("specular")) == kBlack) {
-      material.roughness = kMatte;
+      material.roughness = kMatteRoughness;
     } else if (!shininess.empty() && shininess[0] > 1) {  // a lower one is no exponent
       material.roughness = RoughnessOfExponent(shininess[0]);
     }

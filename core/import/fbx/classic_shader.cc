@@ -36,17 +36,16 @@ double OpacityOf(const Properties& properties, bool from_blender) {
 
 void SetGloss(const Properties& properties, bool is_lambert, bool from_blender,
               Material& material) {
-  constexpr float kMatte = 0.8F;
   const bool is_old = properties.FindOwn("ShininessExponent") == nullptr &&
                       properties.FindOwn("Shininess") != nullptr;
   const double shine = properties.Number(is_old ? "Shininess" : "ShininessExponent", -1);
   if (is_lambert) {
-    material.roughness = kMatte;
+    material.roughness = kMatteRoughness;
   } else if (from_blender) {
     if (shine >= 0) material.roughness = ClampToUnit(1 - std::sqrt(shine) / 10);
     material.metallic = ClampToUnit(properties.Number("ReflectionFactor", 0));
   } else if (Factored(properties, "Specular") == Vec3{0, 0, 0}) {
-    material.roughness = kMatte;
+    material.roughness = kMatteRoughness;
   } else if (shine >= 0) {
     material.roughness = RoughnessOfExponent(shine);
   }

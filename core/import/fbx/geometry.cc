@@ -81,13 +81,13 @@ struct CornerData {
   Buffer<Color> colors;
 };
 
+// They are sRGB, by default also in Blender's files.
 Buffer<Color> ReadColors(const Document& document, const Record& record) {
   // Decoding exactly is slow, and pictures keep eight bits.
   const std::array<float, 256>& decoded = LinearOfSrgb8();
   return ReadTuples<float>(document, record, 4, [&](const float* written) {
     const auto channel = [&](size_t i) {
-      const float value = ClampToUnit(written[i]);
-      return document.IsFromBlender() ? value : decoded[std::lrint(value * 255)];
+      return decoded[std::lrint(ClampToUnit(written[i]) * 255)];
     };
     return Color{channel(0), channel(1), channel(2), 1};
   });

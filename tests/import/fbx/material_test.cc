@@ -143,6 +143,16 @@ TEST(FbxMaterial, VertexColoursReplaceAGreyAndUnpaintedOnesAreDropped) {
   EXPECT_THAT(part("0,0,0,1", "1,0,0").mesh->colors, IsEmpty());
 }
 
+TEST(FbxMaterial, VertexColoursAreSrgbInBlendersFilesToo) {
+  for (const char* header : {"", "Creator: \"Blender (stable FBX IO)\"\n"}) {
+    FbxScene scene;
+    scene.header = header;
+    scene.Triangle(scene.Node(), "LayerElementColor: 0 {\nMappingInformationType: \"AllSame\"\n" +
+                                     FbxArray("Colors", "0.6,0,0,1") + "}\n");
+    EXPECT_NEAR(OnlyPart(scene.Import()).mesh->colors.at(0).r, 0.3185, 1e-3) << header;
+  }
+}
+
 TEST(FbxTexture, UsesTheUvSetThatItNamesAndItsTransform) {
   FbxScene scene;
   const int node = scene.Node();
