@@ -11,6 +11,7 @@
 #include "core/mesh/split.h"
 #include "core/mesh/vertices.h"
 #include "core/mesh/weld.h"
+#include "core/scene/strays.h"
 
 namespace rasterd {
 namespace {
@@ -112,7 +113,12 @@ bool IsInMapCoordinates(const std::vector<Part>& parts, Vec3 origin) {
   constexpr double kLeastNorthing = 2e4;
   constexpr double kHighestGround = 3e4;
   Bounds box;
-  for (const Part& part : parts) box.Add(part.mesh->bounds);
+  for (const Part& part : parts) {
+    // A cloud's invalid points would stretch it from the map's origin.
+    const bool may_stray =
+        part.mesh->topology == Topology::kPoints && part.mesh->bounds.Size().y > kLeastNorthing;
+    box.Add(may_stray ? WithoutStrays(part.mesh).mesh->bounds : part.mesh->bounds);
+  }
   const Vec3 centre = box.Centre() + origin;
   const double northing = std::abs(centre.y);
   return std::abs(centre.x) > std::max(kLeastEasting, box.Size().x) &&

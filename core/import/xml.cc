@@ -31,13 +31,23 @@ bool HasLocalName(const char* full_name, std::string_view name) {
 
 }  // namespace
 
-void ParseXml(std::string_view text, pugi::xml_document& document) {
+std::optional<XmlFault> TryParseXml(std::string_view text, pugi::xml_document& document) {
   const pugi::xml_parse_result result = document.load_buffer(text.data(), text.size());
-  if (result) return;
+  if (result) return std::nullopt;
   const size_t offset = std::min(static_cast<size_t>(result.offset), text.size());
+  if (offset + 1 >= text.size() && result.status != pugi::status_no_document_element) {
+    return XmlFault{offset, "The XML is cut short. Copy or export the file again."};
+  }
   constexpr size_t kLead = 30;
-  throw BadModel(fmt::format("The XML is broken ({}) near {}.", LowerCase(result.description()),
-                             Quote(text.substr(offset - std::min(offset, kLead)))));
+  return XmlFault{offset,
+                  fmt::format("The XML is broken ({}) near {}.", LowerCase(result.description()),
+                              Quote(text.substr(offset - std::min(offset, kLead))))};
+}
+
+void ParseXml(std::string_view text, pugi::xml_document& document) {
+  if (const std::optional<XmlFault> fault = TryParseXml(text, document)) {
+    throw BadModelAt(text, text.data() + fault->offset, fault->detail);
+  }
 }
 
 std::vector<pugi::xml_node> Children(pugi::xml_node parent, std::string_view name) {

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <optional>
 #include <pugixml.hpp>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,12 @@ namespace rasterd {
 
 inline std::string_view LocalName(std::string_view name) { return name.substr(name.find(':') + 1); }
 
-// Throws an Error that quotes the place.
+struct XmlFault {
+  size_t offset;
+  std::string detail;  // a sentence
+};
+std::optional<XmlFault> TryParseXml(std::string_view text, pugi::xml_document& document);
+// Throws an Error that gives the line.
 void ParseXml(std::string_view text, pugi::xml_document& document);
 
 std::vector<pugi::xml_node> Children(pugi::xml_node parent, std::string_view name);

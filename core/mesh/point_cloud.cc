@@ -71,17 +71,17 @@ double EstimatePointSize(std::span<const Vec3f> positions) {
 
 // Drops the normals if most of the valid points have none to use.
 void NormalizeOrDrop(Mesh& cloud) {
-  size_t valid = 0;
+  size_t useful = 0;
   size_t useless = 0;
   ForEachIndex(cloud.normals.size(), [&](size_t i) {
     Vec3f& normal = cloud.normals[i];
     const bool usable = IsFinite(normal) && normal != Vec3f{0, 0, 0};
     normal = usable ? Narrow(Normalize(Widen(normal))) : Vec3f{0, 0, 1};
-    if (!IsFinite(cloud.positions[i]) || Widen(cloud.positions[i]) == kInvalid) return;
-    ++valid;
-    useless += usable ? 0 : 1;
+    const bool is_valid = IsFinite(cloud.positions[i]) && Widen(cloud.positions[i]) != kInvalid;
+    useful += usable ? 1 : 0;
+    useless += !usable && is_valid ? 1 : 0;
   });
-  if (2 * useless > valid) cloud.normals = Buffer<Vec3f>();
+  if (useful == 0 || useless > useful) cloud.normals = Buffer<Vec3f>();
 }
 
 }  // namespace

@@ -96,8 +96,10 @@ std::optional<Bounds> BodyOfCloud(const std::vector<Vec3>& sample) {
   return body;
 }
 
-// Where a scanner put the points that it could not measure: at 0,0,0, or all at one spot outside
-// the rest.
+// Scanners put the points that they could not measure here, or all at one spot outside the rest.
+constexpr Vec3 kOrigin = {0, 0, 0};
+
+// That spot, or else kOrigin.
 Vec3 HeapOfInvalidPoints(const std::vector<Vec3>& sample) {
   for (int axis = 0; axis < 3 && sample.size() >= kFewestPoints; ++axis) {
     const auto [least, most] = std::ranges::minmax(sample, {}, [&](Vec3 p) { return p[axis]; });
@@ -112,7 +114,7 @@ Vec3 HeapOfInvalidPoints(const std::vector<Vec3>& sample) {
       if (Diagonal(rest) < kClearlySmaller * Diagonal(whole)) return spot;
     }
   }
-  return {0, 0, 0};
+  return kOrigin;
 }
 
 template <class Keep>
@@ -133,16 +135,17 @@ TrimmedMesh TrimCloud(const MeshPointer& mesh) {
   for (size_t i = 0; i < mesh->indices.size(); i += (SampleStep(*mesh) / 4) | 1) {
     sample.push_back(CornerOf(*mesh, i));
   }
-  size_t sampled_invalid = std::erase_if(sample, [](Vec3 point) { return !IsFinite(point); });
+  size_t sampled_invalid =
+      std::erase_if(sample, [](Vec3 point) { return !IsFinite(point) || point == kOrigin; });
   const Vec3 heap = HeapOfInvalidPoints(sample);
   sampled_invalid += std::erase(sample, heap);
   const Bounds body = BodyOfCloud(sample).value_or(mesh->bounds);
   if (sampled_invalid == 0 && Holds(body, mesh->bounds)) return {mesh};
 
-  const bool has_heap =
-      std::cmp_greater_equal(std::ranges::count(mesh->positions, Narrow(heap)), kFewestInHeap);
+  const bool has_zeros =
+      std::cmp_greater_equal(std::ranges::count(mesh->positions, Narrow(kOrigin)), kFewestInHeap);
   const MeshPointer valid = PointsOf(*mesh, [&](size_t /*vertex*/, Vec3 point) {
-    return IsFinite(point) && !(has_heap && point == heap);
+    return point == kOrigin ? !has_zeros : IsFinite(point) && point != heap;
   });
   if (Diagonal(valid->bounds) == 0) return {mesh};
   const size_t invalid = mesh->positions.size() - valid->positions.size();

@@ -49,8 +49,15 @@ DecalRule::Place DecalRule::PlaceOf(const Primitive& layered, const Primitive& o
   const auto rank = [&](const Primitive& primitive) {
     return std::tuple(LayerOf(list_.items[primitive.item]), -list_.draws[primitive.item].size);
   };
-  if (rank(layered) == rank(other) || !AreCoplanar(layered, other)) return Place::kByDepth;
-  return rank(layered) > rank(other) ? Place::kOver : Place::kUnder;
+  bool is_over = rank(layered) > rank(other);
+  bool is_under = rank(layered) < rank(other);
+  // A wall and its decal are one mesh if they share an atlas.
+  if (layered.item == other.item) {
+    is_over = 2 * std::abs(layered.area) < std::abs(other.area);
+    is_under = 2 * std::abs(other.area) < std::abs(layered.area);
+  }
+  if (is_over == is_under || !AreCoplanar(layered, other)) return Place::kByDepth;
+  return is_over ? Place::kOver : Place::kUnder;
 }
 
 // The corners of the smaller must lie in the plane of the larger, which is the better known.

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Renders the models named on the command line as one batch: a.stl becomes a.stl.png."""
+import codecs
 import functools
 import html
 import io
@@ -8,6 +9,7 @@ import os
 import re
 import sys
 import time
+import unicodedata
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -17,7 +19,8 @@ from pathlib import Path
 
 URL = os.environ.get("URL", "http://localhost:8080")
 TOKEN = os.environ.get("TOKEN", "")
-SIDE_FILE = re.compile(rb"\.(mtl|bin|png|jpe?g|webp|tga|bmp|gif|tiff?|psd|dds|ktx2)", re.IGNORECASE)
+IMAGE = r"png|jpe?g|webp|tga|bmp|gif|tiff?|ps[db]|dds|ktx2|exr"
+SIDE_FILE = re.compile(rf"(?i)\.(mtl|bin|{IMAGE})".encode())
 TEXTURE_FOLDER = re.compile(r"(?i)tex|.*textur.*|maps?|bitmaps|mat(erial)?s?|sourceimages|.*\.fbm")
 
 
@@ -51,9 +54,14 @@ def files_in(folder: Path) -> list[Path]:
     return files
 
 
+def key_of(name: str) -> str:
+    """The same in any letter case and Unicode form, and for all images with one stem."""
+    return re.sub(rf"\.({IMAGE})$", ".image", unicodedata.normalize("NFC", name).lower())
+
+
 @functools.cache
 def files_near(folder: Path) -> dict[str, list[Path]]:
-    """Those in the folder's tree and in texture folders beside it, by their names in lower case."""
+    """Those in the folder's tree and in texture folders beside it, by their keys."""
     of_kmz = ("files", "images") if folder.name == "models" and not is_home(folder.parent) else ()
     beside = [tree for tree in folder.parent.glob("*")
               if TEXTURE_FOLDER.fullmatch(tree.name) or tree.name in of_kmz]
@@ -61,19 +69,21 @@ def files_near(folder: Path) -> dict[str, list[Path]]:
     files: dict[str, list[Path]] = {}
     for path in paths:
         if path.resolve() in paths:  # so that no link leads out
-            files.setdefault(path.name.lower(), []).append(path)
+            files.setdefault(key_of(path.name), []).append(path)
     return files
 
 
 def named_by(content: bytes, folder: Path) -> set[Path]:
     """Every format spells out its side files' names: as they are, or escaped for JSON or a URL."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.decode("utf-16", "replace").encode()
     found = set()
     for match in SIDE_FILE.finditer(content):
         text = os.fsdecode(content[max(match.start() - 1600, 0):match.end()])
         plain = re.sub(r"(\\u[0-9a-fA-F]{4})+", lambda code: str(json.loads(f'"{code[0]}"')), text)
-        for spelling in {text, plain, urllib.parse.unquote(plain), html.unescape(text)}:
-            for length in range(1, 256):
-                found.update(files_near(folder).get(spelling[-length:].lower(), []))
+        for key in map(key_of, {text, plain, urllib.parse.unquote(plain), html.unescape(text)}):
+            for length in range(1, 260):
+                found.update(files_near(folder).get(key[-length:], []))
     return found
 
 
@@ -84,6 +94,8 @@ def packed(model: Path) -> bytes:
         return content
     folder = model.parent.resolve()
     side_files = named_by(content, folder)
+    if model.suffix.lower() == ".obj":
+        side_files |= named_by(os.fsencode(model.stem + ".mtl"), folder)
     for library in [path for path in side_files if path.suffix.lower() == ".mtl"]:
         side_files |= named_by(library.read_bytes(), folder)
     if not side_files:

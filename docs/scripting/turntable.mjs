@@ -1,4 +1,5 @@
 // Renders four views of the model named on the command line as a job: 000-color.png and so on.
+import { Buffer } from "node:buffer";
 import { readdir, readFile, realpath, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
@@ -8,7 +9,8 @@ const url = process.env.URL ?? "http://localhost:8080";
 const headers = { Authorization: `Bearer ${process.env.TOKEN ?? ""}` };
 const model = join(await realpath(dirname(process.argv[2])), basename(process.argv[2]));
 const top = dirname(dirname(model));
-const sideFile = /\.(mtl|bin|png|jpe?g|webp|tga|bmp|gif|tiff?|psd|dds|ktx2)/gi;
+const image = "png|jpe?g|webp|tga|bmp|gif|tiff?|ps[db]|dds|ktx2|exr";
+const sideFile = new RegExp(`\\.(mtl|bin|${image})`, "gi");
 const textureFolder = /^(tex|.*textur.*|maps?|bitmaps|mat(erial)?s?|sourceimages|.*\.fbm)$/i;
 
 /**
@@ -59,11 +61,26 @@ async function filesNear() {
 }
 
 /**
+ * The same in any letter case and Unicode form, and for all images with one stem.
+ * @param {string} name
+ */
+function keyOf(name) {
+  return name.normalize().toLowerCase().replace(new RegExp(`\\.(${image})$`), ".image");
+}
+
+/** @param {string} file */
+async function readAsUtf8(file) {
+  const content = await readFile(file);
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[content.toString("hex", 0, 2)];
+  return encoding ? Buffer.from(new TextDecoder(encoding).decode(content)) : content;
+}
+
+/**
  * Every format spells out its side files' names: as they are, or escaped for JSON, XML or a URL.
  * @param {string} file
  */
 async function namedBy(file) {
-  const content = await readFile(file);
+  const content = await readAsUtf8(file);
   /** @param {string} name */
   const spellings = (name) => [
     name,
@@ -76,17 +93,17 @@ async function namedBy(file) {
     text.replace(/[^ -~]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`),
   ]);
   /** @type {string[]} the text that leads up to each side file's extension */
-  const texts = [];
+  const texts = /\.obj$/i.test(file) ? [keyOf(file.replace(/obj$/i, "mtl"))] : [];
   // In overlapping pieces, since a model may be longer than the longest string.
   for (let start = 0; start < content.length; start += 1 << 24) {
     const piece = content.toString("utf8", Math.max(start - 2000, 0), start + (1 << 24));
     for (const { 0: extension, index = 0 } of piece.matchAll(sideFile)) {
-      texts.push(piece.slice(Math.max(index - 1600, 0), index + extension.length).toLowerCase());
+      texts.push(keyOf(piece.slice(Math.max(index - 1600, 0), index + extension.length)));
     }
   }
   if (texts.length === 0) return [];
   return (await filesNear()).filter((path) =>
-    spellings(basename(path)).some((name) => texts.some((t) => t.endsWith(name.toLowerCase()))));
+    spellings(basename(path)).some((name) => texts.some((t) => t.endsWith(keyOf(name)))));
 }
 
 const files = new Set([model, ...(await namedBy(model))]);

@@ -7,9 +7,11 @@
 #include <optional>
 #include <utility>
 
+#include "core/scene/extent.h"
 #include "core/scene/farthest.h"
 #include "core/scene/framed_scene.h"
 #include "core/scene/framing.h"
+#include "core/scene/hidden_subject.h"
 #include "proto/load/locate.h"
 
 namespace rasterd {
@@ -26,8 +28,17 @@ class Orbits {
   Camera Place(const Camera& camera, ViewSize size) {
     const auto* orbit = std::get_if<OrbitCamera>(&camera);
     if (orbit == nullptr || !FramedPart(orbit->frame)) return camera;
-    LookAtCamera placed = FrameOrbit(*orbit, *FramedPart(orbit->frame), AspectOf(size));
-    BackOutOf(scene_, placed);
+    const LookAtCamera placed = Frame(*orbit, size);
+    if (!IsBlocked(*orbit, placed)) return placed;
+    if (!orbit->azimuth) {
+      const double usual = kThreeQuarters.azimuth;
+      OrbitCamera turned = *orbit;
+      for (const double azimuth : {-usual, 180 - usual, 180 + usual}) {
+        turned.azimuth = azimuth;
+        if (const LookAtCamera other = Frame(turned, size); !IsBlocked(turned, other)) return other;
+      }
+    }
+    WarnOfBackdrop();
     return placed;
   }
 
@@ -38,11 +49,29 @@ class Orbits {
     for (size_t i = 0; part && i < cameras.size(); ++i) {
       ThrowIfStopped();
       BackOutOf(scene_, cameras[i]);
+      if (IsBlocked(orbit, cameras[i])) WarnOfBackdrop();
     }
     return cameras;
   }
 
  private:
+  LookAtCamera Frame(const OrbitCamera& orbit, ViewSize size) {
+    LookAtCamera placed = FrameOrbit(orbit, *FramedPart(orbit.frame), AspectOf(size));
+    BackOutOf(scene_, placed);
+    return placed;
+  }
+
+  bool IsBlocked(const OrbitCamera& orbit, const LookAtCamera& placed) {
+    return orbit.frame == Framed::kSubject &&
+           BackdropHides(scene_, LooseBounds(FramedPart(orbit.frame)->items), placed.eye);
+  }
+
+  void WarnOfBackdrop() {
+    views_.warnings.Add({"hidden_subject",
+                         "The model's ground plane or backdrop stands between a camera and the "
+                         "subject. Choose another azimuth or elevation."});
+  }
+
   const std::optional<Scene>& FramedPart(Framed framed) {
     const auto [entry, is_new] = parts_.try_emplace(framed);
     if (is_new) {

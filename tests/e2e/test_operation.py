@@ -236,6 +236,15 @@ class Guide(ServiceTest):
             self.rasterd("render", model, "--size", 256, "--set", "views.turntable=4", "-o", "out")
             self.assertEqual(self.read("000-color.png"), self.read("out/000/color.png"))
 
+    def test_the_examples_send_what_stands_in_for_a_side_file(self):
+        self.write("wide/quad.obj", quad_obj("gone.mtl").decode().encode("utf-16"))
+        self.write("wide/quad.mtl", quad_mtl("caf\u00e9.psd").decode().encode("utf-16"))
+        self.write("wide/cafe\u0301.png", png(RED))
+        for program, script in (("python3", "thumbnails.py"), ("node", "turntable.mjs")):
+            said = self.run_example(program, ROOT / "docs/scripting" / script, "wide/quad.obj")
+            self.assertRegex(said, "cafe\u0301.png")
+        self.assert_drawn("wide/quad.obj.png", "wide/quad.obj")
+
     def test_the_curl_examples_fail_for_a_missing_side_file(self):
         self.write("bare.obj", quad_obj("gone.mtl"))
         self.run_example("sh", "-ec", self.curl_examples().replace("part.obj", "bare.obj"),

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/isa.h"
+#include "core/image/encode.h"
 #include "tests/proto/meshes_as_text.h"
 
 namespace rasterd {
@@ -172,6 +173,38 @@ TEST(Decals, ShowAsIfTheyLayJustInFront) {
         EXPECT_LE(CountDifferences(flush, raised), 8);
       }
     }
+  }
+}
+
+TEST(Decals, ShowWholeInTheMaskedMeshOfTheirWall) {
+  Image<Rgba8> atlas(3, 1);
+  atlas.At(0, 0) = {255, 0, 0, 255};
+  atlas.At(1, 0) = {0, 255, 0, 255};
+  atlas.At(2, 0) = {0, 0, 0, 0};
+  const auto draw = [&](double lift, double azimuth) {
+    TestSource source("a.obj", fmt::format(R"(mtllib a.mtl
+usemtl atlas
+v -3 -3 0
+v 3 -3 0
+v 3 3 0
+v -3 3 0
+v -1 -1 {0}
+v 1 -1 {0}
+v 1 1 {0}
+v -1 1 {0}
+vt 0.1 0.5
+vt 0.5 0.5
+f 1/1 2/1 3/1 4/1
+f 5/2 6/2 7/2 8/2
+)",
+                                           lift));
+    source.Add("a.mtl", "newmtl atlas\nmap_Kd a.png\n");
+    source.Add("a.png", AsText(EncodePng(atlas)));
+    return Rendered(kModel, From(azimuth), source);
+  };
+  for (const double azimuth : {0, 30, 50}) {
+    EXPECT_EQ(Colors(draw(0, azimuth)), "rg");
+    EXPECT_LE(CountDifferences(draw(0, azimuth), draw(1e-3, azimuth)), 8) << azimuth;
   }
 }
 

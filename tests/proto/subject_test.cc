@@ -89,6 +89,36 @@ TEST(Backdrop, IsNoSolidTerrainCardSmallSheetOrObjectOfTheScene) {
   EXPECT_EQ(LeftOutOf(Rendered(kScene, {}, *ObjSource(ObjGround(25)))), "");
 }
 
+TEST(Backdrop, IsNoTableTopDoorOrGentleFieldAndNeedsASubject) {
+  const Polygon3 door = {{-4, 0, 0}, {4, 0, 0}, {4, 20, 0}, {-4, 20, 0}};
+  const auto swells = [](double x, double z) { return 0.15 * SinDegrees(20 * (x + z)); };
+  int number = 0;
+  for (const std::string& obj :
+       {ObjGround(5) + ObjBox({-1, -2, -1}, {1, 0, 1}),
+        ObjFace(door) + ObjBox({2, 9, 0}, {3, 10, 1}), Product() + ObjGround(50, 30, swells),
+        ObjGround(25) + ObjFace({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}})}) {
+    EXPECT_EQ(LeftOutOf(Draw(obj)), "") << number++;
+  }
+  // Behind the subject, as a wall that it stands against, and as the ground of a file with Z up.
+  for (const std::string& obj :
+       {ObjFace(door) + ObjBox({2, 9, 1}, {3, 10, 2}), ObjFace(door) + ObjBox({2, 0, 0}, {3, 1, 1}),
+        ObjFace(Square(25, -1)) + Product()}) {
+    EXPECT_EQ(LeftOutOf(Draw(obj)), "backdrop") << number++;
+  }
+}
+
+TEST(Backdrop, IsWalkedRoundOrNamedIfItHidesTheSubject) {
+  const std::string obj = Product() + ObjFace(Square(25, 2));
+  const Rendered free = Draw(obj);
+  EXPECT_LT(CameraOf(free).eye.z, 0);
+  EXPECT_EQ(free.WarningCodes(), std::vector<std::string>());
+  for (const char* setting : {"camera.azimuth=0", "views.turntable=4"}) {
+    EXPECT_EQ(Draw(obj, {setting}).WarningCodes(), std::vector<std::string>{"hidden_subject"});
+  }
+  EXPECT_EQ(Draw(ObjBox({-1, -2, -1}, {1, 1, 1}) + ObjGround(25)).WarningCodes(),
+            std::vector<std::string>());
+}
+
 TEST(Backdrop, IsNotCutByAnOrthographicCameraOrATurntable) {
   const std::vector<std::string> low = {"camera.projection=orthographic", "camera.elevation=8"};
   EXPECT_EQ(Draw(Product() + ObjGround(50), low).Picture().At(16, 31).a, 255);
@@ -147,8 +177,10 @@ TEST(Cloud, InvalidPointsAreNotFramedAndAreNoWarning) {
   }
   const Rendered alone = Draw(cloud);
   EXPECT_EQ(LeftOutOf(alone), "");
-  for (const auto& [point, count] :
-       {std::pair("v 0 0 0\n", 3), {"v 0 0 0\n", 2000}, {"v -9999 -9999 -9999\n", 100}}) {
+  for (const auto& [point, count] : {std::pair("v 0 0 0\n", 3),
+                                     {"v 0 0 0\n", 2000},
+                                     {"v -9999 -9999 -9999\n", 100},
+                                     {"v 0 0 0\nv 0 0 65.535\n", 100}}) {
     std::string obj = cloud;
     for (int i = 0; i < count; ++i) obj += point;
     const Rendered rendered = Draw(obj);
@@ -178,13 +210,16 @@ TEST(DefaultView, FacesAVrmOfEitherVersion) {
   constexpr std::array<float, 9> kTriangle = {0, 0, 0, 1, 0, 0, 0, 1, 1};
   for (const auto& [extension, front] : {std::pair("VRM", -1.0), {"VRMC_vrm", 1.0}}) {
     TestSource source("a.vrm", fmt::format(R"({{"asset": {{"version": "2.0"}},
-        "extensions": {{"{}": {{}}}}, "buffers": [{{"uri": "a.bin", "byteLength": 36}}],
+        "extensions": {{"{0}": {{}}}}, "extensionsUsed": ["{0}"],
+        "buffers": [{{"uri": "a.bin", "byteLength": 36}}],
         "bufferViews": [{{"buffer": 0, "byteLength": 36}}],
         "accessors": [{{"bufferView": 0, "count": 3, "componentType": 5126, "type": "VEC3"}}],
         "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}}}]}}]}})",
                                            extension));
     source.Add("a.bin", {reinterpret_cast<const char*>(kTriangle.data()), sizeof(kTriangle)});
-    EXPECT_GT(Backwards(Rendered(kModel, {"objects.0.model=a.vrm"}, source)).z * front, 0.7);
+    const Rendered rendered(kModel, {"objects.0.model=a.vrm", "pipeline.cull=none"}, source);
+    EXPECT_GT(Backwards(rendered).z * front, 0.7);
+    EXPECT_EQ(rendered.WarningCodes(), std::vector<std::string>());
   }
 }
 
@@ -197,6 +232,15 @@ TEST(DefaultView, HasZUpOnlyInMapCoordinates) {
   }
   for (const Vec3 other : {Vec3{0, 0, 0}, {5e5, 310, -5.4e6}, {4e6, 3e6, 4e6}, {900, 900, 0}}) {
     EXPECT_GT(up_at(other).y, 0.9);
+  }
+}
+
+TEST(DefaultView, HasZUpInASurveyWithInvalidPoints) {
+  std::string cloud;
+  for (int i = 0; i < 900; ++i)
+    cloud += fmt::format("v {} {} {}\n", 500000 + i % 30, 5400000 + i / 30, 310 + i % 7);
+  for (const char* invalid : {"v 0 0 0\n", "v 0 0 0\nv 0 0 0\n"}) {
+    EXPECT_GT(CameraOf(Draw(invalid + cloud)).up->z, 0.7) << invalid;
   }
 }
 

@@ -83,7 +83,11 @@ std::string Describe(Element element) {
 }
 
 Document::Document(const ModelFile& file) : file_(file) {
-  ParseXml(AsText(lists_.TakeOut(AsText(file.bytes.view))), xml_);
+  const std::string_view text = AsText(file.bytes.view);
+  if (const std::optional<XmlFault> fault = TryParseXml(AsText(lists_.TakeOut(text)), xml_)) {
+    const size_t offset = std::min(lists_.OffsetInFile(fault->offset), text.size());
+    throw BadModelAt(text, text.data() + offset, fault->detail);
+  }
   root_ = Child(xml_, "COLLADA");
   if (!root_) throw BadModel("This is no COLLADA file: its root element is not <COLLADA>.");
   if (const std::string_view version = Attribute(root_, "version"); version.starts_with("1.3")) {

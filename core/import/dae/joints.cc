@@ -59,7 +59,14 @@ Skin JointFinder::SkinOf(const MeshInstance& instance, const SkinBinding& bindin
     const std::string_view id = Attribute(document_.Find("node", TextOf(skeleton)), "id");
     if (const auto root = Nearest(instance.node, kId, id)) skeletons.push_back(*root);
   }
-  const Joint unmoved = {0, binding.bind_shape};
+  Mat4 bind_shape = binding.bind_shape;
+  // Blender gives it in the space of the mesh's parent, and the joints' matrices in the world's.
+  for (int32_t above = model_.nodes[instance.node].parent;
+       document_.WrittenBy() == Exporter::kBlender && above != Node::kRoot;
+       above = model_.nodes[above].parent) {
+    bind_shape = model_.nodes[above].transform * bind_shape;
+  }
+  const Joint unmoved = {0, bind_shape};
   Skin skin = {unmoved};
   std::span<const std::string_view> words = binding.joint_words;
   for (const Mat4& inverse_bind : binding.inverse_binds) {
@@ -78,7 +85,7 @@ Skin JointFinder::SkinOf(const MeshInstance& instance, const SkinBinding& bindin
                                                    "moves stays as it was bound.",
                                                    Quote(words[0]))});
     }
-    skin.push_back(node ? Joint{*node, inverse_bind * binding.bind_shape} : unmoved);
+    skin.push_back(node ? Joint{*node, inverse_bind * bind_shape} : unmoved);
     words = words.subspan(taken);
   }
   return skin;

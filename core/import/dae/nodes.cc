@@ -1,5 +1,6 @@
 #include "core/import/dae/nodes.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -14,7 +15,7 @@ namespace rasterd::dae {
 namespace {
 
 // A file gives any two of the width, the height and their ratio, or only one of the first two.
-ModelCamera ReadCamera(Element camera) {
+ModelCamera ReadCamera(const Document& document, Element camera) {
   const Element optics = Descend(camera, {"optics", "technique_common"});
   const Element flat = Child(optics, "orthographic");
   const Element lens = flat ? flat : Child(optics, "perspective");
@@ -22,7 +23,9 @@ ModelCamera ReadCamera(Element camera) {
     const std::optional<double> number = NumberIn(Child(lens, name));
     return number > 0 ? number : std::nullopt;
   };
-  const double aspect = positive("aspect_ratio").value_or(1);
+  double aspect = positive("aspect_ratio").value_or(1);
+  // What Blender calls the width is the longer side.
+  if (document.WrittenBy() == Exporter::kBlender) aspect = std::max(aspect, 1.0);
   ModelCamera made = {.name = std::string(LabelOf(camera)), .orthographic = !flat.empty()};
   double degrees = positive("yfov").value_or(0);
   if (const std::optional<double> across = positive("xfov");
@@ -112,7 +115,7 @@ class NodeReader {
     const std::string_view url = Attribute(instance, "url");
     const Element element = document_.Find("camera", url);
     if (!element) return model_.warnings.Add(Document::Missing("skipped_camera", instance, url));
-    ModelCamera camera = ReadCamera(element);
+    ModelCamera camera = ReadCamera(document_, element);
     // Users know a camera by its node's name. Exporters make up the other.
     if (const std::string_view name = Attribute(instance.parent(), "name"); !name.empty()) {
       camera.name = name;

@@ -88,27 +88,24 @@ Mat4 ToEarth(const MeasuredModel& measured) {
 
 class PackageReader {
  public:
-  explicit PackageReader(const FileSource& archive)
-      : root_{.files = archive}, finder_(root_, unused_) {}
+  PackageReader(const FileSource& archive, Warnings& warnings)
+      : root_{.files = archive}, finder_(root_, unused_), warnings_(warnings) {}
 
   std::optional<Model> Read(const std::string& index_path) {
     std::vector<std::pair<KmlModel, SideFile>> found;
-    Warnings warnings;
     for (KmlModel& entry : EntriesOf(index_path)) {
       std::optional<SideFile> file = finder_.FindContent(dae::PathOfUri(entry.href), index_path);
       if (file && LowerCase(file->path).ends_with(".dae")) {
         found.emplace_back(std::move(entry), std::move(*file));
       } else {
-        warnings.Add(
+        warnings_.Add(
             {"missing_file", fmt::format("The model {} that {} names is no DAE file in the "
                                          "archive, and is left out.",
                                          Quote(entry.href), BaseNameOf(index_path))});
       }
     }
     if (found.empty()) return std::nullopt;
-    Model model = found.size() == 1 ? Load(found[0].first, found[0].second).model : Combine(found);
-    model.warnings.Add(warnings);
-    return model;
+    return found.size() == 1 ? Load(found[0].first, found[0].second).model : Combine(found);
   }
 
  private:
@@ -154,11 +151,13 @@ class PackageReader {
   const ModelFile root_;
   Warnings unused_;
   SideFiles finder_;
+  Warnings& warnings_;
 };
 
 }  // namespace
 
-std::optional<Model> ReadDaePackage(const FileSource& archive, const std::string& folder) {
+std::optional<Model> ReadDaePackage(const FileSource& archive, const std::string& folder,
+                                    Warnings& warnings) {
   std::optional<std::string> manifest;
   std::optional<std::string> kml;
   for (const std::string& path : archive.List()) {
@@ -168,7 +167,7 @@ std::optional<Model> ReadDaePackage(const FileSource& archive, const std::string
     if (name == "doc.kml" || (!kml && name.ends_with(".kml"))) kml = path;
   }
   if (!manifest && !kml) return std::nullopt;
-  PackageReader reader(archive);
+  PackageReader reader(archive, warnings);
   std::optional<Model> model = manifest ? reader.Read(*manifest) : std::nullopt;
   return model || !kml ? std::move(model) : reader.Read(*kml);
 }

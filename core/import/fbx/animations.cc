@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
+
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/import/fbx/curves.h"
@@ -47,6 +50,17 @@ AnimationChannel Constant(double value) {
   return {.times = single(0), .values = single(value)};
 }
 
+// Rigs animate many properties of their own, which change no picture.
+bool ChangesLook(const Track& track) {
+  return track.object->kind == "Material" || track.object->kind == "Texture" ||
+         track.property == "FocalLength" || track.property == "FieldOfView" ||
+         track.property == "OrthoZoom";
+}
+
+bool Varies(const AnimationChannel& keys) {
+  return std::ranges::adjacent_find(*keys.values, std::not_equal_to()) != keys.values->end();
+}
+
 struct TrackResult {
   std::vector<Target> targets;
   std::optional<AnimationChannel> keys;
@@ -63,7 +77,7 @@ void AddAnimations(const Document& document, const Hierarchy& hierarchy,
     ParallelFor(results.size(), [&](size_t i) {
       const Track& track = take.tracks[i];
       results[i].targets = TargetsOf(document, hierarchy, weights, track);
-      if (results[i].targets.empty() || track.curve == nullptr) return;
+      if (track.curve == nullptr || (results[i].targets.empty() && !ChangesLook(track))) return;
       results[i].keys = ReadCurve(document, *track.curve, ticks_per_second, results[i].damaged);
     });
     Animation animation = {std::string(take.name)};
@@ -78,6 +92,12 @@ void AddAnimations(const Document& document, const Hierarchy& hierarchy,
              fmt::format("Curves of the animation {} are left out, as their keys are "
                          "damaged or out of order.",
                          Quote(take.name))});
+      }
+      if (result.targets.empty() && result.keys && Varies(*result.keys)) {
+        model.warnings.Add(
+            {"skipped_animation", fmt::format("The curves on {} in the animation {} are left out: "
+                                              "materials and lenses stay as they are.",
+                                              Quote(track.property), Quote(take.name))});
       }
       if (result.targets.empty() || (!result.keys && !track.constant)) continue;
       has_keys |= result.keys.has_value();

@@ -1,5 +1,6 @@
 #include "core/import/fbx/cameras.h"
 
+#include <algorithm>
 #include <map>
 
 #include "core/math/portable.h"
@@ -8,6 +9,7 @@ namespace rasterd::fbx {
 namespace {
 
 enum class ApertureMode { kBoth, kHorizontal, kVertical, kFocalLength };
+enum class GateFit { kNone, kVertical, kHorizontal, kFill, kOverscan };
 
 double AspectOf(const Properties& lens) {
   const double film = lens.Number("FilmWidth", 0.816) / lens.Number("FilmHeight", 0.612);
@@ -15,7 +17,22 @@ double AspectOf(const Properties& lens) {
   return picture > 0 && std::isfinite(picture) ? picture : film;
 }
 
-double VerticalDegrees(const Properties& lens) {
+// What a stated width is divided by to give the height. Blender states the longer side.
+double WidthPerHeight(const Document& document, const Properties& lens) {
+  return document.IsFromBlender() ? std::max(AspectOf(lens), 1.0) : AspectOf(lens);
+}
+
+// Of the part of the film that the picture shows, in inches.
+double ShownFilmHeight(const Document& document, const Properties& lens) {
+  const auto is = [&](GateFit fit) { return lens.Number("GateFit", 0) == static_cast<int>(fit); };
+  const double height = lens.Number("FilmHeight", 0.612);
+  const double by_width = lens.Number("FilmWidth", 0.816) / WidthPerHeight(document, lens);
+  if (is(GateFit::kHorizontal)) return by_width;
+  if (is(GateFit::kFill)) return std::min(height, by_width);
+  return is(GateFit::kOverscan) ? std::max(height, by_width) : height;
+}
+
+double VerticalDegrees(const Document& document, const Properties& lens) {
   const auto is = [&](ApertureMode mode) {
     return lens.Number("ApertureMode", 2) == static_cast<int>(mode);
   };
@@ -26,18 +43,20 @@ double VerticalDegrees(const Properties& lens) {
   }
   if (!is(ApertureMode::kFocalLength)) return degrees;
   constexpr double kMillimetersInInch = 25.4;
-  return 2 * Atan2Degrees(lens.Number("FilmHeight", 0.612) * kMillimetersInInch / 2,
+  return 2 * Atan2Degrees(ShownFilmHeight(document, lens) * kMillimetersInInch / 2,
                           lens.Number("FocalLength", 0));
 }
 
 ModelCamera ReadLens(const Document& document, const Properties& lens) {
   ModelCamera camera = {.orthographic = lens.Number("CameraProjectionType", 0) == 1};
-  if (const double degrees = VerticalDegrees(lens); degrees > 0 && degrees < 180) {
+  if (const double degrees = VerticalDegrees(document, lens); degrees > 0 && degrees < 180) {
     camera.fov_degrees = degrees;
   }
-  // A zoom of 1 is Maya's usual view, which is 30 units wide. Blender writes the width itself.
-  const double width = lens.Number("OrthoZoom", 1) * (document.IsFromBlender() ? 1 : 30);
-  if (const double height = width / AspectOf(lens); height > 0 && std::isfinite(height)) {
+  // A zoom of 1 is Maya's usual view, which is 30 units wide. Blender writes metres.
+  const double unit =
+      document.IsFromBlender() ? 100 / document.Settings().Number("UnitScaleFactor", 1) : 30;
+  if (const double height = lens.Number("OrthoZoom", 1) * unit / WidthPerHeight(document, lens);
+      height > 0 && std::isfinite(height)) {
     camera.height = height;
   }
   return camera;

@@ -64,7 +64,7 @@ void SketchClassicShader(const ShaderInputs& inputs, bool is_lambert, bool from_
   if (const std::optional<Vec3> color = Factored(properties, "Diffuse")) {
     sketch.color = LinearColorOf(*color, from_blender);
   }
-  sketch.names_color_map = read({"DiffuseColor", "Diffuse", ""}, sketch.color_map);
+  sketch.names_color_map = read({"DiffuseColor", "Diffuse", "DiffuseFactor", ""}, sketch.color_map);
   if (!read({"TransparentColor", "TransparencyFactor", "Opacity"}, sketch.opacity_map)) {
     sketch.opacity = OpacityOf(properties, from_blender);
   }

@@ -1,6 +1,7 @@
 #include "core/import/fbx/hierarchy.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <string>
 
@@ -48,11 +49,28 @@ struct Level {
 // Game engines take siblings named "Tree_LOD0", "Tree_LOD1" and so on for levels too.
 std::optional<Level> LevelByName(std::string_view name) {
   constexpr std::string_view kMark = "_lod";
-  const std::string lower = LowerCase(name);
+  const std::string lower = (name.starts_with("LOD") ? "_" : "") + LowerCase(name);
   const size_t mark = lower.rfind(kMark);
   if (mark == std::string::npos) return std::nullopt;
-  const std::optional<int> number = ParseNumber(name.substr(mark + kMark.size()), 0, 99);
-  return number ? std::optional(Level{lower.substr(0, mark), *number}) : std::nullopt;
+  const std::optional<int> number = ParseNumber(lower.substr(mark + kMark.size()), 0, 99);
+  return number ? std::optional(Level{lower.substr(0, mark + 1), *number}) : std::nullopt;
+}
+
+// Unreal Engine's prefixes for shapes that things collide with.
+bool IsCollisionHull(std::string_view name) {
+  return std::ranges::any_of(std::array{"UBX_", "UCP_", "UCX_", "USP_"},
+                             [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+// The display layers of Maya and 3ds Max.
+void HideLayers(const Document& document, const Hierarchy& hierarchy, Model& model) {
+  for (const Object& layer : document.Objects()) {
+    if (layer.subkind != "DisplayLayer" || layer.ReadProperties().Number("Show", 1) != 0) continue;
+    for (const Link& link : layer.sources) {
+      const int32_t node = hierarchy.nodes[document.IndexOf(*link.object)];
+      if (node != Node::kRoot) model.nodes[node].visible = false;
+    }
+  }
 }
 
 // The file shows whichever level suited the author's last view, or all at once.
@@ -67,6 +85,13 @@ void ShowFinestLevels(Hierarchy& hierarchy, Model& model) {
     } else if (const auto level = LevelByName(hierarchy.sources[node].object->name)) {
       groups[{parent, level->group}].emplace_back(level->number, node);
     }
+  }
+  // Beside "Tree_LOD1", "Tree" is the finest.
+  for (size_t node = 0; node < model.nodes.size() && !groups.empty(); ++node) {
+    ThrowIfStopped();
+    const Object& object = *hierarchy.sources[node].object;
+    const auto group = groups.find({model.nodes[node].parent, LowerCase(object.name) + "_"});
+    if (group != groups.end() && object.subkind == "Mesh") group->second.emplace_back(0, node);
   }
   for (const auto& [name, levels] : groups) {
     if (levels.size() < 2) continue;
@@ -101,13 +126,15 @@ Hierarchy ReadHierarchy(const Document& document, Model& model) {
       const Properties properties = source.object->ReadProperties();
       source.places = ReadTransform(properties, node);
       source.geometric = GeometricTransform(properties);
-      source.shows_geometry = properties.Number("Show", 1) != 0;
+      source.shows_geometry =
+          properties.Number("Show", 1) != 0 && !IsCollisionHull(source.object->name);
       node.visible = properties.Number("Visibility", 1) > 0;
       // Blender hides each object by itself, whatever its files say.
       node.hidden_with_parent =
           properties.Number("Visibility Inheritance", 1) != 0 && !document.IsFromBlender();
     }
   });
+  HideLayers(document, hierarchy, model);
   ShowFinestLevels(hierarchy, model);
   // Nothing below a coarser level shows.
   for (size_t i = 0; i < model.nodes.size(); ++i) {

@@ -1,6 +1,9 @@
 #include "core/import/fbx/materials.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <set>
 
 #include "core/base/text.h"
 #include "core/import/fbx/shaders.h"
@@ -55,13 +58,23 @@ Material Materials::Make(const Object* material, std::span<const Link> added) {
       if (Textures::IsTexture(*link.object)) textures.push_back(link);
     }
   }
-  const ShaderInputs inputs = {properties, textures,
-                               [&](const Object& texture) { return textures_.Read(texture); }};
+  std::set<const Object*> read;
+  const ShaderInputs inputs = {properties, textures, [&](const Object& texture) {
+                                 read.insert(&texture);
+                                 return textures_.Read(texture);
+                               }};
   const auto classic = [&](MaterialSketch& into) {
     SketchClassicShader(inputs, is_lambert, document_.IsFromBlender(), into);
   };
   if (!SketchPhysicalShader(inputs, sketch)) {
     classic(sketch);
+    for (const Link& link : textures) {
+      if (sketch.names_color_map || read.contains(link.object)) continue;
+      warnings_.Add(
+          {"skipped_map",
+           fmt::format("The texture on {} of the material {} is left out: that input is not read.",
+                       Quote(link.property), Quote(sketch.material.name))});
+    }
   } else if (!sketch.names_color_map &&
              std::ranges::count(textures, "DiffuseColor", &Link::property) > 0) {
     // Some exporters hang the texture only on the fallback.

@@ -54,7 +54,8 @@ class Shader {
   [[nodiscard]] const Object* Texture(Names names) const {
     for (const std::string_view view : names) {
       const std::string name(view);
-      for (const std::string& key : {name, name + "map", "tex" + name + "map", "texmap" + name}) {
+      for (const std::string& key :
+           {name, name + "map", name + "texture", "tex" + name + "map", "texmap" + name}) {
         const auto found = textures_.find(key);
         if (found != textures_.end() && Number({key + "on", "use" + name + "map"}) != 0) {
           return found->second;
@@ -76,6 +77,8 @@ class Shader {
   std::map<std::string, const Object*> textures_;
 };
 
+const Names kColorMaps = {"basecolor", "color", "diffuse", "diffusecolor", "albedo"};
+
 Vec3f Linear(Vec3 color) { return LinearColorOf(color, /*is_linear=*/true); }
 
 void SetBase(const Shader& shader, MaterialSketch& sketch) {
@@ -92,7 +95,7 @@ void SetBase(const Shader& shader, MaterialSketch& sketch) {
     const double weight = shader.Number({"base", "baseweight"}).value_or(1);
     sketch.color = Linear(*color * (weight * (1 - transmission)) + tint * transmission);
   }
-  sketch.names_color_map = shader.Read({"basecolor", "color", "diffuse"}, sketch.color_map);
+  sketch.names_color_map = shader.Read(kColorMaps, sketch.color_map);
 
   if (shader.IsOn({"useopacitymap"}) && sketch.color_map.image) {  // Stingray: the colour's alpha
     sketch.opacity_map = sketch.color_map;
@@ -152,8 +155,8 @@ void SetEmission(const Shader& shader, MaterialSketch& sketch) {
 
 bool SketchPhysicalShader(const ShaderInputs& inputs, MaterialSketch& sketch) {
   const Shader shader(inputs);
-  if (!shader.Color({"basecolor", "diffuse"}) &&
-      shader.Texture({"basecolor", "color", "diffuse"}) == nullptr) {
+  if (!shader.Color({"basecolor", "diffuse", "usecolormap", "basecolormapon"}) &&
+      shader.Texture(kColorMaps) == nullptr) {
     return false;
   }
   SetBase(shader, sketch);

@@ -45,15 +45,19 @@ std::string_view ParameterPath(const Properties& properties) {
 std::array<Vec3f, 2> UvTransform(const Properties& properties, bool from_blender) {
   const Vec3 turn_pivot = properties.Vector("TextureRotationPivot");
   const Vec3 scale_pivot = properties.Vector("TextureScalingPivot");
-  // Blender writes radians, and the other way round.
+  // Blender writes radians, and the inverse of its turn and its scale.
   const double degrees =
       properties.Vector("Rotation").z * (from_blender ? -180 / std::numbers::pi : 1);
   const Vec3 scale = properties.Vector("Scaling", {1, 1, 1});
+  const auto factor = [&](double written) {
+    if (written == 0) return 1.0;
+    return from_blender ? 1 / written : written;
+  };
   NodePlacement steps;
   steps.Add(StepKind::kTranslation, properties.Vector("Translation") + turn_pivot);
   steps.Add(StepKind::kTurn, {0, 0, 1, degrees});
   steps.Add(StepKind::kTranslation, scale_pivot - turn_pivot);
-  steps.Add(StepKind::kScale, {scale.x == 0 ? 1 : scale.x, scale.y == 0 ? 1 : scale.y, 1});
+  steps.Add(StepKind::kScale, {factor(scale.x), factor(scale.y), 1});
   steps.Add(StepKind::kTranslation, -scale_pivot);
   Mat4 m = steps.Matrix();
   if (properties.Number("UVSwap", 0) != 0) m = m * FromAxes({0, 1, 0}, {1, 0, 0}, {0, 0, 1});

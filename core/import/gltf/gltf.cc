@@ -47,6 +47,9 @@ constexpr auto kKnownExtensions = std::to_array<std::string_view>({
     "KHR_texture_basisu",  // each texture that has no fallback warns
     "KHR_xmp",
     "KHR_xmp_json_ld",  // they change no picture
+    "VRM",
+    "VRMC_springBone",
+    "VRMC_vrm",  // an avatar at rest is its glTF
 });
 
 void CheckVersionAndExtensions(Document& document) {

@@ -87,10 +87,11 @@ struct Sheet {
 class BackdropFinder {
  public:
   // `unread` is round the rest of the model.
-  BackdropFinder(PlacedMeshes meshes, const Bounds& unread)
+  BackdropFinder(PlacedMeshes meshes, const Bounds& unread, Vec3 up)
       : triangles_(meshes, Lattice(meshes)),
         shells_(FindShells(triangles_, SingleSides(meshes, triangles_))),
-        unread_(unread) {}
+        unread_(unread),
+        up_(up) {}
 
   // For each triangle, whether it is part of one. Empty if none is.
   [[nodiscard]] Buffer<uint8_t> Find() const {
@@ -176,17 +177,44 @@ class BackdropFinder {
     return std::sqrt(12 * std::max({variance.x, variance.y, variance.z}));
   }
 
+  [[nodiscard]] bool IsLevel(const Sheet& sheet) const {
+    return std::abs(Dot(sheet.normal, up_)) > 0.7;
+  }
+
+  // Whether the rest is a detail of the sheet: a table's foot, a door's knob or a poster's pin.
+  // `heights` are the rest's, along the sheet's normal.
+  [[nodiscard]] bool IsSubject(const Sheet& sheet, const Bounds& rest, Heights heights) const {
+    if (IsLevel(sheet)) {
+      const double over = Dot(sheet.normal, up_) > 0 ? heights.high - sheet.heights.high
+                                                     : sheet.heights.low - heights.low;
+      return over < heights.Size() / 10;
+    }
+    const double width = LongestSide(rest);
+    const double gap = std::max(heights.low - sheet.heights.high, sheet.heights.low - heights.high);
+    const bool stands_before = std::abs(Dot(rest.low - sheet.box.low, up_)) < width / 10;
+    // A wide square is a ground, in a file whose up is not what it seems.
+    const bool is_wide_square =
+        sheet.width > 0.85 * LongestSide(sheet.box) && sheet.width > 8 * width;
+    return gap < width / 10 && !stands_before && !is_wide_square;
+  }
+
   [[nodiscard]] bool AreBackdrops(std::span<const Sheet> sheets) const {
     Bounds rest;
     std::array<Heights, kMostBackdrops> heights;
+    size_t corners = 0;
     const auto add = [&](Vec3 point) {
+      ++corners;
       rest.Add(point);
       for (size_t i = 0; i < sheets.size(); ++i) heights[i].Add(Dot(point, sheets[i].normal));
     };
     ForEachCorner(std::not_fn(IsAmong(sheets)), [&](uint32_t p) { add(triangles_.points[p]); });
     for (int corner = 0; corner < 8 && !unread_.IsEmpty(); ++corner) add(unread_.Corner(corner));
     const double width = LongestSide(rest);
-    if (width == 0) return false;
+    // A stray triangle is no subject.
+    if (width == 0 || corners <= 3) return false;
+    const bool has_ground =
+        sheets.size() > 1 &&
+        std::ranges::any_of(sheets, [&](const Sheet& sheet) { return IsLevel(sheet); });
     constexpr double kBulkWidths = 2.05;
     constexpr double kBulkOfCube = 1.3;
     const double bulk =
@@ -194,7 +222,7 @@ class BackdropFinder {
     const double least_width = std::max(kBackdropWidths * width, kBulkWidths * bulk);
     for (size_t i = 0; i < sheets.size(); ++i) {
       // Relief that rivals what stands on it makes a terrain.
-      constexpr double kMostRelief = 0.25;
+      constexpr double kMostRelief = 0.1;
       // A label on a card, or a second card, does not stand on it.
       constexpr double kLeastHeight = 0.02;
       const Sheet& sheet = sheets[i];
@@ -202,6 +230,7 @@ class BackdropFinder {
           heights[i].Size() < kLeastHeight * width || !AreNear(sheet.box, rest, sheet.width / 2)) {
         return false;
       }
+      if (!has_ground && IsSubject(sheet, rest, heights[i])) return false;
     }
     return true;
   }
@@ -222,11 +251,12 @@ class BackdropFinder {
   JoinedTriangles triangles_;
   Buffer<uint32_t> shells_;
   Bounds unread_;
+  Vec3 up_;
 };
 
 }  // namespace
 
-void MarkBackdrops(PlacedMeshes meshes) {
+void MarkBackdrops(PlacedMeshes meshes, Vec3 up) {
   constexpr size_t kMostInTile = 1 << 12;
   constexpr size_t kMostInTiles = 1 << 17;
   constexpr size_t kMostRead = 1 << 22;
@@ -246,7 +276,7 @@ void MarkBackdrops(PlacedMeshes meshes) {
     }
   }
   if (read.empty() || triangles > kMostRead || !MayHaveBackdrop(meshes)) return;
-  const Buffer<uint8_t> chosen = BackdropFinder(read, unread).Find();
+  const Buffer<uint8_t> chosen = BackdropFinder(read, unread, up).Find();
   if (!chosen.empty()) MarkJoined(read, chosen, FaceMarks::kBackdrop);
 }
 

@@ -83,7 +83,7 @@ class Marker {
       if (!IsInvisible(*placement.placed.material)) shown.push_back(&placement.placed);
     }
     for (PlacedMesh& instance : instances_) shown.push_back(&instance);
-    MarkBackdrops(shown);
+    MarkBackdrops(shown, model_.up);
     for (const Placement& placement : placements_) {
       placement.part->marks = placement.placed.marks;
     }

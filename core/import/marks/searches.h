@@ -11,6 +11,6 @@ void MarkTwins(PlacedMeshes meshes, size_t all_triangles);
 void MarkDecals(PlacedMeshes meshes);
 
 // Takes all that a model shows, with its twins marked.
-void MarkBackdrops(PlacedMeshes meshes);
+void MarkBackdrops(PlacedMeshes meshes, Vec3 up);
 
 }  // namespace rasterd

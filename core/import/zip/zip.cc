@@ -82,7 +82,10 @@ Model ReadZip(const ModelFile& file) {
   const std::string& largest = *std::ranges::max_element(
       models, {}, [&](const std::string& path) { return archive.SizeOf(path); });
   const std::string folder = ZipFolderOf(largest);
-  if (auto package = file.member.empty() ? ReadDaePackage(archive, folder) : std::nullopt) {
+  Warnings of_index;
+  if (auto package =
+          file.member.empty() ? ReadDaePackage(archive, folder, of_index) : std::nullopt) {
+    package->warnings.Add(of_index);
     if (!std::ranges::all_of(models, [&](const auto& path) { return path.starts_with(folder); })) {
       package->warnings.Add(SeveralModels(models, folder.substr(0, folder.size() - 1), file));
     }
@@ -109,6 +112,7 @@ Model ReadZip(const ModelFile& file) {
         fmt::format("{} is a zip within a zip. Unpack the outer one.", Quote(member->path)));
   }
   Model model = ImportModel({member->path, member->bytes, archive});
+  model.warnings.Add(of_index);
   if (file.member.empty() && models.size() > 1) {
     model.warnings.Add(SeveralModels(models, largest, file));
   }

@@ -1,6 +1,7 @@
 #include "core/import/dae/package.h"
 #include "core/import/memory_files.h"
 #include "dae_text.h"
+#include "tests/support/errors.h"
 #include "tests/support/shared_copy.h"
 
 namespace rasterd::dae_text {
@@ -61,9 +62,10 @@ TEST(DaeScene, AHiddenNodeHidesItsChildren) {
 }
 
 TEST(DaeScene, CamerasGiveTheirHeight) {
-  const auto camera = [](const std::string& lens) {
-    return ImportText(File(R"(<library_cameras><camera id="c"><optics><technique_common>)" + lens +
-                               "</technique_common></optics></camera></library_cameras>" +
+  const auto camera = [](const std::string& lens, const std::string& tool = "") {
+    return ImportText(File(Tool(tool) +
+                               R"(<library_cameras><camera id="c"><optics><technique_common>)" +
+                               lens + "</technique_common></optics></camera></library_cameras>" +
                                Geometry(),
                            kInstance + R"(<instance_camera url="#c"/>)"))
         .cameras.at(0);
@@ -73,6 +75,10 @@ TEST(DaeScene, CamerasGiveTheirHeight) {
                   .fov_degrees,
               53.13, 0.01);
   EXPECT_EQ(camera("<orthographic><ymag>3</ymag></orthographic>").height, 6);
+  const std::string tall =
+      "<perspective><xfov>90</xfov><aspect_ratio>0.5</aspect_ratio></perspective>";
+  EXPECT_NEAR(camera(tall).fov_degrees, 126.87, 0.01);
+  EXPECT_NEAR(camera(tall, "Blender 3.4").fov_degrees, 90, 0.01);
 }
 
 // The square is doubled. Its top was bound to a joint at y = 2, and its bottom to nothing.
@@ -101,6 +107,16 @@ TEST(DaeSkin, JointsAreFoundBySidIdOrName) {
   const Model boneless = ImportText(File(Geometry() + Skinned(Names("j", "none")), nodes));
   EXPECT_THAT(WorldBounds(boneless).high, IsNear(2, 2, 0));
   EXPECT_THAT(WarningCodes(boneless), ElementsAre("bad_skin"));
+}
+
+TEST(DaeSkin, BlendersBindShapeIsBelowItsArmature) {
+  const std::string libraries = Geometry() + Skinned(Names("j", "bone"));
+  const std::string nodes = R"(<translate>0 2 0</translate><node sid="bone"/>
+<node><instance_controller url="#k"/></node>)";
+  EXPECT_THAT(WorldBounds(ImportText(File(libraries, nodes))).high, IsNear(2, 2, 0));
+  const Bounds blenders = WorldBounds(ImportText(File(Tool("Blender 3.4") + libraries, nodes)));
+  EXPECT_THAT(blenders.low, IsNear(0, 2, 0));
+  EXPECT_THAT(blenders.high, IsNear(2, 4, 0));
 }
 
 TEST(DaeSkin, EachCopyOfAFigureFollowsItsOwnJoints) {
@@ -209,6 +225,19 @@ TEST(DaeMorph, ActsBeforeTheSkinAndIsAnimated) {
   EXPECT_THAT(WorldBounds(relative).high, IsNear(2.5, 2.5, 2));
 }
 
+TEST(DaeScene, BrokenXmlGivesItsLine) {
+  std::string points;
+  for (int i = 0; i < 100; ++i) points += "0 0 0\n";
+  const std::string text = File(Geometry(Primitive("trifans", "<p>0 1 2</p>"), points));
+  const auto message = [](const std::string& broken) {
+    return std::string(ErrorOf([&] { ImportText(broken, {}, "a.dae"); }).what());
+  };
+  EXPECT_THAT(message(text.substr(0, text.find("0 0 0") + 63)),
+              testing::AllOf(HasSubstr("ine 12"), HasSubstr("cut short")));
+  EXPECT_THAT(message(ReplaceAll(text, "</accessor>", "</other>")),
+              testing::AllOf(HasSubstr("ine 103"), HasSubstr("broken")));
+}
+
 TEST(DaeScene, SurvivesDamage) {
   ExpectSurvivesDamage(Morphed(), [](const std::string& text) {
     Model model = ImportText(text, {}, "a.dae");
@@ -220,7 +249,18 @@ TEST(DaeScene, SurvivesDamage) {
 std::optional<Model> Package(const FileContents& contents) {
   MemoryFiles files;
   for (const auto& [name, bytes] : contents) files.Add(name, SharedCopyOf(bytes));
-  return ReadDaePackage(files, "");
+  Warnings warnings;
+  std::optional<Model> model = ReadDaePackage(files, "", warnings);
+  if (model) model->warnings.Add(warnings);
+  return model;
+}
+
+TEST(DaePackage, ALinkThatLeadsNowhereIsNamed) {
+  MemoryFiles files;
+  files.Add("manifest.xml", SharedCopyOf("<dae_root>gone.dae</dae_root>"));
+  Warnings warnings;
+  EXPECT_FALSE(ReadDaePackage(files, "", warnings));
+  EXPECT_THAT(warnings.List().at(0).message, HasSubstr("gone.dae"));
 }
 
 TEST(DaePackage, AManifestPicksTheModel) {

@@ -153,6 +153,40 @@ TEST(FbxMaterial, VertexColoursAreSrgbInBlendersFilesToo) {
   }
 }
 
+TEST(FbxMaterial, AColourTextureIsFoundOrNamed) {
+  for (const char* property : {"Maya|DiffuseTexture", "Maya|diffuse_color", "DiffuseFactor"}) {
+    EXPECT_EQ(ColorTextureOf("", property), "red.png") << property;
+  }
+  FbxScene scene;
+  const int node = scene.Node();
+  scene.Triangle(node, UvSet("first", "0,0"));
+  scene.Link(scene.Texture("red.png"), scene.Material(node, ""), "Maya|paint");
+  EXPECT_THAT(WarningCodes(scene.Import(Images())), ElementsAre("skipped_map"));
+}
+
+TEST(FbxMaterial, AnAnimatedColourIsNamed) {
+  const auto warnings = [](const char* values) {
+    FbxScene scene;
+    const int node = scene.Node();
+    scene.Triangle(node);
+    scene.Animate(scene.Material(node, ""), "DiffuseColor", "X", {0, 1}, values);
+    return WarningCodes(scene.Import());
+  };
+  EXPECT_THAT(warnings("0,1"), ElementsAre("skipped_animation"));
+  EXPECT_THAT(warnings("1,1"), IsEmpty());
+}
+
+TEST(FbxTexture, BlenderWritesTheInverseOfItsScale) {
+  FbxScene scene;
+  scene.header = "Creator: \"Blender (stable FBX IO)\"\n";
+  const int node = scene.Node();
+  scene.Triangle(node, UvSet("first", "0,0"));
+  const int texture = scene.Texture("red.png", FbxProperty("Scaling", "0.25,1,1"));
+  scene.Link(texture, scene.Material(node, ""), "DiffuseColor");
+  const Part part = OnlyPart(scene.Import(Images()));
+  EXPECT_EQ(part.material->Map(MapKind::kBaseColor).uv_transform[0].x, 4);
+}
+
 TEST(FbxTexture, UsesTheUvSetThatItNamesAndItsTransform) {
   FbxScene scene;
   const int node = scene.Node();

@@ -96,6 +96,54 @@ TEST(FbxNode, OnlyTheFinestLevelOfDetailIsDrawn) {
   EXPECT_THAT(Shown(scene.Import()), ElementsAre(1, 4, 5));
 }
 
+TEST(FbxNode, LevelsMayHaveBareNames) {
+  FbxScene scene;
+  int x = 0;
+  for (const char* name : {"LOD1", "LOD0", "Rock_LOD1", "Rock", "Tree"}) {
+    scene.Triangle(scene.Node(At(++x), 0, name));
+  }
+  EXPECT_THAT(Shown(scene.Import()), ElementsAre(2, 4, 5));
+}
+
+TEST(FbxNode, CollisionHullsAndHiddenLayersAreNotDrawn) {
+  FbxScene scene;
+  const auto layer = [&](const char* shown) {
+    return scene.Add("CollectionExclusive", "DisplayLayer",
+                     FbxProperties(FbxProperty("Show", shown)));
+  };
+  scene.Triangle(scene.Node(At(1), 0, "UCX_Rock_00"));
+  scene.Triangle(scene.Link(scene.Node(At(2)), layer("0")));
+  scene.Triangle(scene.Link(scene.Node(At(3)), layer("1")));
+  EXPECT_THAT(Shown(scene.Import()), ElementsAre(3));
+}
+
+ModelCamera CameraWith(const std::string& lens, int width, int height, const char* creator = "") {
+  FbxScene scene;
+  scene.header = "Creator: \"" + std::string(creator) + "\"\n";
+  scene.Triangle(scene.Node());
+  const std::string picture = FbxProperty("AspectWidth", std::to_string(width)) +
+                              FbxProperty("AspectHeight", std::to_string(height));
+  const int attribute = scene.Add("NodeAttribute", "Camera", FbxProperties(lens + picture));
+  scene.Link(attribute, scene.Add("Model", "Camera", ""));
+  return scene.Import().cameras.at(0);
+}
+
+TEST(FbxNode, ACamerasFilmIsFittedToItsPicture) {
+  const auto lens = [](const char* fit) {
+    return FbxProperty("ApertureMode", "3") + FbxProperty("FilmWidth", "2") +
+           FbxProperty("FilmHeight", "1") + FbxProperty("FocalLength", "25.4") +
+           FbxProperty("GateFit", fit);
+  };
+  EXPECT_NEAR(CameraWith(lens("1"), 9, 9).fov_degrees, 53.13, 0.01);
+  EXPECT_NEAR(CameraWith(lens("2"), 9, 9).fov_degrees, 90, 0.01);
+  EXPECT_NEAR(CameraWith(lens("3"), 9, 9).fov_degrees, 53.13, 0.01);
+  EXPECT_NEAR(CameraWith(lens("4"), 9, 9).fov_degrees, 90, 0.01);
+  EXPECT_NEAR(CameraWith(lens("2"), 9, 18, "Blender").fov_degrees, 90, 0.01);
+  const std::string flat = FbxProperty("CameraProjectionType", "1") + FbxProperty("OrthoZoom", "4");
+  EXPECT_EQ(CameraWith(flat, 18, 9).height, 60);
+  EXPECT_EQ(CameraWith(flat, 18, 9, "Blender").height, 200);
+}
+
 TEST(FbxNode, ACameraLooksAlongXOrAtItsTarget) {
   FbxScene scene;
   scene.Triangle(scene.Node());
