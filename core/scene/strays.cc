@@ -39,7 +39,8 @@ bool HasArea(const Mesh& mesh, size_t triangle) {
 Bounds BoundsOfAreas(const Mesh& mesh, size_t begin, size_t end, size_t step) {
   Bounds box;
   for (size_t t = begin; t < end; t += step) {
-    if (!HasArea(mesh, t)) continue;
+    const auto is_held = [&](size_t corner) { return Holds(box, CornerOf(mesh, 3 * t + corner)); };
+    if ((is_held(0) && is_held(1) && is_held(2)) || !HasArea(mesh, t)) continue;
     for (size_t corner = 0; corner < 3; ++corner) box.Add(CornerOf(mesh, 3 * t + corner));
   }
   return box;

@@ -42,19 +42,23 @@ size_t LargestTriangle(const Mesh& mesh, size_t begin, size_t end) {
 
 std::vector<Probe> ChooseProbes(PlacedMeshes meshes, size_t all_triangles) {
   constexpr size_t kStretches = 1024;
+  const auto length_in = [&](const PlacedMesh& placed) {
+    return std::min(all_triangles / kStretches + 1, (placed.TriangleCount() + 1) / 2);
+  };
   std::vector<Probe> probes;
   for (const PlacedMesh* placed : meshes) {
-    const size_t count = placed->TriangleCount();
-    const size_t length = std::min(all_triangles / kStretches + 1, (count + 1) / 2);
-    const size_t first = probes.size();
-    probes.resize(first + (count + length - 1) / length);
-    ParallelRanges(probes.size() - first, kGrain / length + 1, [&](size_t begin, size_t end) {
-      for (size_t i = begin; i < end; ++i) {
-        probes[first + i] = {
-            placed, LargestTriangle(*placed->mesh, i * length, std::min(count, (i + 1) * length))};
-      }
-    });
+    ThrowIfStopped();
+    for (size_t first = 0; first < placed->TriangleCount(); first += length_in(*placed)) {
+      probes.push_back({placed, first});
+    }
   }
+  const size_t grain = kGrain / (all_triangles / kStretches + 1) + 1;
+  ParallelRanges(probes.size(), grain, [&](size_t begin, size_t end) {
+    for (auto& [placed, triangle] : std::span(probes).subspan(begin, end - begin)) {
+      const size_t last = std::min(placed->TriangleCount(), triangle + length_in(*placed));
+      triangle = LargestTriangle(*placed->mesh, triangle, last);
+    }
+  });
   return probes;
 }
 
@@ -124,22 +128,22 @@ class ProbedCorners {
     std::ranges::sort(by_hash_);
   }
 
-  // Notes the corners that the mesh's triangles back.
+  // Notes the corners that the mesh's triangles back. Several threads may call it at once.
   void Scan(const PlacedMesh& placed) {
     const Mesh& mesh = *placed.mesh;
-    wanted_.resize(mesh.positions.size());
-    ParallelRanges(wanted_.size(), kGrain, [&](size_t begin, size_t end) {
-      std::fill_n(wanted_.data() + begin, end - begin, 0);
+    Buffer<uint8_t> probed(mesh.positions.size());
+    ParallelRanges(probed.size(), kGrain, [&](size_t begin, size_t end) {
+      std::fill_n(probed.data() + begin, end - begin, 0);
       filter_.ForEachCandidate(placed, begin, end, [&](size_t vertex) {
         const uint64_t hash = HashOf(lattice_.CellOf(placed.Position(vertex)));
-        wanted_[vertex] = std::ranges::binary_search(by_hash_, hash, {}, &Entry::first) ? 1 : 0;
+        probed[vertex] = std::ranges::binary_search(by_hash_, hash, {}, &Entry::first) ? 1 : 0;
       });
     });
     ParallelRanges(placed.TriangleCount(), kGrain, [&](size_t begin, size_t end) {
-      const uint8_t* wanted = wanted_.data();
+      const uint8_t* wanted = probed.data();
       const uint32_t* index = &mesh.indices[3 * begin];
       for (size_t t = begin; t < end; ++t, index += 3) {
-        if ((wanted[index[0]] | wanted[index[1]] | wanted[index[2]]) != 0) Try(placed, t);
+        if ((wanted[index[0]] | wanted[index[1]] | wanted[index[2]]) != 0) Try(placed, t, wanted);
       }
     });
   }
@@ -153,17 +157,19 @@ class ProbedCorners {
     return {corners[corner], corners[(corner + 1) % 3], corners[(corner + 2) % 3]};
   }
 
-  void Try(const PlacedMesh& placed, size_t triangle) {
+  void Try(const PlacedMesh& placed, size_t triangle, const uint8_t* wanted) {
     const std::array<uint32_t, 3> vertices = placed.Vertices(triangle);
     const std::array<Vec3, 3> corners = placed.Corners(triangle);
+    const Vec3 normal = Cross(corners[1] - corners[0], corners[2] - corners[0]);
     for (int corner = 0; corner < 3; ++corner) {
-      if (wanted_[vertices[corner]] == 0) continue;
+      if (wanted[vertices[corner]] == 0) continue;
       const uint64_t hash = HashOf(lattice_.CellOf(corners[corner]));
-      const Wedge wedge = WedgeAt(corners, corner);
       auto entry = std::ranges::lower_bound(by_hash_, Entry(hash, 0));
       for (int i = 0; i < kMostInOneCell && entry != by_hash_.end() && entry->first == hash;
            ++i, ++entry) {
-        if (wedges_[entry->second].IsBackedBy(wedge)) backed_[entry->second] = true;
+        const Wedge& probe = wedges_[entry->second];
+        if (Dot(probe.normal, normal) < 0 && probe.IsBackedBy(WedgeAt(corners, corner)))
+          backed_[entry->second] = true;
       }
     }
   }
@@ -175,7 +181,6 @@ class ProbedCorners {
   std::vector<Entry> by_hash_;
   std::vector<Wedge> wedges_;
   std::vector<std::atomic<bool>> backed_;
-  Buffer<uint8_t> wanted_;  // for each vertex of the mesh that is being scanned
 };
 
 }  // namespace
@@ -185,7 +190,10 @@ Bounds ProbeForTwins(PlacedMeshes meshes, const Lattice& lattice, size_t all_tri
   // An ordinary model has no probe left after one corner, and a blade none after three.
   for (int corner = 0; corner < 3 && !probes.empty(); ++corner) {
     ProbedCorners corners(probes, corner, lattice);
-    for (const PlacedMesh* placed : meshes) corners.Scan(*placed);
+    constexpr size_t kMeshGrain = 16;
+    ParallelRanges(meshes.size(), kMeshGrain, [&](size_t begin, size_t end) {
+      for (const PlacedMesh* placed : meshes.subspan(begin, end - begin)) corners.Scan(*placed);
+    });
     std::vector<Probe> backed;
     for (size_t i = 0; i < probes.size(); ++i) {
       if (corners.IsBacked(i)) backed.push_back(probes[i]);
