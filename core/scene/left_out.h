@@ -11,7 +11,7 @@ struct LeftOut {
   uint32_t object_id;
   Kind kind;
 
-  auto operator<=>(const LeftOut&) const = default;
+  auto operator<=>(const LeftOut&) const = default;  // NOLINT(modernize-use-nullptr): clang 14
 };
 
 }  // namespace rasterd

@@ -31,7 +31,6 @@ TextureUse UseOf(const Material& material, MapKind kind) {
   }
   const bool color = kind == MapKind::kEmissive || kind == MapKind::kSpecularGlossiness ||
                      kind == MapKind::kSpecularColor || kind == MapKind::kSheenColor ||
-                     kind == MapKind::kDiffuseTransmissionColor ||
                      kind == MapKind::kDiffuseTransmissionColor;
   return color ? TextureUse::kColor : TextureUse::kData;
 }

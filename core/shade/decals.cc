@@ -65,7 +65,9 @@ bool DecalRule::AreCoplanar(const Primitive& a, const Primitive& b) const {
   const bool a_is_larger = std::abs(a.area) > std::abs(b.area);
   const Primitive& larger = a_is_larger ? a : b;
   const Primitive& smaller = a_is_larger ? b : a;
-  const auto& [p0, p1, p2] = larger.corners;
+  const ScreenVertex& p0 = larger.corners[0];
+  const ScreenVertex& p1 = larger.corners[1];
+  const ScreenVertex& p2 = larger.corners[2];
   const auto area = static_cast<double>(TwiceArea(p0, p1, p2));
   const double slack = Slack(larger);
   // Close to a large mesh, its coordinates are rounded by more than their distance would be.

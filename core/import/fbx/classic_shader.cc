@@ -39,12 +39,10 @@ void SetGloss(const Properties& properties, bool is_lambert, bool from_blender,
   const bool is_old = properties.FindOwn("ShininessExponent") == nullptr &&
                       properties.FindOwn("Shininess") != nullptr;
   const double shine = properties.Number(is_old ? "Shininess" : "ShininessExponent", -1);
-  if (is_lambert) {
-    material.roughness = kMatteRoughness;
-  } else if (from_blender) {
+  if (from_blender && !is_lambert) {
     if (shine >= 0) material.roughness = ClampToUnit(1 - std::sqrt(shine) / 10);
     material.metallic = ClampToUnit(properties.Number("ReflectionFactor", 0));
-  } else if (Factored(properties, "Specular") == Vec3{0, 0, 0}) {
+  } else if (is_lambert || Factored(properties, "Specular") == Vec3{0, 0, 0}) {
     material.roughness = kMatteRoughness;
   } else if (shine >= 0) {
     material.roughness = RoughnessOfExponent(shine);
