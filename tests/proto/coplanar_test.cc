@@ -31,7 +31,7 @@ std::string Colors(const Rendered& rendered) {
 
 Polygon3 Reversed(Polygon3 corners, int first) {
   std::ranges::reverse(corners);
-  std::ranges::rotate(corners, corners.begin() + first);
+  std::rotate(corners.begin(), corners.begin() + first, corners.end());
   return corners;
 }
 
