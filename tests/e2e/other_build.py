@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+import dae_seeds
+import fbx_seeds
 from support import RASTERD, ProgramTest, Service, png, write_terrain_stl
 from test_same_bytes import LIGHTS, PIPELINES, busy_scene, portable_outputs
 
@@ -56,6 +58,13 @@ class Scenes(OtherBuildTest):
                        "background": "environment"})
         paths = [self.write(f"{index}.json", scene) for index, scene in enumerate(scenes)]
         self.assert_same(paths, "--outputs", ",".join(portable_outputs(Service(self))))
+
+    def test_rigged_models_between_their_keys(self):
+        paths = [self.write("a.fbx", fbx_seeds.binary(fbx_seeds.ANIMATED)),
+                 self.write("b.fbx", fbx_seeds.binary(fbx_seeds.OLD, 6100)),
+                 self.write("c.dae", dae_seeds.RIGGED)]
+        self.assert_same(paths, "--size", "96", "--set", "objects.0.time=0.37", "--outputs",
+                         "color.png,depth.npy,normal.npy")
 
 
 class Corpus(OtherBuildTest):
