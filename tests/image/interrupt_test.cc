@@ -75,7 +75,11 @@ TEST(Interrupts, WaitForHoldsAndLocksAndComeAgain) {
 
 TEST(Interrupts, EndLibdeflatesCalls) {
   const Bytes plain = Noise(64 << 20, 16);
-  ExpectInterrupted([&] { DeflateRows(plain); });
+  // A sanitizer visits each byte of the output's buffer, outside the call. Other builds take no
+  // time.
+  const std::clock_t start = std::clock();
+  EXPECT_EQ(Bytes(plain.size()).size(), plain.size());
+  ExpectInterrupted([&] { DeflateRows(plain); }, std::clock() - start);
   const Bytes packed = DeflateRows(plain);
   Bytes unpacked(plain.size());
   ExpectInterrupted([&] { EXPECT_TRUE(Inflate(packed, DeflateFraming::kZlib, unpacked)); });

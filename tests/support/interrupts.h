@@ -24,9 +24,9 @@ class TimedWork : public WatchedWork {
 };
 
 // The work's longest stretch without a check must be cut short by a stop, with no leak. It should
-// take a tenth of a second or more.
+// take a tenth of a second or more, beside a `fixed` part that it takes in any case.
 template <class Work>
-void ExpectInterrupted(const Work& work) {
+void ExpectInterrupted(const Work& work, [[maybe_unused]] std::clock_t fixed = 0) {
   const auto checked_work = [&] {
     ThrowIfStopped();
     work();
@@ -39,7 +39,7 @@ void ExpectInterrupted(const Work& work) {
   part.Run([&] { EXPECT_EQ(ErrorOf(checked_work).kind, ErrorKind::kStopped); });
   EXPECT_LT(part.held, kLastingBytes);
 #ifndef __SANITIZE_THREAD__  // which keeps a signal back until the next call into the C library
-  EXPECT_LT(std::clock() - part.last_check, whole.longest / 2);
+  EXPECT_LT(std::clock() - part.last_check - fixed, (whole.longest - fixed) / 2);
 #endif
 }
 
