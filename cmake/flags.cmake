@@ -14,6 +14,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   # code without it. We use no such instruction. A char is signed, as on x86.
   add_compile_options(-march=armv8-a+crypto -fsigned-char -Wno-psabi)
 endif()
+# The Python module is a shared library. No function of ours is replaced at run time, so all may
+# still be inlined.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # Every shared library that is loaded adds to the time of a one-shot command.
 add_link_options(LINKER:--as-needed)

@@ -24,6 +24,9 @@ struct MaterialSpec {
   std::optional<double> metallic;
   std::optional<double> roughness;
   std::optional<bool> double_sided;
+  // These two are keys of the object itself.
+  std::optional<double> point_size;
+  std::optional<double> line_width;
 
   bool operator==(const MaterialSpec&) const = default;
 };
@@ -36,6 +39,8 @@ struct InlineMesh {
 
 enum class NormalsMode { kAuto, kFlat, kSmooth };
 
+struct VertexScalars;
+
 // Has exactly one of `model`, `shape` and `mesh`.
 struct ObjectSpec {
   std::optional<std::string> model;
@@ -45,6 +50,7 @@ struct ObjectSpec {
   NormalsMode normals = NormalsMode::kAuto;
   std::optional<uint32_t> id;
   MaterialSpec material;
+  std::shared_ptr<const VertexScalars> scalars;
 };
 
 struct ViewSize {

@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #ifdef RASTERD_TSAN
@@ -30,6 +31,8 @@ void Receive(void* handover) { __tsan_acquire(handover); }
 void Publish(void* /*handover*/) {}
 void Receive(void* /*handover*/) {}
 #endif
+
+constinit thread_local bool is_alone = false;
 
 void RunTasks(size_t count, const std::function<void()>& task) {
   if (count <= 1) {
@@ -182,9 +185,15 @@ void ParallelRanges(size_t count, size_t grain, const std::function<void(size_t,
               [&](size_t range) { body(range * grain, std::min(count, (range + 1) * grain)); });
 }
 
-size_t WorkerCount() { return tbb::this_task_arena::max_concurrency(); }
+size_t WorkerCount() { return is_alone ? 1 : tbb::this_task_arena::max_concurrency(); }
 
 void RunWithThreads(int threads, const std::function<void()>& work) {
+  struct Restorer {
+    bool was_alone;
+    ~Restorer() { is_alone = was_alone; }
+  };
+  const Restorer restorer = {std::exchange(is_alone, threads == 1)};
+  if (threads == 1) return work();
   BorrowedArena(threads).Run(work);
 }
 

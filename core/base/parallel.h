@@ -23,7 +23,8 @@ void ParallelRanges(size_t count, size_t grain,
 // How many threads the caller's arena may use.
 size_t WorkerCount();
 
-// Runs `work` on this thread, in an arena of its own with `threads` threads in all.
+// Runs `work` on this thread, in an arena of its own with `threads` threads in all. With one,
+// oneTBB is not entered at all, as a process that was forked may need.
 void RunWithThreads(int threads, const std::function<void()>& work);
 
 }  // namespace rasterd

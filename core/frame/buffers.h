@@ -21,6 +21,8 @@ enum class Channel {
   kNormal,
   kObjectId,
   kTriangleId,
+  kFaceId,
+  kPosition,
   kVertices,
   kClip,
   kCull,
@@ -35,6 +37,7 @@ enum class Channel {
   kAlbedo,
   kGpu,
   kDiff,
+  kMasks,  // no image, and so no row: Frame::findings gets the ObjectMasks
   kCount,
 };
 
@@ -57,6 +60,8 @@ struct Buffers {
   Image<Vec3f> normal;
   Image<uint32_t> object_id;
   Image<uint32_t> triangle_id;
+  Image<uint32_t> face_id;
+  Image<Vec3f> position;     // in the coordinates of the object's file
   Image<uint32_t> vertices;  // how many land in the pixel
   Image<uint8_t> clip;       // these two hold fate_bits
   Image<uint8_t> cull;
@@ -104,6 +109,8 @@ inline constexpr std::tuple kBufferTable = [] {
       BufferRow<Vec3f>{kNormal, "normal", &B::normal},
       BufferRow<uint32_t>{kObjectId, "object_id", &B::object_id},
       BufferRow<uint32_t>{kTriangleId, "triangle_id", &B::triangle_id},
+      BufferRow<uint32_t>{kFaceId, "face_id", &B::face_id},
+      BufferRow<Vec3f>{kPosition, "position", &B::position},
       BufferRow<uint32_t>{kVertices, "vertices", &B::vertices, kStageMarks},
       BufferRow<uint8_t>{kClip, "clip", &B::clip, kStageMarks, kPixel, 0, WithoutOutlines},
       BufferRow<uint8_t>{kCull, "cull", &B::cull, kStageMarks, kPixel, 0, WithoutOutlines},
@@ -120,7 +127,7 @@ inline constexpr std::tuple kBufferTable = [] {
       BufferRow<Rgba8>{kDiff, "diff", &B::diff},
   };
 }();
-static_assert(std::tuple_size_v<decltype(kBufferTable)> == Channels().size());
+static_assert(std::tuple_size_v<decltype(kBufferTable)> == static_cast<size_t>(Channel::kMasks));
 
 // Calls visit(row) for each of these channels, in the table's order.
 template <class Visit>

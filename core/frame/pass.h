@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -27,12 +28,15 @@ struct Subject {
   Drawables drawables;
 };
 
+struct LensWorkspace;
+
 // The memory that is kept from frame to frame. Any pass may draw with `geometry` and `tiles`, until
 // the Bins of the frame itself have been written.
 struct Workspace {
   Geometry geometry;
   TileWorkers tiles;
   Frame frame;
+  std::shared_ptr<LensWorkspace> lens;  // once a view has had one
 };
 
 // Something that passes hand on: an image of the frame, or a type. That is mostly the type of one

@@ -10,6 +10,8 @@
 
 namespace rasterd {
 
+struct FaceNumbers;
+
 // The value is the number of indices in a primitive.
 enum class Topology { kPoints = 1, kLines = 2, kTriangles = 3 };
 
@@ -30,6 +32,8 @@ struct Mesh {
   // point is one pixel.
   float point_size = 0;
   Bounds bounds;  // of the finite positions; set by FinishMesh
+  // Where each primitive's face stands in its file. Without them, they count from 1 in order.
+  std::shared_ptr<const FaceNumbers> faces;
 
   [[nodiscard]] size_t PrimitiveCount() const {
     return indices.size() / static_cast<size_t>(topology);

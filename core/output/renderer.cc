@@ -10,13 +10,17 @@
 namespace rasterd {
 
 struct Renderer::State {
-  State(const Scene& scene, const Pipeline& pipeline, const GpuOptions& gpu)
-      : subject(scene, pipeline), passes(ListPasses(subject, gpu)) {}
+  State(const Scene& scene, const Pipeline& pipeline, const GpuOptions& gpu, Workspace* lent)
+      : subject(scene, pipeline),
+        passes(ListPasses(subject, gpu)),
+        workspace(lent != nullptr ? *lent : own_workspace.emplace()) {}
 
   const Plan& PlanFor(Channels channels) {
     if (planned_for == channels) return plan;
     std::set<Resource> wanted = {ResourceOf<Summary>()};
-    ForEachBuffer(channels, [&](const auto& row) { wanted.emplace(row.channel); });
+    for (size_t bit = 0; bit < channels.size(); ++bit) {
+      if (channels[bit]) wanted.emplace(static_cast<Channel>(bit));
+    }
     plan = PlanPasses(passes, std::move(wanted));
     planned_for = channels;
     return plan;
@@ -26,11 +30,13 @@ struct Renderer::State {
   const std::vector<Pass> passes;
   std::optional<Channels> planned_for;
   Plan plan;
-  Workspace workspace;
+  std::optional<Workspace> own_workspace;
+  Workspace& workspace;
 };
 
-Renderer::Renderer(const Scene& scene, const Pipeline& pipeline, const GpuOptions& gpu)
-    : state_(std::make_unique<State>(scene, pipeline, gpu)) {}
+Renderer::Renderer(const Scene& scene, const Pipeline& pipeline, const GpuOptions& gpu,
+                   Workspace* workspace)
+    : state_(std::make_unique<State>(scene, pipeline, gpu, workspace)) {}
 
 Renderer::~Renderer() = default;
 

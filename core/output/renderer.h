@@ -10,13 +10,17 @@
 
 namespace rasterd {
 
+struct Workspace;
+
 // Draws frames of one scene, one at a time, on the caller's oneTBB arena. Between frames it keeps
 // memory, and nothing that depends on the camera.
 class Renderer {
  public:
   // The scene, with its textures loaded, must outlive the renderer. Channel::kGpu is drawn only
-  // with a driver, and then the scene must have no blended surface.
-  Renderer(const Scene& scene, const Pipeline& pipeline, const GpuOptions& gpu = {});
+  // with a driver, and then the scene must have no blended surface. A workspace, which keeps the
+  // memory for later renderers, must outlive this one too.
+  Renderer(const Scene& scene, const Pipeline& pipeline, const GpuOptions& gpu = {},
+           Workspace* workspace = nullptr);
   ~Renderer();
 
   // The frame is valid until the next call.

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "core/math/matrix.h"
 #include "core/scene/view.h"
@@ -34,6 +35,11 @@ struct OrbitCamera {
   Projection projection = Projection::kPerspective;
   DepthRange range;
   Framed frame = Framed::kSubject;
+  double zoom = 1;
+  std::optional<Vec3> target;
+  // Either takes the place of fitting.
+  std::optional<double> distance;  // from the target
+  std::optional<double> height;    // of the view, which it makes orthographic
 };
 
 struct LookAtCamera {
@@ -53,6 +59,7 @@ struct OpenCvCamera {
   Mat4 rotation;
   Vec3 translation = {0, 0, 0};
   DepthRange range;
+  std::optional<std::vector<double>> distortion;  // k1, k2, p1, p2, and perhaps k3, and k4 to k6
 };
 
 struct MatrixCamera {

@@ -1,5 +1,6 @@
 #pragma once
 #include <limits>
+#include <optional>
 
 #include "core/math/vector.h"
 
@@ -17,6 +18,7 @@ struct Light {
   double range = std::numeric_limits<double>::infinity();
   double inner_cone_degrees = 0;
   double outer_cone_degrees = 45;
+  std::optional<bool> shadow;  // as the scene gives it; no light casts one yet
 };
 
 }  // namespace rasterd

@@ -81,6 +81,9 @@ struct Material {
   bool masked_if_cut_out = false;
   bool double_sided = true;
   bool unlit = false;
+  // In pixels of the picture. With 0, a line is one pixel wide, and a point is as its mesh says.
+  float point_size = 0;
+  float line_width = 0;
 
   float metallic = 0;
   float roughness = 0.5F;

@@ -87,8 +87,9 @@ struct ModelLight {
 struct Model {
   std::string format;  // "obj", "stl", ...
   Vec3 up = {0, 1, 0};
-  bool faces_back = false;  // its front is opposite to the one that goes with `up`
-  std::string unit;         // as the file names it; empty if it does not
+  bool faces_back = false;       // its front is opposite to the one that goes with `up`
+  std::string unit;              // as the file names it; empty if it does not
+  std::optional<double> meters;  // that unit's length
   std::vector<Node> nodes;
   std::vector<Skin> skins;
   std::vector<Animation> animations;

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/image/image.h"
@@ -19,7 +20,15 @@ struct Item {
   std::shared_ptr<const Material> material;
   Mat4 transform;  // affine, from the mesh to the world
   uint32_t object_id = 1;
+  uint32_t object = 0;  // in Scene::objects
   std::shared_ptr<const FaceMarks> marks;
+};
+
+// What the items of one model, shape or inline mesh have in common.
+struct SceneObject {
+  uint32_t id = 1;
+  std::string name;  // may be empty
+  Mat4 to_world;     // from the coordinates of its file
 };
 
 struct EnvironmentMap;
@@ -31,6 +40,7 @@ enum class ToneMap { kNeutral, kAces, kNone };
 struct Look {
   EnvironmentKind environment = EnvironmentKind::kStudio;
   std::shared_ptr<const EnvironmentMap> environment_map;  // for kImage
+  double environment_rotation = 0;                        // in degrees, about up
   double exposure = 1;
   ToneMap tone_map = ToneMap::kNeutral;
   bool ambient_occlusion = true;
@@ -40,10 +50,15 @@ struct Look {
 // All that a frame draws, apart from its camera.
 struct Scene {
   std::vector<Item> items;  // in drawing order
+  // Without any, the items make up one object whose coordinates are the world's.
+  std::vector<SceneObject> objects;
   std::vector<Light> lights;
   bool default_lights = false;  // in place of those, each view has its DefaultLights
   Color background = {0, 0, 0, 0};
   bool environment_as_background = false;
+  std::shared_ptr<const Texture> background_image;  // in place of those two; it covers the picture
+  // The least alpha at which a blended surface counts in the buffers of the visible surface.
+  float surface_alpha = 0.5F;
   // A rotation that takes +Y to the scene's up and +Z to its front. It turns the orbit camera, the
   // default lights and the environment.
   Mat4 upright;

@@ -6,7 +6,7 @@
 
 namespace rasterd {
 
-enum class Shape { kCube, kSphere, kPlane, kTorus };
+enum class Shape { kCube, kSphere, kPlane, kTorus, kCylinder, kCone, kArrow, kAxes, kGrid };
 
 // One unit across and centred, with normals and texture coordinates. The plane and the torus lie
 // flat, around the Y axis, and the plane faces +Y. The closed shapes are watertight.

@@ -1,7 +1,11 @@
 #pragma once
+#include <memory>
+
 #include "core/math/matrix.h"
 
 namespace rasterd {
+
+struct Lens;
 
 // A camera as the rasterizer takes it. Both matrices can be inverted.
 struct View {
@@ -11,6 +15,9 @@ struct View {
   Mat4 projection;  // from the camera to OpenGL's clip space: y up, z from -w to w
   // The normal buffer has y down and z forward, as OpenCV does.
   bool opencv_axes = false;
+  std::shared_ptr<const Lens> lens;  // bends the picture that `projection` gives; mostly null
+  // How many of its pixels make one of the finished picture's, along a side.
+  double pixel_scale = 1;
 };
 
 // The origin of the camera's space, in the world.
