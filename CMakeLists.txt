@@ -23,6 +23,11 @@ add_subdirectory(proto)
 foreach(layer child memory files cache)
   add_subdirectory(host/${layer})
 endforeach()
+add_subdirectory(python)
+# pip builds the module alone.
+if(SKBUILD)
+  return()
+endif()
 add_subdirectory(server)
 add_subdirectory(deploy)
 

@@ -8,7 +8,7 @@ COPY deploy/packages /src/deploy/packages
 # Further packages for this stage, such as ccache.
 ARG TOOLS=""
 ENV LANG=C.UTF-8
-RUN /src/deploy/install-packages build gpu deb && apt-get install -y $TOOLS
+RUN /src/deploy/install-packages build gpu python deb && apt-get install -y $TOOLS
 COPY . /src
 RUN /src/deploy/make-debs
 

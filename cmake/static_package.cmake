@@ -1,5 +1,17 @@
-# Declares the target static::NAME for a pkg-config package, from its static archives where the
-# distribution has them: each shared library that is loaded adds to the time of a one-shot command.
+# Links `target` to a library's static archive where the distribution has one: each shared library
+# that is loaded adds to the time of a one-shot command. Most archives cannot go into a module, such
+# as Python's, so that gets the shared library, unless the other arguments are IN_MODULES.
+function(rasterd_prefer_archive target library hints)
+  find_library(RASTERD_LIBRARY_${library} NAMES lib${library}.a ${library} HINTS ${hints} REQUIRED)
+  find_library(RASTERD_SHARED_${library} NAMES ${library} HINTS ${hints} REQUIRED)
+  set(file ${RASTERD_LIBRARY_${library}})
+  if(NOT "${ARGN}" STREQUAL "IN_MODULES")
+    set(file $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>,${RASTERD_SHARED_${library}},${file}>)
+  endif()
+  target_link_libraries(${target} INTERFACE ${file})
+endfunction()
+
+# Declares the target static::NAME for a pkg-config package, from such archives.
 function(rasterd_static_package name)
   pkg_check_modules(${name} REQUIRED ${name})
   # Some packages, such as Debian 13's Draco, give paths relative to a prefix that they do not name.
@@ -10,15 +22,12 @@ function(rasterd_static_package name)
   target_include_directories(static::${name} INTERFACE ${${name}_INCLUDE_DIRS})
   list(REMOVE_ITEM ${name}_STATIC_LIBRARIES m pthread)
   foreach(library ${${name}_STATIC_LIBRARIES})
-    find_library(RASTERD_LIBRARY_${library} NAMES lib${library}.a ${library}
-                 HINTS ${${name}_LIBRARY_DIRS} REQUIRED)
-    target_link_libraries(static::${name} INTERFACE ${RASTERD_LIBRARY_${library}})
+    rasterd_prefer_archive(static::${name} ${library} "${${name}_LIBRARY_DIRS}" ${ARGN})
   endforeach()
 endfunction()
 
 # The same for one library that has no pkg-config file.
 function(rasterd_static_library name)
-  find_library(RASTERD_LIBRARY_${name} NAMES lib${name}.a ${name} REQUIRED)
   add_library(static::${name} INTERFACE IMPORTED GLOBAL)
-  target_link_libraries(static::${name} INTERFACE ${RASTERD_LIBRARY_${name}})
+  rasterd_prefer_archive(static::${name} ${name} "")
 endfunction()

@@ -1,4 +1,5 @@
-# Installation, in the components runtime, gpu and development. Each is also a Debian package.
+# Installation, in the components runtime, gpu, python and development. Each is also a Debian
+# package.
 include(GNUInstallDirs)
 
 # rasterd starts the programs that lie beside it. Only rasterd itself belongs on the PATH.

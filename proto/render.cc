@@ -1,123 +1,241 @@
 #include "proto/render.h"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "core/base/parallel.h"
 #include "core/base/stopwatch.h"
-#include "core/output/renderer.h"
+#include "core/frame/pass.h"
 #include "proto/load/gpu_setup.h"
 #include "proto/load/views.h"
-#include "proto/report/darkness.h"
 #include "proto/report/depth_scale.h"
+#include "proto/report/frame_warnings.h"
 #include "proto/scene_spec.h"
 #include "proto/sha256.h"
+#include "proto/view_drawer.h"
 
 namespace rasterd {
 namespace {
 
-std::string_view WhyNothingShows(const GeometryStats& stats) {
-  if (stats.triangles + stats.lines + stats.points == 0) return "the scene has no geometry";
-  if (stats.kept == 0 && stats.culled > 0) {
-    return R"(its triangles face away. Set pipeline.cull to "none" to draw them)";
-  }
-  if (stats.kept + stats.no_sample > 0) {
-    return "what the camera points at is too small, edge on or wholly transparent";
-  }
-  if (stats.clipped == 0 && stats.non_finite > 0) return "the vertices are not finite";
-  return "check where the camera points, and its near and far";
+void Describe(ByteView file, OutputRecord& record) {
+  record.bytes = file.size();
+  record.sha256 = Sha256Hex(file);
 }
 
-Warning NothingInView(const ViewRecord& view) {
-  const std::string where = view.name.empty() ? "" : " " + view.name;
-  return {"nothing_in_view",
-          fmt::format("Nothing is in view{}: {}.", where, WhyNothingShows(view.stats))};
-}
-
-// Encodes and hashes the outputs in parallel, and adds their records to the manifest.
-std::vector<Bytes> Encode(const SceneSpec& spec, const std::string& view,
-                          const EncodeContext& context, Manifest& manifest) {
-  const size_t first = manifest.outputs.size();
-  manifest.outputs.resize(first + spec.outputs.size());
-  std::vector<Bytes> files(spec.outputs.size());
-  ParallelFor(files.size(), [&](size_t i) {
-    files[i] = spec.outputs[i]->encode(context);
-    manifest.outputs[first + i] = {OutputName(view, *spec.outputs[i]), files[i].size(),
-                                   Sha256Hex(files[i])};
-  });
-  return files;
-}
-
-// It takes its arguments, so that 100,000 views are held once.
-std::vector<ViewRecord> RecordsOf(std::vector<std::string> names, std::vector<Camera> cameras) {
-  std::vector<ViewRecord> records(names.size());
-  for (size_t i = 0; i < records.size(); ++i) {
-    records[i].name = std::move(names[i]);
-    records[i].camera = std::move(cameras[i]);
+// A small frame has too few tiles to share out, so many of them go to one thread each. Returns how
+// many to draw before their outputs are handed on; 1 if all threads work on each.
+size_t ViewsAtOnce(const Request& request, const Scene& scene, bool keeps_outputs) {
+  constexpr uint64_t kMostPixels = 1 << 19;
+  constexpr uint64_t kMostPrimitives = 1 << 20;    // each thread holds the bins of a whole frame
+  constexpr uint64_t kMostWaitingBytes = 4 << 20;  // for each thread
+  constexpr uint64_t kLeastEach = 2;
+  constexpr uint64_t kMostEach = 64;
+  const size_t threads = WorkerCount();
+  if (threads == 1 || request.Spec().ViewCount() < 2 * kLeastEach * threads) return 1;
+  const FrameSizes frames = request.Frames();
+  uint64_t primitives = 0;
+  for (const Item& item : scene.items) primitives += item.mesh->PrimitiveCount();
+  if (frames.most_pixels > kMostPixels || primitives > kMostPrimitives ||
+      request.DependsOnDriver()) {
+    return 1;
   }
-  return records;
+  if (keeps_outputs) return frames.count;
+  return threads * std::clamp(kMostWaitingBytes / (frames.most_bytes + 1), kLeastEach, kMostEach);
 }
+
+class Rendering {
+ public:
+  using Take = std::function<void(const OutputRecord& record, OutputValue value)>;
+
+  // With `lasting` memory, arrays are taken from the frames, and nothing is hashed.
+  Rendering(const Request& request, const Source& source, GpuDriver* gpu, FrameMemory* lasting)
+      : request_(request),
+        spec_(request.Spec()),
+        gpu_(gpu),
+        lasting_(lasting),
+        limits_(LimitsOfDriver(request, gpu)),
+        assets_(LoadAssets(spec_, source)),
+        views_(spec_, assets_, limits_) {}
+
+  Manifest Run(const Take& take) {
+    StartManifest();
+    const size_t count = spec_.ViewCount();
+    const size_t at_once = ViewsAtOnce(request_, views_.Shared().scene, lasting_ != nullptr);
+    std::vector<std::optional<Lane>> lanes(at_once == 1 ? 1 : WorkerCount());
+    for (size_t first = 0; first < count; first += at_once) {
+      std::vector<Finished> batch(std::min(at_once, count - first));
+      const auto make = [&](size_t i, size_t worker) {
+        std::optional<Lane>& lane = lanes[worker];
+        if (!lane) lane.emplace(*this);
+        batch[i] = Make(first + i, *lane);
+      };
+      if (at_once == 1) {
+        make(0, 0);
+      } else {
+        ParallelForWorkers(batch.size(), [&](size_t i, size_t worker) {
+          RunWithThreads(1, [&] { make(i, worker); });
+        });
+      }
+      for (Finished& finished : batch) HandOn(finished, take);
+    }
+    MakeSpanningOutputs(take);
+    return std::move(manifest_);
+  }
+
+ private:
+  // What one thread draws its views with.
+  struct Lane {
+    explicit Lane(const Rendering& rendering)
+        : workspace(rendering.lasting_ != nullptr ? rendering.lasting_->BorrowWorkspace()
+                                                  : std::make_shared<Workspace>()),
+          drawer(rendering.spec_, *workspace, rendering.gpu_, rendering.limits_) {}
+
+    std::shared_ptr<Workspace> workspace;
+    ViewDrawer drawer;
+  };
+
+  struct Finished {
+    std::vector<OutputRecord> records;
+    std::vector<OutputValue> outputs;
+    Warnings warnings;
+    std::vector<LeftOut> left_out;
+  };
+
+  void StartManifest() {
+    manifest_.warnings = views_.SharedWarnings();
+    manifest_.load_ms = loading_.Milliseconds();
+    manifest_.plates = views_.Shared().plates;
+    manifest_.framing = views_.SharedLeftOut();
+    if (spec_.HasOutput("depth.png")) {
+      manifest_.depth_scale =
+          spec_.depth_scale ? *spec_.depth_scale : FittingDepthScale(views_.FarthestDepth());
+    }
+    std::vector<std::string> names = spec_.ViewNames();
+    manifest_.views.resize(names.size());
+    for (size_t i = 0; i < names.size(); ++i) manifest_.views[i].name = std::move(names[i]);
+    manifest_.outputs.reserve(names.size() * spec_.outputs.size() + spec_.spanning_outputs.size());
+    if (!spec_.spanning_outputs.empty()) drawn_.resize(names.size());
+  }
+
+  // It changes only what belongs to this view, so that several can run at once.
+  Finished Make(size_t index, Lane& lane) {
+    Shot shot = views_.At(index);
+    const View& view = shot.resolved.view;
+    if (lasting_ != nullptr) {
+      lasting_->Restock(spec_.NeededChannels(), view.width, view.height, lane.workspace->frame);
+    }
+    const Frame& frame = lane.drawer.Draw(shot);
+
+    ViewRecord& record = manifest_.views[index];
+    record.camera = shot.resolved.camera;
+    record.stats = frame.stats;
+    record.times = frame.times;
+    if (const auto* diff = frame.findings.Find<DiffCounts>()) {
+      record.diff = std::make_shared<DiffCounts>(*diff);
+    }
+    if (!drawn_.empty()) drawn_[index] = {record.name, view, &record.camera};
+    Finished finished = {.warnings = std::move(shot.warnings),
+                         .left_out = std::move(shot.left_out)};
+    WarnOfFrame(spec_, shot.posed->scene, frame, record, finished.warnings);
+    RefuseWarnings(spec_, finished.warnings);
+    if (manifest_.depth_scale) {
+      CheckDepthScale(frame.depth, *manifest_.depth_scale, [&] { return views_.FarthestDepth(); });
+    }
+
+    const Stopwatch encoding;
+    Encode({frame, view, shot.posed->scene, manifest_.depth_scale.value_or(1), &record.camera},
+           record.name, lane.workspace->frame, finished);
+    record.encode_ms = encoding.Milliseconds();
+    return finished;
+  }
+
+  void Encode(const EncodeContext& context, const std::string& view, Frame& frame,
+              Finished& finished) const {
+    const std::vector<const Output*>& outputs = spec_.outputs;
+    const auto is_taken = [&](size_t i) { return lasting_ != nullptr && outputs[i]->array; };
+    std::vector<size_t> encoded;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      finished.records.push_back({OutputName(view, *outputs[i])});
+      if (!is_taken(i)) encoded.push_back(i);
+    }
+    finished.outputs.resize(outputs.size());
+    ParallelFor(encoded.size(), [&](size_t position) {
+      const size_t i = encoded[position];
+      finished.outputs[i] = Recorded(outputs[i]->encode(context), finished.records[i]);
+    });
+    // Only now, as an encoder may read the same image.
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (is_taken(i)) finished.outputs[i] = lasting_->TakeImage(*outputs[i]->array, frame);
+    }
+  }
+
+  Bytes Recorded(Bytes file, OutputRecord& record) const {
+    if (lasting_ == nullptr) Describe(file, record);
+    return file;
+  }
+
+  void HandOn(Finished& finished, const Take& take) {
+    ThrowIfStopped();
+    manifest_.warnings.Add(finished.warnings);
+    for (const LeftOut& part : finished.left_out) {
+      const auto is_same = [&](const LeftOut& known) {
+        return known.kind == part.kind && known.object_id == part.object_id;
+      };
+      if (std::ranges::none_of(manifest_.framing, is_same)) manifest_.framing.push_back(part);
+    }
+    for (size_t i = 0; i < finished.outputs.size(); ++i) {
+      take(manifest_.outputs.emplace_back(std::move(finished.records[i])),
+           std::move(finished.outputs[i]));
+    }
+  }
+
+  void MakeSpanningOutputs(const Take& take) {
+    for (const Output* output : spec_.spanning_outputs) {
+      OutputRecord& record = manifest_.outputs.emplace_back(OutputRecord{output->name});
+      Bytes file = output->encode_all({drawn_, spec_.outputs, manifest_.depth_scale.value_or(1)});
+      take(record, Recorded(std::move(file), record));
+    }
+  }
+
+  const Request& request_;
+  const SceneSpec& spec_;
+  GpuDriver* gpu_;
+  FrameMemory* lasting_;
+  const Stopwatch loading_;
+  const std::optional<GpuLimits> limits_;
+  const Assets assets_;
+  const Views views_;
+  Manifest manifest_;
+  std::vector<ViewsContext::Each> drawn_;  // empty unless an output spans the views
+};
 
 }  // namespace
 
 Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
                 GpuDriver* gpu) {
-  const SceneSpec& spec = request.Spec();
-  const Stopwatch loading;
-  const std::optional<GpuLimits> limits = LimitsOfDriver(request, gpu);
-  const Assets assets = LoadAssets(spec, source);
-  const PosedScene posed = PoseScene(spec, assets, limits);
-  Views views = ResolveViews(spec, posed);
-  Renderer renderer =
-      limits ? Renderer(posed.scene, ComparedPipeline(spec, *limits), GpuOptionsOf(spec, *gpu))
-             : Renderer(posed.scene, spec.pipeline);
+  return Rendering(request, source, gpu, nullptr)
+      .Run([&](const OutputRecord& record, OutputValue file) {
+        sink(record.name, std::get<Bytes>(std::move(file)));
+      });
+}
 
-  Manifest manifest = {.warnings = views.warnings, .load_ms = loading.Milliseconds()};
-  manifest.plates = posed.plates;
-  manifest.framing = std::move(views.left_out);
-  const auto farthest = [&] { return FarthestDepth(spec, posed, views); };
-  if (spec.HasOutput("depth.png")) {
-    manifest.depth_scale = spec.depth_scale ? *spec.depth_scale : FittingDepthScale(farthest());
-  }
-  manifest.views = RecordsOf(spec.ViewNames(), std::move(views.cameras));
-  manifest.outputs.reserve(views.list.size() * spec.outputs.size());
+InMemory RenderInMemory(const Request& request, const Source& source, FrameMemory& memory) {
+  InMemory made;
+  made.manifest = Rendering(request, source, nullptr, &memory)
+                      .Run([&](const OutputRecord& /*record*/, OutputValue value) {
+                        made.outputs.push_back(std::move(value));
+                      });
+  return made;
+}
 
-  for (size_t index = 0; index < views.list.size(); ++index) {
-    ViewRecord& view = manifest.views[index];
-    const Frame& frame = renderer.Draw(views.list[index], spec.NeededChannels());
-    view.stats = frame.stats;
-    if (const auto* diff = frame.findings.Find<DiffCounts>()) {
-      view.diff = std::make_shared<DiffCounts>(*diff);
+void InMemory::HashOutputs() {
+  ParallelFor(outputs.size(), [&](size_t i) {
+    if (const auto* array = std::get_if<Array>(&outputs[i])) {
+      Describe(array->Encode(), manifest.outputs[i]);
+    } else {
+      Describe(std::get<Bytes>(outputs[i]), manifest.outputs[i]);
     }
-    if (!frame.anything_drawn) view.nothing_in_view = NothingInView(view);
-    const std::optional<Warning> blank = frame.anything_drawn
-                                             ? DarknessWarning(spec, posed.scene, frame.color)
-                                             : view.nothing_in_view;
-    if (blank) manifest.warnings.Add(*blank);
-    // In a cloud they are usual, and mark where a scanner saw nothing.
-    if (frame.anything_drawn && frame.stats.non_finite > 0 && frame.stats.points == 0) {
-      manifest.warnings.Add(
-          {"non_finite", "Faces or lines whose vertices are not finite numbers are left out."});
-    }
-    if (spec.strict) RefuseWarnings(manifest.warnings);
-    if (manifest.depth_scale) {
-      CheckDepthScale(frame.depth, *manifest.depth_scale, farthest);
-    }
-
-    const Stopwatch encoding;
-    std::vector<Bytes> files =
-        Encode(spec, view.name,
-               {frame, views.list[index], posed.scene, manifest.depth_scale.value_or(1)}, manifest);
-    view.times = frame.times;
-    view.encode_ms = encoding.Milliseconds();
-    ThrowIfStopped();
-    for (size_t i = 0; i < files.size(); ++i) {
-      sink(manifest.outputs[index * files.size() + i].name, std::move(files[i]));
-    }
-  }
-  return manifest;
+  });
 }
 
 }  // namespace rasterd

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/base/utf16.h"
 #include "core/import/import.h"
 #include "proto/json/document.h"
@@ -39,6 +40,10 @@ Request Request::FromScene(std::string_view text, std::span<const Setting> setti
   return Request(ReadScene(document, settings));
 }
 
+Request Request::FromDocument(const Document& document) {
+  return Request(kSceneType.Read(document.Root()));
+}
+
 Request Request::FromModel(const std::string& model, std::span<const Setting> settings) {
   return FromTemplate("", model, settings);
 }
@@ -55,6 +60,7 @@ Request Request::FromTemplate(std::string_view text, const std::string& model,
 Request Request::WithColorAlone() const {
   SceneSpec spec = *spec_;
   spec.outputs = {&ColorOutput()};
+  spec.spanning_outputs.clear();
   return Request(std::move(spec));
 }
 
@@ -63,6 +69,7 @@ std::vector<std::string> Request::OutputNames() const {
   for (const std::string& view : spec_->ViewNames()) {
     for (const Output* output : spec_->outputs) names.push_back(OutputName(view, *output));
   }
+  for (const Output* output : spec_->spanning_outputs) names.push_back(output->name);
   return names;
 }
 
@@ -89,6 +96,11 @@ bool IsScene(ByteView bytes) {
       text.substr(std::min(text.find_first_not_of(" \t\r\n\0\xEF\xBB\xBF\xFE\xFF"sv), text.size()));
   if (start.substr(0, 1).find_first_of("{[/") != 0) return false;
   return FormatOfContent(bytes) == nullptr || HasObjects(bytes);
+}
+
+bool IsSceneFile(std::string_view path, ByteView bytes) {
+  return IsScene(bytes) ||
+         (LowerCase(path).ends_with(".json") && FormatOfContent(bytes) == nullptr);
 }
 
 std::string SceneSchema() { return SceneSchemaTree().dump(2); }

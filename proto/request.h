@@ -9,6 +9,7 @@
 
 namespace rasterd {
 
+class Document;
 struct SceneSpec;
 
 // One `--set` or query parameter. `key` is a dotted path, such as "objects.0.scale". `value` is
@@ -31,6 +32,7 @@ struct FrameSizes {
 class Request {
  public:
   static Request FromScene(std::string_view text, std::span<const Setting> settings = {});
+  static Request FromDocument(const Document& document);
   // The scene {"objects": [{"model": model}]}.
   static Request FromModel(const std::string& model, std::span<const Setting> settings = {});
   // The scene in `text`, whose first object gets `model` in place of any geometry that it has.
@@ -41,8 +43,8 @@ class Request {
   // The same scene, with color.png as its only output.
   [[nodiscard]] Request WithColorAlone() const;
 
-  // What Render will write, in its order: "color.png", or "VIEW/color.png" when there are views.
-  // Each is a safe relative path.
+  // What Render will write, in its order: "color.png", or "VIEW/color.png" when there are views,
+  // and then the files that span the views. Each is a safe relative path.
   [[nodiscard]] std::vector<std::string> OutputNames() const;
 
   // Whether a GPU driver has a part in any output. Such results vary from machine to machine, so
@@ -62,6 +64,9 @@ class Request {
 // Whether the bytes are meant as a scene, even a broken one, and not as a model. A .gltf file is
 // JSON too, and is a model.
 bool IsScene(ByteView bytes);
+
+// The same for a file that a user names, which may also be a scene by its extension.
+bool IsSceneFile(std::string_view path, ByteView bytes);
 
 // The JSON Schema of a scene.
 std::string SceneSchema();

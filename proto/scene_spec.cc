@@ -4,11 +4,19 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
+#include "core/scene/framing.h"
+
 namespace rasterd {
+
+bool IsChecker(std::string_view texture) { return LowerCase(texture) == "checker"; }
 
 std::vector<std::string> SceneSpec::ViewNames() const {
   std::vector<std::string> names;
-  for (int i = 0; i < views.turntable; ++i) names.push_back(NumberedViewName(i, views.turntable));
+  for (int i = 0; i < views.round_size; ++i) {
+    names.push_back(views.round == Round::kSides ? std::string(kSixSides[i].name)
+                                                    : NumberedViewName(i, views.round_size));
+  }
   for (const ViewSpec& view : views.list) names.push_back(view.name);
   if (names.empty()) names.emplace_back();
   return names;
@@ -27,7 +35,12 @@ std::set<std::string> SceneSpec::FileNames() const {
     if (object.model) names.insert(*object.model);
     if (object.material.texture) names.insert(*object.material.texture);
   }
-  if (environment.kind == EnvironmentKind::kImage) names.insert(environment.file);
+  const auto add = [&](const Surroundings& around) {
+    if (around.environment.kind == EnvironmentKind::kImage) names.insert(around.environment.file);
+    if (!around.background.image.empty()) names.insert(around.background.image);
+  };
+  add(surroundings);
+  for (const ViewSpec& view : views.list) add(SurroundingsOf(&view));
   return names;
 }
 

@@ -31,6 +31,9 @@ struct MaterialSpec {
   bool operator==(const MaterialSpec&) const = default;
 };
 
+// Whether a material's texture is the built-in one, and no file.
+bool IsChecker(std::string_view texture);
+
 struct InlineMesh {
   std::shared_ptr<const Mesh> mesh;
   Vec3 origin = {0, 0, 0};   // was taken from the positions before they became floats
@@ -38,6 +41,24 @@ struct InlineMesh {
 };
 
 enum class NormalsMode { kAuto, kFlat, kSmooth };
+
+// The keys of an object's transform. Either the matrix is given, or any of the others.
+struct TransformParts {
+  Vec3 scale = {1, 1, 1};
+  Mat4 rotation;
+  Vec3 translation = {0, 0, 0};
+  std::optional<Mat4> matrix;
+
+  [[nodiscard]] Mat4 Product() const {
+    return matrix ? *matrix : Translation(translation) * rotation * Scaling(scale);
+  }
+};
+
+// An object that views can change.
+struct ObjectName {
+  std::string text;
+  TransformParts transform;
+};
 
 struct VertexScalars;
 
@@ -49,6 +70,10 @@ struct ObjectSpec {
   PoseOptions pose;  // its transform is the object's, whatever the geometry
   NormalsMode normals = NormalsMode::kAuto;
   std::optional<uint32_t> id;
+  std::shared_ptr<const ObjectName> name;
+  bool visible = true;
+  std::optional<double> fit;
+  std::optional<double> unit;  // its length in metres
   MaterialSpec material;
   std::shared_ptr<const VertexScalars> scalars;
 };
@@ -58,26 +83,56 @@ struct ViewSize {
   int height = 512;
 };
 
-struct ViewSpec {
-  std::string name;  // empty for the only view of a scene without `views`
-  Camera camera;
-  std::optional<ViewSize> size;
-};
-
 struct Background {
   Color color = {0, 0, 0, 0};
   bool environment = false;
+  std::string image;  // a file, or empty
 };
 
 struct EnvironmentSpec {
   EnvironmentKind kind = EnvironmentKind::kStudio;
   std::string file;  // for kImage
+  double rotation = 0;
 };
 
-// Either a list, or a turntable of the scene's orbit camera.
+// What lies around the objects. A view may have its own.
+struct Surroundings {
+  Background background;
+  std::optional<std::vector<Light>> lights;
+  EnvironmentSpec environment;
+  bool names_environment = false;  // else it follows from whether there are lights
+};
+
+// How an object stands in one view.
+struct ObjectChange {
+  size_t object;  // its position in the scene
+  Mat4 transform;
+  std::optional<double> time;
+  bool visible;
+};
+
+struct ViewSpec {
+  std::string name;  // empty for the only view of a scene without `views`
+  Camera camera;
+  std::optional<ViewSize> size;
+  std::vector<ObjectChange> objects;                 // in the scene's order
+  std::shared_ptr<const Surroundings> surroundings;  // null if they are the scene's
+
+  [[nodiscard]] bool ChangesScene() const { return !objects.empty() || surroundings; }
+};
+
+// The views that the scene's orbit camera takes in turn.
+enum class Round { kTurntable, kSphere, kSides };
+
+// Either a list, or a round.
 struct ViewsSpec {
   std::vector<ViewSpec> list;
-  int turntable = 0;
+  Round round = Round::kTurntable;
+  int round_size = 0;
+};
+
+struct Strictness {
+  std::set<std::string> allowed;  // codes of warnings
 };
 
 struct PipelineSpec : Pipeline {
@@ -98,28 +153,36 @@ struct GpuSpec {
 
 struct SceneSpec {
   ViewSize size;
-  Background background;
   std::vector<ObjectSpec> objects;
   Camera camera;
   ViewsSpec views;
   std::optional<Vec3> up;
-  std::optional<std::vector<Light>> lights;
-  EnvironmentSpec environment;
+  Surroundings surroundings;
   Look look;  // but for its environment
+  float surface_alpha = Scene().surface_alpha;
   PipelineSpec pipeline;
   GpuSpec gpu;
-  std::vector<const Output*> outputs;  // each once
+  // Each once: those of each view, and those that span the views.
+  std::vector<const Output*> outputs;
+  std::vector<const Output*> spanning_outputs;
   std::optional<double> depth_scale;
-  bool strict = false;
+  std::optional<Strictness> strict;
 
   [[nodiscard]] size_t ViewCount() const {
-    return std::max<size_t>(views.turntable + views.list.size(), 1);
+    return std::max<size_t>(views.round_size + views.list.size(), 1);
   }
   // In drawing order. A scene without `views` has one, which is empty.
   [[nodiscard]] std::vector<std::string> ViewNames() const;
   // One for each view of a list, and else the scene's.
   [[nodiscard]] std::vector<ViewSize> ViewSizes() const;
-  // Of each model, texture and environment, as the scene spells it.
+  // Null unless the view at this position is one of a list.
+  [[nodiscard]] const ViewSpec* ListedView(size_t index) const {
+    return views.list.empty() ? nullptr : &views.list[index];
+  }
+  [[nodiscard]] const Surroundings& SurroundingsOf(const ViewSpec* view) const {
+    return view != nullptr && view->surroundings ? *view->surroundings : surroundings;
+  }
+  // Of each model, image and environment, as the scene spells it.
   [[nodiscard]] std::set<std::string> FileNames() const;
   [[nodiscard]] bool HasOutput(std::string_view name) const;
   [[nodiscard]] Channels NeededChannels() const;

@@ -1,6 +1,7 @@
 rasterd_static_package(libdeflate)
 rasterd_static_package(libjpeg)
-rasterd_static_package(libwebp)
+# Its calls can be wrapped, as below, only within an archive.
+rasterd_static_package(libwebp IN_MODULES)
 rasterd_static_package(zlib)
 rasterd_static_library(tiff)
 rasterd_layer(image PUBLIC rasterd_math

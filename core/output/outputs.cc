@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <type_traits>
 #include <vector>
 
 #include "core/base/error.h"
@@ -13,6 +12,8 @@
 #include "core/image/map_pixels.h"
 #include "core/inspect/pictures/pictures.h"
 #include "core/inspect/pictures/sheet.h"
+#include "core/output/array.h"
+#include "core/output/labels.h"
 
 namespace rasterd {
 namespace {
@@ -24,19 +25,6 @@ PngText Revision() { return {"rasterd:image_revision", std::to_string(kImageRevi
 using Context = const EncodeContext&;
 
 Bytes Png(const Image<Rgba8>& image) { return EncodePng(image, std::array{Revision()}); }
-
-template <class T>
-Bytes Npy(const Image<T>& image) {
-  constexpr bool kFloats =
-      std::is_same_v<T, float> || std::is_same_v<T, Vec2f> || std::is_same_v<T, Vec3f>;
-  const ByteView bytes(reinterpret_cast<const uint8_t*>(image.pixels.data()),
-                       image.pixels.size() * sizeof(T));
-  return EncodeNpy(bytes,
-                   sizeof(T) == 1 ? "|u1"
-                   : kFloats      ? "<f4"
-                                  : "<u4",
-                   image.width, image.height, (sizeof(T) + 3) / 4);
-}
 
 template <auto kImage>
 Bytes PngOf(Context context) {
@@ -63,22 +51,29 @@ Bytes ObjectIdPng(Context context) {
   return EncodePng(MapPixels(context.frame.object_id, grey), std::array{Revision()});
 }
 
+template <class T>
+bool IsStoredAsArray(const BufferRow<T>& row) {
+  return row.cell == Cell::kPixel && row.to_npy == nullptr;
+}
+
 // With one value for each pixel, whatever the buffer's cell.
 template <class T>
 Bytes NpyOf(const BufferRow<T>& row, const Frame& frame) {
   const Image<T>& image = frame.*row.image;
-  if (row.cell == Cell::kPixel && row.to_npy == nullptr) return Npy(image);
+  if (IsStoredAsArray(row)) return Array::Of(image).Encode();
   const int bits = CellBits(row.cell, frame);
-  return Npy(MakeImage(frame.width, frame.height, [&](int x, int y) {
+  const Image<T> values = MakeImage(frame.width, frame.height, [&](int x, int y) {
     const T stored = image.At(x >> bits, y >> bits);
     return row.to_npy != nullptr ? row.to_npy(stored) : stored;
-  }));
+  });
+  return Array::Of(values).Encode();
 }
 
 Output ArrayOf(Channel channel) {
   Output output = {fmt::format("{}.npy", NameOf(channel)), Only(channel)};
   ForEachBuffer(Only(channel), [&](const auto& row) {
     output.encode = [&row](Context context) { return NpyOf(row, context.frame); };
+    if (IsStoredAsArray(row)) output.array = channel;
   });
   return output;
 }
@@ -95,6 +90,7 @@ std::vector<Output> ListOutputs() {
       {"color.png", Only(kColor), PngOf<&Frame::color>},
       {"color.jpg", Only(kColor), [](Context context) { return EncodeJpeg(context.frame.color); }},
       {"color.webp", Only(kColor), [](Context context) { return EncodeWebp(context.frame.color); }},
+      ArrayOf(kColor),
       {"depth.png", Only(kDepth), DepthPng},
       ArrayOf(kDepth),
       PictureOf(kNormal),
@@ -108,6 +104,8 @@ std::vector<Output> ListOutputs() {
     outputs.push_back(PictureOf(row.channel));
     outputs.push_back(ArrayOf(row.channel));
   });
+  outputs.push_back({"labels.json", Only(kMasks), EncodeLabels});
+  outputs.push_back({.name = "transforms.json", .encode_all = EncodeTransforms});
   outputs.push_back({"stages.png", SheetChannels(),
                      [](Context context) { return Png(DrawSheet(context.frame)); }});
   // With either, the manifest counts the differences.

@@ -1,10 +1,12 @@
 #pragma once
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "core/base/buffer.h"
 #include "core/frame/frame.h"
+#include "core/scene/camera.h"
 #include "core/scene/scene.h"
 #include "core/scene/view.h"
 
@@ -18,7 +20,23 @@ struct EncodeContext {
   const Frame& frame;
   const View& view;
   const Scene& scene;
-  double depth_scale = 1;  // scene units per step of depth.png
+  double depth_scale = 1;          // scene units per step of depth.png
+  const Camera* camera = nullptr;  // what the view was made from, if that is known
+};
+
+struct Output;
+
+// What an encoder may see of all the views, once they are drawn.
+struct ViewsContext {
+  struct Each {
+    std::string name;  // the folder of its outputs, or empty
+    View view;
+    const Camera* camera = nullptr;
+  };
+
+  std::span<const Each> views;
+  std::span<const Output* const> outputs;  // that each of them has
+  double depth_scale = 1;
 };
 
 // A file that a scene can ask for.
@@ -27,9 +45,14 @@ struct Output {
   Channels channels;  // what each view's frame must hold
   // Makes one view's file. Thread-safe.
   std::function<Bytes(const EncodeContext& context)> encode;
+  // In place of that, makes one file for all the views.
+  std::function<Bytes(const ViewsContext& context)> encode_all;
+  // Set if the file is this image, just as the frame holds it, behind NumPy's header.
+  std::optional<Channel> array;
 };
 
-// Those of the colour and data buffers, two for each stage, the sheet and the GPU comparison.
+// Those of the colour and data buffers, the labels, two for each stage, the sheet and the GPU
+// comparison.
 std::span<const Output> AllOutputs();
 
 }  // namespace rasterd

@@ -31,8 +31,8 @@ std::vector<Pass> ListPasses(const Subject& subject, const GpuOptions& gpu) {
   add(GeometryPass());
   add(VerticesPass());
 
-  // One visit of each tile. The colour needs the tile as it was loaded, and the blocks overwrite
-  // the centres.
+  // One visit of each tile. The colour needs the tile as it was loaded, and the masks and the
+  // blocks overwrite the centres.
   add(ColorPass());
   add(CentresPass());
   add(DataBuffersPass());
@@ -41,9 +41,11 @@ std::vector<Pass> ListPasses(const Subject& subject, const GpuOptions& gpu) {
   add(WireframePass());
   add(BinsPass());
   add(OverdrawPass());
+  add(MaskPiecesPass());
   add(BlocksPass());
   add(SummaryPass());
 
+  add(MasksPass());
   add(ClipPass());
   add(CullPass());
 

@@ -4,12 +4,13 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <span>
+#include <utility>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
-#include "core/base/stopping.h"
 #include "core/math/portable.h"
 #include "core/scene/extent.h"
+#include "core/scene/sweep.h"
 
 namespace rasterd {
 namespace {
@@ -147,18 +148,32 @@ struct Fit {
   double height = 1;    // of an orthographic view
 };
 
-Fit FitBody(const ReachOfBody& reach_of, const OrbitCamera& orbit, double aspect) {
-  const double filled = 1 - 2 * orbit.margin;
-  const double slope = TanDegrees(orbit.fov / 2) * filled;
-  const std::array<double, 2> slopes = {slope * aspect, slope};
+// In opposite pairs: along z; then along x and its leaning wedge, and the same for y.
+std::vector<Vec3> FittingDirections(const std::array<double, 2>& slopes) {
   std::vector<Vec3> directions = {{0, 0, 1}, {0, 0, -1}};
   for (int axis = 0; axis < 2; ++axis) {
     for (const double lean : {0.0, slopes[axis]}) {
       for (const Vec3 normal : WedgeNormals(axis, lean)) directions.push_back(normal);
     }
   }
-  const std::vector<double> reach = reach_of(directions);
-  if (!std::ranges::all_of(reach, [](double r) { return std::isfinite(r); })) return {};
+  return directions;
+}
+
+bool AreFinite(const std::vector<double>& reach) {
+  return std::ranges::all_of(reach, [](double r) { return std::isfinite(r); });
+}
+
+// Of the view within the margin, along x and y.
+std::array<double, 2> SlopesOf(const OrbitCamera& orbit, double aspect) {
+  const double slope = TanDegrees(orbit.fov / 2) * (1 - 2 * orbit.margin);
+  return {slope * aspect, slope};
+}
+
+Fit FitBody(const ReachOfBody& reach_of, const OrbitCamera& orbit, double aspect) {
+  const double filled = 1 - 2 * orbit.margin;
+  const std::array<double, 2> slopes = SlopesOf(orbit, aspect);
+  const std::vector<double> reach = reach_of(FittingDirections(slopes));
+  if (!AreFinite(reach)) return {};
   const Wedge depth = WedgeOf(0, reach.data());
   const std::array<Wedge, 2> parallel = {WedgeOf(0, &reach[2]), WedgeOf(0, &reach[6])};
   const std::array<Wedge, 2> widest = {WedgeOf(slopes[0], &reach[4]),
@@ -183,64 +198,73 @@ Fit FitBody(const ReachOfBody& reach_of, const OrbitCamera& orbit, double aspect
   return fit;
 }
 
+// Whether the orbit looks at a given point, and not wherever centres the body best.
+bool IsAimed(const OrbitCamera& orbit) { return orbit.target || orbit.distance || orbit.height; }
+
+// Like FitBody, for a camera that looks at the origin.
+Fit FitAroundOrigin(const ReachOfBody& reach_of, const OrbitCamera& orbit, double aspect) {
+  const double filled = 1 - 2 * orbit.margin;
+  const std::array<double, 2> slopes = SlopesOf(orbit, aspect);
+  std::vector<double> reach = reach_of(FittingDirections(slopes));
+  if (!AreFinite(reach)) std::ranges::fill(reach, 0);
+  const auto farther = [&](size_t pair) { return std::max(reach[2 * pair], reach[2 * pair + 1]); };
+  const double measured = Length(Vec3{farther(0), farther(1), farther(3)});
+  const double radius = measured > 0 ? measured : 1;
+  const double front = std::max(reach[0], 0.0);
+
+  Fit fit;
+  if (orbit.projection == Projection::kPerspective) {
+    fit.eye.z = orbit.distance.value_or(
+        std::max({farther(2) / slopes[0], farther(4) / slopes[1], front + radius / 100}));
+    return fit;
+  }
+  const double half = std::max(farther(1) / aspect, farther(3));
+  fit.height = orbit.height     ? *orbit.height
+               : orbit.distance ? 2 * *orbit.distance * TanDegrees(orbit.fov / 2)
+                                : 2 * (half > 0 ? half : radius) / filled;
+  // What is behind an orthographic camera would be cut off in plain view.
+  fit.eye.z = orbit.distance > front ? *orbit.distance : front + radius;
+  return fit;
+}
+
 LookAtCamera Place(const OrbitCamera& orbit, const Fit& fit, const Mat4& camera_to_world) {
   LookAtCamera camera = {TransformPoint(camera_to_world, fit.eye),
                          TransformPoint(camera_to_world, {fit.eye.x, fit.eye.y, fit.middle_z}),
                          TransformDirection(camera_to_world, {0, 1, 0})};
   if (orbit.projection == Projection::kOrthographic) {
-    camera.height = fit.height;
+    camera.height = fit.height / orbit.zoom;
   } else {
-    camera.fov = orbit.fov;
+    // A longer lens magnifies exactly, and never takes the eye into the scene.
+    camera.fov =
+        orbit.zoom == 1 ? orbit.fov : 2 * Atan2Degrees(TanDegrees(orbit.fov / 2), orbit.zoom);
   }
   camera.range = orbit.range;
   return camera;
 }
 
-// What the scene sweeps as it turns about the vertical through `centre`: a stack of discs.
-class Sweep {
- public:
-  Sweep(const Scene& scene, Vec3 centre, double height)
-      : bottom_(-height / 2), thickness_(height / kDiscs) {
-    const Mat4 to_upright = Transpose(scene.upright) * Translation(-centre);
-    squared_radii_.fill(-1);
-    std::vector<Radii> by_worker(WorkerCount(), squared_radii_);
-    ParallelForWorkers(scene.items.size(), [&](size_t index, size_t worker) {
-      const Mat4 transform = to_upright * scene.items[index].transform;
-      StopCheck check;
-      for (const Vec3f position : scene.items[index].mesh->positions) {
-        check.Step();
-        const Vec3 p = TransformPoint(transform, Widen(position));
-        if (!IsFinite(p)) continue;
-        const double level = thickness_ > 0 ? (p.y - bottom_) / thickness_ : 0;
-        double& squared = by_worker[worker][static_cast<int>(std::clamp(level, 0.0, kDiscs - 1.0))];
-        squared = std::max(squared, p.x * p.x + p.z * p.z);
-      }
-    });
-    for (const Radii& radii : by_worker) {
-      for (int i = 0; i < kDiscs; ++i) squared_radii_[i] = std::max(squared_radii_[i], radii[i]);
-    }
+// The point that an orbit looks at, unless it is fitted.
+Vec3 CentreOf(const OrbitCamera& orbit, const Bounds& bounds) {
+  return orbit.target.value_or(bounds.IsEmpty() ? Vec3{0, 0, 0} : bounds.Centre());
+}
+
+// `axes` turns the camera's axes into the world's, and distances count from `origin`.
+std::vector<double> ReachInAxes(const Scene& scene, const Mat4& axes, Vec3 origin,
+                                std::vector<Vec3> directions) {
+  for (Vec3& direction : directions) direction = TransformDirection(axes, direction);
+  std::vector<double> reach = Reach(scene.items, directions);
+  for (size_t i = 0; i < reach.size(); ++i) reach[i] -= Dot(directions[i], origin);
+  return reach;
+}
+
+// Cameras that differ in their angles alone.
+std::vector<LookAtCamera> PlaceAround(const OrbitCamera& orbit, const Fit& fit, const Scene& scene,
+                                      Vec3 centre, std::span<const Angles> all) {
+  std::vector<LookAtCamera> cameras;
+  for (const Angles angles : all) {
+    cameras.push_back(Place(orbit, fit, Translation(centre) * OrbitAxes(scene.upright, angles)));
   }
-
-  // From the centre, along a direction in upright axes.
-  [[nodiscard]] double Reach(Vec3 direction) const {
-    const double level_part = direction.x * direction.x + direction.z * direction.z;
-    double reach = -Bounds::kInfinity;
-    for (int i = 0; i < kDiscs; ++i) {
-      if (squared_radii_[i] < 0) continue;
-      const double y = bottom_ + thickness_ * (direction.y > 0 ? i + 1 : i);
-      reach = std::max(reach, std::sqrt(squared_radii_[i] * level_part) + y * direction.y);
-    }
-    return reach;
-  }
-
- private:
-  static constexpr int kDiscs = 1024;
-  using Radii = std::array<double, kDiscs>;
-
-  double bottom_;
-  double thickness_;
-  Radii squared_radii_;  // negative where a disc holds no vertex
-};
+  return cameras;
+}
 
 }  // namespace
 
@@ -255,19 +279,19 @@ LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double asp
   const bool has_angle = orbit.azimuth || orbit.elevation;
   const Mat4 axes =
       OrbitAxes(scene.upright, has_angle ? AnglesOf(orbit, scene) : DefaultAngles(scene));
+  const Vec3 origin = IsAimed(orbit) ? CentreOf(orbit, TightBounds(scene.items)) : Vec3{0, 0, 0};
   const auto reach_of = [&](std::vector<Vec3> directions) {
-    for (Vec3& direction : directions) direction = TransformDirection(axes, direction);
-    return Reach(scene.items, directions);
+    return ReachInAxes(scene, axes, origin, std::move(directions));
   };
-  return Place(orbit, FitBody(reach_of, orbit, aspect), axes);
+  if (!IsAimed(orbit)) return Place(orbit, FitBody(reach_of, orbit, aspect), axes);
+  return Place(orbit, FitAroundOrigin(reach_of, orbit, aspect), Translation(origin) * axes);
 }
 
 std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& scene,
                                          double aspect, int count) {
-  Bounds bounds = TightBounds(scene.items);
-  if (bounds.IsEmpty()) bounds.Add(Vec3{0, 0, 0});
-  const double height = std::abs(TransformDirection(Transpose(scene.upright), bounds.Size()).y);
-  const Sweep sweep(scene, bounds.Centre(), height);
+  const Bounds bounds = TightBounds(scene.items);
+  const Vec3 centre = CentreOf(orbit, bounds);
+  const Sweep sweep(scene, bounds, centre);
   const Angles first = AnglesOf(orbit, scene);
   const Mat4 tilt = OrbitAxes({}, {0, first.elevation});
   const auto reach_of = [&](const std::vector<Vec3>& directions) {
@@ -275,18 +299,54 @@ std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& 
     for (const Vec3 d : directions) reach.push_back(sweep.Reach(TransformDirection(tilt, d)));
     return reach;
   };
-  Fit fit = FitBody(reach_of, orbit, aspect);
+  Fit fit = (IsAimed(orbit) ? FitAroundOrigin : FitBody)(reach_of, orbit, aspect);
   // Where the line of sight crosses the axis, all the views have one target.
   const double crossing = fit.eye.y * SinDegrees(first.elevation) / CosDegrees(first.elevation);
-  if (std::abs(crossing) < fit.eye.z / 2) fit.middle_z = crossing;
+  if (!IsAimed(orbit) && std::abs(crossing) < fit.eye.z / 2) fit.middle_z = crossing;
 
-  std::vector<LookAtCamera> cameras;
-  for (int index = 0; index < count; ++index) {
-    const Angles angles = {first.azimuth + 360.0 * index / count, first.elevation};
-    cameras.push_back(
-        Place(orbit, fit, Translation(bounds.Centre()) * OrbitAxes(scene.upright, angles)));
+  std::vector<Angles> steps(count);
+  for (int i = 0; i < count; ++i) steps[i] = {first.azimuth + 360.0 * i / count, first.elevation};
+  return PlaceAround(orbit, fit, scene, centre, steps);
+}
+
+std::vector<LookAtCamera> FrameSphere(const OrbitCamera& orbit, const Scene& scene, double aspect,
+                                      int count) {
+  const Bounds bounds = TightBounds(scene.items);
+  const Vec3 centre = CentreOf(orbit, bounds);
+  const double radius = Sweep(scene, bounds, centre).Radius();
+  const auto reach_of = [&](const std::vector<Vec3>& directions) {
+    std::vector<double> reach;
+    for (const Vec3 direction : directions) reach.push_back(radius * Length(direction));
+    return reach;
+  };
+  // A Fibonacci spiral: equal steps of height, and turns by the golden angle.
+  constexpr double kGoldenAngle = 137.50776405003785;
+  std::vector<Angles> spiral(count);
+  for (int i = 0; i < count; ++i) {
+    const double height = 1 - (2.0 * i + 1) / count;
+    spiral[i] = {orbit.azimuth.value_or(0) + kGoldenAngle * i,
+                 Atan2Degrees(height, std::sqrt(1 - height * height))};
   }
-  return cameras;
+  return PlaceAround(orbit, FitAroundOrigin(reach_of, orbit, aspect), scene, centre, spiral);
+}
+
+std::vector<LookAtCamera> FrameSixSides(const OrbitCamera& orbit, const Scene& scene,
+                                        double aspect) {
+  std::vector<Angles> sides;
+  for (const Side& side : kSixSides) {
+    sides.push_back({orbit.azimuth.value_or(0) + side.angles.azimuth, side.angles.elevation});
+  }
+  const Vec3 centre = CentreOf(orbit, TightBounds(scene.items));
+  const auto farthest_of_all = [&](const std::vector<Vec3>& directions) {
+    std::vector<double> most(directions.size(), -Bounds::kInfinity);
+    for (const Angles angles : sides) {
+      const std::vector<double> reach =
+          ReachInAxes(scene, OrbitAxes(scene.upright, angles), centre, directions);
+      for (size_t i = 0; i < most.size(); ++i) most[i] = std::max(most[i], reach[i]);
+    }
+    return most;
+  };
+  return PlaceAround(orbit, FitAroundOrigin(farthest_of_all, orbit, aspect), scene, centre, sides);
 }
 
 void BackOutOf(const Scene& scene, LookAtCamera& camera) {

@@ -1,4 +1,6 @@
 #pragma once
+#include <array>
+#include <string_view>
 #include <vector>
 
 #include "core/scene/camera.h"
@@ -15,6 +17,18 @@ struct Angles {
 // In degrees, for an angle that an orbit leaves out.
 inline constexpr Angles kThreeQuarters = {35, 22};
 
+struct Side {
+  std::string_view name;
+  Angles angles;
+};
+
+inline constexpr std::array<Side, 6> kSixSides = {{{"front", {0, 0}},
+                                                   {"back", {180, 0}},
+                                                   {"left", {-90, 0}},
+                                                   {"right", {90, 0}},
+                                                   {"top", {0, 90}},
+                                                   {"bottom", {0, -90}}}};
+
 // The rotation for Scene::upright. The front is +Z, or -Y when Z is up, or else the opposite.
 // `up` is not zero.
 Mat4 Upright(Vec3 up, bool faces_back = false);
@@ -26,6 +40,15 @@ LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double asp
 // centre. They frame all that the scene sweeps in a whole turn, so `count` does not change them.
 std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& scene,
                                          double aspect, int count);
+
+// Cameras that are spread evenly around the scene's centre, from the top down. They frame the
+// sphere that holds the scene.
+std::vector<LookAtCamera> FrameSphere(const OrbitCamera& orbit, const Scene& scene, double aspect,
+                                      int count);
+
+// One camera for each of kSixSides. They share the scale at which all hold the scene.
+std::vector<LookAtCamera> FrameSixSides(const OrbitCamera& orbit, const Scene& scene,
+                                        double aspect);
 
 // Moves an orthographic camera back until nothing of a scene is behind it, which would be cut off
 // in plain view. For a camera that has framed only a part.

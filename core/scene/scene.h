@@ -20,7 +20,7 @@ struct Item {
   std::shared_ptr<const Material> material;
   Mat4 transform;  // affine, from the mesh to the world
   uint32_t object_id = 1;
-  uint32_t object = 0;  // in Scene::objects
+  uint32_t object = 0;  // in Scene::objects; it never falls from one item to the next
   std::shared_ptr<const FaceMarks> marks;
 };
 

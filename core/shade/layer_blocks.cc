@@ -95,11 +95,11 @@ HWY_INLINE void MeasureDepths(const CoveredBlock& block, LayerBlock& layer) {
 
 // How a surface's alpha is found and used.
 struct AlphaRule {
-  AlphaRule(const Surface& surface, Blending blending)
+  AlphaRule(const Surface& surface, Blending blending, float surface_alpha)
       : varies(surface.for_base_color != 0), constant(surface.material->base_color.a) {
     const bool masked = surface.material->alpha_mode == AlphaMode::kMask;
     is_mask = masked || blending == Blending::kAsMask;
-    cutoff = masked ? surface.material->alpha_cutoff : kBlendedCutoff;
+    cutoff = masked ? surface.material->alpha_cutoff : surface_alpha;
     hides_all = is_mask ? !varies && constant < cutoff : blending == Blending::kLeaveOut;
   }
 
@@ -164,7 +164,7 @@ size_t FindLayers(const ShadeFrame& frame, const DecalRule& decals, Blending ble
     const Slot slot = tile.first_layered + primitive;
     const SurfaceTable& table = frame.surfaces;
     const uint32_t item = tile.primitives[slot]->item;
-    const AlphaRule rule(table.surfaces[table.of_item[item]], blending);
+    const AlphaRule rule(table.surfaces[table.of_item[item]], blending, frame.scene.surface_alpha);
     const float slack = decals.Slack(*tile.primitives[slot]);
     for (; block != blocks.end() && block->primitive == primitive; ++block) {
       if (rule.hides_all) continue;

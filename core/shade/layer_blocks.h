@@ -11,9 +11,6 @@
 // The per-sample tests of masked and blended surfaces, a block at a time.
 namespace rasterd {
 
-// In a buffer that cannot blend, a blended surface counts where its alpha is at least this.
-inline constexpr float kBlendedCutoff = 0.5F;
-
 // What becomes of blended surfaces.
 enum class Blending { kKeep, kAsMask, kLeaveOut };
 

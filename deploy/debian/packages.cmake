@@ -23,6 +23,11 @@ set(CPACK_DEBIAN_GPU_DESCRIPTION "The worker that draws a scene through EGL, for
 set(CPACK_DEBIAN_GPU_PACKAGE_DEPENDS ${same_rasterd})
 set(CPACK_DEBIAN_GPU_PACKAGE_RECOMMENDS "libegl-mesa0, libgl1-mesa-dri")
 
+set(CPACK_DEBIAN_PYTHON_PACKAGE_NAME python3-rasterd)
+set(CPACK_DEBIAN_PYTHON_PACKAGE_SECTION python)
+set(CPACK_DEBIAN_PYTHON_DESCRIPTION "The Python module, and a client of the service.")
+set(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS "python${RASTERD_PYTHON_VERSION}, python3-numpy")
+
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME librasterd-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The renderer as a static library, with a CMake package.")

@@ -20,8 +20,21 @@
 
 namespace rasterd {
 
+namespace {
+
+std::filesystem::path& OwnFile() {
+  static auto* const kFile = new std::filesystem::path;  // threads may outlast `main`
+  return *kFile;
+}
+
+}  // namespace
+
+void SetOwnFile(const std::string& path) { OwnFile() = path; }
+
 std::string ProgramBesideThis(std::string_view name) {
-  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+  std::filesystem::path own = OwnFile();
+  if (own.empty()) own = std::filesystem::read_symlink("/proc/self/exe");
+  return own.replace_filename(name);
 }
 
 Process::Process(std::vector<std::string> command, int input, int output, Environment environment,

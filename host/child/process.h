@@ -14,6 +14,9 @@ namespace rasterd {
 // The path of a program that is installed in the same folder as the running one.
 std::string ProgramBesideThis(std::string_view name);
 
+// For a shared library, whose programs lie beside it and not beside the executable. Call it first.
+void SetOwnFile(const std::string& path);
+
 // Of the memory of the process with this id that is in RAM now; 0 stands for this process.
 uint64_t ResidentBytes(pid_t id = 0);
 

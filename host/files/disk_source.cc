@@ -61,8 +61,9 @@ std::optional<Answer> Copy(const Handle& handle, const std::string& name) {
 }  // namespace
 
 DiskSource::DiskSource(Reader reader, std::string scene_folder, AssetRoots roots,
-                       LookupObserver observer)
+                       LookupObserver observer, Holding holding)
     : reader_(reader),
+      holding_(reader == Reader::kClient ? Holding::kCopied : holding),
       scene_folder_(std::move(scene_folder)),
       roots_(std::move(roots)),
       observer_(std::move(observer)) {}
@@ -153,8 +154,10 @@ std::optional<Answer> DiskSource::Find(const Lookup& lookup) const {
     answer = Search(lookup);
   } else if (lookup.kind == Lookup::Kind::kSideFile) {
     answer = FindSideFile(lookup);
-  } else if (reader_ != Reader::kClient) {
+  } else if (holding_ == Holding::kMapped) {
     answer = TryToMap([&] { return ReadFile(PathOf(lookup.name)); });
+  } else if (reader_ != Reader::kClient) {
+    if (const auto handle = Handle::Of(PathOf(lookup.name))) answer = Copy(*handle, lookup.name);
   } else if (std::optional<NamedFile> file = FindInRoots(lookup.name)) {
     answer = std::move(file->answer);
   }
@@ -177,7 +180,7 @@ std::optional<Answer> DiskSource::FindSideFile(const Lookup& lookup) const {
   for (const std::string& path : paths) {
     const std::optional<Handle> handle = Handle::Of(path);
     if (!handle || !ReachOf(lookup.folder).Permits(handle->real_path)) continue;
-    std::optional<Answer> answer = reader_ == Reader::kClient
+    std::optional<Answer> answer = holding_ == Holding::kCopied
                                        ? Copy(*handle, lookup.name)
                                        : TryToMap([&] { return handle->Map(lookup.name); });
     if (!answer) continue;

@@ -29,10 +29,17 @@ class DiskSource : public LookupSource {
     kClient,
   };
 
+  // How a file's bytes are held. A client's are always copied.
+  enum class Holding {
+    kMapped,
+    // With a stamp, so that a cache need not read the file again. No signal handler is needed.
+    kCopied,
+  };
+
   // The scene's names are relative to `scene_folder`, which is empty or ends with a slash. For
   // goldens it is real. The observer hears one lookup at a time.
   DiskSource(Reader reader, std::string scene_folder, AssetRoots roots,
-             LookupObserver observer = {});
+             LookupObserver observer = {}, Holding holding = Holding::kMapped);
 
   // Makes `name` stand for the file at `path`, wherever the scene is. If its bytes are given, as a
   // pipe's must be, the first FindNamed hands them over.
@@ -61,6 +68,7 @@ class DiskSource : public LookupSource {
   void Report(const Lookup& lookup, const std::optional<Answer>& answer) const;
 
   Reader reader_;
+  Holding holding_;
   std::string scene_folder_;
   AssetRoots roots_;
   LookupObserver observer_;

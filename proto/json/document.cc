@@ -103,12 +103,15 @@ Document::Document(std::string_view text) {
   ParseInto(AsText(Utf8Of({AsBytes(text)}).view), *root_);
 }
 
+Document::Document(Json&& tree, std::vector<NumberArray> arrays)
+    : root_(std::make_unique<Json>(std::move(tree))), extras_{.arrays = std::move(arrays)} {}
+
 Document::~Document() { Dismantle(*root_); }
 
 void Document::Set(std::string_view path, std::string_view text) {
   const auto [place, pointer] = MakePlace(*root_, path);
   ReadSetting(text, *place);
-  setting_texts_[pointer] = text;
+  extras_.setting_texts[pointer] = text;
 }
 
 void Document::SetString(std::string_view path, std::string_view text) {

@@ -2,42 +2,66 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "proto/json/text.h"
 
 namespace rasterd {
-namespace {
 
-std::string Describe(const Json& json) {
-  if (json.is_object()) return "an object";
-  if (json.is_array())
-    return json.empty() ? "an empty list" : fmt::format("a list of {}", json.size());
-  return json.is_string() ? Excerpt(json.get_ref<const std::string&>()) : json.dump();
+Value::Value(const Json& json, const Value& parent, std::string_view key, size_t index)
+    : json_(&json), extras_(parent.extras_), parent_(&parent), key_(key), index_(index) {
+  if (parent.array_ != nullptr) {
+    array_ = parent.array_;
+    place_ = parent.place_ + array_->axes[parent.axis_].stride * static_cast<ptrdiff_t>(index);
+    axis_ = parent.axis_ + 1;
+  } else if (json.is_binary()) {
+    array_ = &extras_->arrays[json.get_binary().subtype()];
+    place_ = array_->first;
+  }
 }
 
-}  // namespace
+std::optional<double> Value::AnyNumber() const {
+  if (array_ != nullptr) return IsList() ? std::nullopt : std::optional(array_->read(place_));
+  return json_->is_number() ? std::optional(json_->get<double>()) : std::nullopt;
+}
+
+std::string Value::Describe() const {
+  if (IsObject()) return "an object";
+  if (IsList()) return Size() == 0 ? "an empty list" : fmt::format("a list of {}", Size());
+  if (array_ != nullptr || (AnyNumber() && !AsNumber())) return fmt::format("{}", *AnyNumber());
+  return json_->is_string() ? Excerpt(json_->get_ref<const std::string&>()) : json_->dump();
+}
 
 std::optional<bool> Value::AsBoolean() const {
   return json_->is_boolean() ? std::optional(json_->get<bool>()) : std::nullopt;
 }
 
 std::optional<double> Value::AsNumber() const {
-  return json_->is_number() ? std::optional(json_->get<double>()) : std::nullopt;
+  const std::optional<double> number = AnyNumber();
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::optional<std::string> Value::AsText() const {
   if (json_->is_string()) return json_->get<std::string>();
-  if (setting_texts_->empty()) return std::nullopt;
-  const auto found = setting_texts_->find(Pointer());
-  return found != setting_texts_->end() ? std::optional(found->second) : std::nullopt;
+  const auto& typed = extras_->setting_texts;
+  if (typed.empty()) return std::nullopt;
+  const auto found = typed.find(Pointer());
+  return found != typed.end() ? std::optional(found->second) : std::nullopt;
 }
 
-bool Value::IsList() const { return json_->is_array(); }
+bool Value::IsList() const {
+  return array_ != nullptr ? axis_ < array_->axes.size() : json_->is_array();
+}
 
-size_t Value::Size() const { return json_->is_array() ? json_->size() : 0; }
+size_t Value::Size() const {
+  if (!IsList()) return 0;
+  return array_ != nullptr ? array_->axes[axis_].size : json_->size();
+}
 
-Value Value::operator[](size_t index) const { return {(*json_)[index], *this, "", index}; }
+Value Value::operator[](size_t index) const {
+  return {array_ != nullptr ? *json_ : (*json_)[index], *this, "", index};
+}
 
 bool Value::IsObject() const { return json_->is_object(); }
 
@@ -56,6 +80,12 @@ std::vector<std::string_view> Value::MemberKeys() const {
   return keys;
 }
 
+void Value::NoteFile(bool is_model) const {
+  if (extras_->files != nullptr) {
+    extras_->files->push_back({Pointer(), AsText().value_or(""), is_model});
+  }
+}
+
 std::string Value::Dump() const {
   return json_->dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -68,8 +98,7 @@ std::string Value::Pointer() const {
 
 Error Value::NotA(std::string_view allowed, std::string_view hint) const {
   return {ErrorKind::kInvalid, "invalid_value",
-          fmt::format("{} must be {}, not {}.{}", PlaceName(Pointer()), allowed, Describe(*json_),
-                      hint),
+          fmt::format("{} must be {}, not {}.{}", PlaceName(Pointer()), allowed, Describe(), hint),
           Pointer()};
 }
 

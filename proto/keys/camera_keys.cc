@@ -53,6 +53,18 @@ void DeclareOrbit(Keys& keys, Camera& camera) {
            "Whether far things look smaller.");
   keys.Add("frame", orbit.frame, ChoiceType<Framed>{{"subject", "all"}},
            "The subject is without a model's ground plane, what alpha hides and invalid points.");
+  keys.Add("zoom", orbit.zoom, NumberType{1e-3, 1e6}, "2 shows the scene twice as large.");
+  keys.Add("target", orbit.target, kVector,
+           "The point at the image's centre. By default, the scene's centre.");
+  keys.Add("distance", orbit.distance, kPositive, "From the target, in place of fitting.");
+  keys.Add("height", orbit.height, kPositive,
+           "In place of fitting: an orthographic view this high, in scene units.");
+  keys.Exclude("height", "fov");
+  if (orbit.height && keys.Has("projection") && orbit.projection == Projection::kPerspective) {
+    keys.Refuse("/height", "conflicting_keys",
+                R"(makes the view orthographic. For a perspective one, give a "distance".)");
+  }
+  if (orbit.height) orbit.projection = Projection::kOrthographic;
   DeclareRange(keys, orbit.range);
 }
 

@@ -8,6 +8,10 @@ namespace rasterd {
 
 void DeclareScene(Keys& keys, SceneSpec& scene);
 void DeclareObject(Keys& keys, ObjectSpec& object);
+// What the parts hold beforehand stays, unless the keys replace it.
+void DeclareTransform(Keys& keys, TransformParts& parts);
+// Likewise, for a view's surroundings over the scene's.
+void DeclareSurroundings(Keys& keys, Surroundings& surroundings);
 void DeclarePipeline(Keys& keys, PipelineSpec& pipeline);
 void DeclareGpu(Keys& keys, GpuSpec& gpu);
 
@@ -29,8 +33,10 @@ struct SizeType {
 };
 
 struct ViewsType {
-  static ViewsSpec Read(const Value& value);
-  static Json Schema();
+  const SceneSpec& scene;  // with its objects and surroundings
+
+  [[nodiscard]] ViewsSpec Read(const Value& value) const;
+  [[nodiscard]] Json Schema() const;
 };
 
 }  // namespace rasterd

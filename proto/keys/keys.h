@@ -90,9 +90,9 @@ template <class T>
 using Declaration = void (*)(Keys& keys, T& fields);
 
 // The type of a JSON object with declared keys.
-template <class T>
+template <class T, class Declare = Declaration<T>>
 struct RecordType {
-  Declaration<T> declare;
+  Declare declare;
 
   [[nodiscard]] T Read(const Value& value) const {
     T fields{};
@@ -108,5 +108,11 @@ struct RecordType {
     return keys.Schema();
   }
 };
+
+// For a declaration that needs to know more than its fields.
+template <class T, class Declare>
+RecordType<T, Declare> RecordOf(Declare declare) {
+  return {declare};
+}
 
 }  // namespace rasterd

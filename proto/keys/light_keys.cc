@@ -28,22 +28,29 @@ void DeclarePlace(Keys& keys, Light& light) {
   light.range = range.value_or(light.range);
 }
 
+void DeclareShadow(Keys& keys, Light& light) {
+  keys.Add("shadow", light.shadow, BooleanType{}, "It has no effect: no light casts a shadow.");
+}
+
 void DeclareAmbient(Keys& keys, Light& light) { DeclareCommon(keys, light, LightType::kAmbient); }
 
 void DeclareDirectional(Keys& keys, Light& light) {
   DeclareCommon(keys, light, LightType::kDirectional);
   DeclareDirection(keys, light);
+  DeclareShadow(keys, light);
 }
 
 void DeclarePoint(Keys& keys, Light& light) {
   DeclareCommon(keys, light, LightType::kPoint);
   DeclarePlace(keys, light);
+  DeclareShadow(keys, light);
 }
 
 void DeclareSpot(Keys& keys, Light& light) {
   DeclareCommon(keys, light, LightType::kSpot);
   DeclarePlace(keys, light);
   DeclareDirection(keys, light);
+  DeclareShadow(keys, light);
   keys.Add("inner_cone_angle", light.inner_cone_degrees, NumberType{0, 90},
            "Degrees from the axis at which the light starts to fade.");
   keys.Add("outer_cone_angle", light.outer_cone_degrees,

@@ -72,10 +72,33 @@ struct PlateType {
   static Json Schema() { return AnyOf({kNumber.Schema(), ChoiceSchema(kAll)}); }
 };
 
+struct UnitType {
+  static constexpr std::array<std::string_view, 3> kNames = {"m", "cm", "mm"};
+  static constexpr std::array kMeters = {1.0, 0.01, 0.001};
+
+  static double Read(const Value& value) { return kMeters[ReadChoice(value, kNames)]; }
+  static Json Schema() { return ChoiceSchema(kNames); }
+};
+
+struct ModelType : TextType {
+  static std::string Read(const Value& value) {
+    value.NoteFile(/*is_model=*/true);
+    return TextType::Read(value);
+  }
+};
+
+struct TextureType : TextType {
+  static std::string Read(const Value& value) {
+    std::string name = TextType::Read(value);
+    if (!IsChecker(name)) value.NoteFile();
+    return name;
+  }
+};
+
 void DeclareMaterial(Keys& keys, MaterialSpec& material) {
   keys.Add("color", material.color, ColorType{},
            "The base colour, in place of the model's colours and base texture.");
-  keys.Add("texture", material.texture, TextType{},
+  keys.Add("texture", material.texture, TextureType{},
            "An image file, or \"checker\". The colour multiplies it.");
   keys.Add("metallic", material.metallic, kFraction, "For pbr shading: 1 is a metal.");
   keys.Add("roughness", material.roughness, kFraction, "For pbr shading: 0 is polished.");
@@ -84,7 +107,7 @@ void DeclareMaterial(Keys& keys, MaterialSpec& material) {
 }
 
 void DeclareGeometry(Keys& keys, ObjectSpec& object) {
-  keys.Add("model", object.model, TextType{}, "A model file or an asset id.");
+  keys.Add("model", object.model, ModelType{}, "A model file or an asset id.");
   keys.Add("shape", object.shape, ChoiceType<Shape>{{"cube", "sphere", "plane", "torus"}},
            "A built-in shape, one unit across and centred.");
   keys.Add("mesh", object.mesh, MeshType{}, "Vertices given in the scene itself.");
@@ -109,27 +132,40 @@ void DeclareGeometry(Keys& keys, ObjectSpec& object) {
   }
 }
 
-void DeclareTransform(Keys& keys, Mat4& transform) {
-  Vec3 scale = {1, 1, 1};
-  Mat4 rotation;
-  Vec3 translation = {0, 0, 0};
-  std::optional<Mat4> matrix;
-  keys.Add("scale", scale, ScaleType{}, "Applied first.");
-  keys.Add("rotation", rotation, RotationType{},
-           "Degrees about the fixed X, Y and Z axes in turn, or a quaternion [x, y, z, w].");
-  keys.Add("translation", translation, kVector, "Applied last.");
-  keys.Add("matrix", matrix, kAffineMatrix, "In place of scale, rotation and translation.");
-  for (const std::string_view key : {"scale", "rotation", "translation"}) {
-    keys.Exclude(key, "matrix");
-  }
-  transform = matrix.value_or(Translation(translation) * rotation * Scaling(scale));
+void DeclareSize(Keys& keys, ObjectSpec& object) {
+  keys.Add("unit", object.unit, UnitType{},
+           "Scales the model to this unit from the one that its file states.");
+  keys.Exclude("unit", "shape");
+  keys.Exclude("unit", "mesh");
+  keys.Add("fit", object.fit, kPositive,
+           "Centres the model and scales its longest side to this, before its transform.");
 }
 
 }  // namespace
 
+void DeclareTransform(Keys& keys, TransformParts& parts) {
+  keys.Add("scale", parts.scale, ScaleType{}, "Applied first.");
+  keys.Add("rotation", parts.rotation, RotationType{},
+           "Degrees about the fixed X, Y and Z axes in turn, or a quaternion [x, y, z, w].");
+  keys.Add("translation", parts.translation, kVector, "Applied last.");
+  keys.Add("matrix", parts.matrix, kAffineMatrix, "In place of scale, rotation and translation.");
+  for (const std::string_view key : {"scale", "rotation", "translation"}) {
+    keys.Exclude(key, "matrix");
+    if (!parts.matrix || !keys.Has(key)) continue;
+    keys.Refuse(PointerStep(key), "conflicting_keys",
+                R"(cannot change an object that has a "matrix". Give the view a matrix too.)");
+  }
+}
+
 void DeclareObject(Keys& keys, ObjectSpec& object) {
   DeclareGeometry(keys, object);
-  DeclareTransform(keys, object.pose.transform);
+  DeclareSize(keys, object);
+  ObjectName name;
+  DeclareTransform(keys, name.transform);
+  object.pose.transform = name.transform.Product();
+  keys.Add("name", name.text, TextType{}, "By which views change it, and labels.json calls it.");
+  if (!name.text.empty()) object.name = std::make_shared<const ObjectName>(std::move(name));
+  keys.Add("visible", object.visible, BooleanType{}, "Whether it is drawn.");
   keys.Add("normals", object.normals, ChoiceType<NormalsMode>{{"auto", "flat", "smooth"}},
            "auto keeps the model's own, and generates missing ones with sharp creases kept.");
   keys.Add("id", object.id, WholeNumber(1, std::numeric_limits<uint32_t>::max()),

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <limits>
 
 #include "core/base/text.h"
 #include "proto/keys/declarations.h"
@@ -8,14 +10,23 @@
 namespace rasterd {
 namespace {
 
-struct BackgroundType {
-  static constexpr std::array<std::string_view, 1> kEnvironment = {"environment"};
+struct ObjectsType {
+  static constexpr ListType<RecordType<ObjectSpec>> kList = {{DeclareObject}, kSceneObjects};
 
-  static Background Read(const Value& value) {
-    if (LowerCase(value.AsText().value_or("")) == kEnvironment[0]) return {.environment = true};
-    return {ColorType::Read(value)};
+  static std::vector<ObjectSpec> Read(const Value& value) {
+    std::vector<ObjectSpec> objects = kList.Read(value);
+    std::set<std::string_view> taken;
+    for (size_t i = 0; i < objects.size(); ++i) {
+      if (!objects[i].name || taken.insert(objects[i].name->text).second) continue;
+      const std::string pointer = value[i].Pointer() + "/name";
+      throw Error(ErrorKind::kInvalid, "duplicate_name",
+                  fmt::format("{} is {}, as an earlier object's is. Give each a name of its own.",
+                              pointer, Excerpt(objects[i].name->text)),
+                  pointer);
+    }
+    return objects;
   }
-  static Json Schema() { return AnyOf({ColorType::Schema(), ChoiceSchema(kEnvironment)}); }
+  static Json Schema() { return kList.Schema(); }
 };
 
 struct UpType {
@@ -32,13 +43,13 @@ struct UpType {
   static Json Schema() { return ChoiceSchema(kNames); }
 };
 
-struct EnvironmentType : TextType {
-  static EnvironmentSpec Read(const Value& value) {
-    const std::string text = TextType::Read(value);
-    if (LowerCase(text) == "studio") return {EnvironmentKind::kStudio};
-    if (LowerCase(text) == "none") return {EnvironmentKind::kNone};
-    return {EnvironmentKind::kImage, text};
+struct SurfaceAlphaType {
+  // Even at 0, what is wholly clear is no surface.
+  static float Read(const Value& value) {
+    return std::max(static_cast<float>(kFraction.Read(value)), std::numeric_limits<float>::min());
   }
+  static Json Schema() { return kFraction.Schema(); }
+  static Json Write(float alpha) { return NumberType::Write(alpha); }
 };
 
 struct OutputsType {
@@ -67,33 +78,56 @@ struct OutputsType {
   }
 };
 
+struct CodesType {
+  static std::set<std::string> Read(const Value& value) {
+    if (!value.IsList()) return {TextType::Read(value)};
+    std::set<std::string> codes;
+    for (size_t i = 0; i < value.Size(); ++i) codes.insert(TextType::Read(value[i]));
+    return codes;
+  }
+  static Json Schema() { return ListSchema(TextType::Schema()); }
+};
+
+void DeclareStrictness(Keys& keys, Strictness& strictness) {
+  keys.Add("allow", strictness.allowed, CodesType{}, "The codes of warnings that stay warnings.");
+}
+
+struct StrictType {
+  static constexpr RecordType<Strictness> kWithExceptions = {DeclareStrictness};
+
+  static std::optional<Strictness> Read(const Value& value) {
+    if (value.IsObject()) return kWithExceptions.Read(value);
+    if (value.IsList()) throw value.NotA(R"(true, false or {"allow": [CODE, ...]})");
+    return BooleanType::Read(value) ? std::optional(Strictness()) : std::nullopt;
+  }
+  static Json Schema() {
+    Json schema = AnyOf({BooleanType::Schema(), kWithExceptions.Schema()});
+    schema["default"] = false;
+    return schema;
+  }
+};
+
 void DeclareViews(Keys& keys, SceneSpec& scene) {
   keys.Add("camera", scene.camera, CameraKinds(), "By default, an orbit camera.");
-  keys.Add("views", scene.views, ViewsType{},
+  keys.Add("views", scene.views, ViewsType{scene},
            "Several pictures of the scene. Outputs become NAME/color.png.");
   if (!scene.views.list.empty() && keys.Has("camera")) {
     keys.Refuse("/camera", "conflicting_keys",
                 "cannot stand beside a list of views. Give each view its own camera.");
   }
-  if (scene.views.turntable > 0 && !std::holds_alternative<OrbitCamera>(scene.camera)) {
-    keys.Refuse("/camera/type", "conflicting_keys", R"(must be "orbit" for a turntable.)");
+  const auto* orbit = std::get_if<OrbitCamera>(&scene.camera);
+  if (scene.views.round_size > 0 && orbit == nullptr) {
+    keys.Refuse("/camera/type", "conflicting_keys",
+                R"(must be "orbit" for a turntable, a sphere or six sides.)");
+  } else if (scene.views.round != Round::kTurntable && orbit != nullptr && orbit->elevation) {
+    keys.Refuse("/camera/elevation", "conflicting_keys",
+                "cannot stand beside a sphere or six sides, whose views each have their own.");
   }
   keys.Add("up", scene.up, UpType{},
            "Turns the orbit camera and the default lighting. auto follows the first model.");
 }
 
-void DeclareLighting(Keys& keys, SceneSpec& scene) {
-  keys.Add("lights", scene.lights, ListType<const TaggedType<Light>&>{LightKinds(), kSceneLights},
-           "By default, pbr shading has the environment, and the others a pair of lights.");
-  if (scene.lights) scene.environment.kind = EnvironmentKind::kNone;
-  keys.Add("environment", scene.environment, EnvironmentType{},
-           "studio, none, or an equirectangular .hdr file. studio unless there are lights.");
-  if (scene.background.environment && scene.environment.kind == EnvironmentKind::kNone) {
-    keys.Refuse(
-        "/background", "conflicting_keys",
-        R"(is the environment, and there is none. Set "environment" to "studio" or a file.)");
-  }
-  Look& look = scene.look;
+void DeclareLook(Keys& keys, Look& look) {
   keys.Add("exposure", look.exposure, NumberType{0, 1e15},
            "For pbr shading: multiplies the light before tone mapping.");
   keys.Add("tone_map", look.tone_map, ChoiceType<ToneMap>{{"neutral", "aces", "none"}},
@@ -107,6 +141,18 @@ void DeclareLighting(Keys& keys, SceneSpec& scene) {
 void DeclareOutputs(Keys& keys, SceneSpec& scene) {
   scene.outputs = {&ColorOutput()};
   keys.Add("outputs", scene.outputs, OutputsType{}, "The files to make, as BUFFER.EXTENSION.");
+  const auto spans_views = [](const Output* output) { return output->encode_all != nullptr; };
+  std::ranges::copy_if(scene.outputs, std::back_inserter(scene.spanning_outputs), spans_views);
+  std::erase_if(scene.outputs, spans_views);
+  for (const Output* output : scene.spanning_outputs) {
+    for (size_t i = 0; i < scene.views.list.size(); ++i) {
+      if (LowerCase(scene.views.list[i].name) != output->name) continue;
+      keys.Refuse(fmt::format("/views/{}/name", i), "conflicting_keys",
+                  "is also an output's name. Give the view another.");
+    }
+  }
+  keys.Add("surface_alpha", scene.surface_alpha, SurfaceAlphaType{},
+           "The least alpha at which a blended surface counts in depth, normals and ids.");
   keys.Add("depth_scale", scene.depth_scale, kPositive,
            "Scene units per step of depth.png. By default, one that fits every view.");
 }
@@ -116,18 +162,17 @@ void DeclareOutputs(Keys& keys, SceneSpec& scene) {
 void DeclareScene(Keys& keys, SceneSpec& scene) {
   std::string schema_address;
   keys.Add("size", scene.size, SizeType{}, "In pixels.");
-  keys.Add("background", scene.background, BackgroundType{},
-           "A colour, or the environment. transparent by default.");
-  keys.AddRequired("objects", scene.objects,
-                   ListType<RecordType<ObjectSpec>>{{DeclareObject}, kSceneObjects},
+  keys.AddRequired("objects", scene.objects, ObjectsType{},
                    R"(It lists what to draw, in order, such as [{"model": "chair.glb"}].)");
+  DeclareSurroundings(keys, scene.surroundings);
   DeclareViews(keys, scene);
-  DeclareLighting(keys, scene);
+  DeclareLook(keys, scene.look);
   keys.Add("pipeline", scene.pipeline, RecordType<PipelineSpec>{DeclarePipeline},
            "The switches of the rasterizer's stages.");
   keys.Add("gpu", scene.gpu, RecordType<GpuSpec>{DeclareGpu}, "How gpu.png and diff.png are made.");
   DeclareOutputs(keys, scene);
-  keys.Add("strict", scene.strict, BooleanType{}, "Turns every warning into an error.");
+  keys.Add("strict", scene.strict, StrictType{},
+           "Turns every warning into an error, but those that it allows.");
   keys.Add("$schema", schema_address, TextType{}, "For editors. It is not read.");
 }
 

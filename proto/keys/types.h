@@ -32,6 +32,13 @@ struct TextType {
   static Json Schema() { return SchemaOfType("string"); }
 };
 
+struct FileType : TextType {
+  static std::string Read(const Value& value) {
+    value.NoteFile();
+    return TextType::Read(value);
+  }
+};
+
 struct NumberType {
   static constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 

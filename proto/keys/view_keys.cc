@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/base/parsing.h"
 #include "core/base/text.h"
+#include "core/scene/framing.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/types.h"
 
@@ -35,20 +37,98 @@ struct ViewNameType : TextType {
   }
 };
 
-void DeclareView(Keys& keys, ViewSpec& view) {
-  keys.Add("name", view.name, ViewNameType{},
-           "The folder of the view's outputs. By default, its position: 000, 001 and so on.");
-  keys.Add("camera", view.camera, CameraKinds(), "By default, an orbit camera.");
-  keys.Add("size", view.size, SizeType{}, "By default, the scene's.");
+// The position of each object that has a name.
+using ObjectsByName = std::map<std::string_view, size_t>;
+
+// {NAME: {...}}
+struct ObjectChangesType {
+  const SceneSpec& scene;
+  const ObjectsByName& by_name;
+
+  static auto ChangeOf(const ObjectSpec& object, size_t index) {
+    return RecordOf<ObjectChange>([&object, index](Keys& keys, ObjectChange& change) {
+      change = {.object = index, .time = object.pose.time};
+      TransformParts parts = object.name ? object.name->transform : TransformParts();
+      DeclareTransform(keys, parts);
+      change.transform = parts.Product();
+      keys.Add("time", change.time, kAnyNumber, "Seconds into the model's animation.");
+      if (change.time && !object.model) {
+        keys.Refuse("/time", "conflicting_keys", "is only for an object that has a model.");
+      }
+      std::optional<bool> visible;
+      keys.Add("visible", visible, BooleanType{}, "Whether it is drawn in this view.");
+      change.visible = visible.value_or(object.visible);
+    });
+  }
+
+  [[nodiscard]] Error Unknown(std::string_view name, const std::string& pointer) const {
+    constexpr size_t kMostListed = 20;
+    std::string known;
+    size_t listed = 0;
+    for (auto each = by_name.begin(); each != by_name.end() && listed < kMostListed; ++each) {
+      known += (listed++ > 0 ? ", " : "") + Excerpt(each->first);
+    }
+    return {ErrorKind::kInvalid, "unknown_object",
+            fmt::format("{}: No object has the name {}. {}", pointer, Excerpt(name),
+                        by_name.empty() ? R"(Give the object a "name".)"
+                                        : fmt::format("The names are {}{}.", known,
+                                                      by_name.size() > listed ? " and more" : "")),
+            pointer};
+  }
+
+  [[nodiscard]] std::vector<ObjectChange> Read(const Value& value) const {
+    if (!value.IsObject()) throw value.NotA("changes by each object's name: {NAME: {...}}");
+    std::vector<ObjectChange> changes;
+    for (const std::string_view name : value.MemberKeys()) {
+      const auto found = by_name.find(name);
+      if (found == by_name.end()) throw Unknown(name, value.Pointer() + PointerStep(name));
+      if (const std::optional<Value> change = value.Member(name)) {
+        changes.push_back(ChangeOf(scene.objects[found->second], found->second).Read(*change));
+      }
+    }
+    std::ranges::sort(changes, {}, &ObjectChange::object);
+    return changes;
+  }
+
+  static Json Schema() {
+    return {{"type", "object"}, {"additionalProperties", ChangeOf({}, 0).Schema()}};
+  }
+};
+
+auto ViewList(const SceneSpec& scene, const ObjectsByName& by_name) {
+  const auto view_type = RecordOf<ViewSpec>([&](Keys& keys, ViewSpec& view) {
+    keys.Add("name", view.name, ViewNameType{},
+             "The folder of the view's outputs. By default, its position: 000, 001 and so on.");
+    keys.Add("camera", view.camera, CameraKinds(), "By default, an orbit camera.");
+    keys.Add("size", view.size, SizeType{}, "By default, the scene's.");
+    keys.Add("objects", view.objects, ObjectChangesType{scene, by_name},
+             "How named objects stand in this view. What it leaves out stays as in the scene.");
+    const bool has_own = keys.Has("background") || keys.Has("lights") || keys.Has("environment");
+    Surroundings surroundings = has_own ? scene.surroundings : Surroundings();
+    DeclareSurroundings(keys, surroundings);
+    if (has_own) view.surroundings = std::make_shared<const Surroundings>(std::move(surroundings));
+  });
+  return ListType<decltype(view_type)>{view_type, kSceneViews};
 }
 
-void DeclareTurntable(Keys& keys, ViewsSpec& views) {
-  keys.AddRequired("turntable", views.turntable, WholeNumber(1, kSceneViews.most),
-                   "It is the number of views in one turn of the scene's orbit camera.");
+void DeclareRound(Keys& keys, ViewsSpec& views) {
+  constexpr NumberType kCount = WholeNumber(1, kSceneViews.most);
+  std::optional<int> turntable;
+  std::optional<int> sphere;
+  keys.Add("turntable", turntable, kCount,
+           "The number of views in one turn of the scene's orbit camera.");
+  keys.Add("sphere", sphere, kCount, "The number of views that are spread evenly all around.");
+  keys.Exclude("sphere", "turntable");
+  if (!turntable && !sphere) {
+    keys.Refuse("/turntable", "missing_key",
+                R"(is missing. Give "turntable" or "sphere" a number of views.)");
+  }
+  views.round = sphere ? Round::kSphere : Round::kTurntable;
+  views.round_size = sphere.value_or(turntable.value_or(0));
 }
 
-constexpr ListType<RecordType<ViewSpec>> kViewList = {{DeclareView}, kSceneViews};
-constexpr RecordType<ViewsSpec> kTurntable = {DeclareTurntable};
+constexpr RecordType<ViewsSpec> kRound = {DeclareRound};
+constexpr std::array<std::string_view, 1> kSixSidesName = {"six_sides"};
 
 }  // namespace
 
@@ -72,10 +152,19 @@ Json SizeType::Schema() {
 
 Json SizeType::Write(ViewSize size) { return {size.width, size.height}; }
 
-ViewsSpec ViewsType::Read(const Value& value) {
-  if (value.IsObject()) return kTurntable.Read(value);
-  if (value.Size() == 0) throw value.NotA(R"(a list of views, or {"turntable": N})");
-  ViewsSpec views = {kViewList.Read(value)};
+ViewsSpec ViewsType::Read(const Value& value) const {
+  if (value.IsObject()) return kRound.Read(value);
+  if (LowerCase(value.AsText().value_or("")) == kSixSidesName[0]) {
+    return {.round = Round::kSides, .round_size = kSixSides.size()};
+  }
+  if (value.Size() == 0) {
+    throw value.NotA(R"(a list of views, "six_sides", {"turntable": N} or {"sphere": N})");
+  }
+  ObjectsByName by_name;
+  for (size_t i = 0; i < scene.objects.size(); ++i) {
+    if (const auto& name = scene.objects[i].name) by_name.emplace(name->text, i);
+  }
+  ViewsSpec views = {ViewList(scene, by_name).Read(value)};
   std::set<std::string> taken;
   for (size_t i = 0; i < views.list.size(); ++i) {
     std::string& name = views.list[i].name;
@@ -91,6 +180,8 @@ ViewsSpec ViewsType::Read(const Value& value) {
   return views;
 }
 
-Json ViewsType::Schema() { return AnyOf({kViewList.Schema(), kTurntable.Schema()}); }
+Json ViewsType::Schema() const {
+  return AnyOf({ViewList(scene, {}).Schema(), kRound.Schema(), ChoiceSchema(kSixSidesName)});
+}
 
 }  // namespace rasterd

@@ -9,11 +9,12 @@
 #include <vector>
 
 #include "core/base/checked.h"
+#include "core/base/lfs_pointer.h"
 #include "core/base/parallel.h"
-#include "core/base/text.h"
 #include "core/mesh/normals.h"
 #include "proto/load/locate.h"
 #include "proto/load/overrides.h"
+#include "proto/load/sizing.h"
 
 namespace rasterd {
 namespace {
@@ -24,7 +25,7 @@ const std::shared_ptr<const Material>& PlainMaterial() {
 }
 
 TextureMap OpenTexture(const std::string& name, const Source& source) {
-  if (LowerCase(name) == "checker") return {.texture = MakeChecker()};
+  if (IsChecker(name)) return {.texture = MakeChecker()};
   return {.image = source.LoadImage(name)};
 }
 
@@ -32,13 +33,37 @@ bool ShadesPbr(const SceneSpec& spec) {
   return spec.pipeline.shading == Shading::kPbr && Has(spec.NeededChannels(), Channel::kColor);
 }
 
-std::shared_ptr<const EnvironmentMap> OpenEnvironment(const SceneSpec& spec, const Source& source) {
-  const std::string& name = spec.environment.file;
-  const bool is_seen = spec.background.environment && Has(spec.NeededChannels(), Channel::kColor);
-  if (is_seen || ShadesPbr(spec)) return source.LoadEnvironment(name);
+std::shared_ptr<const EnvironmentMap> OpenEnvironment(const std::string& name,
+                                                      const SceneSpec& spec, const Source& source) {
+  const auto shows_it = [&](const ViewSpec* view) {
+    return spec.SurroundingsOf(view).background.environment;
+  };
+  const auto is_seen = [&] {
+    return shows_it(nullptr) || std::ranges::any_of(spec.views.list, [&](const ViewSpec& view) {
+             return shows_it(&view);
+           });
+  };
+  if (ShadesPbr(spec) || (Has(spec.NeededChannels(), Channel::kColor) && is_seen())) {
+    return source.LoadEnvironment(name);
+  }
   // A fault in it is an error all the same.
   DecodeEnvironment(name, source.Open(name).bytes.view);
   return nullptr;
+}
+
+std::shared_ptr<const Texture> OpenBackground(const std::string& name, const SceneSpec& spec,
+                                              const Source& source) {
+  constexpr int kAsBackground = -1;  // no TextureUse
+  const std::shared_ptr<const EncodedImage> image = source.LoadImage(name);
+  if (!Has(spec.NeededChannels(), Channel::kColor)) return nullptr;
+  const auto decode = [&] {
+    return NamingFile(name, [&] {
+      RefuseLfsPointer(AsText(image->bytes.view), "the background");
+      return DecodeTexture(image->bytes.view, ColorSpace::kSrgb);
+    });
+  };
+  const TextureKeeper keeper = source.KeptTextures();
+  return keeper ? keeper(*image, kAsBackground, decode) : std::make_shared<const Texture>(decode());
 }
 
 void LoadFiles(const SceneSpec& spec, const Source& source, Assets& assets) {
@@ -61,8 +86,26 @@ void LoadFiles(const SceneSpec& spec, const Source& source, Assets& assets) {
     }
     if (shape && !assets.shapes.contains(*shape)) assets.shapes[*shape] = MakeShape(*shape);
   }
-  if (spec.environment.kind == EnvironmentKind::kImage) {
-    tasks.push_back({"/environment", [&] { assets.environment = OpenEnvironment(spec, source); }});
+  const auto add_files_of = [&](const Surroundings& around, const std::string& place) {
+    const std::string& environment = around.environment.file;
+    const std::string& image = around.background.image;
+    if (around.environment.kind == EnvironmentKind::kImage &&
+        assets.environments.try_emplace(environment).second) {
+      tasks.push_back({place + "/environment", [&] {
+                         assets.environments.at(environment) =
+                             OpenEnvironment(environment, spec, source);
+                       }});
+    }
+    if (!image.empty() && assets.backgrounds.try_emplace(image).second) {
+      tasks.push_back({place + "/background/image", [&] {
+                         assets.backgrounds.at(image) = OpenBackground(image, spec, source);
+                       }});
+    }
+  };
+  add_files_of(spec.surroundings, "");
+  for (size_t i = 0; i < spec.views.list.size(); ++i) {
+    const auto& own = spec.views.list[i].surroundings;
+    if (own) add_files_of(*own, fmt::format("/views/{}", i));
   }
   ParallelFor(tasks.size(), [&](size_t i) { Locate(tasks[i].pointer, tasks[i].load); });
 }
@@ -135,6 +178,7 @@ Assets LoadAssets(const SceneSpec& spec, const Source& source) {
     Assets assets;
     LoadFiles(spec, source, assets);
     MakeInlineMeshes(spec, assets);
+    assets.sizings = FindSizings(spec, assets);
     assets.textures = TextureSet(ItemsWithTextures(spec, assets),
                                  ShadesPbr(spec) ? MapsNeeded::kAll : MapsNeeded::kBaseColor,
                                  source.KeptTextures());

@@ -11,13 +11,16 @@
 namespace rasterd {
 
 // A render's first step: all that a scene names, by the name that it uses, loaded and decoded.
-// Nothing here depends on a time, a placement or a camera.
+// Nothing here depends on a view.
 struct Assets {
   std::map<std::string, std::shared_ptr<const Model>> models;
   std::map<Shape, std::shared_ptr<const Mesh>> shapes;
   std::map<size_t, Item> inline_meshes;  // by their object's position; those that have any faces
-  std::map<std::string, TextureMap> own_maps;         // the scene's own textures
-  std::shared_ptr<const EnvironmentMap> environment;  // if any output shows its light
+  std::map<std::string, TextureMap> own_maps;  // the scene's own textures
+  // These two have null for what no output shows.
+  std::map<std::string, std::shared_ptr<const EnvironmentMap>> environments;
+  std::map<std::string, std::shared_ptr<const Texture>> backgrounds;
+  std::map<size_t, Mat4> sizings;  // what `unit` and `fit` do, by their object's position
   TextureSet textures;  // of the models and of `own_maps`, as far as the outputs need them
 };
 

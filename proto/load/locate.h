@@ -16,4 +16,14 @@ auto Locate(const std::string& pointer, const Work& work) {
   }
 }
 
+// Runs `work`, and puts a file's name before the message of an Error.
+template <class Work>
+auto NamingFile(const std::string& name, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(error.kind, error.code, name + ": " + error.what());
+  }
+}
+
 }  // namespace rasterd

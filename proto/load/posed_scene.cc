@@ -24,8 +24,9 @@ namespace rasterd {
 namespace {
 
 // Throws if the model itself is to blame for an empty picture. In an animation, a moment may be.
-void CheckModelShows(const ObjectSpec& object, std::span<const Item> items, size_t index) {
-  if (object.pose.time || object.pose.animation || Determinant3(object.pose.transform) == 0) return;
+void CheckModelShows(const ObjectSpec& object, const PoseOptions& pose, std::span<const Item> items,
+                     size_t index) {
+  if (pose.time || pose.animation || Determinant3(pose.transform) == 0) return;
   const bool recolored = object.material.color || object.material.texture;
   const auto shows = [&](const Item& item) {
     return (recolored || !IsInvisible(*item.material)) && HasExtent(item);
@@ -49,10 +50,58 @@ bool IsReadWithoutAnimations(const Model& model) { return model.format == "3ds";
 constexpr const char* kAnimationsAreNotRead =
     "Animations in 3DS files are not read. Export the model as glTF to play them.";
 
+// The first model turns the cameras, even where it is hidden.
+Mat4 UprightOf(const SceneSpec& spec, const Assets& assets) {
+  const auto first = std::ranges::find_if(
+      spec.objects, [](const ObjectSpec& object) { return object.model.has_value(); });
+  if (first == spec.objects.end()) return spec.up ? Upright(*spec.up) : Mat4();
+  const Model& model = *assets.models.at(*first->model);
+  return Upright(spec.up.value_or(model.up), model.faces_back);
+}
+
+struct Standing {
+  PoseOptions pose;
+  bool visible;
+};
+
+// After the view's changes, and the object's `unit` and `fit`.
+Standing StandingOf(const SceneSpec& spec, const Assets& assets,
+                    std::span<const ObjectChange> changes, size_t index) {
+  Standing standing = {spec.objects[index].pose, spec.objects[index].visible};
+  const auto change = std::ranges::lower_bound(changes, index, {}, &ObjectChange::object);
+  if (change != changes.end() && change->object == index) {
+    standing.pose.transform = change->transform;
+    standing.pose.time = change->time;
+    standing.visible = change->visible;
+  }
+  if (const auto sizing = assets.sizings.find(index); sizing != assets.sizings.end()) {
+    standing.pose.transform = standing.pose.transform * sizing->second;
+  }
+  return standing;
+}
+
+void WarnOfIdleKeys(const ObjectSpec& object, const PoseOptions& pose, const Model& model,
+                    size_t index, Warnings& warnings) {
+  if (pose.time && IsReadWithoutAnimations(model)) {
+    warnings.Add({"skipped_animation",
+                  fmt::format("/objects/{}/time has no effect. {}", index, kAnimationsAreNotRead)});
+  }
+  if (object.unit && !object.fit && !model.meters) {
+    warnings.Add({"no_unit", fmt::format(R"(/objects/{}/unit has no effect, as the model's file )"
+                                         R"(states no unit. Give the object a "scale".)",
+                                         index)});
+  }
+}
+
 // Fills in the scene's items, and the lights, cameras and warnings that come with its models.
-void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result) {
+void AddObjects(const SceneSpec& spec, const Assets& assets, std::span<const ObjectChange> changes,
+                PosedScene& result) {
   std::vector<Item>& items = result.scene.items;
   items.reserve(std::bit_ceil(spec.objects.size()));
+  // A million objects would take 170 MB, and few renders read them.
+  const bool lists_objects =
+      (spec.NeededChannels() & (Only(Channel::kMasks) | Only(Channel::kPosition))).any();
+  bool is_first_model = true;
   Overrides overrides(assets, result.warnings);
   std::set<const Model*> seen;
   std::vector<size_t> inline_items;
@@ -60,19 +109,21 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
   for (size_t index = 0; index < spec.objects.size(); ++index) {
     ThrowIfStopped();
     const ObjectSpec& object = spec.objects[index];
+    const auto [pose, visible] = StandingOf(spec, assets, changes, index);
+    const uint32_t id = object.id.value_or(index + 1);
+    if (lists_objects) {
+      result.scene.objects.push_back({id, object.name ? object.name->text : "", pose.transform});
+    }
+    const bool has_the_cameras = object.model && std::exchange(is_first_model, false);
+    if (!visible) continue;
+
     const size_t first = items.size();
     if (object.model) {
       const Model& model = *assets.models.at(*object.model);
-      PosedModel posed = PoseObject(model, spec, index);
-      CheckModelShows(object, posed.items, index);
-      if (object.pose.time && IsReadWithoutAnimations(model)) {
-        result.warnings.Add({"skipped_animation", fmt::format("/objects/{}/time has no effect. {}",
-                                                              index, kAnimationsAreNotRead)});
-      }
-      if (seen.empty()) {
-        result.cameras = std::move(posed.cameras);
-        result.scene.upright = Upright(spec.up.value_or(model.up), model.faces_back);
-      }
+      PosedModel posed = PoseObject(model, pose, index);
+      CheckModelShows(object, pose, posed.items, index);
+      WarnOfIdleKeys(object, pose, model, index, result.warnings);
+      if (has_the_cameras) result.cameras = std::move(posed.cameras);
       if (seen.insert(&model).second) result.warnings.Add(model.warnings);
       if (model.plate_count > 0) result.plates.push_back({index, posed.plate, model.plate_count});
       if (const auto warning = OffPlateWarning(model, posed.plate)) result.warnings.Add(*warning);
@@ -84,8 +135,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
       std::ranges::move(posed.lights, std::back_inserter(result.scene.lights));
     } else {
       for (Item& item : OwnItems(spec, index, assets)) {
-        item.transform =
-            object.shape ? object.pose.transform : object.pose.transform * item.transform;
+        item.transform = object.shape ? pose.transform : pose.transform * item.transform;
         if (object.mesh) inline_items.push_back(items.size());
         items.push_back(std::move(item));
       }
@@ -93,7 +143,8 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
 
     const std::span<Item> added = std::span(items).subspan(first);
     for (Item& item : added) {
-      item.object_id = object.id.value_or(index + 1);
+      item.object_id = id;
+      item.object = lists_objects ? index : 0;
       primitives += item.mesh->PrimitiveCount();
     }
     if (items.size() > kSceneItems.most) throw LimitError(kSceneItems, "/objects");
@@ -103,12 +154,25 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
   MarkTwinsAmong(items, inline_items);
 }
 
+void Surround(const Surroundings& around, const Assets& assets, Scene& scene) {
+  scene.look.environment = around.environment.kind;
+  scene.look.environment_rotation = around.environment.rotation;
+  if (around.environment.kind == EnvironmentKind::kImage) {
+    scene.look.environment_map = assets.environments.at(around.environment.file);
+  }
+  scene.background = around.background.color;
+  scene.environment_as_background = around.background.environment;
+  if (!around.background.image.empty()) {
+    scene.background_image = assets.backgrounds.at(around.background.image);
+  }
+}
+
 // The scene's lights are its models' so far.
-void ChooseLights(const SceneSpec& spec, PosedScene& result) {
+void ChooseLights(const SceneSpec& spec, const Surroundings& around, PosedScene& result) {
   std::vector<Light>& lights = result.scene.lights;
-  if (spec.lights || spec.pipeline.shading != Shading::kPbr) {
-    lights = spec.lights.value_or(std::vector<Light>());
-    result.scene.default_lights = !spec.lights;
+  if (around.lights || spec.pipeline.shading != Shading::kPbr) {
+    lights = around.lights.value_or(std::vector<Light>());
+    result.scene.default_lights = !around.lights;
     return;
   }
   if (lights.size() > kSceneLights.most) {
@@ -122,28 +186,27 @@ void ChooseLights(const SceneSpec& spec, PosedScene& result) {
 
 }  // namespace
 
-PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index) {
-  if (spec.objects[index].pose.animation && IsReadWithoutAnimations(model)) {
+PosedModel PoseObject(const Model& model, const PoseOptions& pose, size_t index) {
+  if (pose.animation && IsReadWithoutAnimations(model)) {
     throw Error(ErrorKind::kInvalid, "unknown_animation", kAnimationsAreNotRead,
                 fmt::format("/objects/{}/animation", index));
   }
-  return Locate(fmt::format("/objects/{}", index),
-                [&] { return Pose(model, spec.objects[index].pose); });
+  return Locate(fmt::format("/objects/{}", index), [&] { return Pose(model, pose); });
 }
 
 PosedScene PoseScene(const SceneSpec& spec, const Assets& assets,
-                     const std::optional<GpuLimits>& gpu) {
+                     const std::optional<GpuLimits>& gpu, const ViewSpec* view) {
+  const Surroundings& around = spec.SurroundingsOf(view);
   PosedScene result;
   Scene& scene = result.scene;
   scene.look = spec.look;
-  scene.look.environment = spec.environment.kind;
-  scene.look.environment_map = assets.environment;
-  scene.background = spec.background.color;
-  scene.environment_as_background = spec.background.environment;
-  if (spec.up) scene.upright = Upright(*spec.up);
-  AddObjects(spec, assets, result);
+  scene.surface_alpha = spec.surface_alpha;
+  scene.upright = UprightOf(spec, assets);
+  Surround(around, assets, scene);
+  AddObjects(spec, assets, view != nullptr ? view->objects : std::span<const ObjectChange>(),
+             result);
   RecentreItems(scene.items);
-  ChooseLights(spec, result);
+  ChooseLights(spec, around, result);
   assets.textures.Apply(scene.items, result.warnings);
   if (gpu) PrepareForGpu(spec, *gpu, scene, result.warnings);
   return result;

@@ -20,11 +20,11 @@ struct PosedScene {
   std::vector<ShownPlate> plates;    // for each object that is a slicer project
 };
 
-// With `gpu`, as that driver can be compared on it.
+// With `gpu`, as that driver can be compared on it. With `view`, as that changes it.
 PosedScene PoseScene(const SceneSpec& spec, const Assets& assets,
-                     const std::optional<GpuLimits>& gpu = {});
+                     const std::optional<GpuLimits>& gpu = {}, const ViewSpec* view = nullptr);
 
 // Poses the object at this position in the scene.
-PosedModel PoseObject(const Model& model, const SceneSpec& spec, size_t index);
+PosedModel PoseObject(const Model& model, const PoseOptions& pose, size_t index);
 
 }  // namespace rasterd

@@ -1,11 +1,10 @@
 #include "proto/load/source.h"
 
-#include <fmt/core.h>
-
 #include "core/base/lfs_pointer.h"
 #include "core/image/decode.h"
 #include "core/import/import.h"
 #include "core/shade/pbr/environment_map.h"
+#include "proto/load/locate.h"
 
 namespace rasterd {
 
@@ -25,12 +24,10 @@ std::shared_ptr<const EnvironmentMap> Source::LoadEnvironment(const std::string&
 }
 
 Image<Vec3f> DecodeEnvironment(const std::string& name, ByteView bytes) {
-  try {
+  return NamingFile(name, [&] {
     RefuseLfsPointer(AsText(bytes), "the environment");
     return DecodeHdr(bytes);
-  } catch (const Error& error) {
-    throw Error(error.kind, error.code, fmt::format("{}: {}", name, error.what()));
-  }
+  });
 }
 
 }  // namespace rasterd

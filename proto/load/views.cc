@@ -22,7 +22,8 @@ double AspectOf(ViewSize size) { return 1.0 * size.width / size.height; }
 // Places orbit cameras. It finds what they frame once, and only if there is one.
 class Orbits {
  public:
-  Orbits(const Scene& scene, Views& views) : scene_(scene), views_(views) {}
+  Orbits(const Scene& scene, Warnings& warnings, std::vector<LeftOut>& left_out)
+      : scene_(scene), warnings_(warnings), left_out_(left_out) {}
 
   // Any other camera, and an orbit round the whole scene, is left for ResolveCamera.
   Camera Place(const Camera& camera, ViewSize size) {
@@ -42,10 +43,15 @@ class Orbits {
     return placed;
   }
 
-  std::vector<LookAtCamera> Turntable(const OrbitCamera& orbit, ViewSize size, int count) {
+  std::vector<LookAtCamera> PlaceRound(const OrbitCamera& orbit, ViewSize size,
+                                       const ViewsSpec& views) {
     const std::optional<Scene>& part = FramedPart(orbit.frame);
+    const Scene& framed = part ? *part : scene_;
+    const double aspect = AspectOf(size);
     std::vector<LookAtCamera> cameras =
-        FrameTurntable(orbit, part ? *part : scene_, AspectOf(size), count);
+        views.round == Round::kSides ? FrameSixSides(orbit, framed, aspect)
+        : views.round == Round::kSphere ? FrameSphere(orbit, framed, aspect, views.round_size)
+                                        : FrameTurntable(orbit, framed, aspect, views.round_size);
     for (size_t i = 0; part && i < cameras.size(); ++i) {
       ThrowIfStopped();
       BackOutOf(scene_, cameras[i]);
@@ -67,9 +73,9 @@ class Orbits {
   }
 
   void WarnOfBackdrop() {
-    views_.warnings.Add({"hidden_subject",
-                         "The model's ground plane or backdrop stands between a camera and the "
-                         "subject. Choose another azimuth or elevation."});
+    warnings_.Add({"hidden_subject",
+                   "The model's ground plane or backdrop stands between a camera and the "
+                   "subject. Choose another azimuth or elevation."});
   }
 
   const std::optional<Scene>& FramedPart(Framed framed) {
@@ -77,69 +83,92 @@ class Orbits {
     if (is_new) {
       FramedScene found = FindFramed(scene_, framed);
       entry->second = std::move(found.scene);
-      views_.warnings.Add(found.warnings);
-      if (framed == Framed::kSubject) views_.left_out = std::move(found.left_out);
+      warnings_.Add(found.warnings);
+      if (framed == Framed::kSubject) left_out_ = std::move(found.left_out);
     }
     return entry->second;
   }
 
   const Scene& scene_;
-  Views& views_;
+  Warnings& warnings_;
+  std::vector<LeftOut>& left_out_;
   std::map<Framed, std::optional<Scene>> parts_;
 };
 
+ResolvedCamera Resolve(const Camera& camera, ViewSize size, const std::string& pointer,
+                       const PosedScene& posed, Orbits& orbits) {
+  ThrowIfStopped();
+  const Camera placed = orbits.Place(camera, size);
+  return Locate(pointer, [&] {
+    return ResolveCamera(placed, posed.scene, posed.cameras, size.width, size.height);
+  });
+}
+
+ResolvedCamera ResolveListed(const SceneSpec& spec, size_t index, const PosedScene& posed,
+                             Orbits& orbits) {
+  const ViewSpec& view = spec.views.list[index];
+  return Resolve(view.camera, view.size.value_or(spec.size), fmt::format("/views/{}/camera", index),
+                 posed, orbits);
+}
+
 }  // namespace
 
-Views ResolveViews(const SceneSpec& spec, const PosedScene& posed) {
-  Views views = {.warnings = posed.warnings};
-  Orbits orbits(posed.scene, views);
-  const auto add = [&](const Camera& given, ViewSize size, const std::string& pointer) {
-    ThrowIfStopped();
-    const Camera camera = orbits.Place(given, size);
-    const ResolvedCamera resolved = Locate(pointer, [&] {
-      return ResolveCamera(camera, posed.scene, posed.cameras, size.width, size.height);
-    });
-    views.list.push_back(resolved.view);
-    views.cameras.push_back(resolved.camera);
-    views.farthest = std::max(views.farthest, resolved.farthest);
-  };
-
-  std::vector<LookAtCamera> turntable;
-  if (spec.views.turntable > 0) {
-    turntable =
-        orbits.Turntable(std::get<OrbitCamera>(spec.camera), spec.size, spec.views.turntable);
+Views::Views(const SceneSpec& spec, const Assets& assets, const std::optional<GpuLimits>& gpu)
+    : spec_(spec),
+      assets_(assets),
+      gpu_(gpu),
+      shared_(std::make_shared<const PosedScene>(PoseScene(spec, assets, gpu))),
+      cameras_(spec.ViewCount()),
+      warnings_(shared_->warnings) {
+  Orbits orbits(shared_->scene, warnings_, left_out_);
+  std::vector<LookAtCamera> round;
+  if (spec.views.round_size > 0) {
+    round = orbits.PlaceRound(std::get<OrbitCamera>(spec.camera), spec.size, spec.views);
   }
-  const size_t count = spec.ViewCount();
-  views.list.reserve(count);
-  views.cameras.reserve(count);
-  for (size_t i = 0; i < count; ++i) {
+  for (size_t i = 0; i < cameras_.size(); ++i) {
     if (spec.views.list.empty()) {
-      add(turntable.empty() ? spec.camera : turntable[i], spec.size, "/camera");
-    } else {
-      const ViewSpec& view = spec.views.list[i];
-      add(view.camera, view.size.value_or(spec.size), fmt::format("/views/{}/camera", i));
+      cameras_[i] =
+          Resolve(round.empty() ? spec.camera : round[i], spec.size, "/camera", *shared_, orbits);
+    } else if (!spec.views.list[i].ChangesScene()) {
+      cameras_[i] = ResolveListed(spec, i, *shared_, orbits);
     }
   }
-  if (spec.strict) RefuseWarnings(views.warnings);
-  return views;
+  RefuseWarnings(spec, warnings_);
 }
 
-double FarthestDepth(const SceneSpec& spec, const PosedScene& posed, const Views& views) {
+Shot Views::At(size_t index) const {
+  const ViewSpec* view = spec_.ListedView(index);
+  if (view == nullptr || !view->ChangesScene()) return {shared_, cameras_[index]};
+  Shot shot = {std::make_shared<const PosedScene>(PoseScene(spec_, assets_, gpu_, view))};
+  shot.warnings = shot.posed->warnings;
+  Orbits orbits(shot.posed->scene, shot.warnings, shot.left_out);
+  shot.resolved = ResolveListed(spec_, index, *shot.posed, orbits);
+  RefuseWarnings(spec_, shot.warnings);
+  return shot;
+}
+
+double Views::FarthestDepth() const {
+  double anywhere = 0;
+  double in_view = 0;
   // Without these stages, what lies outside the view bends the depths within it.
-  if (!spec.pipeline.near_clip || !spec.pipeline.perspective_correct) return views.farthest;
-  double farthest = 0;
-  for (const View& view : views.list) {
+  const bool only_in_view = spec_.pipeline.near_clip && spec_.pipeline.perspective_correct;
+  for (size_t i = 0; i < cameras_.size(); ++i) {
     ThrowIfStopped();
-    farthest = std::max(farthest, FarthestInView(posed.scene.items, view));
+    const Shot shot = At(i);
+    anywhere = std::max(anywhere, shot.resolved.farthest);
+    if (!only_in_view) continue;
+    in_view = std::max(in_view, FarthestInView(shot.posed->scene.items, shot.resolved.view));
   }
-  return std::min(farthest, views.farthest);
+  return only_in_view ? std::min(in_view, anywhere) : anywhere;
 }
 
-void RefuseWarnings(const Warnings& warnings) {
-  if (warnings.List().empty()) return;
-  const Warning& first = warnings.List().front();
-  throw Error(ErrorKind::kInvalid, first.code,
-              fmt::format("{} This warning is an error, because strict is on.", first.message));
+void RefuseWarnings(const SceneSpec& spec, const Warnings& warnings) {
+  if (!spec.strict) return;
+  for (const auto& [code, message] : warnings.List()) {
+    if (spec.strict->allowed.contains(code)) continue;
+    throw Error(ErrorKind::kInvalid, code,
+                fmt::format("{} This warning is an error, because strict is on.", message));
+  }
 }
 
 }  // namespace rasterd

@@ -1,4 +1,6 @@
 #pragma once
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/base/error.h"
@@ -9,22 +11,44 @@
 
 namespace rasterd {
 
-// Where a posed scene is seen from. A render's third step draws a frame of each.
-struct Views {
-  std::vector<View> list;         // in the order of SceneSpec::ViewNames
-  std::vector<Camera> cameras;    // the same, with nothing left to fit
-  double farthest = 0;            // of the geometry from any of them, in view or not
-  Warnings warnings;              // the posed scene's too
-  std::vector<LeftOut> left_out;  // of what the orbits among them frame
+// A posed scene, and where it is seen from. A render's third step draws a frame of it.
+struct Shot {
+  std::shared_ptr<const PosedScene> posed;
+  ResolvedCamera resolved;
+  // These two are empty unless the view changes the scene.
+  Warnings warnings;
+  std::vector<LeftOut> left_out;
 };
 
-// Under `strict`, throws the first warning.
-Views ResolveViews(const SceneSpec& spec, const PosedScene& posed);
+// A scene's views, in the order of SceneSpec::ViewNames. Those that change nothing share one posed
+// scene. Immutable. The spec and the assets must outlive it.
+class Views {
+ public:
+  // `gpu` is as for PoseScene. Under `strict`, throws the first warning.
+  Views(const SceneSpec& spec, const Assets& assets, const std::optional<GpuLimits>& gpu = {});
 
-// No depth in any view is greater. It reads all the geometry, once for each view.
-double FarthestDepth(const SceneSpec& spec, const PosedScene& posed, const Views& views);
+  // A view that changes the scene is posed now, so that only those being drawn take memory.
+  [[nodiscard]] Shot At(size_t index) const;
 
-// What `strict` does: throws the first warning, if there is one, as an Error.
-void RefuseWarnings(const Warnings& warnings);
+  // No depth in any view is greater. It reads all the geometry, once for each view.
+  [[nodiscard]] double FarthestDepth() const;
+
+  // The scene as no view has changed it, with its warnings and what its orbits leave out.
+  [[nodiscard]] const PosedScene& Shared() const { return *shared_; }
+  [[nodiscard]] const Warnings& SharedWarnings() const { return warnings_; }
+  [[nodiscard]] const std::vector<LeftOut>& SharedLeftOut() const { return left_out_; }
+
+ private:
+  const SceneSpec& spec_;
+  const Assets& assets_;
+  std::optional<GpuLimits> gpu_;
+  std::shared_ptr<const PosedScene> shared_;
+  std::vector<ResolvedCamera> cameras_;  // by view; unset for those that change the scene
+  Warnings warnings_;
+  std::vector<LeftOut> left_out_;
+};
+
+// What `strict` does: throws the first warning that it does not allow, as an Error.
+void RefuseWarnings(const SceneSpec& spec, const Warnings& warnings);
 
 }  // namespace rasterd

@@ -29,7 +29,9 @@ bool IsAlmostBlack(const Image<Rgba8>& color, Rgba8 background) {
   const bool on_dark = IsDark(background);
   size_t dark = 0;
   size_t lit = 0;
-  for (int y = 0; y < color.height && lit * kDarkPerLit <= color.pixels.size(); ++y) {
+  for (int row = 0; row < color.height && lit * kDarkPerLit <= color.pixels.size(); ++row) {
+    // The subject is mostly in the middle, and a few lit rows settle it.
+    const int y = (row + color.height / 2) % color.height;
     for (int x = 0; x < color.width; ++x) {
       const Rgba8 pixel = color.At(x, y);
       if (pixel == background) continue;
@@ -58,7 +60,7 @@ std::string_view Remedy(const SceneSpec& spec, const Scene& scene) {
     return std::ranges::count(scene.lights, type, &Light::type) != 0;
   };
   if (pbr && spec.look.exposure < 1) return "Raise exposure, which is 1 by default";
-  if (pbr && spec.environment.kind == EnvironmentKind::kImage) {
+  if (pbr && scene.look.environment == EnvironmentKind::kImage) {
     return "Raise exposure, or use a brighter environment";
   }
   if (scene.lights.empty()) {
@@ -81,8 +83,8 @@ std::optional<Warning> DarknessWarning(const SceneSpec& spec, const Scene& scene
   const Shading shading = spec.pipeline.shading;
   const bool has_own_lighting =
       shading == Shading::kPbr
-          ? spec.environment.kind != EnvironmentKind::kStudio || spec.look.exposure < 1
-          : shading != Shading::kUnlit && spec.lights;
+          ? scene.look.environment != EnvironmentKind::kStudio || spec.look.exposure < 1
+          : shading != Shading::kUnlit && !scene.default_lights;
   if (!has_own_lighting || color.pixels.empty() ||
       std::ranges::none_of(scene.items, ReflectsLight) ||
       !IsAlmostBlack(color, ResolveEmpty(scene.background))) {

@@ -115,12 +115,14 @@ PixelReport Explain(const Request& request, const Source& source, const PixelQue
   const Request color_alone = request.WithColorAlone();
   const SceneSpec& spec = color_alone.Spec();
   const Assets assets = LoadAssets(spec, source);
-  const PosedScene posed = PoseScene(spec, assets);
-  const Views views = ResolveViews(spec, posed);
+  const Views views(spec, assets);
+  const Shot shot = views.At(view);
+  Warnings warnings = views.SharedWarnings();
+  warnings.Add(shot.warnings);
   const Explanation explanation =
-      Renderer(posed.scene, spec.pipeline).Explain(views.list[view], x, y);
-  return {ExplanationJson(x, y, explanation, views.warnings), ExplanationText(x, y, explanation),
-          views.warnings};
+      Renderer(shot.posed->scene, spec.pipeline).Explain(shot.resolved.view, x, y);
+  return {ExplanationJson(x, y, explanation, warnings), ExplanationText(x, y, explanation),
+          warnings};
 }
 
 }  // namespace rasterd

@@ -139,10 +139,10 @@ Inspection Inspect(const Request& request, const Source& source) {
     return CheckedAfterwards([&] { return source.LoadModel(*object->model); },
                              [&] { source.ThrowIfChanged(); });
   });
-  const PosedModel posed = PoseObject(*model, spec, index);
+  const PosedModel posed = PoseObject(*model, object->pose, index);
   Warnings warnings = model->warnings;
   if (const auto warning = OffPlateWarning(*model, posed.plate)) warnings.Add(*warning);
-  if (spec.strict) RefuseWarnings(warnings);
+  RefuseWarnings(spec, warnings);
 
   Report report;
   report.Add("format", model->format, model->format);

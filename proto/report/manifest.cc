@@ -146,6 +146,17 @@ std::string ManifestJson(const Manifest& manifest, const OutputData& data) {
   return text;
 }
 
+std::string SteadyManifestJson(const Manifest& manifest) {
+  nlohmann::json tree = EncodingFacts(manifest);
+  tree["warnings"] = WarningList(manifest.warnings);
+  if (HasNamedViews(manifest)) {
+    for (const ViewRecord& view : manifest.views) tree["views"][view.name] = ViewResults(view);
+  } else {
+    tree.update(ViewResults(manifest.views[0]));
+  }
+  return tree.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
 std::string WarningsJson(const Warnings& warnings) {
   return JsonText(WarningList(warnings), Layout::kAsciiLine);
 }

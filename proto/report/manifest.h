@@ -50,6 +50,10 @@ using OutputData = std::function<std::string(const OutputRecord& output)>;
 // One JSON object, indented, with no line break at its end. Outputs have `data` if it is given.
 std::string ManifestJson(const Manifest& manifest, const OutputData& data = {});
 
+// What of it is the same from run to run, apart from the outputs: the cameras, the warnings and how
+// the outputs are encoded. It ends with a line break.
+std::string SteadyManifestJson(const Manifest& manifest);
+
 // [{"code", "message"}, ...] on one line of printable ASCII, so that it can stand in a header.
 std::string WarningsJson(const Warnings& warnings);
 

@@ -18,11 +18,11 @@
 #include "host/files/tree.h"
 #include "host/memory/borrow.h"
 #include "host/memory/memory_budget.h"
+#include "host/memory/resources.h"
 #include "proto/render.h"
 #include "proto/scene_file.h"
 #include "server/check/goldens.h"
 #include "server/system/progress.h"
-#include "server/system/resources.h"
 
 namespace rasterd {
 namespace {

@@ -13,7 +13,7 @@
 #include "host/files/tree.h"
 #include "host/memory/borrow.h"
 #include "host/memory/memory_budget.h"
-#include "server/system/resources.h"
+#include "host/memory/resources.h"
 #include "server/system/staged_files.h"
 
 namespace rasterd {

@@ -95,7 +95,7 @@ void Goldens::GuardAgainstLosses(std::string_view golden_record, const Warnings&
 }
 
 void Goldens::CheckRecord(const Manifest& manifest) {
-  const std::string actual = RecordText(manifest);
+  const std::string actual = SteadyManifestJson(manifest);
   const std::optional<SharedBytes> file = Read(kRecordName);
   const SharedBytes golden = file ? StableCopy(*file) : SharedBytes();
   GuardAgainstLosses(AsText(golden.view), manifest.warnings);

@@ -9,7 +9,6 @@
 #include "core/base/lfs_pointer.h"
 #include "core/base/paths.h"
 #include "core/output/outputs.h"
-#include "proto/report/manifest_parts.h"
 
 namespace rasterd {
 namespace {
@@ -26,6 +25,11 @@ Tree ParseGolden(std::string_view text) { return Tree::parse(text, nullptr, fals
 
 std::string Dump(const Tree& tree) {
   return tree.dump(2, ' ', false, Tree::error_handler_t::replace);
+}
+
+bool SpansViews(const std::string& file) {
+  const auto output = std::ranges::find(AllOutputs(), file, &Output::name);
+  return output != AllOutputs().end() && output->encode_all;
 }
 
 // 0 if it is no record.
@@ -114,17 +118,6 @@ std::vector<Warning> NewLosses(std::string_view golden_text, const Warnings& war
   return losses;
 }
 
-std::string RecordText(const Manifest& manifest) {
-  Tree record = EncodingFacts(manifest);
-  record["warnings"] = WarningList(manifest.warnings);
-  if (HasNamedViews(manifest)) {
-    for (const ViewRecord& view : manifest.views) record["views"][view.name] = ViewResults(view);
-  } else {
-    record.update(ViewResults(manifest.views[0]));
-  }
-  return Dump(record) + "\n";
-}
-
 std::set<std::string> WrittenWith(std::string_view record, std::set<std::string> files) {
   const Tree tree = ParseGolden(record);
   if (RevisionOf(tree) == 0) return {};
@@ -132,8 +125,8 @@ std::set<std::string> WrittenWith(std::string_view record, std::set<std::string>
   std::erase_if(files, [&](const std::string& file) {
     if (file == kRecordName) return false;
     const size_t slash = file.rfind('/');
-    const bool is_of_view =
-        slash == std::string::npos ? views.empty() : views.contains(file.substr(0, slash));
+    const bool is_of_view = slash == std::string::npos ? views.empty() || SpansViews(file)
+                                                       : views.contains(file.substr(0, slash));
     return !is_of_view || !IsOutputName(file);
   });
   return files;

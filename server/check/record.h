@@ -9,12 +9,11 @@
 #include "server/check/result.h"
 
 // A scene's record is the part of its manifest that pixels may not show: the cameras, the warnings,
-// the depth scale and the image revision. A whole manifest serves as one too.
+// the depth scale and the image revision. SteadyManifestJson writes it, and a whole manifest serves
+// as one too.
 namespace rasterd {
 
 inline constexpr const char* kRecordName = "manifest.json";
-
-std::string RecordText(const Manifest& manifest);
 
 // Whether the path ends in the name of an output.
 bool IsOutputName(const std::string& path);

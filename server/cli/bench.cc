@@ -5,9 +5,10 @@
 #include "core/base/isa.h"
 #include "core/base/parallel.h"
 #include "core/base/stopwatch.h"
-#include "core/output/renderer.h"
+#include "core/frame/pass.h"
 #include "proto/load/gpu_setup.h"
 #include "proto/load/views.h"
+#include "proto/view_drawer.h"
 #include "server/cli/commands.h"
 #include "server/cli/scene_input.h"
 #include "server/system/console.h"
@@ -23,7 +24,7 @@ double MillisecondsOf(const Work& work) {
   return watch.Milliseconds();
 }
 
-ExitStatus Run(const Arguments& arguments) {
+ExitStatus RunBench(const Arguments& arguments) {
   std::vector<double> times(arguments.Integer("frames", 1, 1'000'000));
   const SceneInput input(arguments);
   const Request request = input.Parse();
@@ -34,16 +35,14 @@ ExitStatus Run(const Arguments& arguments) {
     LimitsOfDriver(request, nullptr);  // refuses a GPU comparison
     const Stopwatch loading;
     const Assets assets = LoadAssets(spec, input.Files());
-    const PosedScene posed = PoseScene(spec, assets);
-    const Views views = ResolveViews(spec, posed);
-    Renderer renderer(posed.scene, spec.pipeline);
+    const Views views(spec, assets);
+    Workspace workspace;
+    ViewDrawer drawer(spec, workspace);
     load_ms = loading.Milliseconds();
-    PrintWarnings(views.warnings);
+    PrintWarnings(views.SharedWarnings());
 
     const auto draw = [&] {
-      for (const View& view : views.list) {
-        stats = renderer.Draw(view, spec.NeededChannels()).stats;
-      }
+      for (size_t i = 0; i < spec.ViewCount(); ++i) stats = drawer.Draw(views.At(i)).stats;
     };
     // This frame also starts the threads and allocates the buffers.
     draw();
@@ -81,7 +80,7 @@ Command BenchCommand() {
           "Example:\n"
           "  rasterd bench bunny.obj --size 1920x1080 --frames 50 --json\n",
           WithSceneFlags({{"frames", "N", "How many frames to time", "21"}}),
-          Run};
+          RunBench};
 }
 
 }  // namespace rasterd

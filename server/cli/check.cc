@@ -6,12 +6,12 @@
 
 #include "core/base/descriptor.h"
 #include "core/base/parallel.h"
+#include "host/memory/resources.h"
 #include "server/check/reports.h"
 #include "server/cli/commands.h"
 #include "server/cli/scene_input.h"
 #include "server/system/console.h"
 #include "server/system/heap.h"
-#include "server/system/resources.h"
 
 namespace rasterd {
 namespace {

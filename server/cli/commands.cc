@@ -10,9 +10,9 @@
 #include "core/base/text.h"
 #include "core/output/outputs.h"
 #include "host/files/errors.h"
+#include "host/memory/resources.h"
 #include "proto/report/manifest.h"
 #include "server/system/console.h"
-#include "server/system/resources.h"
 #include "server/system/staged_files.h"
 
 namespace rasterd {

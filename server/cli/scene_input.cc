@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "core/base/paths.h"
-#include "core/base/text.h"
 #include "core/import/import.h"
 #include "host/files/mapped_file.h"
 #include "host/files/read_file.h"
@@ -69,8 +68,7 @@ SceneInput::SceneInput(const Arguments& arguments)
   files_read_.push_back(file.status);
 
   const ByteView bytes = file.bytes.view;
-  const bool named_as_scene = LowerCase(path).ends_with(".json");
-  if (IsScene(bytes) || (named_as_scene && FormatOfContent(bytes) == nullptr)) {
+  if (IsSceneFile(path, bytes)) {
     scene_text_ = AsText(bytes);
     ThrowIfChanged(file.bytes);
   }

@@ -8,6 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "host/memory/heap_trim.h"
+#include "host/memory/resources.h"
 #include "proto/json/text.h"
 #include "server/cli/cluster_flags.h"
 #include "server/cli/commands.h"
@@ -19,7 +20,6 @@
 #include "server/system/console.h"
 #include "server/system/heap.h"
 #include "server/system/log.h"
-#include "server/system/resources.h"
 #include "server/system/text.h"
 
 namespace rasterd {

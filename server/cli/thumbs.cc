@@ -2,10 +2,10 @@
 
 #include <csignal>
 
+#include "host/memory/resources.h"
 #include "server/cli/commands.h"
 #include "server/cli/scene_input.h"
 #include "server/system/console.h"
-#include "server/system/resources.h"
 #include "server/thumbs/batch.h"
 #include "server/thumbs/report.h"
 

@@ -23,6 +23,8 @@ constexpr size_t kMostAnswerMebibytes = 2048;
 // nginx reads 4 KiB of headers by default.
 constexpr size_t kMostWarningBytes = 3000;
 
+constexpr const char* kZipType = "application/zip";
+
 enum class Form { kFile, kZip, kJson };
 
 struct Result {
@@ -54,7 +56,9 @@ Result Make(const SubmissionRun& run) {
 std::string EntityTag(const Service& service, const std::string& fingerprint, Form form,
                       const RootLookups& lookups) {
   Digest digest;
-  digest.AddField(service.build).AddField(fingerprint).AddField(form == Form::kJson ? "json" : "");
+  digest.AddField(service.build)
+      .AddField(fingerprint)
+      .AddField(std::to_string(static_cast<int>(form)));
   for (const auto& [lookup, stamp] : lookups) digest.AddField(lookup.name).AddField(stamp);
   // Another root may hold what was missing.
   for (const std::string& root : service.options.state.asset_roots) digest.AddField(root);
@@ -82,7 +86,7 @@ HttpResponse Present(const Result& result, Form form) {
       return Base64(result.files.at(output.name).view);
     }));
   } else if (form == Form::kZip) {
-    response = {200, "application/zip", ZipOf(result)};
+    response = {200, kZipType, ZipOf(result)};
   } else {
     response = {200, MediaTypeOfOutput(result.files.begin()->first), result.files.begin()->second};
   }
@@ -93,13 +97,17 @@ HttpResponse Present(const Result& result, Form form) {
   return response;
 }
 
+Form FormFor(const HttpRequest& request, const Request& scene) {
+  const std::string_view accept = request.Header("accept");
+  if (PrefersJson(accept)) return Form::kJson;
+  return accept == kZipType || scene.OutputNames().size() != 1 ? Form::kZip : Form::kFile;
+}
+
 HttpResponse AnswerWith(const HttpRequest& request, const SubmissionRun& run,
                         const std::string& fingerprint) {
   Service& service = *request.service;
   run.CheckAssets(request.Header("if-none-match").empty() ? Scrutiny::kCheap : Scrutiny::kFull);
-  const Form form = PrefersJson(request.Header("accept"))   ? Form::kJson
-                    : run.Scene().OutputNames().size() == 1 ? Form::kFile
-                                                            : Form::kZip;
+  const Form form = FormFor(request, run.Scene());
   if (run.Scene().DependsOnDriver()) {
     HttpResponse response = Present(Make(run), form);
     response.headers.emplace_back("Cache-Control", "no-store");

@@ -10,8 +10,8 @@
 #include "core/import/unsupported.h"
 #include "host/files/tree.h"
 #include "host/memory/estimate.h"
+#include "host/memory/resources.h"
 #include "server/system/progress.h"
-#include "server/system/resources.h"
 #include "server/system/staged_files.h"
 #include "server/thumbs/library.h"
 #include "server/thumbs/own_files.h"
@@ -223,7 +223,7 @@ class Batch {
       const Record& record = journal_.Records().at(entry.path);
       if (record.error_code.empty()) {
         item.outcome = outcome->second;
-        item.files = thumbnailer_.FilesOf(entry.path);
+        item.files = thumbnailer_.OutputsOf(entry.path);
         item.triangles = record.triangles;
         item.warnings = record.warnings;
       } else {

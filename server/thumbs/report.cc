@@ -73,8 +73,9 @@ std::string GalleryHtml(const BatchResult& result, const std::string& title) {
     Json json = ItemJson(item);
     json.erase("outputs");
     // Made here, from the name's own bytes, which JSON may not be able to hold.
-    const auto picture =
-        std::ranges::find_if(item.files, [](const auto& file) { return !file.ends_with(".npy"); });
+    const auto picture = std::ranges::find_if(item.files, [](const auto& file) {
+      return !file.ends_with(".npy") && !file.ends_with(".json");
+    });
     if (picture != item.files.end()) json["url"] = PercentEncode(*picture);
     return json;
   });

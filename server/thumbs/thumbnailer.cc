@@ -17,6 +17,7 @@
 #include "host/files/settle.h"
 #include "host/files/tree.h"
 #include "proto/render.h"
+#include "proto/scene_spec.h"
 #include "server/system/staged_files.h"
 #include "server/thumbs/own_files.h"
 
@@ -24,6 +25,8 @@ namespace rasterd {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kCamerasName = "manifest.json";
 
 uint64_t Hash(ByteView bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
@@ -104,9 +107,19 @@ std::string Thumbnailer::FileOf(const std::string& model, const std::string& out
                                              : model + "/" + output);
 }
 
-std::vector<std::string> Thumbnailer::FilesOf(const std::string& model) const {
+bool Thumbnailer::KeepsCameras() const {
+  return outputs_.size() > 1 && request_.Spec().ViewCount() > 1;
+}
+
+std::vector<std::string> Thumbnailer::OutputsOf(const std::string& model) const {
   std::vector<std::string> files;
   for (const std::string& output : outputs_) files.push_back(FileOf(model, output));
+  return files;
+}
+
+std::vector<std::string> Thumbnailer::FilesOf(const std::string& model) const {
+  std::vector<std::string> files = OutputsOf(model);
+  if (KeepsCameras()) files.push_back(FileOf(model, kCamerasName));
   return files;
 }
 
@@ -132,7 +145,7 @@ Record Thumbnailer::Make(const std::string& model) const {
   bool writing = false;
   try {
     StagedFiles staged(output_ / kThumbsStateFolder);
-    const auto write = [&](const std::string& output, const Bytes& bytes) {
+    const auto write = [&](const std::string& output, ByteView bytes) {
       writing = true;
       const std::string file = FileOf(model, output);
       if (!MayChange(file)) {
@@ -145,11 +158,13 @@ Record Thumbnailer::Make(const std::string& model) const {
       staged.Add(output_ / file, bytes);
       NoteWritten(record, file, bytes);
     };
-    const Manifest manifest = Render(request_, CachedSource(source, cache_), write);
+    Manifest manifest = Render(request_, CachedSource(source, cache_), write);
     RefuseBlank(manifest);
+    manifest.warnings = names_.Shown(manifest.warnings);
+    if (KeepsCameras()) write(kCamerasName, AsBytes(SteadyManifestJson(manifest)));
     staged.Commit();
     record.triangles = manifest.views.front().stats.triangles;
-    record.warnings = names_.Shown(manifest.warnings).List();
+    record.warnings = manifest.warnings.List();
   } catch (const std::exception&) {
     const Error error = CurrentError();
     record = Record::Failure(model, {error.kind, error.code, names_.Shown(error.what())});

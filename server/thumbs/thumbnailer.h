@@ -26,7 +26,9 @@ class Thumbnailer {
 
   [[nodiscard]] const Request& Scene() const { return request_; }
 
-  // The model's files, relative to the output folder.
+  // The model's outputs, relative to the output folder.
+  [[nodiscard]] std::vector<std::string> OutputsOf(const std::string& model) const;
+  // Those, and the manifest with its cameras if it has several views.
   [[nodiscard]] std::vector<std::string> FilesOf(const std::string& model) const;
 
   // Renders and writes them, on the caller's oneTBB arena. A failure goes into the record.
@@ -41,6 +43,7 @@ class Thumbnailer {
   [[nodiscard]] bool MayChange(const std::string& file) const;
 
  private:
+  [[nodiscard]] bool KeepsCameras() const;
   [[nodiscard]] std::string FileOf(const std::string& model, const std::string& output) const;
 
   Recipe recipe_;

@@ -10,9 +10,9 @@
 #include "core/base/parallel.h"
 #include "host/cache/cached_source.h"
 #include "host/files/disk_source.h"
+#include "host/memory/resources.h"
 #include "proto/render.h"
 #include "server/system/heap.h"
-#include "server/system/resources.h"
 #include "server/system/seconds.h"
 
 namespace rasterd {

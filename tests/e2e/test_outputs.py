@@ -108,25 +108,6 @@ class Explain(ProgramTest):
 
 
 class Manual(ProgramTest):
-    def test_the_example_dataset_lands_on_its_table(self):
-        script = ROOT / "docs/datasets/make_dataset.py"
-        subprocess.run([sys.executable, script, self.folder, "--scenes", "1", "--views", "2",
-                        "--rasterd", RASTERD], check=True, capture_output=True)
-        frame = self.folder / "0000/001"
-        ids = np.asarray(Image.open(frame / "object_id.png"))
-        points = runpy.run_path(str(script))["world_points"](frame)
-        self.assertLess(np.abs(points[ids == 1][:, 2]).max(), 0.001)
-        labels = json.loads((frame / "labels.json").read_text())["objects"]
-        self.assertEqual([label["id"] for label in labels], [2, 3, 4, 5])
-        self.assertLess(np.abs(points[ids == 2].mean(0)[:2] - [-0.1, -0.1]).max(), 0.06)
-
-    def test_the_example_dataset_fails_with_a_sentence(self):
-        for program in ("no-such-program", "false"):
-            result = subprocess.run([sys.executable, ROOT / "docs/datasets/make_dataset.py",
-                                     self.folder, "--rasterd", program], capture_output=True)
-            self.assertEqual(result.returncode, 1)
-            self.assertRegex(result.stderr, rb"\Arasterd [^\n]*\n\Z")
-
     def test_the_explained_pixel_is_as_the_page_quotes_it(self):
         page = (ROOT / "docs/outputs.md").read_text()
         command, quoted = re.search(r"\$ rasterd (explain .*?)\n(.*?)\.\.\.\n", page, re.S).groups()

@@ -97,12 +97,12 @@ void CheckAndDraw(Model model, size_t choice) {
 
 void DrawIfSmall(const Request& request, const Source& source) {
   const SceneSpec& spec = request.Spec();
-  int64_t pixels = int64_t{spec.size.width} * spec.size.height * std::max(spec.views.turntable, 1);
+  int64_t pixels = int64_t{spec.size.width} * spec.size.height * std::max(spec.views.round_size, 1);
   for (const ViewSpec& view : spec.views.list) {
     const ViewSize size = view.size.value_or(spec.size);
     pixels += int64_t{size.width} * size.height;
   }
-  if (pixels > 2048 || spec.views.turntable > 4 || spec.objects.size() > 16) return;
+  if (pixels > 2048 || spec.views.round_size > 6 || spec.objects.size() > 16) return;
   Draw(request, source);
   Explain(request, source, {"0", "0"});
 }

@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "core/base/parallel.h"
+#include "host/memory/resources.h"
 #include "proto/json/text.h"
-#include "server/system/resources.h"
 #include "server/system/text.h"
 #include "server/thumbs/record.h"
 #include "server/thumbs/workers.h"

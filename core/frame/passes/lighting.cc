@@ -7,7 +7,7 @@ namespace rasterd {
 namespace {
 
 bool UsesEnvironment(const Subject& subject) {
-  return subject.pipeline.shading == Shading::kPbr || ShowsEnvironment(subject.scene);
+  return subject.pipeline.shading == Shading::kPbr || BackgroundVaries(subject.scene);
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ Lighting::Lighting(const Drawing& drawing, const Drawables& drawables)
   shading.lights.need_positions |= pbr->occlusion != nullptr || values.Find<Solids>() != nullptr;
 
   const auto* shadow = values.Find<GroundShadow>();
-  if (shadow == nullptr && !ShowsEnvironment(scene)) return;
+  if (shadow == nullptr && !BackgroundVaries(scene)) return;
   varied_background.emplace(Backdrop{scene, *pbr, EyeOf(drawing.view), shadow});
   behind_tiles = {0, 0, 0, 0};
 }

@@ -25,6 +25,9 @@ Pass GeometryPass();
 Pass ColorPass();
 Pass CentresPass();
 Pass DataBuffersPass();
+// The first may overwrite the centres, and the second joins what it found in each tile.
+Pass MaskPiecesPass();
+Pass MasksPass();
 Pass SummaryPass();
 
 // These change an image of colours in place.

@@ -28,6 +28,7 @@ MeasuredModel ReadMeasuredDae(const ModelFile& file) {
   const double meters = dae::NumberIn(Attribute(Child(asset, "unit"), "meter")).value_or(0);
   if (meters > 0) made.meters = meters;
   model.unit = UnitName(made.meters);
+  model.meters = made.meters;
 
   const dae::NodeTree tree = dae::ReadNodes(document, model);
   const dae::MorphedNodes morphed = dae::AddInstances(document, file, tree, model);

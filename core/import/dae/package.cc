@@ -135,7 +135,7 @@ class PackageReader {
   }
 
   Model Combine(const std::vector<std::pair<KmlModel, SideFile>>& found) {
-    Model whole = {.format = "dae", .up = {0, 0, 1}, .unit = "meter"};
+    Model whole = {.format = "dae", .up = {0, 0, 1}, .unit = "meter", .meters = 1};
     std::map<std::pair<std::string, decltype(KmlModel::aliases)>, MeasuredModel> loaded;
     uint64_t parts = 0;
     uint64_t primitives = 0;

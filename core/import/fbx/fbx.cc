@@ -13,7 +13,8 @@ void ReadAxesAndUnit(const fbx::Properties& settings, Model& model) {
   model.up = {0, 0, 0};
   model.up[axis == 0 ? 0 : axis == 2 ? 2 : 1] = settings.Number("UpAxisSign", 1) < 0 ? -1 : 1;
   const double centimeters = settings.Number("UnitScaleFactor", 1);
-  model.unit = UnitName((centimeters > 0 ? centimeters : 1) / 100);
+  model.meters = (centimeters > 0 ? centimeters : 1) / 100;
+  model.unit = UnitName(*model.meters);
 }
 
 }  // namespace

@@ -284,7 +284,7 @@ bool IsGltf(ByteView bytes) {
 }
 
 Model ReadGltf(const ModelFile& file) {
-  Model model{.format = IsGlb(file.bytes.view) ? "glb" : "gltf", .unit = "meter"};
+  Model model{.format = IsGlb(file.bytes.view) ? "glb" : "gltf", .unit = "meter", .meters = 1};
   gltf::Document document(file, model.warnings);
   document.Read([&] {
     gltf::CheckVersionAndExtensions(document);

@@ -63,6 +63,7 @@ class Reader {
     }
     model_.up = {0, 0, 1};
     model_.unit = root.unit;
+    model_.meters = root.millimetres / 1000;
     return std::move(model_);
   }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/base/parallel.h"
+#include "core/shade/texture_filter.h"
 
 #include "core/base/dispatch.h"
 #undef HWY_TARGET_INCLUDE
@@ -25,9 +26,44 @@ struct Span {
   [[nodiscard]] HWY_INLINE Floats Y() const { return Splat(static_cast<float>(y) + 0.5F); }
 };
 
+HWY_INLINE Floats AlphaOf(Ints pixels) { return CodeOf<3>(pixels) / Splat(255.0F); }
+
+// The photo is centred, and scaled until it covers the image.
+void FindPhoto(const std::shared_ptr<const Texture>& photo, const Image<Rgba8>& image,
+               const Span& span, RunColors& out) {
+  const double scale =
+      std::max(1.0 * image.width / photo->width, 1.0 * image.height / photo->height);
+  const Floats du = Splat(static_cast<float>(1 / (scale * photo->width)));
+  const Floats dv = Splat(static_cast<float>(1 / (scale * photo->height)));
+  const auto place = [](Floats pixel, int side, Floats step) HWY_ATTR {
+    return (pixel - Splat(static_cast<float>(side) / 2)) * step + Splat(0.5F);
+  };
+  RunUvs uvs;
+  for (int i = 0; i < span.count; i += kLanes) {
+    Store(place(span.X(i), image.width, du), &uvs.u[i]);
+    Store(place(span.Y(), image.height, dv), &uvs.v[i]);
+    Store(du, &uvs.du_dx[i]);
+    Store(dv, &uvs.dv_dy[i]);
+    Store(Splat(0.0F), &uvs.dv_dx[i]);
+    Store(Splat(0.0F), &uvs.du_dy[i]);
+  }
+  const TextureMap map = {.texture = photo, .sampler = {Wrap::kClamp, Wrap::kClamp}};
+  Footprints footprints;
+  Lanes<int32_t> texels;
+  rasterd::FindFootprints(map, Filter::kAuto, uvs, span.count, footprints);
+  rasterd::FilterTexels(map, footprints, span.count, texels);
+  for (int i = 0; i < span.count; i += kLanes) {
+    const Floats alpha = AlphaOf(Load(&texels[i]));
+    Store(DecodeSrgb(Load(&texels[i])) * alpha, out.rgb, i);
+    Store(alpha, &out.alpha[i]);
+  }
+}
+
 // With premultiplied alpha.
-void FindColors(const Backdrop& background, const Span& span, RunColors& out) {
+void FindColors(const Backdrop& background, const Image<Rgba8>& image, const Span& span,
+                RunColors& out) {
   const Scene& scene = background.scene;
+  if (scene.background_image) return FindPhoto(scene.background_image, image, span, out);
   const Color color = ShowsEnvironment(scene) ? kWhite : scene.background;
   for (int i = 0; i < span.count; i += kLanes) {
     Store(Splat(Vec3f{color.r, color.g, color.b} * color.a), out.rgb, i);
@@ -102,15 +138,13 @@ HWY_INLINE void ChangePixels(Rgba8* first, int count, const Change& change) {
   std::memcpy(first, pixels.data(), count * sizeof(Rgba8));
 }
 
-HWY_INLINE Floats AlphaOf(Ints pixels) { return CodeOf<3>(pixels) / Splat(255.0F); }
-
 }  // namespace
 
 void PaintRow(const Backdrop& background, int y, Image<Rgba8>& image) {
   for (int x = 0; x < image.width; x += kRunLength) {
     const Span span = {x, y, std::min(kRunLength, image.width - x)};
     RunColors behind;
-    FindColors(background, span, behind);
+    FindColors(background, image, span, behind);
     if (background.shadow != nullptr) AddShadow(background, image, span, behind);
     ChangePixels(&image.At(x, y), span.count, [&](Ints pixels, int i) HWY_ATTR {
       const Floats covered = AlphaOf(pixels);

@@ -6,7 +6,7 @@
 
 namespace rasterd {
 
-// A background that varies over the image: the scene's colour or its environment, with a shadow.
+// A background that varies over the image: the scene's colour, image or environment, with a shadow.
 struct Backdrop {
   const Scene& scene;
   const PbrFrame& pbr;
@@ -16,6 +16,11 @@ struct Backdrop {
 
 inline bool ShowsEnvironment(const Scene& scene) {
   return scene.environment_as_background && scene.look.environment != EnvironmentKind::kNone;
+}
+
+// Whether it does even without a shadow.
+inline bool BackgroundVaries(const Scene& scene) {
+  return scene.background_image || ShowsEnvironment(scene);
 }
 
 // Puts it behind an image that was resolved over nothing.

@@ -1,5 +1,7 @@
 #include "core/shade/pbr/environment.h"
 
+#include "core/math/portable.h"
+
 #include "core/base/dispatch.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/shade/pbr/environment.cc"
@@ -155,6 +157,12 @@ Environment::Environment(const Scene& scene, const Rays& rays, const Environment
     axes = StudioAxes(upright({0, 1, 0}), rays);
   } else {
     axes = {Narrow(upright({1, 0, 0})), Narrow(upright({0, 1, 0})), Narrow(upright({0, 0, 1}))};
+  }
+  if (const double turn = scene.look.environment_rotation; turn != 0) {
+    const Vec3 right = Widen(axes[0]);
+    const Vec3 front = Widen(axes[2]);
+    axes[0] = Narrow(right * CosDegrees(turn) - front * SinDegrees(turn));
+    axes[2] = Narrow(front * CosDegrees(turn) + right * SinDegrees(turn));
   }
 }
 

@@ -1,4 +1,4 @@
-#include "server/system/resources.h"
+#include "host/memory/resources.h"
 
 #include <oneapi/tbb/global_control.h>
 #include <sched.h>

@@ -1,0 +1,45 @@
+# The package rasterd, in build/python. It is optional. A sanitizer would need a Python of its own.
+if(CMAKE_CROSSCOMPILING OR CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  return()
+endif()
+if(SKBUILD)
+  set(required REQUIRED)
+  set(package_folder rasterd)
+else()
+  # The distribution's Python, whatever is first on the PATH.
+  find_program(Python_EXECUTABLE python3 HINTS /usr/bin)
+  set(package_folder lib/python3/dist-packages/rasterd)
+endif()
+find_package(Python 3.9 QUIET ${required} COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+  find_package(pybind11 CONFIG QUIET ${required})
+endif()
+if(NOT pybind11_FOUND)
+  message(STATUS "No pybind11 (pybind11-dev, python3-dev): the Python module is not built")
+  # Configures again once they are installed.
+  file(GLOB awaited CONFIGURE_DEPENDS /usr/include/pybind11/pybind11.h /usr/include/python3*/Python.h)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc *.h)
+Python_add_library(rasterd_python MODULE WITH_SOABI ${sources})
+rasterd_expose_folder(rasterd_python)
+target_link_libraries(rasterd_python PRIVATE rasterd_cache nlohmann_json::nlohmann_json pybind11::headers)
+target_compile_definitions(rasterd_python PRIVATE RASTERD_VERSION="${PROJECT_VERSION}")
+# Another module may hold other versions of the same libraries.
+target_link_options(rasterd_python PRIVATE LINKER:--exclude-libs,ALL)
+set(package ${CMAKE_CURRENT_BINARY_DIR}/rasterd)
+set_target_properties(rasterd_python PROPERTIES OUTPUT_NAME _native CXX_VISIBILITY_PRESET hidden
+                                                LIBRARY_OUTPUT_DIRECTORY ${package})
+
+file(GLOB files CONFIGURE_DEPENDS rasterd/*.py rasterd/*.pyi rasterd/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(file ${files} ${PROJECT_BINARY_DIR}/rasterd-assimp)
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+endforeach()
+add_dependencies(rasterd_python rasterd-assimp)
+
+install(TARGETS rasterd_python rasterd-assimp DESTINATION ${package_folder} COMPONENT python)
+install(FILES ${files} DESTINATION ${package_folder} COMPONENT python)
+set(RASTERD_PYTHON_VERSION ${Python_VERSION_MAJOR}.${Python_VERSION_MINOR} PARENT_SCOPE)
