@@ -13,6 +13,7 @@
 #include "core/inspect/stages/surface_values.h"
 #include "core/raster/edge.h"
 #include "core/raster/stop_points.h"
+#include "core/raster/stroke.h"
 #include "core/shade/interpolate.h"
 
 namespace rasterd {
@@ -92,7 +93,7 @@ class Tracer {
       }
       const Fate fate = listed_[piece.slot]->tags.fate;
       if (fate != Fate::kKept) traced.outcome = OutcomeOf(fate);
-      // A line or a point covers a pixel whole, or does not reach it.
+      // Of a line or a point, only the box is known to touch the pixel.
       if (traced.shape != Topology::kTriangles && traced.outcome == Outcome::kCoverage) continue;
       const auto [entry, is_new] = by_id.try_emplace(traced.id, traced);
       if (!is_new) AddPiece(traced, entry->second);
@@ -117,7 +118,7 @@ class Tracer {
     }
     const Box square = {x_ * kSubpixels, y_ * kSubpixels, (x_ + 1) * kSubpixels,
                         (y_ + 1) * kSubpixels};
-    const Box box = BoxOf(primitive.corners);
+    const Box box = IsStroke(primitive) ? BoxOfStroke(primitive) : BoxOf(primitive.corners);
     if (box.right <= square.left || box.left >= square.right || box.bottom <= square.top ||
         box.top >= square.bottom) {
       return false;
@@ -131,7 +132,7 @@ class Tracer {
 
   [[nodiscard]] TracedPrimitive Describe(const Primitive& primitive) const {
     TracedPrimitive traced{primitive.id, pass_.list.items[primitive.item].object_id,
-                           primitive.Shape(), primitive.tags.cut};
+                           primitive.Shape(), WasClipped(primitive)};
     for (int k = 0; k < 3; ++k) {
       traced.corners[k] = {static_cast<double>(primitive.corners[k].X()) / kSubpixels,
                            static_cast<double>(primitive.corners[k].y) / kSubpixels};

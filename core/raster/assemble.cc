@@ -8,6 +8,7 @@
 #include "core/raster/cull.h"
 #include "core/raster/line.h"
 #include "core/raster/stop_points.h"
+#include "core/raster/stroke.h"
 #include "core/scene/face_marks.h"
 
 namespace rasterd {
@@ -46,33 +47,61 @@ class Assembler {
 
   void AddLines() {
     chunk_.stats.lines += range_.end - range_.begin;
-    for (size_t number = range_.begin; number < range_.end; ++number) {
-      ThrowIfStoppedAt(number);
-      const std::array ends = {Vertex(2 * number), Vertex(2 * number + 1)};
-      const int32_t any = ends[0].screen.x_and_flags | ends[1].screen.x_and_flags;
-      const int32_t all = ends[0].screen.x_and_flags & ends[1].screen.x_and_flags;
-      if ((any & ScreenVertex::kNonFinite) != 0 || (all & ScreenVertex::kOutside) != 0) continue;
-      if ((any & ScreenVertex::kNeedsClip) == 0) {
-        AddLine(number, ends[0].screen, ends[1].screen, false);
-      } else if (const Polygon rest = Clip(viewport_, ToClip(), ends); rest.size == 2) {
-        AddLine(number, rest.corners[0], rest.corners[1], true);
-        AddWeights({rest.weights[0], rest.weights[1], rest.weights[0]});
-      }
+    const double scale = viewport_.pixel_scale;
+    const double given = item_.material->line_width;
+    // On a finer grid than the picture's, a line of one pixel would be too thin.
+    if (const double width = (given == 0 && scale > 1 ? 1 : given) * scale; width > 0) {
+      AddWideLines(SnapRadius(width / 2 * kSubpixels));
+    } else {
+      ForEachSegment(ScreenVertex::kOutside, [&](const Segment& segment) { AddLine(segment); });
     }
   }
 
   void AddPoints() {
     chunk_.stats.points += range_.end - range_.begin;
     chunk_.Reserve(range_.end - range_.begin);
+    const double size = item_.material->point_size * viewport_.pixel_scale;
+    size > 0 ? AddDiscs(SnapRadius(size / 2 * kSubpixels)) : AddSquares();
+  }
+
+ private:
+  // What is left of a line after clipping.
+  struct Segment {
+    size_t number;
+    const ScreenVertex& from;
+    const ScreenVertex& to;
+    const Polygon* cut;  // null if it is whole
+  };
+
+  // Skips the lines whose ends share one of the flags in `outside`.
+  template <class Visit>
+  void ForEachSegment(int32_t outside, const Visit& visit) {
+    for (size_t number = range_.begin; number < range_.end; ++number) {
+      ThrowIfStoppedAt(number);
+      const std::array ends = {Vertex(2 * number), Vertex(2 * number + 1)};
+      const int32_t any = ends[0].screen.x_and_flags | ends[1].screen.x_and_flags;
+      const int32_t all = ends[0].screen.x_and_flags & ends[1].screen.x_and_flags;
+      if ((any & ScreenVertex::kNonFinite) != 0 || (all & outside) != 0) continue;
+      if ((any & ScreenVertex::kNeedsClip) == 0) {
+        visit(Segment{number, ends[0].screen, ends[1].screen, nullptr});
+      } else if (const Polygon rest = Clip(viewport_, ToClip(), ends); rest.size == 2) {
+        visit(Segment{number, rest.corners[0], rest.corners[1], &rest});
+      }
+    }
+  }
+
+  void AddSquares() {
     const Vec3 clip_y = {ToClip()[1][0], ToClip()[1][1], ToClip()[1][2]};
     const double size_at_unit_w = mesh_.point_size * Length(clip_y) * viewport_.height / 2;
     // A few scattered points should look like points, not like the surface between them.
-    const double largest = std::max(3, std::min(viewport_.width, viewport_.height) / 48);
+    const double least = std::max(1.0, std::round(viewport_.pixel_scale));
+    const double largest =
+        std::max(static_cast<int>(3 * least), std::min(viewport_.width, viewport_.height) / 48);
     for (size_t number = range_.begin; number < range_.end; ++number) {
       const ScreenVertex& centre = range_.vertices[mesh_.indices[number]];
       if (centre.Has(ScreenVertex::kNeedsClip | ScreenVertex::kFar)) continue;
       const auto size = static_cast<int32_t>(
-          std::max(1.0, std::min(largest, std::ceil(size_at_unit_w * centre.inverse_w))));
+          std::max(least, std::min(largest, std::ceil(size_at_unit_w * centre.inverse_w))));
       const int32_t x = (centre.X() - (size - 1) * kSubpixels / 2) >> kSubpixelBits;
       const int32_t y = (centre.y - (size - 1) * kSubpixels / 2) >> kSubpixelBits;
       const Box pixels = Box{x, y, x + size - 1, y + size - 1}.Within(viewport_.Pixels());
@@ -83,7 +112,84 @@ class Assembler {
     }
   }
 
- private:
+  [[gnu::noinline]] void AddDiscs(int32_t radius) {
+    for (size_t number = range_.begin; number < range_.end; ++number) {
+      ThrowIfStoppedAt(number);
+      const ScreenVertex& centre = range_.vertices[mesh_.indices[number]];
+      if (centre.Has(ScreenVertex::kNeedsClip | ScreenVertex::kFar)) continue;
+      const StrokeCorners disc = DiscCorners(centre, radius);
+      const Box tiles = TilesIn(BoxOfDisc(disc));
+      if (tiles.IsEmpty()) continue;
+      Add(number, disc[0], disc[1], disc[2]);
+      chunk_.AddToTiles(list_, viewport_, tiles);
+    }
+  }
+
+  // Those that may have a sample in a box of subpixels.
+  [[nodiscard]] Box TilesIn(const Box& box) const {
+    const Box pixels = viewport_.layout->PixelsIn(box).Within(viewport_.Pixels());
+    return pixels.IsEmpty() ? pixels : pixels.Shifted(viewport_.tile_bits);
+  }
+
+  [[gnu::noinline]] void AddWideLines(int32_t radius) {
+    // One that lies beside the picture may still reach into it.
+    ForEachSegment(ScreenVertex::kNear | ScreenVertex::kFar, [&](const Segment& segment) {
+      const StrokeCorners line = WideLineCorners(segment.from, segment.to, radius);
+      const bool joined = ContinuesLineBefore(segment.number);
+      const int32_t start_cap = joined ? 0 : stroke_flag::kStartCap;
+      const auto add = [&](int32_t parts, int first_end, int last_end) {
+        AddPiece(segment, line, parts | (joined && draw_.layered ? stroke_flag::kAfterJoint : 0),
+                 first_end, last_end);
+      };
+      // Within a pixel, its values would be carried on far past its ends to reach the centre.
+      if (DistanceBetween(line[0], line[1]) < kSubpixels) {
+        const int nearer = line[1].depth < line[0].depth ? 1 : 0;
+        add(start_cap | stroke_flag::kBody | stroke_flag::kEndCap, nearer, nearer);
+        return;
+      }
+      if (!joined) add(start_cap, 0, 0);
+      add(stroke_flag::kBody, 0, 1);
+      add(stroke_flag::kEndCap, 1, 1);
+    });
+  }
+
+  // If so, that one has covered the disc around this one's start.
+  [[nodiscard]] bool ContinuesLineBefore(size_t number) const {
+    if (number == 0) return false;
+    const uint32_t* start = &mesh_.indices[2 * number];
+    return mesh_.positions[start[-1]] == mesh_.positions[start[0]] &&
+           IsFinite(mesh_.positions[start[-2]]) &&
+           !range_.vertices[start[0]].Has(ScreenVertex::kNeedsClip);
+  }
+
+  // The piece's values run from those of one end of the segment to those of another, or the same.
+  void AddPiece(const Segment& segment, const StrokeCorners& line, int32_t flags, int first_end,
+                int last_end) {
+    const auto corner = [&](int place, int end) {
+      return line[end].MovedTo(line[place].X(), line[place].y);
+    };
+    StrokeCorners piece = {corner(0, first_end), corner(1, last_end), corner(2, first_end)};
+    piece[2].x_and_flags |= flags | (segment.cut != nullptr ? 0 : stroke_flag::kUnclipped);
+    const WideLineReach reach(piece);
+    const Box tiles = TilesIn(reach.Whole());
+    if (tiles.IsEmpty()) return;
+
+    const bool has_weights = segment.cut != nullptr || first_end == last_end;
+    chunk_.Reserve(2);
+    Add(segment.number, piece[0], piece[1], piece[2]).tags.cut = has_weights;
+    const int32_t side = kSubpixels << viewport_.tile_bits;
+    for (int row = tiles.top; row <= tiles.bottom; ++row) {
+      chunk_.AddToTiles(list_, viewport_, TilesIn(reach.Between(row * side, (row + 1) * side - 1)));
+    }
+    if (has_weights) AddWeightsOfEnds(segment, first_end, last_end);
+  }
+
+  void AddWeightsOfEnds(const Segment& segment, int first_end, int last_end) {
+    constexpr std::array<Vec4f, 2> kWhole = {{{1, 0, 0, 0}, {0, 1, 0, 0}}};
+    const Vec4f* ends = segment.cut != nullptr ? segment.cut->weights.data() : kWhole.data();
+    AddWeights({ends[first_end], ends[last_end], ends[first_end]});
+  }
+
   // Returns how many of these triangles are twins, or are not, as the first is. Sets their culling.
   size_t TakeAlikeInSides(size_t first, size_t most) {
     const auto is_twin = [&](size_t i) {
@@ -238,7 +344,8 @@ class Assembler {
                                 : stats.no_sample);
   }
 
-  void AddLine(size_t number, const ScreenVertex& from, const ScreenVertex& to, bool cut) {
+  void AddLine(const Segment& segment) {
+    const auto& [number, from, to, cut] = segment;
     const Line line(from, to);
     const Box ends = Box{from.X(), from.y, to.X(), to.y}.Shifted(kSubpixelBits);
     const int32_t across = line.IsSteep() ? 1 : 0;
@@ -246,12 +353,13 @@ class Assembler {
     Primitive& primitive =
         Add(number, AtPixel(from, ends.left, ends.top), AtPixel(to, ends.right, ends.bottom),
             AtPixel(from, ends.left + across, ends.top + 1 - across));
-    primitive.tags.cut = cut;
+    primitive.tags.cut = cut != nullptr;
     // A line within one pixel has no area, and takes the attributes of its start.
     if (primitive.area == 0) primitive.area = kSubpixels * kSubpixels;
     line.ForEachStretch(viewport_.Pixels(), viewport_.tile_bits, [&](const Box& pixels) {
       chunk_.AddToTiles(list_, viewport_, pixels.Shifted(viewport_.tile_bits));
     });
+    if (cut != nullptr) AddWeightsOfEnds(segment, 0, 1);
   }
 
   const Viewport& viewport_;

@@ -15,6 +15,7 @@
 #include "core/raster/shape_table.h"
 #include "core/raster/small_triangles-inl.h"
 #include "core/raster/stop_points.h"
+#include "core/raster/stroke-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
@@ -173,6 +174,8 @@ class Rasterizer {
   HWY_NOINLINE void DrawAlone(const Primitive& primitive, int place) {
     if (primitive.Shape() == Topology::kTriangles) {
       DrawLargeTriangle(LargeTriangle(tile_, primitive, within_), place);
+    } else if (IsStroke(primitive)) {
+      DrawStroke(primitive, place);
     } else if (primitive.Shape() == Topology::kLines) {
       const Line line(primitive.corners[0], primitive.corners[1]);
       line.ForEachPixel(within_, [&](const Line::Pixel& pixel) HWY_ATTR {
@@ -180,6 +183,14 @@ class Rasterizer {
       });
     } else {
       FillPixels(PixelsOfPoint(primitive).Within(within_), primitive.corners[0].depth, place);
+    }
+  }
+
+  HWY_NOINLINE void DrawStroke(const Primitive& stroke, int place) const {
+    if (stroke.Shape() == Topology::kPoints) {
+      DrawDisc(tile_, within_, stroke.corners, place, sink_);
+    } else {
+      DrawWideLine(tile_, within_, stroke.corners, place, sink_);
     }
   }
 
@@ -231,7 +242,7 @@ class Rasterizer {
     }
   }
 
-  // Lines and points cover all the samples of their pixels.
+  // Lines and points without a width cover all the samples of their pixels.
   HWY_INLINE void FillPixels(const Box& pixels, float depth, int place) const {
     const Box box = {pixels.left - tile_.pixels.left, pixels.top - tile_.pixels.top,
                      pixels.right - tile_.pixels.left, pixels.bottom - tile_.pixels.top};

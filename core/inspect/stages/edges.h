@@ -3,6 +3,7 @@
 
 #include "core/image/image.h"
 #include "core/raster/line.h"
+#include "core/raster/stroke.h"
 #include "core/raster/tile.h"
 
 // The edges of primitives, as Bresenham lines.
@@ -21,12 +22,15 @@ void ForEachEdgePixel(const Primitive& primitive, const Box& box, const Visit& v
     if (box.Contains(x, y)) visit(Line::Pixel{x, y, depth});
   };
   if (primitive.Shape() == Topology::kPoints) {
-    const Box square = PixelsOfPoint(primitive);
+    const Box square = IsStroke(primitive)
+                           ? BoxOf({corners[0], corners[0], corners[0]}).Shifted(kSubpixelBits)
+                           : PixelsOfPoint(primitive);
     visit_at((square.left + square.right) / 2, (square.top + square.bottom) / 2, corners[0].depth);
     return;
   }
   if (primitive.Shape() == Topology::kLines) {
-    Line(corners[0], corners[1]).ForEachPixel(box, visit);
+    const bool is_cap = IsStroke(primitive) && !corners[2].Has(stroke_flag::kBody);
+    if (!is_cap) Line(corners[0], corners[1]).ForEachPixel(box, visit);
     return;
   }
   // Most triangles of a dense mesh have no pixel between their corners.

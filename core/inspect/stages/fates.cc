@@ -21,13 +21,14 @@ namespace {
 // Below this many pixels of area, outlines would hide what they enclose.
 constexpr float kLeastOutlinedArea = 32;
 
-uint8_t ClipBit(Primitive::Tags tags) {
-  if (tags.fate == Fate::kClipped) return fate_bit::kDropped;
-  return tags.cut ? fate_bit::kCut : fate_bit::kWhole;
+uint8_t ClipBit(const Primitive& primitive) {
+  if (primitive.tags.fate == Fate::kClipped) return fate_bit::kDropped;
+  return WasClipped(primitive) ? fate_bit::kCut : fate_bit::kWhole;
 }
 
 // Zero for a triangle that never reached the stage.
-uint8_t CullBit(Primitive::Tags tags) {
+uint8_t CullBit(const Primitive& primitive) {
+  const Primitive::Tags tags = primitive.tags;
   if (tags.fate == Fate::kClipped) return 0;
   if (tags.fate == Fate::kNoSample) return fate_bit::kNoSample;
   return tags.fate == Fate::kCulled ? fate_bit::kFacedAway : fate_bit::kKept;
@@ -40,7 +41,7 @@ uint64_t SpreadToBytes(uint32_t bits) {
   return (own_bit + 0x7F * kOnes) >> 7 & kOnes;
 }
 
-template <uint8_t (*kBitOf)(Primitive::Tags)>
+template <uint8_t (*kBitOf)(const Primitive&)>
 class FateRecorder {
  public:
   FateRecorder(const Viewport& viewport, const Bins& bins) : viewport_(viewport), bins_(bins) {}
@@ -60,7 +61,7 @@ class FateRecorder {
       ThrowIfStoppedAt(i);
       __builtin_prefetch(all[std::min(i + 16, all.size() - 1)]);
       const Primitive& primitive = *all[i];
-      const uint8_t bit = kBitOf(primitive.tags);
+      const uint8_t bit = kBitOf(primitive);
       if (bit == 0) continue;
       if (primitive.tags.fate == Fate::kNoSample) {
         if (kBitOf != CullBit) continue;
@@ -76,7 +77,7 @@ class FateRecorder {
     }
     FindCoverage(tile_, tile_.pixels, covering_, [&](std::span<const CoveredBlock> blocks) {
       for (const CoveredBlock& block : blocks) {
-        const uint8_t bit = kBitOf(covering_[block.primitive]->tags);
+        const uint8_t bit = kBitOf(*covering_[block.primitive]);
         std::array<uint64_t, 2> halves;
         uint8_t* pixels = &pixels_[block.block * kBlockSamples];
         std::memcpy(halves.data(), pixels, sizeof halves);
@@ -97,7 +98,7 @@ class FateRecorder {
 };
 
 // Not a pass on_tiles, which would skip the tiles that hold only dropped triangles.
-template <uint8_t (*kBitOf)(Primitive::Tags)>
+template <uint8_t (*kBitOf)(const Primitive&)>
 void Record(const Viewport& viewport, const Bins& bins, Image<uint8_t>& image) {
   std::vector<std::unique_ptr<FateRecorder<kBitOf>>> recorders(WorkerCount());
   ParallelForWorkers(viewport.tile_rows, [&](size_t row, size_t worker) {
@@ -110,7 +111,7 @@ void Record(const Viewport& viewport, const Bins& bins, Image<uint8_t>& image) {
   });
 }
 
-template <uint8_t (*kBitOf)(Primitive::Tags)>
+template <uint8_t (*kBitOf)(const Primitive&)>
 Pass FatePass(Channel channel, Image<uint8_t> Buffers::*image) {
   return {.stage = "tiles",
           .reads = StageReads({ResourceOf<BinsWithDropped>()}),

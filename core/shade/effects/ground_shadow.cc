@@ -76,6 +76,7 @@ View Ground::FromBelow() const {
   view.view = Transpose(FromAxes(right, front, -up)) * Translation(up * side - centre);
   // Depths from 0 to four sides, which is past the top of the model.
   view.projection = Translation({0, 0, -1}) * Scaling({2 / side, 2 / side, -0.5 / side});
+  view.pixel_scale = 0;  // a width in the picture's pixels means nothing here
   return view;
 }
 

@@ -163,6 +163,7 @@ View OcclusionGrid::Around(const View& view) const {
   View around = {width + 2 * margin, height + 2 * margin, view.view};
   around.projection =
       Scaling({1.0 * width / around.width, 1.0 * height / around.height, 1}) * view.projection;
+  around.pixel_scale = view.pixel_scale * std::min(scale.x, 1.0F);
   return around;
 }
 
