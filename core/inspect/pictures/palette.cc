@@ -3,23 +3,20 @@
 #include <algorithm>
 #include <array>
 
+#include "core/scene/colormap_tables.h"
+
 namespace rasterd {
 namespace {
 
+// Straight between nine of the map's colours, as stored goldens have it.
 constexpr auto kRamp = [] {
-  constexpr std::array<Rgba8, 9> kStops = {{{68, 1, 84, 255},
-                                            {71, 45, 123, 255},
-                                            {59, 82, 139, 255},
-                                            {44, 114, 142, 255},
-                                            {33, 145, 140, 255},
-                                            {40, 174, 128, 255},
-                                            {94, 201, 98, 255},
-                                            {173, 220, 48, 255},
-                                            {253, 231, 37, 255}}};
+  const auto color_of = [](int stop) {
+    return ColorInTable(colormap_table::kViridis, std::min(32 * stop, 255));
+  };
   std::array<Rgba8, 256> ramp{};
   for (int code = 0; code < 256; ++code) {
     const int stop = std::min(code * 8 / 255, 7);
-    ramp[code] = Mix(kStops[stop], kStops[stop + 1], code * 8 - stop * 255);
+    ramp[code] = Mix(color_of(stop), color_of(stop + 1), code * 8 - stop * 255);
   }
   return ramp;
 }();
