@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/math/portable.h"
 #include "proto/keys/declarations.h"
+#include "proto/keys/figure_keys.h"
 #include "proto/keys/types.h"
 
 namespace rasterd {
@@ -85,8 +86,11 @@ void DeclareMaterial(Keys& keys, MaterialSpec& material) {
 
 void DeclareGeometry(Keys& keys, ObjectSpec& object) {
   keys.Add("model", object.model, TextType{}, "A model file or an asset id.");
-  keys.Add("shape", object.shape, ChoiceType<Shape>{{"cube", "sphere", "plane", "torus"}},
-           "A built-in shape, one unit across and centred.");
+  keys.Add(
+      "shape", object.shape,
+      ChoiceType<Shape>{
+          {"cube", "sphere", "plane", "torus", "cylinder", "cone", "arrow", "axes", "grid"}},
+      "A built-in shape, one unit across. Arrows start at the origin, and the rest are centred.");
   keys.Add("mesh", object.mesh, MeshType{}, "Vertices given in the scene itself.");
   keys.Exclude("shape", "model");
   keys.Exclude("mesh", "model");
@@ -136,6 +140,7 @@ void DeclareObject(Keys& keys, ObjectSpec& object) {
            "The object's value in object_id. By default, its position in the list, from 1.");
   keys.Add("material", object.material, RecordType<MaterialSpec>{DeclareMaterial},
            "Overrides the model's own.");
+  DeclareFigure(keys, object);
 }
 
 }  // namespace rasterd

@@ -23,6 +23,13 @@ const std::shared_ptr<const Material>& PlainMaterial() {
   return kPlain;
 }
 
+const std::shared_ptr<const Material>& MaterialOf(Shape shape) {
+  static const auto kAxes = std::make_shared<const Material>(Material{.base_color = kWhite});
+  static const auto kGrid =
+      std::make_shared<const Material>(Material{.unlit = true, .line_width = 1});
+  return shape == Shape::kAxes ? kAxes : shape == Shape::kGrid ? kGrid : PlainMaterial();
+}
+
 TextureMap OpenTexture(const std::string& name, const Source& source) {
   if (LowerCase(name) == "checker") return {.texture = MakeChecker()};
   return {.image = source.LoadImage(name)};
@@ -124,7 +131,7 @@ std::vector<Item> ItemsWithTextures(const SceneSpec& spec, const Assets& assets)
 
 std::vector<Item> OwnItems(const SceneSpec& spec, size_t index, const Assets& assets) {
   if (const std::optional<Shape>& shape = spec.objects[index].shape) {
-    return {{assets.shapes.at(*shape), PlainMaterial()}};
+    return {{assets.shapes.at(*shape), MaterialOf(*shape)}};
   }
   const auto item = assets.inline_meshes.find(index);
   return item != assets.inline_meshes.end() ? std::vector{item->second} : std::vector<Item>();

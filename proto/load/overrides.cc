@@ -30,6 +30,8 @@ Material Override(Material material, const MaterialSpec& spec, const TextureMap&
   if (spec.metallic) material.metallic = static_cast<float>(*spec.metallic);
   if (spec.roughness) material.roughness = static_cast<float>(*spec.roughness);
   material.double_sided = spec.double_sided.value_or(material.double_sided);
+  if (spec.point_size) material.point_size = static_cast<float>(*spec.point_size);
+  if (spec.line_width) material.line_width = static_cast<float>(*spec.line_width);
   return material;
 }
 
@@ -55,7 +57,7 @@ void Overrides::Apply(const ObjectSpec& object, size_t index, std::span<Item> it
   const MaterialSpec& spec = object.material;
   for (Item& item : items) {
     ThrowIfStopped();
-    item.mesh = ChangeMesh(item.mesh, object.normals, object.model && Recolors(spec));
+    item.mesh = ChangeMesh(item.mesh, object.normals, !object.mesh && Recolors(spec));
     if (spec.texture && item.mesh->uvs[0].empty()) {
       warnings_.Add({"no_uvs", fmt::format("/objects/{} has a mesh with no texture coordinates, "
                                            "which is drawn without the texture {}.",
@@ -63,6 +65,7 @@ void Overrides::Apply(const ObjectSpec& object, size_t index, std::span<Item> it
     }
   }
   OverrideMaterials(object, assets_, items);
+  if (object.scalars) scalar_colors_.Apply(object, index, items);
 }
 
 Overrides::MeshPointer Overrides::ChangeMesh(const MeshPointer& mesh, NormalsMode normals,

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "proto/load/assets.h"
+#include "proto/load/scalar_colors.h"
 #include "proto/scene_spec.h"
 
 namespace rasterd {
@@ -13,7 +14,8 @@ namespace rasterd {
 // Applies an object's `material` to its items' materials, and leaves their meshes.
 void OverrideMaterials(const ObjectSpec& object, const Assets& assets, std::span<Item> items);
 
-// Applies objects' `material` and `normals` to their items. What was shared stays shared.
+// Applies objects' `material`, `normals` and `scalars` to their items. What was shared stays
+// shared.
 class Overrides {
  public:
   Overrides(const Assets& assets, Warnings& warnings) : assets_(assets), warnings_(warnings) {}
@@ -29,6 +31,7 @@ class Overrides {
   const Assets& assets_;
   Warnings& warnings_;
   std::map<std::tuple<MeshPointer, NormalsMode, bool>, MeshPointer> changed_meshes_;
+  ScalarColors scalar_colors_;
 };
 
 }  // namespace rasterd

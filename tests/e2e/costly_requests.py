@@ -250,6 +250,14 @@ def lights():
     return {"scene": CUBE | {"size": 2048, "lights": lamps}}
 
 
+def strokes(mode, count, size, **keys):
+    """Points or lines as wide as they may be, all over the picture."""
+    chance = random.Random(1)
+    positions = [round(chance.uniform(-0.8, 0.8), 3) for _ in range(3 * count)]
+    wide = {"mesh": {"positions": positions, "mode": mode}, "point_size": 256, "line_width": 256}
+    return {"scene": {"size": size, "camera": FRONT, "objects": [wide | keys]}}
+
+
 def cube(**keys):
     return lambda: {"scene": CUBE | keys}
 
@@ -302,6 +310,10 @@ ROWS = {
     "explained layers": Row(lambda: stack(100_000, 8, "#ff000080"), 413, stops=(0.2, 0.6, 1),
                             route="/v1/explain?x=1&y=1"),
     "crowd": Row(lambda: crowd(5_000, 3072), 413, stops=(0.3,)),
+    "huge points": Row(lambda: strokes("points", 400_000, 1024), 413, stops=(0.5, 2)),
+    "huge lines": Row(lambda: strokes("lines", 100_000, 2048), 413, stops=(0.3, 2)),
+    "blended huge points": Row(lambda: strokes("points", 30_000, 256, material={"color": "#f001"}),
+                               0, stops=(0.5,)),
     "lights": Row(lights, 0, stops=(0.3,)),
     "poster": Row(cube(size=SIDE), 413, stops=(0.3, 1)),
     "sheet": Row(cube(size=4096, outputs=["stages.png"]), 413, stops=(0.3,)),
