@@ -50,7 +50,7 @@ struct TracedPrimitive {
   PointTest centre;
   std::vector<PointTest> samples;
 
-  // Three of a triangle, two of a line, and one of a point: its top left pixel.
+  // Three of a triangle, two of a line, and one of a point: its centre or its top left pixel.
   [[nodiscard]] auto Corners() const {
     return std::span(corners).first(static_cast<size_t>(shape));
   }

@@ -52,7 +52,7 @@ using CornerWeights = std::array<Vec4f, 3>;
 // What the bins point at: a triangle, a piece of a cut one, a line or a point, in one cache line.
 // So that all are interpolated alike, lines and points have three corners too, at pixel centres.
 // A line runs from corner 0 to corner 1, and corner 2 is corner 0 moved across it. A point is the
-// square of pixels from corner 0 up to, but not including, the other two.
+// square of pixels from corner 0 up to, but not including, the other two. Strokes differ: stroke.h.
 struct alignas(64) Primitive {
   std::array<ScreenVertex, 3> corners;
   uint32_t id;    // position in drawing order, from 1; pieces share it

@@ -8,8 +8,8 @@ namespace rasterd {
 
 enum class Shape { kCube, kSphere, kPlane, kTorus, kCylinder, kCone, kArrow, kAxes, kGrid };
 
-// One unit across and centred, with normals and texture coordinates. The plane and the torus lie
-// flat, around the Y axis, and the plane faces +Y. The closed shapes are watertight.
+// One unit across, with normals and texture coordinates. Arrows start at the origin, and the rest
+// are centred around the Y axis. Closed shapes are watertight, and the grid is made of lines.
 std::shared_ptr<const Mesh> MakeShape(Shape shape);
 
 // Eight by eight squares of white and grey, with white at the top left.
