@@ -2,6 +2,7 @@
 // standard output. On failure it prints the cause there instead, and exits with status 1.
 // Its status is ENOMEM if it needs more memory.
 #include <assimp/config.h>
+#include <assimp/scene.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -15,7 +16,9 @@
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
+#include "off_places.h"
 #include "to_glb.h"
 
 namespace {
@@ -46,7 +49,11 @@ std::string Convert(const std::string& format, rlim_t memory) {
   // No post-processing: it was compiled without our flags, so its sums may differ between CPUs.
   const aiScene* scene = importer.ReadFileFromMemory(bytes, size, 0, format.c_str());
   if (scene == nullptr) throw std::runtime_error(importer.GetErrorString());
-  return rasterd::ToGlb(*scene);
+  std::vector<uint32_t> places;
+  if (format == "off" && scene->mNumMeshes == 1) {
+    places = rasterd::PlacesOfOffFaces({static_cast<const char*>(bytes), size}, *scene->mMeshes[0]);
+  }
+  return rasterd::ToGlb(*scene, places);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base/uri.h"
+#include "core/import/gltf/face_places.h"
 #include "core/import/limits.h"
 #include "core/import/material_sketch.h"
 #include "core/math/color.h"
@@ -30,15 +31,32 @@ std::string Word(size_t value) {
   return std::string(RawBytes(&word, 1));
 }
 
-// The indices of a mesh's points, lines and triangles.
-std::array<std::vector<uint32_t>, 3> IndicesOf(const aiMesh& mesh) {
-  std::array<std::vector<uint32_t>, 3> lists;
+struct Primitives {
+  std::vector<uint32_t> indices;
+  std::vector<uint32_t> face_places;  // for each primitive; empty if counting them tells
+};
+
+// A mesh's points, lines and triangles. `places` is as for ToGlb.
+std::array<Primitives, 3> PrimitivesOf(const aiMesh& mesh, size_t earlier_faces,
+                                       std::span<const uint32_t> places) {
+  std::array<Primitives, 3> lists;
+  const std::span faces(mesh.mFaces, mesh.mNumFaces);
+  const bool in_order = places.empty() && std::ranges::all_of(faces, [](const aiFace& face) {
+                          return face.mNumIndices == 3;
+                        });
   std::vector<Vec3f> corners;
   std::vector<uint32_t> cut;
-  for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
-    const std::span indices(face.mIndices, face.mNumIndices);
+  for (size_t i = 0; i < faces.size(); ++i) {
+    const std::span indices(faces[i].mIndices, faces[i].mNumIndices);
+    if (indices.empty()) continue;
+    const size_t width = std::min<size_t>(indices.size(), 3);
+    Primitives& list = lists[width - 1];
+    if (!in_order) {
+      const size_t place = places.empty() ? earlier_faces + i : places[earlier_faces + i];
+      list.face_places.insert(list.face_places.end(), indices.size() - width + 1, place);
+    }
     if (indices.size() <= 3) {
-      for (const uint32_t index : indices) lists[indices.size() - 1].push_back(index);
+      for (const uint32_t index : indices) list.indices.push_back(index);
       continue;
     }
     corners.clear();
@@ -49,14 +67,15 @@ std::array<std::vector<uint32_t>, 3> IndicesOf(const aiMesh& mesh) {
     }
     cut.resize(3 * (corners.size() - 2));
     TriangulatePolygon(corners, cut);
-    for (const uint32_t corner : cut) lists[2].push_back(indices[corner]);
+    for (const uint32_t corner : cut) list.indices.push_back(indices[corner]);
   }
   return lists;
 }
 
 class Writer {
  public:
-  explicit Writer(const aiScene& scene) : scene_(scene) {}
+  Writer(const aiScene& scene, std::span<const uint32_t> face_places)
+      : scene_(scene), face_places_(face_places) {}
 
   std::string Write() {
     root_["asset"]["version"] = "2.0";
@@ -151,13 +170,18 @@ class Writer {
     const auto [known, is_new] = materials_.try_emplace({mesh.mMaterialIndex, colored});
     if (is_new) known->second = Add("materials", MaterialJson(material, colored));
     json primitives = json::array();
-    const auto lists = IndicesOf(mesh);
+    const auto lists = PrimitivesOf(mesh, faces_, face_places_);
+    faces_ += mesh.mNumFaces;
     for (size_t kind = 0; kind < lists.size(); ++kind) {
-      if (lists[kind].empty()) continue;
+      const auto& [indices, places] = lists[kind];
+      if (indices.empty()) continue;
       primitives.push_back({{"attributes", attributes},
-                            {"indices", AddAccessor(lists[kind].data(), lists[kind].size())},
+                            {"indices", AddAccessor(indices.data(), indices.size())},
                             {"mode", kind * kind},  // 0, 1 and 4
                             {"material", known->second}});
+      if (places.empty()) continue;
+      primitives.back()["extensions"][gltf::kFacePlacesExtension]["accessor"] =
+          AddAccessor(places.data(), places.size());
     }
     Add("meshes", {{"primitives", primitives}});
   }
@@ -225,14 +249,18 @@ class Writer {
   }
 
   const aiScene& scene_;
+  std::span<const uint32_t> face_places_;
   json root_;
   std::string binary_;
+  size_t faces_ = 0;
   std::map<std::pair<unsigned, bool>, size_t> materials_;
   std::map<std::string, size_t> textures_;
 };
 
 }  // namespace
 
-std::string ToGlb(const aiScene& scene) { return Writer(scene).Write(); }
+std::string ToGlb(const aiScene& scene, std::span<const uint32_t> face_places) {
+  return Writer(scene, face_places).Write();
+}
 
 }  // namespace rasterd

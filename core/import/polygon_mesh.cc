@@ -9,6 +9,7 @@
 #include "core/import/point_deformation.h"
 #include "core/mesh/normals.h"
 #include "core/mesh/point_cloud.h"
+#include "core/mesh/polygons.h"
 #include "core/mesh/split.h"
 #include "core/mesh/triangulate.h"
 #include "core/mesh/vertices.h"
@@ -44,8 +45,8 @@ bool IsUnpainted(std::span<const Color> colors) {
   return all_are(1) || all_are(0);
 }
 
-// The corners of the primitives, as places among the polygons' corners. Rewrites the slots to
-// match.
+// The corners of the primitives, as places among the polygons' corners. Rewrites the slots and
+// the faces to match.
 Buffer<uint32_t> CutIntoPrimitives(PolygonMesh& polygons) {
   const auto width = static_cast<size_t>(polygons.topology);
   if (polygons.sizes.empty()) return IndicesInOrder(polygons.corners.size() / width * width);
@@ -54,10 +55,13 @@ Buffer<uint32_t> CutIntoPrimitives(PolygonMesh& polygons) {
   std::vector<std::pair<size_t, size_t>> starts;
   size_t corners = 0;
   size_t triangles = 0;
+  FaceNumberer numberer;
   ForEachIndex(polygons.sizes.size(), [&](size_t i) {
     if (i % kGrain == 0) starts.emplace_back(corners, triangles);
     corners += polygons.sizes[i];
-    triangles += std::max(polygons.sizes[i], 2U) - 2;
+    const size_t own = PrimitivesOfFace(polygons.sizes[i], Topology::kTriangles);
+    triangles += own;
+    numberer.AddFace(own);
   });
   CheckLimit(triangles, kModelPrimitives);
   Buffer<uint32_t> cut(3 * triangles);
@@ -83,6 +87,7 @@ Buffer<uint32_t> CutIntoPrimitives(PolygonMesh& polygons) {
     }
   });
   polygons.slots = std::move(slots);
+  polygons.faces = numberer.Finish(polygons.faces);
   return cut;
 }
 
@@ -119,7 +124,8 @@ Mesh WeldCorners(const PolygonMesh& polygons, const Buffer<uint32_t>& cut) {
       .uvs = {ValuesAt(polygons.uvs[0], sources, {0, 0}),
               ValuesAt(polygons.uvs[1], sources, {0, 0})},
       .colors = ValuesAt(polygons.colors, sources, kWhite),
-      .indices = Gather(vertices, cut)};
+      .indices = Gather(vertices, cut),
+      .faces = polygons.faces};
 }
 
 bool IsGrey(const Color& color) { return color.r == color.g && color.g == color.b; }
@@ -127,7 +133,14 @@ bool IsGrey(const Color& color) { return color.r == color.g && color.g == color.
 }  // namespace
 
 MeshPiece::MeshPiece(uint32_t slot, Mesh mesh, std::shared_ptr<const Deformation> deformation)
-    : slot_(slot), mesh_(FinishMesh(std::move(mesh))), deformation_(std::move(deformation)) {}
+    : slot_(slot), faces_(std::make_shared<FaceNumbers>()), deformation_(std::move(deformation)) {
+  faces_->source = std::exchange(mesh.faces, faces_);
+  mesh_ = FinishMesh(std::move(mesh));
+}
+
+void MeshPiece::NumberFacesAfter(const FaceCounts& earlier) {
+  faces_->earlier_faces = static_cast<uint32_t>(earlier[mesh_->topology]);
+}
 
 Part MeshPiece::WithMaterial(const std::shared_ptr<const Material>& material) {
   static const auto kPlain = std::make_shared<const Material>();

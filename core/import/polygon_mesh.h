@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/import/surface.h"
+#include "core/mesh/face_numbers.h"
 #include "core/scene/model.h"
 
 namespace rasterd {
@@ -25,7 +26,8 @@ struct PolygonMesh {
   // The corners of each polygon, which add up to all. If it is empty, the corners are those of
   // triangles, lines or points.
   Buffer<uint32_t> sizes;
-  Buffer<uint32_t> slots;  // for each polygon or primitive; if empty, all are 0
+  Buffer<uint32_t> slots;   // for each polygon or primitive; if empty, all are 0
+  SharedFaceNumbers faces;  // of those, among the faces of the mesh in the file
 
   // Their ids are one for each corner. An id that is out of range counts as kNoId.
   CornerValues<Vec3f> normals;
@@ -43,12 +45,15 @@ class MeshPiece {
   MeshPiece(uint32_t slot, Mesh mesh, std::shared_ptr<const Deformation> deformation);
 
   [[nodiscard]] uint32_t Slot() const { return slot_; }
+  // Once the file's meshes before this one have been counted. It holds for all the piece's parts.
+  void NumberFacesAfter(const FaceCounts& earlier);
   // A null material stands for the default one. A colour texture replaces vertex colours, which are
   // then usually a game's masks. They replace a grey material's colour, and multiply any other.
   Part WithMaterial(const std::shared_ptr<const Material>& material);
 
  private:
   uint32_t slot_;
+  std::shared_ptr<FaceNumbers> faces_;  // the mesh's
   std::shared_ptr<const Mesh> mesh_;
   std::shared_ptr<const Mesh> uncolored_;  // made when it is first needed
   std::shared_ptr<const Deformation> deformation_;

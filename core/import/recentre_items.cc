@@ -25,7 +25,8 @@ void RecentreItems(std::span<Item> items) {
       Mesh copy = {
           .topology = mesh.topology,
           .indices = MakeBuffer(mesh.indices.size(), [&](size_t i) { return mesh.indices[i]; }),
-          .point_size = mesh.point_size};
+          .point_size = mesh.point_size,
+          .faces = mesh.faces};
       GatherVertices(mesh, IndicesInOrder(mesh.positions.size()), copy);
       Recentred placed = Recentre(std::move(copy.positions));
       copy.positions = std::move(placed.positions);

@@ -20,6 +20,7 @@ void RecutFans(std::span<const FacePolygon> polygons, size_t offset,
   StopCheck check;
   for (const FacePolygon& polygon : polygons) {
     check.Step();
+    if (polygon.corners < 3) continue;
     const size_t first = offset + polygon.first_index;
     points.resize(polygon.corners);
     values.resize(polygon.corners);

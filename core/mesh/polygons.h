@@ -8,15 +8,22 @@
 #include "core/base/error.h"
 #include "core/base/stopping.h"
 #include "core/math/vector.h"
+#include "core/mesh/mesh.h"
 
 // A face cannot be triangulated until its positions are known. So parsers write each as a fan, and
-// note those with more than three corners.
+// note those that do not have three corners.
 namespace rasterd {
 
 struct FacePolygon {
   size_t first_index;  // of its fan
   size_t corners;
 };
+
+// The triangles of a polygon or a strip, or the segments of a polyline.
+inline size_t PrimitivesOfFace(size_t corners, Topology topology) {
+  const auto width = static_cast<size_t>(topology);
+  return corners < width ? 0 : corners - width + 1;
+}
 
 inline Warning ShortFacesWarning() {
   return {"skipped_faces", "Faces with fewer than three corners were skipped."};

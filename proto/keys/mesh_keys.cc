@@ -5,6 +5,7 @@
 
 #include "core/base/stopping.h"
 #include "core/import/recentre.h"
+#include "core/mesh/face_numbers.h"
 #include "core/mesh/vertices.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/types.h"
@@ -179,6 +180,7 @@ InlineMesh MeshType::Read(const Value& value) {
                                                   : Topology::kPoints;
   const Vec3 origin = ReadPositions(*arrays.positions, mesh);
   arrays.indices ? ReadIndices(*arrays.indices, mesh) : IndexInOrder(*arrays.positions, mesh);
+  if (arrays.indices && mesh.topology == Topology::kPoints) mesh.faces = ListedFaces(mesh.indices);
   if (arrays.normals) ReadNormals(*arrays.normals, mesh);
   if (arrays.uvs) ReadUvs(*arrays.uvs, mesh);
   if (arrays.colors) ReadColors(*arrays.colors, mesh);

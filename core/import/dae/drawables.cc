@@ -52,6 +52,7 @@ Drawable MakeDrawable(const Document& document, const Recipe& recipe,
                       const std::set<uint32_t>& wanted_uv_sets) {
   Drawable made;
   Geometry geometry = ReadGeometry(document, recipe.geometry, wanted_uv_sets, made.warnings);
+  made.face_counts = geometry.face_counts;
   if (geometry.groups.empty()) return made;
   Morph morph;
   if (recipe.morph) morph = ReadMorph(document, recipe.morph, geometry.points, made.warnings);

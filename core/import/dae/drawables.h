@@ -35,6 +35,7 @@ class RecipeFinder {
 // What all instances of a recipe share.
 struct Drawable {
   std::vector<MeshPiece> pieces;
+  FaceCounts face_counts;
   std::vector<Slot> slots;
   Vec3 origin = {0, 0, 0};  // of the pieces' positions
   std::optional<SkinBinding> skin;

@@ -69,11 +69,16 @@ class GeometryReader {
       document_.Spend(1);
       if (const std::optional<Topology> topology = TopologyOf(child)) Add(child, *topology);
     }
-    for (auto& [kind, group] : groups_) made_.groups.push_back(Finish(std::move(group)));
+    for (auto& [kind, group] : groups_) {
+      group.faces = numberers_[kind].Finish();
+      made_.groups.push_back(Finish(std::move(group)));
+    }
     return std::move(made_);
   }
 
  private:
+  using GroupKind = std::pair<Topology, bool>;  // and whether it has colours
+
   template <class T>
   Range Load(Element source, Buffer<T>& all) {
     const auto [range, is_new] = ranges_.try_emplace({source, &all});
@@ -172,10 +177,14 @@ class GeometryReader {
       return made_.points[points.first + index];
     };
     const Corners corners = ReadCorners(document_, primitive, position_of, warnings_);
+    const size_t first_face = made_.face_counts[topology];
+    made_.face_counts[topology] += corners.sizes.size();
     if (corners.indices.empty()) return;
 
     const std::vector<Input>& colors = inputs["COLOR"];
-    PolygonMesh& group = groups_[{topology, !colors.empty()}];
+    const GroupKind kind = {topology, !colors.empty()};
+    numberers_[kind].Add(first_face, corners.sizes.size());
+    PolygonMesh& group = groups_[kind];
     group.topology = topology;
     const size_t earlier = group.corners.size();
     CheckLimit(earlier + corners.Count(), kModelVertices);
@@ -222,7 +231,8 @@ class GeometryReader {
   Warnings& warnings_;
   Geometry made_;
   std::map<std::pair<Element, const void*>, Range> ranges_;  // by source and by its buffer
-  std::map<std::pair<Topology, bool>, PolygonMesh> groups_;  // apart if they have colours
+  std::map<GroupKind, PolygonMesh> groups_;
+  std::map<GroupKind, FaceNumberer> numberers_;
   std::map<Slot, uint32_t> slot_numbers_;
 };
 

@@ -26,6 +26,7 @@ struct Geometry {
   Buffer<Vec2f> uvs;
   Buffer<Color> colors;
   std::vector<Slot> slots;
+  FaceCounts face_counts;
   std::vector<PolygonMesh> groups;  // faces and lines, with and without colours; they lack `points`
 };
 

@@ -47,6 +47,7 @@ class InstanceReader {
       jobs_[i].drawable = MakeDrawable(document_, jobs_[i].recipe, jobs_[i].wanted_uv_sets);
     });
     for (const Job& job : jobs_) model_.warnings.Add(job.drawable.warnings);
+    NumberFaces();
 
     for (std::span rest(tree_.instances); !rest.empty();) {
       const auto end = std::ranges::find_if(
@@ -90,6 +91,22 @@ class InstanceReader {
       for (const std::string_view texcoord : materials_.TexcoordsOf(MaterialOf(binding))) {
         jobs_[number->second].wanted_uv_sets.insert(UvSetOf(binding, texcoord));
       }
+    }
+  }
+
+  // A geometry counts once, however many controllers use it.
+  void NumberFaces() {
+    std::map<ptrdiff_t, std::vector<Drawable*>> by_place_in_file;
+    for (Job& job : jobs_) {
+      ThrowIfStopped();
+      by_place_in_file[job.recipe.geometry.offset_debug()].push_back(&job.drawable);
+    }
+    FaceCounts earlier;
+    for (const auto& [place, drawables] : by_place_in_file) {
+      for (Drawable* drawable : drawables) {
+        for (MeshPiece& piece : drawable->pieces) piece.NumberFacesAfter(earlier);
+      }
+      earlier += drawables[0]->face_counts;
     }
   }
 

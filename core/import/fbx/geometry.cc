@@ -55,15 +55,20 @@ bool CollapseStrayPolygons(PolygonMesh& mesh) {
 
 void TurnIntoLines(PolygonMesh& mesh) {
   Buffer<uint32_t> ends;
+  FaceNumberer numberer;
   size_t first = 0;
   ForEachIndex(mesh.sizes.size(), [&](size_t line) {
+    numberer.AddFace(PrimitivesOfFace(mesh.sizes[line], Topology::kLines));
     for (size_t i = first + 1; i < first + mesh.sizes[line]; ++i) {
       ends.push_back(mesh.corners[i - 1]);
       ends.push_back(mesh.corners[i]);
     }
     first += mesh.sizes[line];
   });
-  mesh = {.topology = Topology::kLines, .points = mesh.points, .corners = std::move(ends)};
+  mesh = {.topology = Topology::kLines,
+          .points = mesh.points,
+          .corners = std::move(ends),
+          .faces = numberer.Finish()};
 }
 
 const Record& UvElement(const Record& geometry, std::string_view name) {
@@ -151,6 +156,7 @@ Geometry ReadGeometry(const Document& document, const Hierarchy& hierarchy, cons
   });
   mesh.points = points.positions;
   geometry.origin = points.origin;
+  geometry.face_counts[is_line ? Topology::kLines : Topology::kTriangles] = mesh.sizes.size();
   if (CollapseStrayPolygons(mesh)) {
     geometry.warnings.Add(
         {"skipped_faces", fmt::format("Faces of the mesh {} name vertices that it lacks, and are "

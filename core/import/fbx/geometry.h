@@ -9,6 +9,7 @@ namespace rasterd::fbx {
 
 struct Geometry {
   std::vector<MeshPiece> pieces;
+  FaceCounts face_counts;
   std::vector<SlotSource> slots;
   Vec3 origin = {0, 0, 0};  // add this to a position to get the file's
   Skin joints;              // as in Deformers

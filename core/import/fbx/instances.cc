@@ -51,6 +51,7 @@ class Builder {
       geometry.read = ReadGeometry(document_, hierarchy_, *geometry.object, geometry.second_uv_set);
     });
     for (const SharedGeometry& geometry : geometries_) model_.warnings.Add(geometry.read.warnings);
+    NumberFaces();
     for (const Instance& instance : instances_) Add(instance.node, geometries_[instance.geometry]);
     return std::move(weights_);
   }
@@ -114,6 +115,16 @@ class Builder {
     for (const Object* material : object.Sources("Material")) {
       if (!shared.second_uv_set.empty()) break;
       shared.second_uv_set = materials_.SecondUvSet(*material, shared.uv_sets);
+    }
+  }
+
+  // The addresses of the document's objects rise in the file's order.
+  void NumberFaces() {
+    FaceCounts earlier;
+    for (const auto& [object, index] : indices_) {
+      Geometry& geometry = geometries_[index].read;
+      for (MeshPiece& piece : geometry.pieces) piece.NumberFacesAfter(earlier);
+      earlier += geometry.face_counts;
     }
   }
 

@@ -53,6 +53,12 @@ std::vector<Field> Field::Items() const {
   return items;
 }
 
+Field Field::Muted() const {
+  Field muted = *this;
+  muted.defects_ = nullptr;
+  return muted;
+}
+
 Field Field::At(const Field& index) const {
   const size_t position = index.IndexBelow(Size());
   return Child(&(*value_)[position], key_);

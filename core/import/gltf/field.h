@@ -28,6 +28,8 @@ class Field {
   [[nodiscard]] Field Extension(std::string_view name) const { return (*this)["extensions"][name]; }
   [[nodiscard]] std::vector<Field> Items() const;
   [[nodiscard]] size_t Size() const;
+  // The same place, with no warning from it or from below it. Refuse must not be called there.
+  [[nodiscard]] Field Muted() const;
   // The item of this list whose position `index` holds.
   [[nodiscard]] Field At(const Field& index) const;
 
@@ -58,7 +60,7 @@ class Field {
   }
   // Of a defect elsewhere that affects this part.
   void Warn(const Defect& defect, const Remedy& remedy) const {
-    defects_->Add(defect, Where(), key_, remedy);
+    if (defects_ != nullptr) defects_->Add(defect, Where(), key_, remedy);
   }
 
   // Runs `read`, which reads this part. A Defect in it becomes a warning.

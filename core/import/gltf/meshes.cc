@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/base/parallel.h"
+#include "core/import/gltf/face_count.h"
 #include "core/import/gltf/material.h"
 #include "core/import/gltf/primitive.h"
 
@@ -92,15 +93,19 @@ std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<
   std::vector<Use> uses;
   std::vector<Primitive> primitives;
   std::map<std::string, size_t> by_key;
+  FaceCounts faces;
   for (size_t mesh = 0; mesh < meshes.size(); ++mesh) {
-    if (!wanted[mesh]) continue;
-    for (const Field& json : meshes[mesh]["primitives"].Items()) {
+    const Field listed = wanted[mesh] ? meshes[mesh] : meshes[mesh].Muted();
+    for (const Field& json : listed["primitives"].Items()) {
+      const FaceCounts earlier = faces;
+      faces += CountFaces(document.Root(), json);
+      if (!wanted[mesh]) continue;
       if (!json["attributes"]["POSITION"]) {
         json.Warn("has no positions", kSkippedPrimitive);
         continue;
       }
       const auto [found, is_new] = by_key.try_emplace(GeometryKey(json), primitives.size());
-      if (is_new) primitives.emplace_back(document, json);
+      if (is_new) primitives.emplace_back(document, json, earlier);
       uses.push_back({mesh, json, found->second});
     }
   }

@@ -7,7 +7,7 @@
 namespace rasterd::gltf {
 
 // The parts of each of the document's meshes; none for those that are not `wanted`. Primitives with
-// the same accessors share one mesh.
+// the same accessors share one mesh, and so the first one's face numbers.
 std::vector<std::vector<Part>> ReadMeshes(Document& document, const std::vector<bool>& wanted);
 
 }  // namespace rasterd::gltf

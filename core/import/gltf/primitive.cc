@@ -8,6 +8,8 @@
 
 #include "core/base/stopping.h"
 #include "core/import/gltf/draco.h"
+#include "core/import/gltf/face_count.h"
+#include "core/import/gltf/face_places.h"
 #include "core/import/limits.h"
 #include "core/mesh/point_cloud.h"
 #include "core/mesh/vertices.h"
@@ -15,19 +17,12 @@
 namespace rasterd::gltf {
 namespace {
 
-enum Mode { kPoints, kLines, kLineLoop, kLineStrip, kTriangles, kStrip, kFan, kModeCount };
-
 constexpr Remedy kPrimitiveLeftOut = {"skipped_primitive", "its primitive is left out"};
 
 constexpr std::array kMorphed = {"POSITION", "NORMAL", "TANGENT"};
 constexpr std::array kOtherAttributes = {"NORMAL",    "TANGENT",  "TEXCOORD_0", "TEXCOORD_1",
                                          "COLOR_0",   "JOINTS_0", "WEIGHTS_0",  "JOINTS_1",
                                          "WEIGHTS_1", "JOINTS_2", "WEIGHTS_2"};
-
-Topology TopologyOf(size_t mode) {
-  if (mode == kPoints) return Topology::kPoints;
-  return mode < kTriangles ? Topology::kLines : Topology::kTriangles;
-}
 
 // Writes strips, loops and fans as lists.
 Buffer<uint32_t> AsList(size_t mode, Buffer<uint32_t> in) {
@@ -136,8 +131,10 @@ Buffer<Influences> ReadInfluences(const Accessor& joints, const Accessor& weight
 
 }  // namespace
 
-Primitive::Primitive(Document& document, const Field& primitive)
-    : json_(primitive), draco_(primitive.Extension("KHR_draco_mesh_compression")) {
+Primitive::Primitive(Document& document, const Field& primitive, const FaceCounts& earlier)
+    : json_(primitive),
+      draco_(primitive.Extension("KHR_draco_mesh_compression")),
+      earlier_(earlier) {
   mode_ = primitive["mode"] ? primitive["mode"].OptionalIndex(kModeCount, kPrimitiveLeftOut)
                             : size_t{kTriangles};
   // Writers in C++ give -1 for an index that is not there.
@@ -177,6 +174,7 @@ Primitive::Primitive(Document& document, const Field& primitive)
     return;
   }
   if (indexed_) indices_ = document.Access(primitive["indices"]);
+  face_places_ = document.Access(primitive.Extension(kFacePlacesExtension)["accessor"]);
   const size_t indices = indices_.count > 0 ? indices_.count : vertices;
   document.Spend(std::min(indices, vertices) * floats * sizeof(float) + indices * sizeof(uint32_t));
 }
@@ -223,6 +221,12 @@ void Primitive::WarnOfLosses() const {
   }
 }
 
+SharedFaceNumbers Primitive::NumberFaces(const Mesh& mesh) const {
+  if (face_places_.count == mesh.PrimitiveCount()) return ListedFaces(face_places_.ReadIndices());
+  const bool picks_points = mesh.topology == Topology::kPoints && indexed_;
+  return FacesAfter(earlier_[mesh.topology], picks_points ? ListedFaces(mesh.indices) : nullptr);
+}
+
 Part Primitive::Build() {
   if (!mode_) return {FinishMesh({})};
   Attributes attributes = attributes_;
@@ -238,6 +242,7 @@ Part Primitive::Build() {
   if (last >= vertices) {
     json_.Fail(fmt::format("has the index {}, but only {} vertices", last, vertices));
   }
+  mesh.faces = NumberFaces(mesh);
   const Buffer<uint32_t> picks = PickUsed(mesh.indices, vertices);
 
   attributes = Trim(attributes, vertices, size_t{last} + 1);

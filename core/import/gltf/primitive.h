@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/import/gltf/document.h"
+#include "core/mesh/face_numbers.h"
 #include "core/scene/model.h"
 
 namespace rasterd::gltf {
@@ -14,8 +15,9 @@ namespace rasterd::gltf {
 // The geometry of one primitive, in two steps so that the slow one can run in parallel.
 class Primitive {
  public:
-  // Finds its data. Only the positions and the indices must be sound.
-  Primitive(Document& document, const Field& primitive);
+  // Finds its data. Only the positions and the indices must be sound. `earlier` counts the faces
+  // of the primitives before it.
+  Primitive(Document& document, const Field& primitive, const FaceCounts& earlier);
 
   // Sets the mesh, with only the vertices that it uses, and the deformation if there is one.
   [[nodiscard]] Part Build();
@@ -30,6 +32,8 @@ class Primitive {
   // Cuts each to `vertices`, and drops those that have fewer than `used`.
   Attributes Trim(Attributes attributes, size_t vertices, size_t used);
   void FindAttribute(Document& document, const char* name);
+  // Before the mesh's vertices are renumbered.
+  [[nodiscard]] SharedFaceNumbers NumberFaces(const Mesh& mesh) const;
 
   Field json_;
   Field draco_;
@@ -39,6 +43,8 @@ class Primitive {
   bool indexed_ = false;
   Attributes attributes_;  // compressed ones have no bytes
   Accessor indices_;
+  FaceCounts earlier_;
+  Accessor face_places_;  // in the file that this one was converted from, if they are given
   std::vector<Attributes> targets_;
   std::vector<std::pair<Field, Defect>> undecoded_;
   std::set<std::string> too_short_;  // names of attributes

@@ -8,6 +8,7 @@
 
 #include "core/base/stopping.h"
 #include "core/import/colors.h"
+#include "core/import/number_faces.h"
 #include "core/import/obj/ending.h"
 #include "core/import/obj/mtl.h"
 #include "core/import/obj/parse.h"
@@ -155,6 +156,11 @@ class Assembler {
         RecutFans(pieces_[i].polygons, starts[i], placed_.positions, surface.mesh.indices,
                   {surface.uvs.ids, surface.normals.ids});
       });
+      surface.mesh.faces = NumberFaces(pieces_, &ObjPiece::polygons, starts);
+    } else if (topology == Topology::kLines) {
+      surface.mesh.faces = NumberFaces(pieces_, &ObjPiece::polylines, starts, topology);
+    } else {
+      surface.mesh.faces = ListedFaces(surface.mesh.indices);
     }
     return surface;
   }

@@ -179,7 +179,7 @@ class Parser {
     const size_t count = corners_.size();
     const size_t first_index = Indices(Topology::kTriangles).size();
     piece_.has_short_faces |= count < 3;
-    if (count > 3) piece_.polygons.push_back({first_index, count});
+    if (count != 3) piece_.polygons.push_back({first_index, count});
     for (const ObjList list : {kObjPositions, kObjUvs, kObjNormals}) {
       if (!named[list]) continue;
       std::vector<uint32_t>& ids = Indices(Topology::kTriangles, list);
@@ -190,6 +190,9 @@ class Parser {
 
   void ReadPolyline() {
     ReadCorners();
+    if (corners_.size() != 2) {
+      piece_.polylines.push_back({Indices(Topology::kLines).size(), corners_.size()});
+    }
     for (size_t i = 1; i < corners_.size(); ++i) {
       check_.Step();
       Indices(Topology::kLines).push_back(corners_[i - 1][kObjPositions]);

@@ -34,6 +34,7 @@ struct ObjPiece {
   std::vector<Vec3f> normals;
   std::array<ObjPrimitives, 3> primitives;  // points, lines, triangles
   std::vector<FacePolygon> polygons;
+  std::vector<FacePolygon> polylines;  // those that are not one segment
   std::vector<std::string_view> libraries;
   // How long each list must be for the ids to be right; SIZE_MAX if they need an ObjContext.
   ObjCounts needed{};

@@ -93,7 +93,7 @@ class FaceReader {
         corners.resize(count);
         for (size_t k = 0; k < count; ++k) corners[k] = check_(list[k], block.first + i);
         piece.has_short_faces |= count < 3;
-        if (count > 3) piece.polygons.push_back({piece.indices.size(), count});
+        if (count != 3) piece.polygons.push_back({piece.indices.size(), count});
         AppendFan(corners, piece.indices);
       }
       AppendFaceValues(columns, i, piece);

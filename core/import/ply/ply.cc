@@ -8,6 +8,7 @@
 #include "core/base/stopping.h"
 #include "core/import/bad_model.h"
 #include "core/import/colors.h"
+#include "core/import/number_faces.h"
 #include "core/import/pieces.h"
 #include "core/import/ply/faces.h"
 #include "core/import/ply/vertices.h"
@@ -119,6 +120,7 @@ std::vector<Part> MakeTriangles(const ModelFile& file, const PlyHeader& header, 
     RecutFans(pieces[i].polygons, starts[i], surface.mesh.positions, surface.mesh.indices,
               {surface.uvs.ids});
   });
+  surface.mesh.faces = NumberFaces(pieces, &PlyPiece::polygons, starts);
 
   // MeshLab writes both kinds of colour, and leaves the unused kind at one value.
   const Buffer<Rgba8> face_colors =
@@ -176,6 +178,7 @@ Model ReadPly(const ModelFile& file) {
   std::vector<Part> parts;
   if (contents.faces.empty() && contents.edges.empty()) {
     Buffer<uint32_t> points = VisiblePoints(contents.vertices);
+    if (points.size() < vertices.positions.size()) vertices.faces = ListedFaces(points);
     parts = MakePlain(std::move(vertices), Topology::kPoints, std::move(points));
   } else {
     if (!contents.edges.empty()) {

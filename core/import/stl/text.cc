@@ -9,6 +9,7 @@
 
 #include "core/base/stopping.h"
 #include "core/import/bad_model.h"
+#include "core/import/number_faces.h"
 #include "core/import/pieces.h"
 #include "core/import/recentre.h"
 #include "core/import/scanner.h"
@@ -109,9 +110,11 @@ Piece ParsePiece(std::string_view text, std::string_view piece_text) {
         }
         piece.has_short_faces = true;
       }
-      if (loop.size() > 3) piece.polygons.push_back({piece.corners.size(), loop.size()});
+      if (loop.size() != 3) piece.polygons.push_back({piece.corners.size(), loop.size()});
       AppendFan(loop, piece.corners);
       loop.clear();
+    } else if (IsKeyword(word, "endloop")) {
+      piece.polygons.push_back({piece.corners.size(), 0});
     } else if (IsKeyword(word, "solid") || IsKeyword(word, "endsolid")) {
       SkipName(scanner);
     }
@@ -175,6 +178,7 @@ Model ReadTextStl(const ModelFile& file) {
   RawSurface surface = {.welded = true};
   surface.mesh.positions = std::move(corners.keys);
   surface.mesh.indices = std::move(corners.ids);
+  surface.mesh.faces = NumberFaces(pieces, &Piece::polygons, starts);
   return MakeModel(MakeParts(std::move(surface)), placed.origin, std::move(warnings));
 }
 

@@ -9,6 +9,7 @@
 #include "core/import/pieces.h"
 #include "core/import/recentre.h"
 #include "core/import/threemf/cutting.h"
+#include "core/mesh/face_numbers.h"
 #include "core/mesh/normals.h"
 #include "core/mesh/polygons.h"
 #include "core/mesh/vertices.h"
@@ -151,6 +152,9 @@ class Combiner {
     mesh.uvs[0] = mix(whole.uvs[0], &Vec2f::x, &Vec2f::y);
     mesh.colors = mix(whole.colors, &Color::r, &Color::g, &Color::b, &Color::a);
     mesh.indices = IndicesInOrder(corners.size());
+    mesh.faces = ListedFaces(
+        MakeBuffer(mesh.PrimitiveCount(), [&](size_t i) { return corners[3 * i].triangle; }),
+        whole.faces);
     ForEachIndex(mesh.normals.size(), [&](size_t i) {
       mesh.normals[i] = Narrow(TransformDirection(triangles.to_normals, Widen(mesh.normals[i])));
     });

@@ -12,6 +12,7 @@
 #include "core/import/threemf/painted_mesh.h"
 #include "core/import/threemf/slice_mesh.h"
 #include "core/import/xml.h"
+#include "core/mesh/face_numbers.h"
 #include "core/mesh/vertices.h"
 
 namespace rasterd {
@@ -43,6 +44,14 @@ void KeepSolid(Buffer<T>& values, size_t stride, const Buffer<uint8_t>& filament
     if (filaments[i / stride] != 0) values[kept++] = values[i];
   });
   values.resize(kept);
+}
+
+SharedFaceNumbers SolidFaces(const Buffer<uint8_t>& filaments, SharedFaceNumbers all) {
+  FaceNumberer numberer;
+  ForEachIndex(filaments.size(), [&](size_t i) {
+    if (filaments[i] != 0) numberer.Add(i);
+  });
+  return numberer.Finish(std::move(all));
 }
 
 // An object's triangles as the file has them. Throws if one names a vertex that is not there.
@@ -91,7 +100,7 @@ class Reader {
     if (const std::optional<SliceStack> stack = SlicesToDraw()) {
       context_.warnings.Add(stack->warnings);
       SliceMesh sliced = MeshSlices(*stack);
-      Dress(std::move(sliced.surface), looks_);
+      DressGenerated(std::move(sliced.surface), looks_);
       return {.transform = Translation(sliced.origin), .parts = std::move(parts_)};
     }
     Recentred placed = Recentre(triangles_.vertices);
@@ -114,6 +123,11 @@ class Reader {
     const std::vector<Part> parts = DressObject(std::move(surface), looks, mesh_.part.resources,
                                                 context_.painter, context_.warnings);
     parts_.insert(parts_.end(), parts.begin(), parts.end());
+  }
+
+  void DressGenerated(BareSurface surface, const ObjectLooks& looks) {
+    surface.mesh.faces = FacesAfter(context_.faces.BeforeGenerated(surface.mesh.PrimitiveCount()));
+    Dress(std::move(surface), looks);
   }
 
   // The mesh that slices were made from looks better than they do. But files also put a mere
@@ -145,6 +159,7 @@ class Reader {
     BareSurface surface;
     surface.mesh.positions = std::move(positions);
     surface.mesh.indices = list.indices;
+    surface.mesh.faces = FacesAfter(context_.faces.Before(mesh_.object));
     surface.properties = list.properties;
     Buffer<PaintCode> paint = context_.filament_colors.empty() ? Buffer<PaintCode>() : list.paint;
     Buffer<uint8_t> filaments = VolumeFilamentsOf(mesh_);
@@ -152,6 +167,7 @@ class Reader {
       KeepSolid(surface.mesh.indices, 3, filaments);
       KeepSolid(surface.properties, 1, filaments);
       KeepSolid(paint, 1, filaments);
+      surface.mesh.faces = SolidFaces(filaments, surface.mesh.faces);
       std::erase(filaments, 0);
       context_.warnings.Add(SkippedVolumesWarning());
     }
@@ -160,6 +176,7 @@ class Reader {
     if (!pieces.sources.empty()) {
       surface.properties = Gather(surface.properties, pieces.sources);
       filaments = Gather(filaments, pieces.sources);
+      surface.mesh.faces = ListedFaces(pieces.sources, surface.mesh.faces);
     }
     ObjectLooks looks = looks_;
     looks.volume_filaments = filaments;
@@ -177,7 +194,8 @@ class Reader {
     }
     ObjectLooks looks = looks_;
     looks.fallback = lattice.fallback;
-    Dress(MeshLattice(lattice, placed.positions, clip, context_.triangles_per_beam), looks);
+    DressGenerated(MeshLattice(lattice, placed.positions, clip, context_.triangles_per_beam),
+                   looks);
   }
 
   [[nodiscard]] std::optional<LatticeClip> ClipOf(pugi::xml_node lattice, Vec3 origin) const {

@@ -2,6 +2,7 @@
 #include <bitset>
 #include <span>
 
+#include "core/import/threemf/face_order.h"
 #include "core/import/threemf/looks.h"
 #include "core/import/threemf/part.h"
 #include "core/import/threemf/slicer.h"
@@ -29,6 +30,7 @@ struct ObjectContext {
   ModelParts& parts;
   std::span<const Rgba8> filament_colors;  // with none, filaments do not colour an object
   double triangles_per_beam;
+  FaceOrder& faces;
   LayerPainter& painter;
   Warnings& warnings;
 };

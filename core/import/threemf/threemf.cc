@@ -33,6 +33,15 @@ std::vector<Rgba8> StandInColors() {
   return colors;
 }
 
+FaceOrder FaceOrderOf(const Build& build, const ModelPart& root) {
+  FaceOrder order;
+  order.AddPart(root);
+  for (const Assembly* assembly : build.in_order) {
+    if (assembly->mesh) order.AddPart(assembly->mesh->part);
+  }
+  return order;
+}
+
 class Reader {
  public:
   explicit Reader(const ModelFile& file)
@@ -48,9 +57,10 @@ class Reader {
     const std::vector<Rgba8> colors = FilamentColors(build);
     const auto beams = static_cast<double>(std::max<uint64_t>(1, build.whole.beams));
     LayerPainter painter(model_.warnings);
+    FaceOrder faces = FaceOrderOf(build, root);
     for (Assembly* assembly : build.in_order) {
       ThrowIfStopped();
-      assembly->Build({parts_, colors, kLatticeTriangles / beams, painter, model_.warnings});
+      assembly->Build({parts_, colors, kLatticeTriangles / beams, faces, painter, model_.warnings});
     }
     CheckSize(build.whole);
     const std::vector<uint32_t> plates = PlatesOf(build, root);
