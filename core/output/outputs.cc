@@ -103,6 +103,8 @@ std::vector<Output> ListOutputs() {
       ArrayOf(kObjectId),
       PictureOf(kTriangleId),
       ArrayOf(kTriangleId),
+      ArrayOf(kFaceId),
+      ArrayOf(kPosition),
   };
   ForEachBuffer(~ChannelsOf(BufferKind::kResult), [&](const auto& row) {
     outputs.push_back(PictureOf(row.channel));

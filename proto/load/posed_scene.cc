@@ -92,7 +92,10 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, PosedScene& result)
     }
 
     const std::span<Item> added = std::span(items).subspan(first);
+    result.scene.objects.push_back(
+        {static_cast<uint32_t>(object.id.value_or(index + 1)), "", object.pose.transform});
     for (Item& item : added) {
+      item.object = index;
       item.object_id = object.id.value_or(index + 1);
       primitives += item.mesh->PrimitiveCount();
     }

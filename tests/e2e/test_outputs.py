@@ -20,12 +20,13 @@ ARRAYS = {
     "blocks": ("u4", 4), "overdraw": ("u4",), "zbuffer": ("f4",), "barycentric": ("f4", 3),
     "uv": ("f4", 2), "mip": ("f4",), "albedo": ("f4", 3),
 }
+WITHOUT_PICTURES = {"face_id", "position"}
 
 
 class Files(ProgramTest):
     def test_numpy_reads_every_array_and_every_picture_lines_up(self):
         schema = Service(self).ask("/v1/schema").data.decode()
-        self.assertEqual(set(re.findall(r'"(\w+)\.npy"', schema)), set(ARRAYS))
+        self.assertEqual(set(re.findall(r'"(\w+)\.npy"', schema)), set(ARRAYS) | WITHOUT_PICTURES)
         names = [f"{buffer}.{kind}" for buffer in ARRAYS for kind in ("npy", "png")]
         self.rasterd("render", STAGES, "--size", "101x70", "--outputs", ",".join(names),
                      "-o", "out")

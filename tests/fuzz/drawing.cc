@@ -21,7 +21,8 @@ constexpr std::array kScenes = {
     R"({"size": 6, "objects": [{"time": 0.4}], "shadow": true, "ambient_occlusion": false})",
     R"({"size": 8, "objects": [{"normals": "smooth"}], "pipeline": {"preset": "ps1"}})",
     R"({"size": 8, "objects": [{"time": 9}], "pipeline": {"shading": "lambert", "wireframe": true},
-        "outputs": ["color.png", "depth.png", "normal.npy", "mip.npy", "barycentric.npy"]})",
+        "outputs": ["color.png", "depth.png", "normal.npy", "mip.npy", "barycentric.npy",
+                    "face_id.npy", "position.npy"]})",
 };
 constexpr const char* kOwnCameraScene = R"({"size": 6, "camera": {"type": "model"}})";
 constexpr const char* kVariantScene = R"({"size": 6, "objects": [{"variant": 0}]})";

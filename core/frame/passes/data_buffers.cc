@@ -1,6 +1,8 @@
 #include "core/frame/passes/centres.h"
 #include "core/frame/passes/passes.h"
+#include "core/mesh/face_numbers.h"
 #include "core/raster/tile_pixels.h"
+#include "core/shade/file_positions.h"
 #include "core/shade/geometry_values.h"
 
 // The buffers that hold the nearest surface at each pixel's centre. They are never blended.
@@ -26,8 +28,9 @@ void FillBySlot(const Tile& tile, std::span<const Slot> seen, const ValueOf& val
   CopyToImage(tile, values.data(), image, caching);
 }
 
-// Returns whether anything is seen.
-bool FillTile(const CameraSpace& space, TileWorker& worker, Frame& frame) {
+// Returns whether anything is seen. `positions` is null unless the frame has that image.
+bool FillTile(const CameraSpace& space, const FilePositions* positions, TileWorker& worker,
+              Frame& frame) {
   const ShadeFrame& pass = space.shading;
   const Tile& tile = worker.tile;
   ShadeScratch& scratch = worker.scratch;
@@ -53,6 +56,15 @@ bool FillTile(const CameraSpace& space, TileWorker& worker, Frame& frame) {
       frame.object_id);
   FillBySlot(
       tile, seen, [](const Primitive& p) { return p.id; }, caching, frame.triangle_id);
+  const auto face_of = [&](const Primitive& p) {
+    return FaceNumberOf(*pass.list.items[p.item].mesh, PlaceInMesh(pass.list, p));
+  };
+  FillBySlot(tile, seen, face_of, caching, frame.face_id);
+  if (positions != nullptr) {
+    TilePixels<Vec3f> points;
+    positions->Find(tile, seen, scratch.planes, points);
+    CopyToImage(tile, points.data(), frame.position, caching);
+  }
   if (caching == Caching::kBypass) FinishStreams();
   return IsAnythingSeen(tile);
 }
@@ -72,12 +84,18 @@ void Clear(const Box& pixels, Frame& frame) {
   clear(frame.normal);
   clear(frame.object_id);
   clear(frame.triangle_id);
+  clear(frame.face_id);
+  clear(frame.position);
 }
 
 TileSteps Start(Drawing& drawing) {
   const auto& space = drawing.values.Get<CameraSpace>();
   Frame& frame = drawing.frame;
-  return {[&](TileVisit& visit) { visit.NoteSeen(FillTile(space, visit.worker, frame)); },
+  if (!frame.position.IsEmpty()) drawing.values.Make<FilePositions>(space.shading);
+  const auto* positions = drawing.values.Find<FilePositions>();
+  return {[&, positions](TileVisit& visit) {
+            visit.NoteSeen(FillTile(space, positions, visit.worker, frame));
+          },
           [&](const Box& pixels) { Clear(pixels, frame); }};
 }
 
@@ -86,7 +104,8 @@ TileSteps Start(Drawing& drawing) {
 Pass DataBuffersPass() {
   return {.stage = "tiles",
           .reads = {ResourceOf<Centres>(), ResourceOf<CameraSpace>()},
-          .writes = {Channel::kDepth, Channel::kNormal, Channel::kObjectId, Channel::kTriangleId},
+          .writes = {Channel::kDepth, Channel::kNormal, Channel::kObjectId, Channel::kTriangleId,
+                     Channel::kFaceId, Channel::kPosition},
           .on_tiles = Start};
 }
 
