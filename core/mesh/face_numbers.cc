@@ -69,6 +69,18 @@ void FaceNumberer::Add(size_t first_place, size_t count) {
 
 void FaceNumberer::AddFace(size_t primitives) {
   const size_t place = next_place_++;
+  // Nearly every face of a large mesh goes on with the last run.
+  if (primitives > 0 && place == last_place_ + 1 && !made_.runs.empty()) {
+    Run& run = made_.runs.back();
+    const size_t offset = primitives_ - run.first_primitive;
+    const bool fits = offset + primitives <= Run::kRepeatBits;
+    if (fits) run.repeats |= ((uint64_t{1} << primitives) - 2) << offset;
+    if (fits || primitives == 1) {
+      primitives_ += primitives;
+      last_place_ = place;
+      return;
+    }
+  }
   ForEachIndex(primitives, [&](size_t /*primitive*/) { Add(place); });
 }
 

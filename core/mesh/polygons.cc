@@ -1,10 +1,16 @@
 #include "core/mesh/polygons.h"
 
+#include <algorithm>
+#include <array>
+
 #include "core/base/stopping.h"
 #include "core/mesh/triangulate.h"
 
 namespace rasterd {
 namespace {
+
+// Most polygons are convex quads, which stay as they were written.
+constexpr std::array<uint32_t, 6> kFanOfAQuad = {0, 1, 2, 0, 2, 3};
 
 // Where a polygon's corner stands in its fan.
 size_t PlaceInFan(size_t corner) { return corner < 2 ? corner : 3 * corner - 4; }
@@ -28,6 +34,7 @@ void RecutFans(std::span<const FacePolygon> polygons, size_t offset,
     for (size_t i = 0; i < points.size(); ++i)
       points[i] = positions[indices[first + PlaceInFan(i)]];
     TriangulatePolygon(points, cut);
+    if (std::ranges::equal(cut, kFanOfAQuad)) continue;
     const auto rearrange = [&](std::span<uint32_t> list) {
       if (list.empty()) return;
       for (size_t i = 0; i < values.size(); ++i) values[i] = list[first + PlaceInFan(i)];
