@@ -10,6 +10,7 @@
 #include "host/files/read_file.h"
 #include "host/files/tree.h"
 #include "host/memory/borrow.h"
+#include "server/check/json_golden.h"
 #include "server/check/record.h"
 #include "server/system/staged_files.h"
 
@@ -70,12 +71,18 @@ bool Goldens::ComparePixels(const std::string& name, const SharedBytes& golden,
 void Goldens::CheckOutput(const std::string& name, Bytes bytes) {
   const SharedBytes actual = SharedBytes::Own(std::move(bytes));
   const std::optional<SharedBytes> golden = Read(name);
+  const bool is_json = name.ends_with(".json");
   // The same bytes are the usual case, and need no decoding.
   const auto matches = [&] {
-    return AsText(golden->view) == AsText(actual.view) || ComparePixels(name, *golden, actual);
+    if (AsText(golden->view) == AsText(actual.view)) return true;
+    if (!is_json) return ComparePixels(name, *golden, actual);
+    const auto finding = CompareJson(name, AsText(golden->view), AsText(actual.view));
+    if (finding) result_.findings.push_back(*finding);
+    return !finding;
   };
   if (golden && IfUnchanged(*golden, matches)) return;
-  if (Finding& finding = result_.findings.back(); report_ != nullptr && finding.pictures.empty()) {
+  if (Finding& finding = result_.findings.back();
+      report_ != nullptr && !is_json && finding.pictures.empty()) {
     finding.pictures =
         report_->AddPictures(result_.name + "/" + name, {{"actual", ReadSamples(actual)}}, {});
   }

@@ -82,7 +82,9 @@ class Scan {
     if (at == std::string::npos) return false;
     std::string_view file = std::string_view(path).substr(path.find('/', at) + 1);
     const std::string name = path.substr(0, at).append(TakeUntil(file, "/"));
-    if (file == kRecordName || IsImageName(std::string(file))) cases_[name].goldens.emplace(file);
+    const std::string golden(file);
+    if (golden == kRecordName || IsImageName(golden) || IsOutputName(golden))
+      cases_[name].goldens.insert(golden);
     return true;
   }
 

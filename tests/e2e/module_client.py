@@ -34,7 +34,7 @@ class Client(ProgramTest):
         return self.service.ask(path, headers={"Authorization": f"Bearer {TOKEN}"}, method=method)
 
     def uploads(self):
-        counts = re.findall(r'^rasterd_requests_total\{.*POST.*/v1/assets".*\} (\d+)',
+        counts = re.findall(r'^rasterd_requests_total\{.*/v1/assets".*"201"\} (\d+)',
                             self.ask("/metrics").data.decode(), re.M)
         return sum(map(int, counts))
 

@@ -95,7 +95,7 @@ class Scenes(ProgramTest):
                 ({**CUBE, "camera": {1: 2}}, "invalid_value", "/camera", "key of the type int"),
                 ({"objects": endless}, "scene_too_large", "/objects" + "/0" * 32, "nesting"),
                 (json.dumps(CUBE), "invalid_value", "", "json.loads"),
-                (self.folder, "not_a_file", "", str(self.folder)),
+                (self.folder, "bad_path", "", str(self.folder)),
                 (None, "invalid_value", "", "The scene must be an object")]:
             with self.subTest(words), self.assertRaises(rasterd.Error) as caught:
                 rasterd.render(scene)

@@ -144,9 +144,12 @@ class Transforms(Drawing):
         scene = {**self.SCENE, "outputs": ["transforms.json", "labels.json"]}
         self.write("tree/a.json", scene)
         self.rasterd("check", "tree", "--update")
+        golden = "tree/goldens/a/transforms.json"
+        self.write(golden, self.read(golden).replace(b"\n", b"\r\n"))
         self.assertEqual(self.json("check", "tree")["other_files"], [])
         self.write("tree/a.json", {**scene, "objects": [{**scene["objects"][0], "name": "x"}]})
-        self.assertIn(b"labels.json", self.rasterd("check", "tree", status=1).stdout)
+        printed = self.rasterd("check", "tree", "--report", "report", status=1).stdout
+        self.assertRegex(printed, rb"labels.json.*1 value differs\s+/objects/0/name")
         self.write("tree/a.json", {**scene, "outputs": ["labels.json"]})
         self.rasterd("check", "tree", "--update")
         self.assertEqual(list(self.folder.glob("tree/**/transforms.json")), [])

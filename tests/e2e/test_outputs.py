@@ -1,7 +1,6 @@
 import io
 import json
 import re
-import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -20,7 +19,7 @@ ARRAYS = {
     "blocks": ("u4", 4), "overdraw": ("u4",), "zbuffer": ("f4",), "barycentric": ("f4", 3),
     "uv": ("f4", 2), "mip": ("f4",), "albedo": ("f4", 3),
 }
-WITHOUT_PICTURES = {"face_id", "position"}
+WITHOUT_PICTURES = {"color", "face_id", "position"}
 
 
 class Files(ProgramTest):

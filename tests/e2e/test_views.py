@@ -185,7 +185,7 @@ class Surroundings(Drawing):
         self.write("photo.png", b"no picture")
         scene = self.write("a.json", {**CUBE, "views": [{"background": {"image": "photo.png"}}]})
         error = json.loads(self.rasterd("render", scene, "--json", status=2).stdout)
-        self.assertEqual(error["error"]["pointer"], "/views/0/background/image")
+        self.assertEqual(error["pointer"], "/views/0/background/image")
 
     def test_a_turned_environment_is_as_if_the_rest_had_turned_back(self):
         self.write("sky.hdr", sky())
