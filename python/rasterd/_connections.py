@@ -6,7 +6,7 @@ import select
 import struct
 import time
 import urllib.parse
-from typing import BinaryIO, NamedTuple, Optional, Union
+from typing import IO, NamedTuple, Optional, Union
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class Connections:
         if hasattr(self, "_idle"):
             self.close()
 
-    def request(self, method: str, path: str, body: Union[bytes, BinaryIO, None] = None,
+    def request(self, method: str, path: str, body: Union[bytes, IO[bytes], None] = None,
                 accept: str = "*/*") -> Answer:
         """Every request of ours can be sent twice without harm."""
         deadline = time.monotonic() + self._patience
@@ -74,12 +74,13 @@ class Connections:
             return None
 
     def _connect(self) -> http.client.HTTPConnection:
-        kind = (http.client.HTTPSConnection if self._url.scheme == "https"
-                else http.client.HTTPConnection)
+        kind: type[http.client.HTTPConnection] = http.client.HTTPConnection
+        if self._url.scheme == "https":
+            kind = http.client.HTTPSConnection
         return kind(self._url.hostname or "", self._url.port, timeout=self._timeout,
                     blocksize=1 << 20)
 
-    def _exchange(self, method: str, path: str, body: Union[bytes, BinaryIO, None],
+    def _exchange(self, method: str, path: str, body: Union[bytes, IO[bytes], None],
                   accept: str) -> Answer:
         while True:
             kept = self._take_idle()
@@ -102,7 +103,7 @@ class Connections:
             return answer
 
     def _send(self, connection: http.client.HTTPConnection, method: str, path: str,
-              body: Union[bytes, BinaryIO, None], accept: str) -> Answer:
+              body: Union[bytes, IO[bytes], None], accept: str) -> Answer:
         headers = {**self._headers, "Accept": accept}
         if body is not None and not isinstance(body, bytes):
             headers["Content-Length"] = str(body.seek(0, os.SEEK_END))
@@ -127,7 +128,7 @@ def _read_exactly(response: http.client.HTTPResponse, place: memoryview) -> memo
 
 def _read_files(response: http.client.HTTPResponse) -> dict[str, memoryview]:
     """Of a zip as the service writes it, each straight into the memory that its array stays in."""
-    files = {}
+    files: dict[str, memoryview] = {}
     header = memoryview(bytearray(_ENTRY_HEADER.size))
     while True:
         mark, size, name_size, extra_size = _ENTRY_HEADER.unpack(_read_exactly(response, header))

@@ -16,14 +16,15 @@ Contents = Union[_native.Array, bytes, memoryview]
 
 @functools.lru_cache(maxsize=64)
 def _layout_of(header: bytes) -> tuple[tuple[int, ...], Any]:
-    shape, _, dtype = np.lib.format.read_array_header_1_0(io.BytesIO(header))
+    read: Callable[[io.BytesIO], Any] = np.lib.format.read_array_header_1_0
+    shape, _, dtype = read(io.BytesIO(header))
     return shape, dtype
 
 
 def _array_in(file: memoryview) -> Any:
     start = 10 + int.from_bytes(file[8:10], "little")
     shape, dtype = _layout_of(bytes(file[8:start]))
-    return np.require(np.frombuffer(file[start:], dtype).reshape(shape), requirements="AW")
+    return np.require(np.frombuffer(file[start:], dtype).reshape(shape), requirements=["A", "W"])
 
 
 def _value_of(name: str, contents: Contents) -> Any:

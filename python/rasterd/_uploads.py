@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import threading
 import zipfile
-from typing import BinaryIO, NamedTuple, Optional
+from typing import IO, NamedTuple, Optional
 
 from . import _native
 from ._connections import Connections
@@ -21,9 +21,9 @@ def _version_of(path: str) -> Version:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _zip_into(archive: BinaryIO, paths: list[str]) -> str:
+def _zip_into(archive: IO[bytes], paths: list[str]) -> str:
     """Returns the first file's name in it. The same files give the same bytes."""
-    paths = list(dict.fromkeys(map(os.path.abspath, paths)))
+    paths = list(dict.fromkeys(os.path.abspath(path) for path in paths))
     folder = os.path.commonpath([os.path.dirname(path) for path in paths])
     names = {path: os.fsencode(os.path.relpath(path, folder)).decode(errors="replace")
              for path in paths}
@@ -86,7 +86,7 @@ class Uploads:
                 asset = self._store(archive)
         return _Upload(f"{asset}#{member}" if member else asset, versions)
 
-    def _store(self, file: BinaryIO) -> str:
+    def _store(self, file: IO[bytes]) -> str:
         file.seek(0)
         digest = hashlib.sha256()
         while piece := file.read(1 << 20):

@@ -23,7 +23,8 @@ TOKEN = "a-token-that-is-long-enough"
 class Client(ProgramTest):
     def setUp(self):
         super().setUp()
-        self.service = Service(self, "--token", TOKEN, "--asset-root", self.write("root/far.obj", TRIANGLE_OBJ).parent)
+        self.service = Service(self, "--token", TOKEN, "--asset-root",
+                               self.write("root/far.obj", TRIANGLE_OBJ).parent)
         self.client = self.enterContext(rasterd.Client(self.service.announced["url"], TOKEN))
         self.write("kit/models/quad.mtl", quad_mtl("../textures/paint.png"))
         self.write("kit/textures/paint.png", png(RED))
@@ -50,9 +51,12 @@ class Client(ProgramTest):
                  "objects": [{"model": "kit/models/quad.obj"}, {"model": "kit.zip#b.obj"},
                              {"shape": "cube", "material": {"texture": "photo.png"}},
                              {"shape": "torus", "material": {"texture": "checker"}}],
-                 "views": [{"name": "é"}, {"background": {"image": "photo.png"}, "environment": "studio"}],
-                 "outputs": ["color.npy", "depth.png", "normal.npy", "labels.json", "transforms.json"]}
-        for given in (self.write("scene.json", scene), self.quad, self.folder / "kit/models/quad.obj",
+                 "views": [{"name": "é"},
+                           {"background": {"image": "photo.png"}, "environment": "studio"}],
+                 "outputs": ["color.npy", "depth.png", "normal.npy", "labels.json",
+                             "transforms.json"]}
+        for given in (self.write("scene.json", scene), self.quad,
+                      self.folder / "kit/models/quad.obj",
                       {**CUBE, "size": np.array([9, 7]), "outputs": ["depth.npy"]}):
             here, there = rasterd.render(given), self.client.render(given)
             np.testing.assert_equal(dict(there), dict(here))
@@ -87,8 +91,10 @@ class Client(ProgramTest):
             nobody = rasterd.Client(f"http://127.0.0.1:{unused.getsockname()[1]}")
             stranger = rasterd.Client(self.service.announced["url"], "wrong")
             for client, scene, code, pointer in [
-                    (self.client, {"objects": [{"model": "absent.obj"}]}, "file_not_found", "/objects/0/model"),
-                    (self.client, {"objects": [{"model": self.write("a.obj", b"")}]}, "empty_model", "/objects/0/model"),
+                    (self.client, {"objects": [{"model": "absent.obj"}]}, "file_not_found",
+                     "/objects/0/model"),
+                    (self.client, {"objects": [{"model": self.write("a.obj", b"")}]}, "empty_model",
+                     "/objects/0/model"),
                     (self.client, {**CUBE, "size": float("nan")}, "invalid_value", "/size"),
                     (stranger, CUBE, "unauthorized", ""), (nobody, CUBE, "connection_failed", "")]:
                 with self.assertRaises(rasterd.Error) as caught:
@@ -121,7 +127,8 @@ class Client(ProgramTest):
                     answer = test.service.ask(self.path, scene, {
                         name: self.headers[name] for name in ("Accept", "Authorization")})
                     status, body = 200, answer.data
-                    headers = {name: answer.headers[name] for name in ("Content-Type", "Rasterd-Warnings")}
+                    headers = {name: answer.headers[name]
+                               for name in ("Content-Type", "Rasterd-Warnings")}
                 self.send_response_only(status)
                 for header in {**headers, "Content-Length": len(body)}.items():
                     self.send_header(*header)

@@ -18,7 +18,8 @@ SIDES = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [
 
 
 def brick_ply(half):
-    header = ["ply", "format ascii 1.0", "element vertex 8", *(f"property float {x}" for x in "xyz"),
+    header = ["ply", "format ascii 1.0", "element vertex 8",
+              *(f"property float {x}" for x in "xyz"),
               "element face 6", "property list uchar int vertex_indices", "end_header"]
     rows = [*(CORNERS * half).tolist(), *([4, *side] for side in SIDES)]
     return "\n".join([*header, *(" ".join(map(str, row)) for row in rows), ""]).encode()
@@ -28,12 +29,14 @@ class Guide(ProgramTest):
     def test_the_programs_poses_masks_and_depths_agree(self):
         halves = np.array([[50, 30, 20], [25, 60, 40], [70, 15, 35]])
         models = [self.write(f"obj_{i}.ply", brick_ply(half)) for i, half in enumerate(halves)]
-        subprocess.run([sys.executable, DOCS / "datasets/make_dataset.py", self.folder / "set", *models],
+        subprocess.run([sys.executable, DOCS / "datasets/make_dataset.py", self.folder / "set",
+                        *models],
                        check=True)
         cameras, poses, coco = (json.loads(self.read(f"set/scene_{name}.json"))
                                 for name in ("camera", "gt", "gt_coco"))
         self.assertEqual(len(coco["images"]), 20)
-        self.assertEqual(len({note["id"] for note in coco["annotations"]}), len(coco["annotations"]))
+        self.assertEqual(len({note["id"] for note in coco["annotations"]}),
+                         len(coco["annotations"]))
         self.assertGreater(len(coco["annotations"]), 55)
         for note in coco["annotations"]:
             frame, half = note["image_id"], halves[note["category_id"] - 1]
@@ -69,7 +72,8 @@ class Guide(ProgramTest):
         on_model = names["out"]["position.npy"][names["seen"]]
         centres = (CORNERS[SIDES].mean(1))[names["faces"]]
         np.testing.assert_allclose((on_model / half * centres).sum(1), 1, atol=1e-3)
-        found, _, shift = cv2.solvePnP(on_model, np.stack([names["columns"], names["rows"]], 1) * 1.0,
+        found, _, shift = cv2.solvePnP(on_model,
+                                       np.stack([names["columns"], names["rows"]], 1) * 1.0,
                                        names["K"], None)
         self.assertTrue(found)
         np.testing.assert_allclose(shift.ravel(), [0, 0, 600], atol=0.05)

@@ -35,7 +35,8 @@ def resident_megabytes():
 class Scenes(ProgramTest):
     def test_every_output_is_the_commands(self):
         scene = {"size": [50, 30], "outputs": portable_outputs(Service(self)),
-                 "objects": [{"model": str(WALL)}, {"shape": "torus", "material": {"texture": "checker"}}],
+                 "objects": [{"model": str(WALL)},
+                             {"shape": "torus", "material": {"texture": "checker"}}],
                  "views": [{"name": "a"}, {"name": "b", "size": 20}]}
         path = self.write("scene.json", scene)
         manifest = self.json("render", path, "-o", "out")
@@ -45,7 +46,8 @@ class Scenes(ProgramTest):
             self.assertEqual(out.manifest["outputs"], manifest["outputs"])
             for name, value in out.items():
                 if name.endswith(".npy"):
-                    np.testing.assert_array_equal(value, np.load(self.folder / "out" / name), strict=True)
+                    np.testing.assert_array_equal(value, np.load(self.folder / "out" / name),
+                                                  strict=True)
                     self.assertTrue(value.flags.writeable and value.flags.c_contiguous, name)
                 else:
                     data = self.read(f"out/{name}")
@@ -68,7 +70,8 @@ class Scenes(ProgramTest):
 
         def picture(positions, indices, matrix=np.eye(4).tolist(), size=40):
             return rasterd.render({"size": size, "objects": [
-                {"mesh": {"positions": positions, "indices": indices}, "matrix": matrix}]})["color.png"]
+                {"mesh": {"positions": positions, "indices": indices},
+                 "matrix": matrix}]})["color.png"]
 
         wanted = picture(positions.tolist(), indices.tolist())
         wide = np.repeat(positions, 2, axis=1)
@@ -86,12 +89,17 @@ class Scenes(ProgramTest):
         endless.append(endless)
         cube = CUBE["objects"][0]
         for scene, code, pointer, words in [
-                ({"objects": [{"model": Path("absent.obj")}]}, "file_not_found", "/objects/0/model", "absent.obj"),
+                ({"objects": [{"model": Path("absent.obj")}]}, "file_not_found", "/objects/0/model",
+                 "absent.obj"),
                 ({**CUBE, "sise": 3}, "unknown_key", "/sise", '"size"'),
-                ({"objects": [{**cube, "scale": np.array([1, np.nan, 1])}]}, "invalid_value", "/objects/0/scale/1", "not nan"),
-                ({"objects": [{**cube, "scale": float("inf")}]}, "invalid_value", "/objects/0/scale", "not inf"),
-                ({"objects": [{**cube, "matrix": np.eye(3)}]}, "invalid_value", "/objects/0/matrix", "a list of 3"),
-                ({"objects": [{**cube, "scale": {1}}]}, "invalid_value", "/objects/0/scale", "of the type set"),
+                ({"objects": [{**cube, "scale": np.array([1, np.nan, 1])}]}, "invalid_value",
+                 "/objects/0/scale/1", "not nan"),
+                ({"objects": [{**cube, "scale": float("inf")}]}, "invalid_value",
+                 "/objects/0/scale", "not inf"),
+                ({"objects": [{**cube, "matrix": np.eye(3)}]}, "invalid_value", "/objects/0/matrix",
+                 "a list of 3"),
+                ({"objects": [{**cube, "scale": {1}}]}, "invalid_value", "/objects/0/scale",
+                 "of the type set"),
                 ({**CUBE, "camera": {1: 2}}, "invalid_value", "/camera", "key of the type int"),
                 ({"objects": endless}, "scene_too_large", "/objects" + "/0" * 32, "nesting"),
                 (json.dumps(CUBE), "invalid_value", "", "json.loads"),

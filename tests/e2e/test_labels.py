@@ -77,8 +77,10 @@ class Labels(Drawing):
         self.write("a.obj", b"v 10 10 10\nv 14 10 10\nv 10 13 11\nf 1 2 3\n")
         thing = {"name": 'a "b"', "model": "a.obj", "fit": 1.5, "rotation": [10, 20, 30], "id": 9}
         skewed = {"type": "opencv", "K": [[80, 7, 33], [0, 70, 20], [0, 0, 1]], "t": [0, 0, 3]}
-        frustum = {"type": "matrix", "view": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, -3], [0, 0, 0, 1]],
-                   "projection": [[2, 0.1, 0.2, 0], [0, 3, -0.1, 0], [0, 0, -1.2, -2], [0, 0, -1, 0]]}
+        frustum = {"type": "matrix",
+                   "view": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, -3], [0, 0, 0, 1]],
+                   "projection": [[2, 0.1, 0.2, 0], [0, 3, -0.1, 0], [0, 0, -1.2, -2],
+                                  [0, 0, -1, 0]]}
         for camera in ({}, EYE, skewed, frustum):
             made = self.draw({"size": [64, 48], "camera": camera, "objects": [thing],
                               "outputs": ["labels.json", "position.npy", "depth.npy"]})
@@ -126,12 +128,14 @@ class Transforms(Drawing):
                                  (lens["cy"] - v - 0.5) / lens["fl_y"], -np.ones(len(u))], 1)
                 to_world = np.array(frame["transform_matrix"])
                 points = (rays * depth[v, u, None]) @ to_world[:3, :3].T + to_world[:3, 3]
-                np.testing.assert_allclose(np.linalg.norm(points - [1, 2, 3], axis=1), 0.5, atol=4e-3)
+                np.testing.assert_allclose(np.linalg.norm(points - [1, 2, 3], axis=1), 0.5,
+                                           atol=4e-3)
 
     def test_a_camera_that_it_cannot_say_is_refused(self):
         self.refused("render", self.write("a.json", {**self.SCENE, "camera": {"height": 2}}),
                      saying="of the view 000 is not a perspective camera")
-        self.refused("render", self.write("a.json", {**self.SCENE, "views": [{"name": "Transforms.json"}]}),
+        self.refused("render",
+                     self.write("a.json", {**self.SCENE, "views": [{"name": "Transforms.json"}]}),
                      saying="/views/0/name is also an output's name")
 
     def test_a_job_and_check_know_the_file(self):

@@ -46,9 +46,11 @@ class OwnViews(Drawing):
                    {"name": "ball", "shape": "sphere", "visible": False}]
         shift = [[1, 0, 0, -1], [0, 1, 0, 0], [0, 0, 1, -4], [0, 0, 0, 1]]
         changes = [{}, {"objects": {"box": {"rotation": [0, 40, 0]}, "flag": {"time": 1}}},
-                   {"objects": {"ball": {"visible": True, "matrix": shift}, "flag": {"visible": False}}},
+                   {"objects": {"ball": {"visible": True, "matrix": shift},
+                                "flag": {"visible": False}}},
                    {"lights": LAMP}, {"background": {"image": "photo.png"}},
-                   {"environment": {"file": "sky.hdr", "rotation": 70}, "background": "environment"}]
+                   {"environment": {"file": "sky.hdr", "rotation": 70},
+                    "background": "environment"}]
         base = {"size": 40, "shadow": True, "outputs": ["color.png", "depth.npy", "labels.json"]}
         # Enough of them to be drawn side by side.
         views = [{**change, "camera": camera} for change in changes for camera in (EYE, {})]
@@ -64,21 +66,26 @@ class OwnViews(Drawing):
         views = [{"camera": EYE}, {"camera": EYE, "objects": {"a": {"translation": [-2, -4, -14]}}}]
         made = self.draw({"size": 40, "objects": [{"name": "a", "shape": "cube"}], "views": views,
                           "outputs": ["depth.png", "depth.npy"]})
-        self.assertGreater(made["manifest.json"]["depth_scale"] * 65535, made["001/depth.npy"].max())
+        self.assertGreater(made["manifest.json"]["depth_scale"] * 65535,
+                           made["001/depth.npy"].max())
         self.assertGreater(made["001/depth.npy"].max(), 17)
 
     def test_mistakes_are_named(self):
         placed = {"name": "a", "shape": "cube", "matrix": np.eye(4).tolist()}
         for objects, change, message in [
-                ([placed], {"b": {}}, '/views/0/objects/b: No object has the name "b". The names are "a"'),
-                ([placed], {"a": {"scale": 2}}, '/views/0/objects/a/scale cannot change an object that has a "matrix"'),
-                ([placed], {"a": {"time": 2}}, "/views/0/objects/a/time is only for an object that has a model"),
+                ([placed], {"b": {}},
+                 '/views/0/objects/b: No object has the name "b". The names are "a"'),
+                ([placed], {"a": {"scale": 2}},
+                 '/views/0/objects/a/scale cannot change an object that has a "matrix"'),
+                ([placed], {"a": {"time": 2}},
+                 "/views/0/objects/a/time is only for an object that has a model"),
                 ([placed, placed], {}, '/objects/1/name is "a", as an earlier')]:
             scene = self.write("a.json", {"objects": objects, "views": [{"objects": change}]})
             self.refused("render", scene, saying=message)
 
     def test_strict_names_the_first_bad_view_on_any_number_of_threads(self):
-        views = [{"camera": EYE, "objects": {"a": {"visible": i not in (7, 30)}}} for i in range(40)]
+        views = [{"camera": EYE, "objects": {"a": {"visible": i not in (7, 30)}}}
+                 for i in range(40)]
         scene = {"size": 16, "objects": [{"name": "a", "shape": "cube"}], "views": views}
         for threads in (1, 3):
             self.refused("render", self.write("a.json", scene), "--strict", "--threads", threads,
@@ -86,11 +93,13 @@ class OwnViews(Drawing):
         made = self.draw({**scene, "strict": {"allow": ["nothing_in_view"]}})
         self.assertEqual(len(made["manifest.json"]["warnings"]), 2)
         self.write("quad.obj", quad_obj("absent.mtl"))
-        self.refused("render", "quad.obj", "--set", "strict.allow=nothing_in_view", saying="absent.mtl")
+        self.refused("render", "quad.obj", "--set", "strict.allow=nothing_in_view",
+                     saying="absent.mtl")
 
 
 class Rounds(Drawing):
-    BRICK = {"size": 100, "objects": [{"shape": "cube", "scale": [4, 2, 1], "translation": [5, 0, 0]}],
+    BRICK = {"size": 100,
+             "objects": [{"shape": "cube", "scale": [4, 2, 1], "translation": [5, 0, 0]}],
              "outputs": ["object_id.npy"]}
 
     def test_six_sides_share_one_scale(self):
@@ -151,7 +160,8 @@ class Sizes(Drawing):
         for unit, factor in (("m", 0.0254), ("cm", 2.54), ("mm", 25.4)):
             np.testing.assert_allclose(self.scaling_of(unit=unit), np.diag([factor] * 3 + [1]))
         self.write("a.obj", TRIANGLE_OBJ)
-        self.refused("render", "a.obj", "--set", "objects.0.unit=m", "--strict", saying="states no unit")
+        self.refused("render", "a.obj", "--set", "objects.0.unit=m", "--strict",
+                     saying="states no unit")
 
     def test_fit_centres_and_scales_before_the_transform(self):
         pose = self.scaling_of(fit=2, translation=[0, 0, 7], time=1)
@@ -193,7 +203,8 @@ class Surroundings(Drawing):
         def picture(rotation, azimuth, turn):
             return pixels(self.draw({
                 "size": 48, "environment": {"file": "sky.hdr", "rotation": rotation},
-                "objects": [{"shape": "cube", "rotation": [0, turn, 0]}], "background": "environment",
+                "objects": [{"shape": "cube", "rotation": [0, turn, 0]}],
+                "background": "environment",
                 "camera": {"azimuth": azimuth}})["color.png"]).astype(int)
 
         turned = picture(90, 30, 0)
