@@ -9,14 +9,6 @@
 namespace rasterd {
 namespace {
 
-Channels ImagesIn(const std::vector<Resource>& resources) {
-  Channels images;
-  for (const Resource& resource : resources) {
-    if (const auto* channel = std::get_if<Channel>(&resource)) images |= Only(*channel);
-  }
-  return images;
-}
-
 class StageTimer {
  public:
   explicit StageTimer(std::vector<StageTime>& times) : times_(times) { times_.clear(); }
@@ -59,6 +51,14 @@ void VisitTiles(std::span<const Pass* const> passes, Drawing& drawing) {
 
 }  // namespace
 
+Channels ImagesIn(const std::vector<Resource>& resources) {
+  Channels images;
+  for (const Resource& resource : resources) {
+    if (const auto* channel = std::get_if<Channel>(&resource)) images |= Only(*channel);
+  }
+  return images;
+}
+
 Plan PlanPasses(std::span<const Pass> passes, std::set<Resource> wanted) {
   Plan plan = {.needed = std::move(wanted)};
   for (auto pass = passes.rbegin(); pass != passes.rend(); ++pass) {
@@ -73,11 +73,16 @@ Plan PlanPasses(std::span<const Pass> passes, std::set<Resource> wanted) {
 }
 
 void RunPasses(const Plan& plan, const Subject& subject, const View& view, Workspace& workspace) {
-  Frame& frame = workspace.frame;
-  StageTimer timer(frame.times);
   Drawing drawing = {
-      subject,         plan, view, Viewport(view, subject.pipeline), workspace.geometry,
-      workspace.tiles, frame};
+      subject,         plan,           view, Viewport(view, subject.pipeline), workspace.geometry,
+      workspace.tiles, workspace.frame};
+  RunPasses(drawing);
+}
+
+void RunPasses(Drawing& drawing) {
+  const Plan& plan = drawing.plan;
+  Frame& frame = drawing.frame;
+  StageTimer timer(frame.times);
   frame.findings = {};
   ResizeBuffers(plan.images, drawing.viewport, frame);
   for (auto next = plan.passes.begin(); next != plan.passes.end();) {

@@ -3,9 +3,11 @@
 #include <optional>
 #include <utility>
 
+#include "core/frame/lens/through_lens.h"
 #include "core/frame/passes/passes.h"
 #include "core/frame/schedule.h"
 #include "core/output/pass_list.h"
+#include "core/scene/lens.h"
 
 namespace rasterd {
 
@@ -41,11 +43,17 @@ Renderer::Renderer(const Scene& scene, const Pipeline& pipeline, const GpuOption
 Renderer::~Renderer() = default;
 
 const Frame& Renderer::Draw(const View& view, Channels channels) {
-  RunPasses(state_->PlanFor(channels), state_->subject, view, state_->workspace);
+  if (view.lens) {
+    const auto plan_for = [&](Channels part) { return state_->PlanFor(part); };
+    DrawThroughLens(state_->subject, plan_for, view, channels, state_->workspace);
+  } else {
+    RunPasses(state_->PlanFor(channels), state_->subject, view, state_->workspace);
+  }
   return state_->workspace.frame;
 }
 
 Explanation Renderer::Explain(const View& view, int x, int y) {
+  if (view.lens) throw NotThroughLens("Explaining a pixel");
   CheckPixel(view, x, y);
   const Rgba8 color = Draw(view, Only(Channel::kColor)).color.At(x, y);
   Explanation explanation = ExplainPixel(state_->subject, view, x, y, state_->workspace.geometry);

@@ -11,6 +11,7 @@
 #include "core/math/portable.h"
 #include "core/scene/extent.h"
 #include "core/scene/framing.h"
+#include "core/scene/lens.h"
 #include "core/scene/pose.h"
 
 namespace rasterd {
@@ -161,6 +162,7 @@ struct Resolver {
     view.projection[0] = {2 * k[0][0] / width, -2 * k[0][1] / width, 1 - (2 * k[0][2] + 1) / width,
                           0};
     view.projection[1] = {0, 2 * k[1][1] / height, (2 * k[1][2] + 1) / height - 1, 0};
+    if (camera.distortion) view.lens = MakeLens(*camera.distortion, k, width, height);
     return Finish(camera, view, Projection::kPerspective, 1);
   }
 

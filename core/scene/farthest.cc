@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/mesh/vertices.h"
+#include "core/scene/lens.h"
 
 namespace rasterd {
 namespace {
@@ -122,6 +123,7 @@ double FarthestOfMesh(const Mesh& mesh, const Frustum& frustum) {
 }  // namespace
 
 double FarthestInView(std::span<const Item> items, const View& view) {
+  if (view.lens) return FarthestInView(items, EnclosingPinhole(view));
   double farthest = 0;
   for (const Item& item : items) {
     ThrowIfStopped();

@@ -78,7 +78,7 @@ std::shared_ptr<const Mesh> MakeShape(Shape shape) {
     case Shape::kPlane:
       AddSquare(mesh, {0, 1, 0}, {1, 0, 0}, 0);
       break;
-    case Shape::kTorus:
+    default:
       AddRevolved(mesh, 0.35, 0.15, 360);
       break;
   }

@@ -4,6 +4,7 @@
 
 #include "core/math/portable.h"
 #include "proto/keys/declarations.h"
+#include "proto/keys/distortion_type.h"
 #include "proto/keys/types.h"
 
 namespace rasterd {
@@ -75,6 +76,8 @@ void DeclareOpenCv(Keys& keys, Camera& camera) {
   keys.Add("R", opencv.rotation, OpenCvRotationType{},
            "The rotation from the world to the camera, as a matrix or a Rodrigues vector.");
   keys.Add("t", opencv.translation, kVector, "The translation after R.");
+  keys.Add("distortion", opencv.distortion, DistortionType{},
+           "The lens, as OpenCV's list of 4, 5 or 8: k1, k2, p1, p2, k3, k4, k5, k6.");
   DeclareRange(keys, opencv.range);
 }
 

@@ -12,6 +12,7 @@
 #include "core/scene/framed_scene.h"
 #include "core/scene/framing.h"
 #include "core/scene/hidden_subject.h"
+#include "proto/load/lens_limits.h"
 #include "proto/load/locate.h"
 
 namespace rasterd {
@@ -99,6 +100,7 @@ Views ResolveViews(const SceneSpec& spec, const PosedScene& posed) {
     const ResolvedCamera resolved = Locate(pointer, [&] {
       return ResolveCamera(camera, posed.scene, posed.cameras, size.width, size.height);
     });
+    if (resolved.view.lens) Locate(pointer, [&] { CheckBendable(spec); });
     views.list.push_back(resolved.view);
     views.cameras.push_back(resolved.camera);
     views.farthest = std::max(views.farthest, resolved.farthest);

@@ -9,6 +9,7 @@
 
 #include "core/base/parsing.h"
 #include "core/output/renderer.h"
+#include "core/scene/lens.h"
 #include "proto/json/text.h"
 #include "proto/keys/suggest.h"
 #include "proto/load/views.h"
@@ -117,6 +118,10 @@ PixelReport Explain(const Request& request, const Source& source, const PixelQue
   const Assets assets = LoadAssets(spec, source);
   const PosedScene posed = PoseScene(spec, assets);
   const Views views = ResolveViews(spec, posed);
+  if (views.list[view].lens) {
+    const std::string holder = spec.views.list.empty() ? "" : fmt::format("/views/{}", view);
+    throw NotThroughLens("explain", holder + "/camera/distortion");
+  }
   const Explanation explanation =
       Renderer(posed.scene, spec.pipeline).Explain(views.list[view], x, y);
   return {ExplanationJson(x, y, explanation, views.warnings), ExplanationText(x, y, explanation),

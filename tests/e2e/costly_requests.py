@@ -254,6 +254,14 @@ def cube(**keys):
     return lambda: {"scene": CUBE | keys}
 
 
+def fisheye(size):
+    """Its rim is drawn many times too finely, to hold what the lens squeezes."""
+    k = [[size / 3, 0, size / 2], [0, size / 3, size / 2], [0, 0, 1]]
+    camera = {"type": "opencv", "K": k, "t": [0, 0, 0.6],
+              "distortion": [0.27, 0.0044, 0, 0, 0, 0.586, 0.034, 0.00008]}
+    return cube(size=size, camera=camera, outputs=["color.png", "depth.png"])
+
+
 def two_images():
     image = grey_png(8192)
     return {"a": image, "b": image}
@@ -304,6 +312,7 @@ ROWS = {
     "crowd": Row(lambda: crowd(5_000, 3072), 413, stops=(0.3,)),
     "lights": Row(lights, 0, stops=(0.3,)),
     "poster": Row(cube(size=SIDE), 413, stops=(0.3, 1)),
+    "fisheye": Row(fisheye(5000), 413, stops=(0.3, 2)),
     "sheet": Row(cube(size=4096, outputs=["stages.png"]), 413, stops=(0.3,)),
     "webp": Row(cube(size=6000, outputs=["color.webp"]), 413, stops=(0.8,)),
     "outputs": Row(cube(size=1024, outputs=["normal.npy"], views={"turntable": 150}), 413),

@@ -1,8 +1,11 @@
+#include "core/frame/passes/dither.h"
+
 #include <algorithm>
 #include <array>
 
 #include "core/base/parallel.h"
 #include "core/frame/passes/passes.h"
+#include "core/shade/crop.h"
 
 namespace rasterd {
 namespace {
@@ -21,6 +24,8 @@ constexpr auto kCut = [] {
   return table;
 }();
 
+}  // namespace
+
 void DitherTo15Bits(Image<Rgba8>& image) {
   ParallelRanges(image.height, 32, [&image, width = image.width](size_t top, size_t end) {
     for (size_t y = top; y < end; ++y) {
@@ -35,11 +40,11 @@ void DitherTo15Bits(Image<Rgba8>& image) {
   });
 }
 
-}  // namespace
-
 std::optional<Pass> DitherPass(const Subject& subject, Channel image) {
   if (!subject.pipeline.dither) return std::nullopt;
   return Pass{.reads = {image}, .writes = {image}, .run = [image](Drawing& drawing) {
+                // The pattern belongs to the pixels of the whole picture.
+                if (drawing.values.Find<Crop>() != nullptr) return;
                 DitherTo15Bits(ColorsOf(image, drawing.frame));
               }};
 }

@@ -21,7 +21,7 @@ void DrawBackdrop(Drawing& drawing) {
   if (lighting.varied_background) PaintBackground(*lighting.varied_background, image);
   Premultiply(image);
 
-  GlassBackdrop backdrop;
+  GlassBackdrop backdrop = {.to_clip = lighting.pbr->rays.to_clip};
   backdrop.map.sampler = {Wrap::kClamp, Wrap::kClamp};
   backdrop.map.texture =
       std::make_shared<const Texture>(MakeTexture(image, ColorSpace::kSrgb, AlphaUse::kData));

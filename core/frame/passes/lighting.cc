@@ -24,7 +24,12 @@ Lighting::Lighting(const Drawing& drawing, const Drawables& drawables)
   const Rays rays(drawing.viewport, shading.from_world);
   pbr = {rays, Environment(scene, rays, scene.look.environment_map.get()),
          values.Find<OcclusionMap>()};
-  if (const auto* backdrop = values.Find<GlassBackdrop>()) pbr->backdrop = backdrop->map;
+  const auto* crop = values.Find<Crop>();
+  pbr->crop = crop != nullptr ? *crop : Crop{drawing.view.width, drawing.view.height};
+  if (const auto* backdrop = values.Find<GlassBackdrop>()) {
+    pbr->backdrop = backdrop->map;
+    pbr->to_backdrop = backdrop->to_clip;
+  }
   shading.pbr = &*pbr;
   shading.lights.need_positions |= pbr->occlusion != nullptr || values.Find<Solids>() != nullptr;
 

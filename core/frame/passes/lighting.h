@@ -10,6 +10,7 @@ namespace rasterd {
 // The finished picture of all but the glass, which is what glass shows.
 struct GlassBackdrop {
   TextureMap map;
+  Mat4 to_clip;  // as Rays::to_clip
 };
 
 // All that gives a view's surfaces and background their colours.

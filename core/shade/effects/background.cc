@@ -59,11 +59,12 @@ HWY_INLINE Floats DarknessAt(const Image<float>& darkness, Floats u, Floats v) {
   return Saturate(Mix(along_row(0), along_row(1), y - hn::Floor(y)));
 }
 
-void AddShadow(const Backdrop& background, const Image<Rgba8>& image, const Span& span,
-               RunColors& colors) {
+void AddShadow(const Backdrop& background, const Span& span, RunColors& colors) {
   // The shadow fades out over this share of the image, so that the frame cuts no edge into it.
   constexpr float kFade = 0.05F;
-  const auto inside = [](Floats place, int size) HWY_ATTR {
+  const Crop& crop = background.pbr.crop;
+  const auto inside = [&](Floats pixels, float corner, int size) HWY_ATTR {
+    const Floats place = pixels * Splat(crop.scale) + Splat(corner);
     const auto extent = static_cast<float>(size);
     return Smooth(Saturate(hn::Min(place, Splat(extent) - place) * Splat(1 / (kFade * extent))));
   };
@@ -85,9 +86,10 @@ void AddShadow(const Backdrop& background, const Image<Rgba8>& image, const Span
     if (hn::AllFalse(kF, on_square)) continue;
 
     // Lay black over the background, as much as the shadow is dark there.
-    const Floats darkness = hn::IfThenElseZero(
-        on_square, DarknessAt(background.shadow->darkness, hit.x, hit.z) *
-                       inside(span.X(i), image.width) * inside(span.Y(), image.height));
+    const Floats darkness =
+        hn::IfThenElseZero(on_square, DarknessAt(background.shadow->darkness, hit.x, hit.z) *
+                                          inside(span.X(i), crop.corner.x, crop.whole_width) *
+                                          inside(span.Y(), crop.corner.y, crop.whole_height));
     Store(Load(colors.rgb, i) * OneMinus(darkness), colors.rgb, i);
     Store(Mix(Load(&colors.alpha[i]), Splat(1.0F), darkness), &colors.alpha[i]);
   }
@@ -111,7 +113,7 @@ void PaintRow(const Backdrop& background, int y, Image<Rgba8>& image) {
     const Span span = {x, y, std::min(kRunLength, image.width - x)};
     RunColors behind;
     FindColors(background, span, behind);
-    if (background.shadow != nullptr) AddShadow(background, image, span, behind);
+    if (background.shadow != nullptr) AddShadow(background, span, behind);
     ChangePixels(&image.At(x, y), span.count, [&](Ints pixels, int i) HWY_ATTR {
       const Floats covered = AlphaOf(pixels);
       const Floats alpha = covered + Load(&behind.alpha[i]) * OneMinus(covered);

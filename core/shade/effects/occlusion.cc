@@ -78,8 +78,9 @@ HWY_FLATTEN void BlurRow(const OcclusionMap::Result& map, const float* depths, i
 }
 
 // Bilinear, among the texels at about the fragment's depth.
-HWY_FLATTEN void ApplyOcclusion(const OcclusionMap::Result& map, const Tile& tile, const Run& run,
-                                const Lanes3& positions, Lanes<float>& HWY_RESTRICT occlusion) {
+HWY_FLATTEN void ApplyOcclusion(const OcclusionMap::Result& map, const Crop& crop, const Tile& tile,
+                                const Run& run, const Lanes3& positions,
+                                Lanes<float>& HWY_RESTRICT occlusion) {
   constexpr float kTolerance = 3;  // in texel widths
   constexpr float kOpenWeight = 1e-3F;
 
@@ -88,13 +89,16 @@ HWY_FLATTEN void ApplyOcclusion(const OcclusionMap::Result& map, const Tile& til
   Lanes<float> across;
   Lanes<float> down;
   for (int i = 0; i < run.count; i += kLanes) {
-    const auto split = [&](Floats pixels, float scale, int size, Lanes<float>& rest) HWY_ATTR {
-      const Floats place = Clamp(pixels * Splat(scale) + Splat(0.5F), 0, size + 0.5F);
+    const auto split = [&](Floats pixels, float corner, float scale, int size,
+                           Lanes<float>& rest) HWY_ATTR {
+      const Floats place =
+          Clamp(pixels * Splat(crop.scale * scale) + Splat(corner * scale + 0.5F), 0, size + 0.5F);
       Store(place - hn::Floor(place), &rest[i]);
       return RoundToInts(hn::Floor(place));
     };
-    Store(split(ImageY(tile, run, i), map.scale.y, map.height, down) * Splat(map.texels.width) +
-              split(ImageX(tile, run, i), map.scale.x, map.width, across),
+    Store(split(ImageY(tile, run, i), crop.corner.y, map.scale.y, map.height, down) *
+                  Splat(map.texels.width) +
+              split(ImageX(tile, run, i), crop.corner.x, map.scale.x, map.width, across),
           &indices[i]);
   }
 
@@ -196,9 +200,9 @@ void OcclusionMap::Build(const OcclusionGrid& grid, const Image<float>& depths, 
   });
 }
 
-void OcclusionMap::Apply(const Tile& tile, const Run& run, const Lanes3& positions,
-                         Lanes<float>& occlusion) const {
-  RASTERD_DISPATCH(ApplyOcclusion)(result_, tile, run, positions, occlusion);
+void OcclusionMap::Apply(const Crop& crop, const Tile& tile, const Run& run,
+                         const Lanes3& positions, Lanes<float>& occlusion) const {
+  RASTERD_DISPATCH(ApplyOcclusion)(result_, crop, tile, run, positions, occlusion);
 }
 
 }  // namespace rasterd

@@ -1,6 +1,7 @@
 #pragma once
 #include "core/image/image.h"
 #include "core/scene/view.h"
+#include "core/shade/crop.h"
 #include "core/shade/rays.h"
 #include "core/shade/run.h"
 
@@ -29,7 +30,7 @@ class OcclusionMap {
 
   // Lowers `occlusion` to the share of the surroundings that each fragment sees. A fragment that
   // is not in the depth image, such as one of glass, sees all.
-  void Apply(const Tile& tile, const Run& run, const Lanes3& positions,
+  void Apply(const Crop& crop, const Tile& tile, const Run& run, const Lanes3& positions,
              Lanes<float>& occlusion) const;
 
   struct Result {

@@ -93,7 +93,7 @@ class Lighting {
     if (!lights_.need_positions) return;
     rasterd::Interpolate(in_.planes.Of(Varying::kPosition), in_.run, positions_);
     if (pbr_.occlusion != nullptr) {
-      pbr_.occlusion->Apply(in_.tile, in_.run, positions_, values_.occlusion);
+      pbr_.occlusion->Apply(pbr_.crop, in_.tile, in_.run, positions_, values_.occlusion);
     }
   }
 

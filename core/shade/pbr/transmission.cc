@@ -79,7 +79,7 @@ void SampleBackdrop(const ShadeInputs& in, const GlassRun& glass, const Passage&
   const auto width = static_cast<float>(pbr.backdrop.texture->width);
   const auto height = static_cast<float>(pbr.backdrop.texture->height);
   const auto clip = [&](const Floats3& p, int row) HWY_ATTR {
-    const auto& m = pbr.rays.to_clip[row];
+    const auto& m = pbr.to_backdrop[row];
     return Dot(p, Splat(Narrow({m[0], m[1], m[2]}))) + Splat(static_cast<float>(m[3]));
   };
   Lanes<float> u;

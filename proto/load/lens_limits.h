@@ -1,0 +1,10 @@
+#pragma once
+#include "proto/scene_spec.h"
+
+namespace rasterd {
+
+// Throws if the scene asks for something that cannot be drawn through a lens. The error's pointer
+// is within the camera that has one.
+void CheckBendable(const SceneSpec& spec);
+
+}  // namespace rasterd
