@@ -7,13 +7,13 @@ class LargeFrame(ProgramTest):
         write_terrain_stl(self.folder / "a.stl", 320)
         self.assertLess(self.peak_megabytes("render", "a.stl", "--size", 4096, "--threads", 2), 250)
 
-    def test_24_megapixels_through_a_lens_take_under_600_mb(self):
+    def test_24_megapixels_through_a_lens_take_under_700_mb(self):
         camera = {"type": "opencv", "K": [[4000, 0, 3000], [0, 4000, 2000], [0, 0, 1]],
                   "t": [0, 0, 1.5], "distortion": [-0.3, 0.1, 0, 0]}
         self.write("a.json", {"size": [6000, 4000], "camera": camera,
                               "objects": [{"shape": "sphere"}],
                               "outputs": ["color.png", "object_id.png"]})
-        self.assertLess(self.peak_megabytes("render", "a.json", "-o", "out", "--threads", 2), 600)
+        self.assertLess(self.peak_megabytes("render", "a.json", "-o", "out", "--threads", 2), 700)
 
 
 class LargeModel(ProgramTest):

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/frame/lens/through_lens.h"
+#include "core/frame/masks.h"
 #include "core/frame/passes/passes.h"
 #include "core/frame/schedule.h"
 #include "core/output/pass_list.h"
@@ -71,7 +72,7 @@ TEST(Lens, MasksTakeTheSamplesThatTheIdsDo) {
   };
   Workspace workspace;
   // One block, and several.
-  for (const auto& [width, height] : {std::pair{101, 75}, std::pair{611, 457}}) {
+  for (const auto& [width, height] : {std::pair{101, 75}, std::pair{801, 603}}) {
     DrawThroughLens(subject, plan_for, BentView(scene, width, height),
                     Only(Channel::kObjectId) | Only(Channel::kMasks), workspace);
     const auto& masks = workspace.frame.findings.Get<ObjectMasks>().objects;
@@ -83,6 +84,25 @@ TEST(Lens, MasksTakeTheSamplesThatTheIdsDo) {
       EXPECT_EQ(masks[i].amodal.runs, expected.objects[i].amodal.runs) << width << " " << i;
     }
   }
+}
+
+TEST(Lens, ABackgroundImageIsNotBent) {
+  Scene scene = Cards();
+  scene.background_image = MakeChecker();
+  const Pipeline pipeline = {.cull = Cull::kNone, .antialias = Antialias::kNone};
+  const View view = BentView(scene, 801, 603);
+  const Frame bent =
+      Renderer(scene, pipeline).Draw(view, Only(Channel::kColor) | Only(Channel::kObjectId));
+  scene.items.clear();
+  View pinhole = view;
+  pinhole.lens = nullptr;
+  const Frame empty = Renderer(scene, pipeline).Draw(pinhole, Only(Channel::kColor));
+  int wrong = 0;
+  for (size_t i = 0; i < empty.color.pixels.size(); ++i) {
+    const bool shows_background = bent.color.pixels[i] == empty.color.pixels[i];
+    wrong += shows_background == (bent.object_id.pixels[i] == 0) ? 0 : 1;
+  }
+  EXPECT_EQ(wrong, 0);
 }
 
 TEST(Lens, AWorkspaceOutlastsItsRenderersAndTheImagesThatAreTakenFromIt) {

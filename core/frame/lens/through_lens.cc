@@ -76,7 +76,8 @@ class BentPicture {
         frame_(workspace.frame),
         map_(sources_.MapOf(*view.lens)),
         overview_(PinholeGrid::Overview(map_.area, view)),
-        background_(ResolveEmpty(subject.scene.background)) {}
+        background_(subject.scene.background_image ? Rgba8{}
+                                                   : ResolveEmpty(subject.scene.background)) {}
 
   void Draw(const std::function<Plan(Channels)>& plan_for, Channels channels) {
     const bool blends = subject_.pipeline.antialias != Antialias::kNone;
@@ -102,7 +103,7 @@ class BentPicture {
       Run(plan_for({}), overview_, subject_.pipeline.antialias, {}, sources_.overview);
     }
     if (has_masks_) frame_.findings.Make<ObjectMasks>(std::move(masks_).Finish());
-    if (subject_.pipeline.dither && Has(channels, Channel::kColor)) DitherTo15Bits(frame_.color);
+    if (Has(channels, Channel::kColor)) FinishColor();
   }
 
  private:
@@ -170,6 +171,23 @@ class BentPicture {
       masks_.Add(map_, block, *masks);
       has_masks_ = true;
     }
+  }
+
+  // What belongs to the picture's own pixels, and is not bent.
+  void FinishColor() {
+    if (subject_.scene.background_image) {
+      const Plan no_passes;
+      const Drawing drawing = {subject_,
+                               no_passes,
+                               view_,
+                               Viewport(view_, subject_.pipeline),
+                               workspace_.geometry,
+                               workspace_.tiles,
+                               frame_};
+      const Lighting lighting(drawing, subject_.drawables);
+      if (lighting.varied_background) PaintBackground(*lighting.varied_background, frame_.color);
+    }
+    if (subject_.pipeline.dither) DitherTo15Bits(frame_.color);
   }
 
   void Clear(const Box& pixels, Channels channels) {

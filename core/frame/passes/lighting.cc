@@ -35,7 +35,10 @@ Lighting::Lighting(const Drawing& drawing, const Drawables& drawables)
 
   const auto* shadow = values.Find<GroundShadow>();
   if (shadow == nullptr && !ShowsEnvironment(scene)) return;
-  varied_background.emplace(Backdrop{scene, *pbr, EyeOf(drawing.view), shadow});
+  // A background image goes behind the whole picture, once its parts are put together.
+  static const Scene kClear;
+  const Scene& behind = crop != nullptr && scene.background_image ? kClear : scene;
+  varied_background.emplace(Backdrop{behind, *pbr, EyeOf(drawing.view), shadow});
   behind_tiles = {0, 0, 0, 0};
 }
 
