@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <memory>
 #include <utility>
+#include <vector>
 
 #include "core/frame/lens/through_lens.h"
 #include "core/frame/masks.h"
@@ -18,7 +20,9 @@ Scene Cards() {
   Scene scene = SceneOf({ItemOf(RectangleOf(-0.4F, -2, 0.1F, 2, 1)),
                          ItemOf(RectangleOf(-0.3F, -0.5F, 3, 0.4F, 2)),
                          ItemOf(RectangleOf(50, 0, 51, 1, 2))});
+  const auto red = std::make_shared<const Material>(Material{.base_color = {1, 0, 0, 1}});
   for (uint32_t i = 0; i < scene.items.size(); ++i) {
+    scene.items[i].material = red;
     scene.items[i].object = i;
     scene.items[i].object_id = i + 1;
     scene.objects.push_back({.id = i + 1});
