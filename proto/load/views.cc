@@ -12,6 +12,7 @@
 #include "core/scene/framed_scene.h"
 #include "core/scene/framing.h"
 #include "core/scene/hidden_subject.h"
+#include "proto/load/lens_limits.h"
 #include "proto/load/locate.h"
 
 namespace rasterd {
@@ -49,7 +50,7 @@ class Orbits {
     const Scene& framed = part ? *part : scene_;
     const double aspect = AspectOf(size);
     std::vector<LookAtCamera> cameras =
-        views.round == Round::kSides ? FrameSixSides(orbit, framed, aspect)
+        views.round == Round::kSides    ? FrameSixSides(orbit, framed, aspect)
         : views.round == Round::kSphere ? FrameSphere(orbit, framed, aspect, views.round_size)
                                         : FrameTurntable(orbit, framed, aspect, views.round_size);
     for (size_t i = 0; part && i < cameras.size(); ++i) {
@@ -95,20 +96,23 @@ class Orbits {
   std::map<Framed, std::optional<Scene>> parts_;
 };
 
-ResolvedCamera Resolve(const Camera& camera, ViewSize size, const std::string& pointer,
-                       const PosedScene& posed, Orbits& orbits) {
+ResolvedCamera Resolve(const SceneSpec& spec, const Camera& camera, ViewSize size,
+                       const std::string& pointer, const PosedScene& posed, Orbits& orbits) {
   ThrowIfStopped();
   const Camera placed = orbits.Place(camera, size);
   return Locate(pointer, [&] {
-    return ResolveCamera(placed, posed.scene, posed.cameras, size.width, size.height);
+    ResolvedCamera resolved =
+        ResolveCamera(placed, posed.scene, posed.cameras, size.width, size.height);
+    if (resolved.view.lens) CheckBendable(spec);
+    return resolved;
   });
 }
 
 ResolvedCamera ResolveListed(const SceneSpec& spec, size_t index, const PosedScene& posed,
                              Orbits& orbits) {
   const ViewSpec& view = spec.views.list[index];
-  return Resolve(view.camera, view.size.value_or(spec.size), fmt::format("/views/{}/camera", index),
-                 posed, orbits);
+  return Resolve(spec, view.camera, view.size.value_or(spec.size),
+                 fmt::format("/views/{}/camera", index), posed, orbits);
 }
 
 }  // namespace
@@ -127,8 +131,8 @@ Views::Views(const SceneSpec& spec, const Assets& assets, const std::optional<Gp
   }
   for (size_t i = 0; i < cameras_.size(); ++i) {
     if (spec.views.list.empty()) {
-      cameras_[i] =
-          Resolve(round.empty() ? spec.camera : round[i], spec.size, "/camera", *shared_, orbits);
+      cameras_[i] = Resolve(spec, round.empty() ? spec.camera : round[i], spec.size, "/camera",
+                            *shared_, orbits);
     } else if (!spec.views.list[i].ChangesScene()) {
       cameras_[i] = ResolveListed(spec, i, *shared_, orbits);
     }

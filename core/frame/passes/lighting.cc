@@ -24,13 +24,21 @@ Lighting::Lighting(const Drawing& drawing, const Drawables& drawables)
   const Rays rays(drawing.viewport, shading.from_world);
   pbr = {rays, Environment(scene, rays, scene.look.environment_map.get()),
          values.Find<OcclusionMap>()};
-  if (const auto* backdrop = values.Find<GlassBackdrop>()) pbr->backdrop = backdrop->map;
+  const auto* crop = values.Find<Crop>();
+  pbr->crop = crop != nullptr ? *crop : Crop{drawing.view.width, drawing.view.height};
+  if (const auto* backdrop = values.Find<GlassBackdrop>()) {
+    pbr->backdrop = backdrop->map;
+    pbr->to_backdrop = backdrop->to_clip;
+  }
   shading.pbr = &*pbr;
   shading.lights.need_positions |= pbr->occlusion != nullptr || values.Find<Solids>() != nullptr;
 
   const auto* shadow = values.Find<GroundShadow>();
   if (shadow == nullptr && !BackgroundVaries(scene)) return;
-  varied_background.emplace(Backdrop{scene, *pbr, EyeOf(drawing.view), shadow});
+  // A background image goes behind the whole picture, once its parts are put together.
+  static const Scene kClear;
+  const Scene& behind = crop != nullptr && scene.background_image ? kClear : scene;
+  varied_background.emplace(Backdrop{behind, *pbr, EyeOf(drawing.view), shadow});
   behind_tiles = {0, 0, 0, 0};
 }
 
