@@ -16,9 +16,7 @@
 #include <new>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
-#include "off_places.h"
 #include "to_glb.h"
 
 namespace {
@@ -49,11 +47,7 @@ std::string Convert(const std::string& format, rlim_t memory) {
   // No post-processing: it was compiled without our flags, so its sums may differ between CPUs.
   const aiScene* scene = importer.ReadFileFromMemory(bytes, size, 0, format.c_str());
   if (scene == nullptr) throw std::runtime_error(importer.GetErrorString());
-  std::vector<uint32_t> places;
-  if (format == "off" && scene->mNumMeshes == 1) {
-    places = rasterd::PlacesOfOffFaces({static_cast<const char*>(bytes), size}, *scene->mMeshes[0]);
-  }
-  return rasterd::ToGlb(*scene, places);
+  return rasterd::ToGlb(*scene);
 }
 
 }  // namespace

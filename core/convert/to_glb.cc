@@ -36,14 +36,12 @@ struct Primitives {
   std::vector<uint32_t> face_places;  // for each primitive; empty if counting them tells
 };
 
-// A mesh's points, lines and triangles. `places` is as for ToGlb.
-std::array<Primitives, 3> PrimitivesOf(const aiMesh& mesh, size_t earlier_faces,
-                                       std::span<const uint32_t> places) {
+// A mesh's points, lines and triangles.
+std::array<Primitives, 3> PrimitivesOf(const aiMesh& mesh, size_t earlier_faces) {
   std::array<Primitives, 3> lists;
   const std::span faces(mesh.mFaces, mesh.mNumFaces);
-  const bool in_order = places.empty() && std::ranges::all_of(faces, [](const aiFace& face) {
-                          return face.mNumIndices == 3;
-                        });
+  const bool in_order =
+      std::ranges::all_of(faces, [](const aiFace& face) { return face.mNumIndices == 3; });
   std::vector<Vec3f> corners;
   std::vector<uint32_t> cut;
   for (size_t i = 0; i < faces.size(); ++i) {
@@ -52,8 +50,8 @@ std::array<Primitives, 3> PrimitivesOf(const aiMesh& mesh, size_t earlier_faces,
     const size_t width = std::min<size_t>(indices.size(), 3);
     Primitives& list = lists[width - 1];
     if (!in_order) {
-      const size_t place = places.empty() ? earlier_faces + i : places[earlier_faces + i];
-      list.face_places.insert(list.face_places.end(), indices.size() - width + 1, place);
+      list.face_places.insert(list.face_places.end(), indices.size() - width + 1,
+                              earlier_faces + i);
     }
     if (indices.size() <= 3) {
       for (const uint32_t index : indices) list.indices.push_back(index);
@@ -74,8 +72,7 @@ std::array<Primitives, 3> PrimitivesOf(const aiMesh& mesh, size_t earlier_faces,
 
 class Writer {
  public:
-  Writer(const aiScene& scene, std::span<const uint32_t> face_places)
-      : scene_(scene), face_places_(face_places) {}
+  explicit Writer(const aiScene& scene) : scene_(scene) {}
 
   std::string Write() {
     root_["asset"]["version"] = "2.0";
@@ -170,7 +167,7 @@ class Writer {
     const auto [known, is_new] = materials_.try_emplace({mesh.mMaterialIndex, colored});
     if (is_new) known->second = Add("materials", MaterialJson(material, colored));
     json primitives = json::array();
-    const auto lists = PrimitivesOf(mesh, faces_, face_places_);
+    const auto lists = PrimitivesOf(mesh, faces_);
     faces_ += mesh.mNumFaces;
     for (size_t kind = 0; kind < lists.size(); ++kind) {
       const auto& [indices, places] = lists[kind];
@@ -249,7 +246,6 @@ class Writer {
   }
 
   const aiScene& scene_;
-  std::span<const uint32_t> face_places_;
   json root_;
   std::string binary_;
   size_t faces_ = 0;
@@ -259,8 +255,6 @@ class Writer {
 
 }  // namespace
 
-std::string ToGlb(const aiScene& scene, std::span<const uint32_t> face_places) {
-  return Writer(scene, face_places).Write();
-}
+std::string ToGlb(const aiScene& scene) { return Writer(scene).Write(); }
 
 }  // namespace rasterd

@@ -4,6 +4,7 @@
 #include "core/import/gltf/gltf.h"
 #include "core/import/import.h"
 #include "core/import/obj/obj.h"
+#include "core/import/off/off.h"
 #include "core/import/ply/ply.h"
 #include "core/import/stl/stl.h"
 #include "core/import/threemf/threemf.h"
@@ -24,7 +25,7 @@ std::span<const ModelFormat> ModelFormats() {
       {"fbx", {".fbx"}, IsFbx, ReadFbx},
       {"dae", {".dae"}, IsDae, ReadDae},
       {"3ds", {".3ds"}, Is3ds, ReadAssimpReply, kAssimpProgram},
-      {"off", {".off"}, IsOff, ReadAssimpReply, kAssimpProgram},
+      {"off", {".off"}, IsOff, ReadOff},
       {"stl", {".stl"}, IsStl, ReadStl},
       {"obj", {".obj"}, IsObj, ReadObj},
   };

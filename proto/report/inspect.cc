@@ -16,7 +16,7 @@
 #include "proto/load/posed_scene.h"
 #include "proto/load/views.h"
 #include "proto/report/manifest.h"
-#include "proto/report/manifest_parts.h"
+#include "proto/report/plate_json.h"
 
 namespace rasterd {
 namespace {

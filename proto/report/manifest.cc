@@ -8,10 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/output/outputs.h"
-#include "core/scene/plates.h"
 #include "proto/json/text.h"
 #include "proto/keys/declarations.h"
-#include "proto/report/manifest_parts.h"
+#include "proto/report/plate_json.h"
 
 namespace rasterd {
 namespace {
@@ -56,6 +55,30 @@ std::string MoreMembers(const Json& object, std::string_view indent) {
   return text;
 }
 
+Json ViewResults(const ViewRecord& view) {
+  Json json = {{"camera", CameraKinds().WriteAs(view.camera.index(), view.camera)}};
+  if (view.diff) json["diff"] = DiffJson(*view.diff);
+  return json;
+}
+
+Json WarningList(const Warnings& warnings) {
+  Json list = Json::array();
+  for (const auto& [code, message] : warnings.List()) {
+    list.push_back({{"code", code}, {"message", message}});
+  }
+  return list;
+}
+
+Json EncodingFacts(const Manifest& manifest) {
+  return {{"depth_scale", manifest.depth_scale ? JsonNumber(*manifest.depth_scale) : Json()},
+          {"image_revision", kImageRevision}};
+}
+
+// If so, each view's members stand under its name in "views"; if not, in the manifest itself.
+bool HasNamedViews(const Manifest& manifest) {
+  return manifest.views.size() != 1 || !manifest.views[0].name.empty();
+}
+
 std::string ViewMembers(const ViewRecord& view, double load_ms, std::string_view indent) {
   return fmt::format("\n{}\"stats\": {}{}", indent, JsonText(StatsJson(view, load_ms)),
                      MoreMembers(ViewResults(view), indent));
@@ -90,31 +113,6 @@ std::string PlatesMember(const std::vector<ShownPlate>& plates) {
 }
 
 }  // namespace
-
-Json PlateJson(uint32_t plate) { return plate == kAllPlates ? Json("all") : Json(plate); }
-
-Json ViewResults(const ViewRecord& view) {
-  Json json = {{"camera", CameraKinds().WriteAs(view.camera.index(), view.camera)}};
-  if (view.diff) json["diff"] = DiffJson(*view.diff);
-  return json;
-}
-
-Json WarningList(const Warnings& warnings) {
-  Json list = Json::array();
-  for (const auto& [code, message] : warnings.List()) {
-    list.push_back({{"code", code}, {"message", message}});
-  }
-  return list;
-}
-
-Json EncodingFacts(const Manifest& manifest) {
-  return {{"depth_scale", manifest.depth_scale ? JsonNumber(*manifest.depth_scale) : Json()},
-          {"image_revision", kImageRevision}};
-}
-
-bool HasNamedViews(const Manifest& manifest) {
-  return manifest.views.size() != 1 || !manifest.views[0].name.empty();
-}
 
 // Written in place: with many views, copies of this text would be a render's peak of memory.
 std::string ManifestJson(const Manifest& manifest, const OutputData& data) {

@@ -256,8 +256,14 @@ class HttpConnection final : public Connection {
           service_.storage, [this] { Pull(); }, &HttpConnection::OnPulled);
       return;
     }
-    writer_.Send(std::exchange(response_.body, {}), !response_.stream,
-                 [this] { response_.stream ? SendBody() : OnAnswered(); });
+    SharedBytes piece = std::exchange(response_.body, {});
+    const bool is_last = !response_.stream && response_.rest.empty();
+    if (!response_.rest.empty()) {
+      response_.body = std::move(response_.rest.front());
+      response_.rest.pop_front();
+    }
+    writer_.Send(std::move(piece), is_last,
+                 [this, is_last] { is_last ? OnAnswered() : SendBody(); });
   }
 
   void Pull() {

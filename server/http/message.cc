@@ -61,6 +61,12 @@ std::optional<std::string> HttpRequest::Query(std::string_view name) const {
   return last;
 }
 
+uint64_t HttpResponse::BodySize() const {
+  uint64_t size = body.view.size();
+  for (const SharedBytes& piece : rest) size += piece.view.size();
+  return size;
+}
+
 HttpResponse JsonResponse(std::string json, int status) {
   return {status, "application/json", OwnText(std::move(json) + "\n")};
 }

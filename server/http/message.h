@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -41,7 +42,8 @@ struct HttpResponse {
   int status = 200;
   std::string content_type;
   SharedBytes body;
-  NamedTexts headers;  // values are printable ASCII
+  NamedTexts headers;           // values are printable ASCII
+  std::list<SharedBytes> rest;  // of the body, if that lies in several places
   // In place of `body`: gives each further piece, on a storage thread, and nothing at the end. If
   // it throws, the connection is cut, so that the client cannot take a part for the whole.
   std::function<std::optional<SharedBytes>()> stream;
@@ -50,6 +52,8 @@ struct HttpResponse {
   Seconds wait{};
   std::shared_ptr<void> held;  // until the answer is sent
   std::optional<Error> error;  // for the log
+
+  [[nodiscard]] uint64_t BodySize() const;
 };
 
 HttpResponse JsonResponse(std::string json, int status = 200);

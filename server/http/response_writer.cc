@@ -34,7 +34,7 @@ void ResponseWriter::Begin(const HttpResponse& response, const Terms& terms) {
     message_.set(http::field::content_type, response.content_type);
   }
   if (!response.stream && response.status != 204 && response.status != 304) {
-    message_.content_length(response.body.view.size());
+    message_.content_length(response.BodySize());
   }
   message_.set(http::field::date, HttpDate());
   message_.set("X-Content-Type-Options", "nosniff");

@@ -39,7 +39,7 @@ void Service::RecordAnswer(const HttpRequest& request, std::string_view route,
                                   {"path", request.path},
                                   {"status", 1.0 * response.status},
                                   {"ms", std::round(time.count() * 1e4) / 10},
-                                  {"bytes", static_cast<double>(response.body.view.size())}};
+                                  {"bytes", static_cast<double>(response.BodySize())}};
   for (const auto& [name, value] : response.headers) {
     if (name == "Location") fields.push_back({"location", value});
   }

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <list>
 #include <map>
+#include <utility>
 
 #include "server/http/preconditions.h"
 #include "server/http/service.h"
@@ -65,18 +67,33 @@ std::string EntityTag(const Service& service, const std::string& fingerprint, Fo
   return '"' + digest.Hex() + '"';
 }
 
-SharedBytes ZipOf(const Result& result) {
+// Each piece takes a system call to send, which costs more than copying a small one.
+std::list<SharedBytes> JoinSmall(const std::vector<SharedBytes>& pieces) {
+  constexpr size_t kSmall = size_t{128} << 10;
+  std::list<SharedBytes> joined;
+  std::string small;
+  for (const SharedBytes& piece : pieces) {
+    const bool is_small = piece.view.size() < kSmall;
+    if (is_small) small += AsText(piece.view);
+    if (!small.empty() && (!is_small || small.size() >= kSmall || &piece == &pieces.back())) {
+      joined.push_back(OwnText(std::exchange(small, {})));
+    }
+    if (!is_small) joined.push_back(piece);
+  }
+  return joined;
+}
+
+HttpResponse ZipOf(const Result& result) {
   ZipWriter zip;
   for (const OutputRecord& output : result.manifest.outputs) {
     zip.Add(output.name, result.files.at(output.name));
   }
   zip.Add("manifest.json", OwnText(ManifestJson(result.manifest) + "\n"));
   zip.Finish();
-  const std::vector<SharedBytes> pieces = zip.Take();
-  std::string joined;
-  joined.reserve(TotalSize(pieces));
-  for (const SharedBytes& piece : pieces) joined += AsText(piece.view);
-  return OwnText(std::move(joined));
+  HttpResponse response = {.content_type = kZipType, .rest = JoinSmall(zip.Take())};
+  response.body = std::move(response.rest.front());
+  response.rest.pop_front();
+  return response;
 }
 
 HttpResponse Present(const Result& result, Form form) {
@@ -86,7 +103,7 @@ HttpResponse Present(const Result& result, Form form) {
       return Base64(result.files.at(output.name).view);
     }));
   } else if (form == Form::kZip) {
-    response = {200, kZipType, ZipOf(result)};
+    response = ZipOf(result);
   } else {
     response = {200, MediaTypeOfOutput(result.files.begin()->first), result.files.begin()->second};
   }

@@ -12,7 +12,7 @@ HttpResponse AnswerWithinLimits(const HttpRequest& request,
       std::make_shared<Reservation>(request.service->state.memory, Reservation::Use::kRequest);
   HttpResponse response;
   reservation->Run(CurrentLimits().stop, [&] { response = answer(*reservation); });
-  reservation->KeepOnly(response.body.view.size());
+  reservation->KeepOnly(response.BodySize());
   response.held = reservation;
   return response;
 }

@@ -240,8 +240,19 @@ def fbx_records():
     return {"a.fbx": b"FBXHeaderExtension: {\n%s}\n" % (b"a: " * 12_000_000)}
 
 
+def faces_of_3ds():
+    def chunk(kind, body):
+        return struct.pack("<HI", kind, 6 + len(body)) + body
+
+    count = 65_535
+    mesh = (chunk(0x4110, struct.pack("<H9f", 3, 0, 0, 0, 1, 0, 0, 0, 0, 1))
+            + chunk(0x4120, struct.pack("<H", count) + struct.pack("<4H", 0, 1, 2, 0) * count))
+    objects = b"".join(chunk(0x4000, b"%d\0" % i + chunk(0x4100, mesh)) for i in range(100))
+    return {"a.3ds": chunk(0x4D4D, chunk(0x3D3D, objects))}
+
+
 def off_faces():
-    count = 4_000_000
+    count = 12_000_000
     return {"a.off": b"OFF\n3 %d 0\n0 0 0\n1 0 0\n0 1 0\n" % count + b"4 0 1 2 1\n" * count}
 
 
@@ -308,7 +319,8 @@ ROWS = {
     "dae instances": Row(dae_instances, 413, stops=(0.2,)),
     "dae shared array": Row(dae_shared_array, 0, stops=(0.3,)),
     "dae holes": Row(dae_holes, 0, stops=(0.5,)),
-    "faces in a child": Row(off_faces, 413, stops=(0.3,)),
+    "faces in a child": Row(faces_of_3ds, 413, stops=(0.3,)),
+    "off faces": Row(off_faces, 413, stops=(0.3,)),
     "fbx instances": Row(fbx_instances, 413, stops=(0.1,)),
     "fbx records": Row(fbx_records, 413, stops=(0.05,)),
     "poses": Row(poses, 413, stops=(0.3,)),

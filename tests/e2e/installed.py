@@ -9,7 +9,7 @@ from pathlib import Path
 from support import CUBE, RASTERD, ProgramTest, isas, pixels
 
 BUILD = Path(RASTERD).parent
-WALL = Path(__file__).resolve().parents[1] / "deploy/wall.off"
+WALL = Path(__file__).resolve().parents[1] / "deploy/wall.3ds"
 
 
 class Installed(ProgramTest):
@@ -42,7 +42,7 @@ class Installed(ProgramTest):
     def test_the_thumbnailer_fills_a_file_of_any_name(self):
         entry = configparser.ConfigParser(interpolation=None)
         entry.read(self.prefix / "share/thumbnailers/rasterd.thumbnailer")
-        fields = {"%i": self.write("it's $a wall.off", WALL.read_bytes()),
+        fields = {"%i": self.write("it's $a wall.3ds", WALL.read_bytes()),
                   "%o": self.write(".thumbnail.X1", b""), "%s": "48"}
         self.output_of(*(fields.get(word, word)
                          for word in shlex.split(entry["Thumbnailer Entry"]["Exec"])))

@@ -48,7 +48,7 @@ class Guide(ProgramTest):
             color = cv2.imread(str(self.folder / "set" / coco["images"][frame]["file_name"]))
             self.assertEqual(color.shape, (480, 640, 3))
 
-            # The mask lies in the outline that OpenCV projects, and its depths on the brick's faces.
+            # The mask lies in the outline that OpenCV projects, and its depths on the brick.
             landed = cv2.projectPoints(CORNERS * half, cv2.Rodrigues(turn)[0], shift, lens, None)[0]
             outline = cv2.convexHull(landed.astype(np.float32))
             v, u = np.nonzero(mask)

@@ -19,7 +19,7 @@ from support import (CUBE, ENDLESS, GREEN, PATIENCE, RED, TRIANGLE_OBJ, ProgramT
                      centre, png, quad_mtl, quad_obj)
 from test_same_bytes import portable_outputs
 
-WALL = Path(__file__).resolve().parents[1] / "deploy/wall.off"
+WALL = Path(__file__).resolve().parents[1] / "deploy/wall.3ds"
 SLOW = {**ENDLESS, "outputs": ["labels.json"]}
 
 
@@ -214,7 +214,8 @@ class Concurrency(ProgramTest):
         self.assertEqual(child.communicate(timeout=PATIENCE), ("heard\n20\n", ""))
 
     def test_the_program_may_end_while_a_daemon_thread_renders(self):
-        child = self.python("threading.Thread(target=rasterd.render, args=[slow], daemon=True).start()\n"
-                            "threading.Event().wait(0.3)")
+        child = self.python(
+            "threading.Thread(target=rasterd.render, args=[slow], daemon=True).start()\n"
+            "threading.Event().wait(0.3)")
         self.addCleanup(child.kill)
         self.assertEqual((child.communicate(timeout=20), child.returncode), (("", ""), 0))

@@ -240,8 +240,7 @@ class PlainFormats(Correspondences):
             vertices, indices = indexed(faces)
             text = f"OFF\n{len(vertices)} {len(faces)} 0\n{lines(vertices)}{counted(indices)}"
             with self.subTest(sizes):
-                shown = with_at_least(1, faces) - with_at_least(10, faces)
-                self.check_thin(self.write("a.off", text.encode()).name, faces, shown)
+                self.check_thin(self.write("a.off", text.encode()).name, faces)
 
 
 class Gltf(Correspondences):

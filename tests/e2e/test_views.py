@@ -18,7 +18,8 @@ SLIDING_DAE = b"""<COLLADA><asset><unit meter="0.0254"/></asset><library_geometr
 <technique_common><accessor source="#ta" count="2"/></technique_common></source>
 <source id="x"><float_array id="xa">0 4</float_array>
 <technique_common><accessor source="#xa" count="2"/></technique_common></source>
-<sampler id="s"><input semantic="INPUT" source="#t"/><input semantic="OUTPUT" source="#x"/></sampler>
+<sampler id="s"><input semantic="INPUT" source="#t"/>
+<input semantic="OUTPUT" source="#x"/></sampler>
 <channel source="#s" target="n/move.X"/></animation></library_animations>
 <library_visual_scenes><visual_scene id="w"><node id="n"><translate sid="move">0 0 0</translate>
 <instance_geometry url="#g"/></node></visual_scene></library_visual_scenes>

@@ -233,6 +233,8 @@ SEEDS = {
     "obj": [bundle(OBJ, OBJ_FILES), PLAIN_OBJ, b"v 0,5 0 0\nv 1 0 0\nv 0 1 0\n#MRGB ff102030\n",
             PLAIN_OBJ.decode().encode("utf-16"),
             bundle(OBJ, {"a.mtl": b"# Blender\nnewmtl a\nmap_Ns a.tga\nnorm a.tga", "a.tga": TGA})],
+    "off": [b"OFF\n4 3 0\n0 0 0\n1 0 0\n1 1 0\n0 1 1\n4 0 1 2 3 255 0 0\n2 0 2\n1 3 # a point\n",
+            b"CNOFF3 0 0\n0 0 0 0 0 1 1 0 0 1\n1 0 0 0 0 1 0 1 0 1\n0 1 0 0 0 1 0 0 1 1\n"],
     "ply": PLYS,
     "png": [PNG, TGA, png_with_rows(0, 1), png_with_rows(2, 3), png_with_rows(4, 2),
             png_with_rows(6, 4), png_with_rows(2, 3, 16),

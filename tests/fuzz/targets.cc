@@ -128,6 +128,7 @@ FuzzTarget ChooseTarget(int argc, char** argv) {
       {"image", FuzzImage},
       {"multipart", FuzzMultipart},
       {"obj", [](std::string_view input) { FuzzModel("a.obj", input); }},
+      {"off", [](std::string_view input) { FuzzModel("a.off", input); }},
       {"ply", [](std::string_view input) { FuzzModel("a.ply", input); }},
       {"png", FuzzPng},
       {"scene", FuzzScene},

@@ -2,7 +2,7 @@
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 rasterd_test(import rasterd_child rasterd_counted_new PkgConfig::zip)
 
-# The 3DS and OFF readers look for their child program beside the executable.
+# The 3DS reader looks for its child program beside the executable.
 add_dependencies(import_test rasterd-assimp)
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/rasterd-assimp ${CMAKE_CURRENT_BINARY_DIR}/rasterd-assimp SYMBOLIC)
 

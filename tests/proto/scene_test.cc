@@ -34,7 +34,7 @@ TEST(SceneText, TakesCommentsAByteOrderMarkAndAnyLetterCase) {
       R"({"objects": [{"shape": "Cube"}], /* wide */ "size": "64X32", "background": "#FFF",
           "pipeline": {"shading": "UNLIT"}, "outputs": ["Color.PNG", "color.png"]})");
   EXPECT_EQ(request.Spec().size.height, 32);
-  EXPECT_EQ(request.Spec().background.color, kWhite);
+  EXPECT_EQ(request.Spec().surroundings.background.color, kWhite);
   EXPECT_EQ(request.Spec().pipeline.shading, Shading::kUnlit);
   EXPECT_THAT(request.OutputNames(), ElementsAre("color.png"));
 }
@@ -134,9 +134,10 @@ TEST(SceneKeys, KeysBesideAPresetOverrideItInAnyOrder) {
 }
 
 TEST(SceneKeys, LightsTurnTheStudioOffUnlessItIsNamed) {
-  EXPECT_EQ(SpecOf(kCube).environment.kind, EnvironmentKind::kStudio);
-  EXPECT_EQ(SpecOf(kCube, {"lights.0.type=point"}).environment.kind, EnvironmentKind::kNone);
-  EXPECT_EQ(SpecOf(kCube, {"lights=[]", "environment=Studio"}).environment.kind,
+  EXPECT_EQ(SpecOf(kCube).surroundings.environment.kind, EnvironmentKind::kStudio);
+  EXPECT_EQ(SpecOf(kCube, {"lights.0.type=point"}).surroundings.environment.kind,
+            EnvironmentKind::kNone);
+  EXPECT_EQ(SpecOf(kCube, {"lights=[]", "environment=Studio"}).surroundings.environment.kind,
             EnvironmentKind::kStudio);
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/import/gltf/document.h"
 #include "core/import/gltf/gltf.h"
-#include "core/import/scanner.h"
 
 namespace rasterd {
 
@@ -24,12 +23,6 @@ bool Is3ds(ByteView bytes) {
   const std::string_view file = AsText(bytes);
   if (!file.starts_with("MM") || file.size() < 12) return false;
   return file.substr(6, 6) == std::string_view("\2\0\n\0\0\0", 6) || file.substr(6, 2) == "==";
-}
-
-// Letters before "OFF" say that the vertices have colours or normals.
-bool IsOff(ByteView bytes) {
-  const std::string_view word = Scanner(TextOfFile(bytes).substr(0, 8)).ReadWord();
-  return word == "OFF" || word == "COFF" || word == "NOFF" || word == "CNOFF";
 }
 
 }  // namespace rasterd

@@ -8,7 +8,6 @@ namespace rasterd {
 inline constexpr std::string_view kAssimpProgram = "rasterd-assimp";
 
 bool Is3ds(ByteView bytes);
-bool IsOff(ByteView bytes);
 
 // Reads the child's answer: a GLB with the up axis and warnings in its `extras`.
 Model ReadAssimpReply(const ModelFile& reply);

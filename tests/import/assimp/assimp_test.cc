@@ -34,12 +34,9 @@ TEST(ThreeDs, KeepsItsAxesAndFindsItsTexture) {
   EXPECT_EQ(AllParts(model).at(0).material->Map(MapKind::kBaseColor).image->name, "wall.png");
 }
 
-TEST(Off, IsTriangulatedAndItsErrorsComeFromTheChild) {
-  const Model model = ImportText("OFF\n4 1 0\n0 0 0\n2 0 0\n2 3 0\n0 3 0\n4 0 1 2 3\n");
-  EXPECT_EQ(model.format, "off");
-  EXPECT_EQ(WorldBounds(model).high, (Vec3{2, 3, 0}));
-  EXPECT_EQ(CountTriangles(model), 2);
-  EXPECT_THAT(ImportError("OFF\n0 0 0\n").what(), testing::HasSubstr("no valid vertices"));
+TEST(ThreeDs, ErrorsComeFromTheChild) {
+  const std::string empty = Chunk(0x4D4D, Chunk(0x3D3D, Chunk(0x0100, BytesOf(1.0F))));
+  EXPECT_THAT(ImportError(empty).what(), testing::HasSubstr("No faces loaded"));
 }
 
 TEST(Child, IsKilledWhenStoppedOrLate) {
