@@ -17,9 +17,9 @@
 namespace rasterd {
 namespace {
 
-void Describe(ByteView file, OutputRecord& record) {
+void Describe(ByteView file, OutputRecord& record, Hashing hashing = Hashing::kNow) {
   record.bytes = file.size();
-  record.sha256 = Sha256Hex(file);
+  if (hashing == Hashing::kNow) record.sha256 = Sha256Hex(file);
 }
 
 // A small frame has too few tiles to share out, so many of them go to one thread each. Returns how
@@ -47,11 +47,13 @@ class Rendering {
  public:
   using Take = std::function<void(const OutputRecord& record, OutputValue value)>;
 
-  // With `lasting` memory, arrays are taken from the frames, and nothing is hashed.
-  Rendering(const Request& request, const Source& source, GpuDriver* gpu, FrameMemory* lasting)
+  // With `lasting` memory, arrays are taken from the frames.
+  Rendering(const Request& request, const Source& source, GpuDriver* gpu, Hashing hashing,
+            FrameMemory* lasting)
       : request_(request),
         spec_(request.Spec()),
         gpu_(gpu),
+        hashing_(hashing),
         lasting_(lasting),
         limits_(LimitsOfDriver(request, gpu)),
         assets_(LoadAssets(spec_, source)),
@@ -170,7 +172,7 @@ class Rendering {
   }
 
   Bytes Recorded(Bytes file, OutputRecord& record) const {
-    if (lasting_ == nullptr) Describe(file, record);
+    Describe(file, record, hashing_);
     return file;
   }
 
@@ -200,6 +202,7 @@ class Rendering {
   const Request& request_;
   const SceneSpec& spec_;
   GpuDriver* gpu_;
+  Hashing hashing_;
   FrameMemory* lasting_;
   const Stopwatch loading_;
   const std::optional<GpuLimits> limits_;
@@ -212,8 +215,8 @@ class Rendering {
 }  // namespace
 
 Manifest Render(const Request& request, const Source& source, const OutputSink& sink,
-                GpuDriver* gpu) {
-  return Rendering(request, source, gpu, nullptr)
+                GpuDriver* gpu, Hashing hashing) {
+  return Rendering(request, source, gpu, hashing, nullptr)
       .Run([&](const OutputRecord& record, OutputValue file) {
         sink(record.name, std::get<Bytes>(std::move(file)));
       });
@@ -221,7 +224,7 @@ Manifest Render(const Request& request, const Source& source, const OutputSink& 
 
 InMemory RenderInMemory(const Request& request, const Source& source, FrameMemory& memory) {
   InMemory made;
-  made.manifest = Rendering(request, source, nullptr, &memory)
+  made.manifest = Rendering(request, source, nullptr, Hashing::kLeftToCaller, &memory)
                       .Run([&](const OutputRecord& /*record*/, OutputValue value) {
                         made.outputs.push_back(std::move(value));
                       });

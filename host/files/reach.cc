@@ -27,11 +27,13 @@ bool IsTextureName(const fs::path& path) {
 }  // namespace
 
 TreeIndex::TreeIndex(std::string folder, Extent extent)
-    : folder_(std::move(folder)),
-      real_folder_(RealPath(folder_)),
-      extent_(extent),
-      is_above_models_(extent == Extent::kSiblingImages &&
-                       BaseNameOf(RealPath(folder_.substr(0, folder_.rfind("../")))) == "models") {}
+    : folder_(std::move(folder)), real_folder_(RealPath(folder_)), extent_(extent) {}
+
+TreeIndex::TreeIndex(Beside beside)
+    : folder_(beside.own.folder_ + "../"),
+      real_folder_(fs::path(beside.own.real_folder_).parent_path()),
+      extent_(Extent::kSiblingImages),
+      is_above_models_(BaseNameOf(beside.own.real_folder_) == "models") {}
 
 // A KMZ unpacks into models/, and images/ or files/. Anywhere else, those may hold anything.
 bool TreeIndex::IsForTextures(std::string_view subfolder) const {
@@ -155,7 +157,7 @@ Reach::Reach(const std::string& folder, AssetRoots roots, Bounds bounds)
     return;
   }
   real_folder_ = own_.emplace(folder, TreeIndex::Extent::kNearest).RealFolder();
-  siblings_.emplace(folder + "../", TreeIndex::Extent::kSiblingImages);
+  siblings_.emplace(TreeIndex::Beside{*own_});
 }
 
 bool Reach::IsInRoot(const std::string& real_path) const {

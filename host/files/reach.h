@@ -25,6 +25,11 @@ class TreeIndex {
 
   // `folder` is empty or ends with a slash.
   TreeIndex(std::string folder, Extent extent);
+  // The images in the texture folders beside that of `own`.
+  struct Beside {
+    const TreeIndex& own;
+  };
+  explicit TreeIndex(Beside beside);
   ~TreeIndex();
 
   [[nodiscard]] const std::string& RealFolder() const { return real_folder_; }
@@ -41,7 +46,7 @@ class TreeIndex {
   std::string folder_;
   std::string real_folder_;
   Extent extent_;
-  bool is_above_models_;  // of siblings: the model's own folder is named "models"
+  bool is_above_models_ = false;  // of siblings: the model's own folder is named "models"
   mutable std::mutex mutex_;
   mutable std::optional<NameIndex> paths_by_name_;
 };

@@ -85,7 +85,8 @@ std::string ViewMembers(const ViewRecord& view, double load_ms, std::string_view
 }
 
 void AppendOutput(const OutputRecord& output, const OutputData& data, std::string& text) {
-  text += JsonText({{"name", output.name}, {"bytes", output.bytes}, {"sha256", output.sha256}});
+  const Json hash = output.sha256.empty() ? Json() : Json(output.sha256);
+  text += JsonText({{"name", output.name}, {"bytes", output.bytes}, {"sha256", hash}});
   if (!data) return;
   // It may be a gigabyte, and needs no escaping.
   text.pop_back();

@@ -1,5 +1,7 @@
 """Rendering on a service."""
 import functools
+import hashlib
+import json
 from typing import Any, Optional
 
 from . import _native
@@ -8,6 +10,13 @@ from ._errors import warn
 from ._renderer import Roots, list_roots
 from ._result import Result, Scene, result_of
 from ._uploads import Uploads
+
+
+def _with_hashes(text: bytes, files: dict[str, memoryview]) -> Any:
+    manifest = json.loads(text)
+    for output in manifest["outputs"]:
+        output["sha256"] = hashlib.sha256(files[output["name"]]).hexdigest()
+    return manifest
 
 
 class Client:
@@ -54,11 +63,11 @@ class Client:
             answer = self._post(scene)
         if "manifest.json" not in answer.files:
             raise answer.error()
-        manifest = answer.files.pop("manifest.json")
-        result = result_of(answer.files.items(), manifest.tobytes)
+        files = answer.files
+        manifest = files.pop("manifest.json").tobytes()
         if answer.headers["Rasterd-Warnings"] != "[]":
-            warn((each["code"], each["message"]) for each in result.manifest["warnings"])
-        return result
+            warn((each["code"], each["message"]) for each in json.loads(manifest)["warnings"])
+        return result_of(files.items(), functools.partial(_with_hashes, manifest, files))
 
     def _post(self, scene: Scene) -> Answer:
         text = _native.scene_text(scene, self._uploads.name_of)

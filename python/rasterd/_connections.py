@@ -104,7 +104,7 @@ class Connections:
 
     def _send(self, connection: http.client.HTTPConnection, method: str, path: str,
               body: Union[bytes, IO[bytes], None], accept: str) -> Answer:
-        headers = {**self._headers, "Accept": accept}
+        headers = {**self._headers, "Accept": accept, "Prefer": "no-hashes"}
         if body is not None and not isinstance(body, bytes):
             headers["Content-Length"] = str(body.seek(0, os.SEEK_END))
             body.seek(0)

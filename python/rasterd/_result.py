@@ -43,7 +43,7 @@ class Result(dict[str, Any]):
 
     __module__ = "rasterd"
     _manifest: Optional[dict[str, Any]] = None
-    _manifest_text: Callable[[], Union[str, bytes]]
+    _make_manifest: Callable[[], dict[str, Any]]
 
     @property
     def manifest(self) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class Result(dict[str, Any]):
         The outputs are hashed when this is first read, so read it before you change an array.
         """
         if self._manifest is None:
-            self._manifest = json.loads(self._manifest_text())
+            self._manifest = self._make_manifest()
         return self._manifest
 
     def __getstate__(self) -> dict[str, Any]:
@@ -60,9 +60,9 @@ class Result(dict[str, Any]):
 
 
 def result_of(outputs: Iterable[tuple[str, Contents]],
-              manifest_text: Callable[[], Union[str, bytes]]) -> Result:
+              make_manifest: Callable[[], dict[str, Any]]) -> Result:
     result = Result()
     for name, contents in outputs:
         result[name] = _value_of(name, contents)
-    result._manifest_text = manifest_text
+    result._make_manifest = make_manifest
     return result

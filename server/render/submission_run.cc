@@ -71,9 +71,9 @@ void SubmissionRun::Admit() const {
   reservation_.SetAside(estimate.least, estimate.usual);
 }
 
-Manifest SubmissionRun::Render(const OutputSink& sink) const {
+Manifest SubmissionRun::Render(const OutputSink& sink, Hashing hashing) const {
   Admit();
-  Manifest manifest = rasterd::Render(request_, *this, sink, GpuWorker());
+  Manifest manifest = rasterd::Render(request_, *this, sink, GpuWorker(), hashing);
   std::map<std::string_view, double> ms = {{"load", manifest.load_ms}};
   for (const ViewRecord& view : manifest.views) {
     for (const StageTime& time : view.times) ms[time.stage] += time.ms;

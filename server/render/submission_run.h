@@ -23,7 +23,7 @@ class SubmissionRun : public CachedSource {
 
   // Sets memory aside for drawing. Render does this itself.
   void Admit() const;
-  [[nodiscard]] Manifest Render(const OutputSink& sink) const;
+  [[nodiscard]] Manifest Render(const OutputSink& sink, Hashing hashing = Hashing::kNow) const;
 
  private:
   [[nodiscard]] Model Import(const ModelFile& file) const override;

@@ -6,6 +6,8 @@
 #include <map>
 #include <utility>
 
+#include "core/base/parallel.h"
+#include "proto/sha256.h"
 #include "server/http/preconditions.h"
 #include "server/http/service.h"
 #include "server/http/zip_writer.h"
@@ -27,10 +29,10 @@ constexpr size_t kMostWarningBytes = 3000;
 
 constexpr const char* kZipType = "application/zip";
 
-enum class Form { kFile, kZip, kJson };
+enum class Form { kFile, kZip, kZipWithoutHashes, kJson };
 
 struct Result {
-  Manifest manifest;
+  Manifest manifest;  // without hashes, which many answers do not show
   std::map<std::string, SharedBytes> files;
   RootLookups lookups;
 };
@@ -50,7 +52,7 @@ Result Make(const SubmissionRun& run) {
                              ? OwnText(std::string(AsText(bytes)))
                              : SharedBytes::Own(std::move(bytes));
   };
-  result.manifest = run.Render(keep);
+  result.manifest = run.Render(keep, Hashing::kLeftToCaller);
   result.lookups = run.Lookups();
   return result;
 }
@@ -83,12 +85,21 @@ std::list<SharedBytes> JoinSmall(const std::vector<SharedBytes>& pieces) {
   return joined;
 }
 
-HttpResponse ZipOf(const Result& result) {
+Manifest HashedManifest(const Result& result) {
+  Manifest manifest = result.manifest;
+  ParallelFor(manifest.outputs.size(), [&](size_t i) {
+    OutputRecord& output = manifest.outputs[i];
+    output.sha256 = Sha256Hex(result.files.at(output.name).view);
+  });
+  return manifest;
+}
+
+HttpResponse ZipOf(const Result& result, const Manifest& manifest) {
   ZipWriter zip;
   for (const OutputRecord& output : result.manifest.outputs) {
     zip.Add(output.name, result.files.at(output.name));
   }
-  zip.Add("manifest.json", OwnText(ManifestJson(result.manifest) + "\n"));
+  zip.Add("manifest.json", OwnText(ManifestJson(manifest) + "\n"));
   zip.Finish();
   HttpResponse response = {.content_type = kZipType, .rest = JoinSmall(zip.Take())};
   response.body = std::move(response.rest.front());
@@ -99,11 +110,13 @@ HttpResponse ZipOf(const Result& result) {
 HttpResponse Present(const Result& result, Form form) {
   HttpResponse response;
   if (form == Form::kJson) {
-    response = JsonResponse(ManifestJson(result.manifest, [&](const OutputRecord& output) {
+    response = JsonResponse(ManifestJson(HashedManifest(result), [&](const OutputRecord& output) {
       return Base64(result.files.at(output.name).view);
     }));
   } else if (form == Form::kZip) {
-    response = ZipOf(result);
+    response = ZipOf(result, HashedManifest(result));
+  } else if (form == Form::kZipWithoutHashes) {
+    response = ZipOf(result, result.manifest);
   } else {
     response = {200, MediaTypeOfOutput(result.files.begin()->first), result.files.begin()->second};
   }
@@ -117,7 +130,9 @@ HttpResponse Present(const Result& result, Form form) {
 Form FormFor(const HttpRequest& request, const Request& scene) {
   const std::string_view accept = request.Header("accept");
   if (PrefersJson(accept)) return Form::kJson;
-  return accept == kZipType || scene.OutputNames().size() != 1 ? Form::kZip : Form::kFile;
+  if (accept != kZipType && scene.OutputNames().size() == 1) return Form::kFile;
+  const bool spares_hashes = request.Header("prefer").find("no-hashes") != std::string_view::npos;
+  return spares_hashes ? Form::kZipWithoutHashes : Form::kZip;
 }
 
 HttpResponse AnswerWith(const HttpRequest& request, const SubmissionRun& run,

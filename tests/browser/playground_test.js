@@ -245,8 +245,8 @@ describe("the playground", () => {
       await page.click("#fault-place");
       assert.equal(await page.$eval("#scene", (area) => area.selectionStart), text.indexOf(marked));
     }
-    await tab.drop(write("long.json", `/*${" ".repeat(40_000)}*/\n{"objects": [{"shape": "cone"}]}`));
-    assert.deepEqual([await tab.text("#fault-place"), await tab.text("mark")], ["Line 2", '"shape": "cone"']);
+    await tab.drop(write("long.json", `/*${" ".repeat(40_000)}*/\n{"objects": [{"shape": "teapot"}]}`));
+    assert.deepEqual([await tab.text("#fault-place"), await tab.text("mark")], ["Line 2", '"shape": "teapot"']);
     await tab.type({ ...SMALL_CUBE, views: { turntable: 1000 } });
     assert.deepEqual([await tab.text("#fault"), await tab.text("mark")], [null, null]);
     assert.equal(await tab.text("#cpu-note"), "color, 64 × 48");

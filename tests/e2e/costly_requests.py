@@ -269,6 +269,22 @@ def strokes(mode, count, size, **keys):
     return {"scene": {"size": size, "camera": FRONT, "objects": [wide | keys]}}
 
 
+def labelled_layers():
+    """Each object's amodal mask is the whole picture."""
+    planes = [{"shape": "cube", "scale": [9, 9, 0.001], "translation": [0, 0, -i / 5000]}
+              for i in range(5000)]
+    return {"scene": {"size": 2048, "camera": FRONT, "objects": planes,
+                      "outputs": ["labels.json"]}}
+
+
+def posed_views():
+    """Each view places the whole crowd anew."""
+    scene = crowd(20_000, 4)["scene"]
+    scene["objects"][0]["name"] = "a"
+    views = [{"objects": {"a": {"scale": i + 1}}} for i in range(20_000)]
+    return {"scene": scene | {"views": views}}
+
+
 def cube(**keys):
     return lambda: {"scene": CUBE | keys}
 
@@ -334,6 +350,8 @@ ROWS = {
     "huge lines": Row(lambda: strokes("lines", 100_000, 2048), 413, stops=(0.3, 2)),
     "blended huge points": Row(lambda: strokes("points", 30_000, 256, material={"color": "#f001"}),
                                0, stops=(0.5,)),
+    "labelled layers": Row(labelled_layers, 0, stops=(0.5, 2)),
+    "posed views": Row(posed_views, 0, stops=(0.5, 2)),
     "lights": Row(lights, 0, stops=(0.3,)),
     "poster": Row(cube(size=SIDE), 413, stops=(0.3, 1)),
     "fisheye": Row(fisheye(5000), 413, stops=(0.3, 2)),

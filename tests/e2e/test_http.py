@@ -1,5 +1,6 @@
 import base64
 import email.utils
+import hashlib
 import http.client
 import io
 import json
@@ -93,6 +94,19 @@ class Requests(HttpTest):
         self.assertEqual({item["name"]: base64.b64decode(item["data"])
                           for item in manifest["outputs"]},
                          {name: archive.read(name) for name in ("color.png", "depth.png")})
+
+    def test_a_zip_has_hashes_unless_the_client_prefers_none(self):
+        tags = set()
+        # The later answers come from the first one's render.
+        for headers in ({"Prefer": "no-hashes"}, {}, {"Prefer": "wait=9, no-hashes"}):
+            response = self.ask("/v1/render?outputs=color.png,depth.npy", CUBE, headers)
+            archive = zipfile.ZipFile(io.BytesIO(response.data))
+            self.assertEqual(
+                [item["sha256"] for item in json.loads(archive.read("manifest.json"))["outputs"]],
+                [None if headers else hashlib.sha256(archive.read(name)).hexdigest()
+                 for name in ("color.png", "depth.npy")])
+            tags.add(response.headers["ETag"])
+        self.assertEqual(len(tags), 2)
 
     def test_inspect_answers_as_the_command_does(self):
         self.write("a.obj", TRIANGLE_OBJ)
