@@ -7,6 +7,7 @@
 #include "core/base/stopwatch.h"
 #include "core/frame/pass.h"
 #include "proto/load/gpu_setup.h"
+#include "proto/load/lens_limits.h"
 #include "proto/load/views.h"
 #include "proto/report/depth_scale.h"
 #include "proto/report/frame_warnings.h"
@@ -17,25 +18,20 @@
 namespace rasterd {
 namespace {
 
-void Describe(ByteView file, OutputRecord& record, Hashing hashing = Hashing::kNow) {
-  record.bytes = file.size();
-  if (hashing == Hashing::kNow) record.sha256 = Sha256Hex(file);
-}
-
 // A small frame has too few tiles to share out, so many of them go to one thread each. Returns how
 // many to draw before their outputs are handed on; 1 if all threads work on each.
-size_t ViewsAtOnce(const Request& request, const Scene& scene, bool keeps_outputs) {
+size_t ViewsAtOnce(const Request& request, const Views& views, bool keeps_outputs) {
   constexpr uint64_t kMostPixels = 1 << 19;
   constexpr uint64_t kMostPrimitives = 1 << 20;    // each thread holds the bins of a whole frame
   constexpr uint64_t kMostWaitingBytes = 4 << 20;  // for each thread
+  constexpr uint64_t kDrawnForEachBent = 10;       // pixels, under a lens
   constexpr uint64_t kLeastEach = 2;
   constexpr uint64_t kMostEach = 64;
   const size_t threads = WorkerCount();
   if (threads == 1 || request.Spec().ViewCount() < 2 * kLeastEach * threads) return 1;
   const FrameSizes frames = request.Frames();
-  uint64_t primitives = 0;
-  for (const Item& item : scene.items) primitives += item.mesh->PrimitiveCount();
-  if (frames.most_pixels > kMostPixels || primitives > kMostPrimitives ||
+  const uint64_t pixels = frames.most_pixels * (HasLens(request.Spec()) ? kDrawnForEachBent : 1);
+  if (pixels > kMostPixels || views.MostPrimitives() > kMostPrimitives ||
       request.DependsOnDriver()) {
     return 1;
   }
@@ -62,7 +58,7 @@ class Rendering {
   Manifest Run(const Take& take) {
     StartManifest();
     const size_t count = spec_.ViewCount();
-    const size_t at_once = ViewsAtOnce(request_, views_.Shared().scene, lasting_ != nullptr);
+    const size_t at_once = ViewsAtOnce(request_, views_, lasting_ != nullptr);
     std::vector<std::optional<Lane>> lanes(at_once == 1 ? 1 : WorkerCount());
     for (size_t first = 0; first < count; first += at_once) {
       std::vector<Finished> batch(std::min(at_once, count - first));
@@ -126,16 +122,19 @@ class Rendering {
     if (lasting_ != nullptr) {
       lasting_->Restock(spec_.NeededChannels(), view.width, view.height, lane.workspace->frame);
     }
-    const Frame& frame = lane.drawer.Draw(shot);
-
     ViewRecord& record = manifest_.views[index];
     record.camera = shot.resolved.camera;
+    if (!drawn_.empty()) drawn_[index] = {record.name, view, &record.camera};
+    for (const Output* output : spec_.spanning_outputs) {
+      if (output->check_view) output->check_view(drawn_[index]);
+    }
+
+    const Frame& frame = lane.drawer.Draw(shot);
     record.stats = frame.stats;
     record.times = frame.times;
     if (const auto* diff = frame.findings.Find<DiffCounts>()) {
       record.diff = std::make_shared<DiffCounts>(*diff);
     }
-    if (!drawn_.empty()) drawn_[index] = {record.name, view, &record.camera};
     Finished finished = {.warnings = std::move(shot.warnings),
                          .left_out = std::move(shot.left_out)};
     WarnOfFrame(spec_, shot.posed->scene, frame, record, finished.warnings);
@@ -172,7 +171,8 @@ class Rendering {
   }
 
   Bytes Recorded(Bytes file, OutputRecord& record) const {
-    Describe(file, record, hashing_);
+    record.bytes = file.size();
+    if (hashing_ == Hashing::kNow) record.sha256 = Sha256Hex(file);
     return file;
   }
 
@@ -229,16 +229,6 @@ InMemory RenderInMemory(const Request& request, const Source& source, FrameMemor
                         made.outputs.push_back(std::move(value));
                       });
   return made;
-}
-
-void InMemory::HashOutputs() {
-  ParallelFor(outputs.size(), [&](size_t i) {
-    if (const auto* array = std::get_if<Array>(&outputs[i])) {
-      Describe(array->Encode(), manifest.outputs[i]);
-    } else {
-      Describe(std::get<Bytes>(outputs[i]), manifest.outputs[i]);
-    }
-  });
 }
 
 }  // namespace rasterd

@@ -30,10 +30,7 @@ using OutputValue = std::variant<Bytes, Array>;
 
 // A render's result for a caller in the same process.
 struct InMemory {
-  // Fills in the sizes and hashes of the outputs' files, which take longer than most frames.
-  void HashOutputs();
-
-  Manifest manifest;
+  Manifest manifest;                 // without hashes, and without the sizes of arrays
   std::vector<OutputValue> outputs;  // as the manifest lists them
 };
 

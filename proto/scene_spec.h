@@ -98,7 +98,7 @@ struct EnvironmentSpec {
 // What lies around the objects. A view may have its own.
 struct Surroundings {
   Background background;
-  std::optional<std::vector<Light>> lights;
+  std::shared_ptr<const std::vector<Light>> lights;  // null if none are given
   EnvironmentSpec environment;
   bool names_environment = false;  // else it follows from whether there are lights
 };
@@ -117,8 +117,6 @@ struct ViewSpec {
   std::optional<ViewSize> size;
   std::vector<ObjectChange> objects;                 // in the scene's order
   std::shared_ptr<const Surroundings> surroundings;  // null if they are the scene's
-
-  [[nodiscard]] bool ChangesScene() const { return !objects.empty() || surroundings; }
 };
 
 // The views that the scene's orbit camera takes in turn.
@@ -159,7 +157,7 @@ struct SceneSpec {
   std::optional<Vec3> up;
   Surroundings surroundings;
   Look look;  // but for its environment
-  float surface_alpha = Scene().surface_alpha;
+  float surface_alpha = kUsualSurfaceAlpha;
   PipelineSpec pipeline;
   GpuSpec gpu;
   // Each once: those of each view, and those that span the views.

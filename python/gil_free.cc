@@ -39,19 +39,22 @@ class Gate {
     if (closer_) changed_.notify_all();
   }
 
-  void Close(bool stops_work) {
+  // To close it for good stops the work. After that, a thread that forks has nothing to wait for.
+  void Close(bool for_good) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return IsOpenToCaller(); });
-    closer_ = std::this_thread::get_id();
-    for (const std::stop_source& stop : working_) {
-      if (stops_work) stop.request_stop();
+    changed_.wait(lock, [&] { return IsOpenToCaller() || is_closed_for_good_; });
+    if (!is_closed_for_good_) closer_ = std::this_thread::get_id();
+    if (for_good) {
+      is_closed_for_good_ = true;
+      for (const std::stop_source& stop : working_) stop.request_stop();
+      changed_.notify_all();
     }
     changed_.wait(lock, [&] { return working_.empty(); });
   }
 
   void Open() {
     const std::lock_guard lock(mutex_);
-    closer_.reset();
+    if (!is_closed_for_good_) closer_.reset();
     changed_.notify_all();
   }
 
@@ -64,6 +67,7 @@ class Gate {
   std::condition_variable changed_;
   std::list<std::stop_source> working_;
   std::optional<std::thread::id> closer_;
+  bool is_closed_for_good_ = false;
 };
 
 // It is never destroyed, as threads may wait at it until the process ends.
@@ -114,7 +118,7 @@ void RunWithoutGil(int threads, const std::function<void()>& work) {
 
 void BeforeFork() {
   const py::gil_scoped_release released;
-  TheGate()->Close(/*stops_work=*/false);
+  TheGate()->Close(/*for_good=*/false);
 }
 
 void AfterForkInParent() { TheGate()->Open(); }
@@ -128,7 +132,7 @@ void AfterForkInChild() {
 
 void BeforeExit() {
   const py::gil_scoped_release released;
-  TheGate()->Close(/*stops_work=*/true);
+  TheGate()->Close(/*for_good=*/true);
 }
 
 }  // namespace rasterd

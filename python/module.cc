@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 #include "core/import/import.h"
@@ -82,7 +81,7 @@ py::buffer_info BufferOf(const Array& array) {
 
 class Rendered {
  public:
-  Rendered(InMemory made, int threads) : made_(std::move(made)), threads_(threads) {}
+  explicit Rendered(InMemory made) : made_(std::move(made)) {}
 
   [[nodiscard]] py::list Outputs() const {
     py::list list;
@@ -97,20 +96,12 @@ class Rendered {
 
   [[nodiscard]] py::list WarningList() const { return ListOf(made_.manifest.warnings); }
 
-  py::str ManifestText() {
-    std::string text;
-    RunWithoutGil(threads_, [&] {
-      const std::lock_guard lock(mutex_);
-      made_.HashOutputs();
-      text = ManifestJson(made_.manifest);
-    });
-    return TextOf(text);
-  }
+  // It does not wait for a turn to work, as a queue's thread may pickle a result while Python
+  // exits.
+  [[nodiscard]] py::str ManifestText() const { return TextOf(ManifestJson(made_.manifest)); }
 
  private:
   InMemory made_;
-  int threads_;
-  std::mutex mutex_;
 };
 
 // Keeps assets and memory between calls. Thread-safe.
@@ -124,7 +115,7 @@ class Session {
     With(scene, [&](const Request& request, const Source& source) {
       made = RenderInMemory(request, source, memory_);
     });
-    return std::make_unique<Rendered>(std::move(made), threads_);
+    return std::make_unique<Rendered>(std::move(made));
   }
 
   py::tuple Inspect(const py::object& scene) {
@@ -140,7 +131,14 @@ class Session {
     ModelFiles files;
     RunWithoutGil(threads_, [&] { files = FindModelFiles(name, roots_.Current()); });
     return py::make_tuple(PathsOf(files.found), PathsOf(files.missing),
-                          PathOf(SplitModelReference(name).member));
+                          PathOf(SplitModelReference(name).member), std::move(files.searches));
+  }
+
+  [[nodiscard]] bool FindTheSame(const Searches& searches) const {
+    if (searches.matches.empty()) return true;
+    bool same = false;
+    RunWithoutGil(1, [&] { same = searches.FindTheSame(roots_.Current()); });
+    return same;
   }
 
  private:
@@ -191,7 +189,9 @@ py::bytes SceneText(const py::object& scene, const py::function& rename) {
 void Define(py::module_& module) {
   py::register_local_exception_translator(RaiseError);
   py::class_<Array>(module, "Array", py::buffer_protocol(), py::module_local())
-      .def_buffer(BufferOf);
+      .def_buffer(BufferOf)
+      .def("header", [](const Array& array) { return py::bytes(array.Header()); });
+  const py::class_<Searches> searches(module, "Searches", py::module_local());
   py::class_<Rendered>(module, "Rendered", py::module_local())
       .def("outputs", &Rendered::Outputs)
       .def("warnings", &Rendered::WarningList)
@@ -200,7 +200,8 @@ void Define(py::module_& module) {
       .def(py::init<int, uint64_t, const py::iterable&>())
       .def("render", &Session::Render)
       .def("inspect", &Session::Inspect)
-      .def("files_of_model", &Session::FilesOfModel);
+      .def("files_of_model", &Session::FilesOfModel)
+      .def("find_the_same", &Session::FindTheSame);
   module.def("scene_text", SceneText);
   module.def("available_cpus", [] { return AvailableCpus(); });
   module.def("set_own_file", [](const py::object& path) { SetOwnFile(BytesOfName(path)); });

@@ -67,8 +67,8 @@ SampleImage<uint32_t> DrawWithShader(Submitter& submitter, const DrawnView& ours
 
 // The same pass with other switches.
 ShadeFrame Through(const Viewport& viewport, const ShadeFrame& pass) {
-  return {pass.scene,      pass.list,    pass.surfaces, viewport,
-          pass.from_world, pass.forward, pass.lights,   pass.pbr};
+  return {pass.scene,   pass.list,          pass.surfaces, viewport, pass.from_world,
+          pass.forward, pass.surface_alpha, pass.lights,   pass.pbr};
 }
 
 void DrawOnGpu(const GpuOptions& options, Drawing& drawing) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -21,6 +22,16 @@ struct Mask {
       runs.back().end = run.end;
     } else {
       runs.push_back(run);
+    }
+  }
+
+  // The pixels `first` + i, for each bit i that is set.
+  void AppendBits(uint64_t bits, uint32_t first) {
+    while (bits != 0) {
+      const int begin = std::countr_zero(bits);
+      const int end = begin + std::countr_one(bits >> begin);
+      Append({first + begin, first + end});
+      bits = end == 64 ? 0 : bits >> end << end;
     }
   }
 

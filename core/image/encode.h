@@ -30,5 +30,7 @@ Bytes EncodeWebp(const Image<Rgba8>& image);
 // A NumPy array of shape (height, width), or (height, width, channels) for more than one channel.
 // `dtype` describes one channel, as NumPy does: "<f4", "<u4", "|u1".
 Bytes EncodeNpy(ByteView values, std::string_view dtype, int width, int height, int channels);
+// What that file has before the values.
+std::string NpyHeader(std::string_view dtype, int width, int height, int channels);
 
 }  // namespace rasterd

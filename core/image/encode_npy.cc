@@ -6,7 +6,7 @@
 
 namespace rasterd {
 
-Bytes EncodeNpy(ByteView values, std::string_view dtype, int width, int height, int channels) {
+std::string NpyHeader(std::string_view dtype, int width, int height, int channels) {
   constexpr std::string_view kMagic("\x93NUMPY\x01\x00", 8);
   constexpr size_t kAlignment = 64;
   std::string description =
@@ -14,8 +14,12 @@ Bytes EncodeNpy(ByteView values, std::string_view dtype, int width, int height, 
                   width, channels > 1 ? fmt::format(", {}", channels) : "");
   const size_t prefix = kMagic.size() + sizeof(uint16_t);
   description.append(kAlignment - 1 - (prefix + description.size()) % kAlignment, ' ') += '\n';
-  const std::string header = std::string(kMagic) + static_cast<char>(description.size() % 256) +
-                             static_cast<char>(description.size() / 256) + description;
+  return std::string(kMagic) + static_cast<char>(description.size() % 256) +
+         static_cast<char>(description.size() / 256) + description;
+}
+
+Bytes EncodeNpy(ByteView values, std::string_view dtype, int width, int height, int channels) {
+  const std::string header = NpyHeader(dtype, width, height, channels);
   Bytes file(header.size() + values.size());
   CopyBytes(AsBytes(header), file.data());
   CopyBytes(values, file.data() + header.size());

@@ -29,6 +29,8 @@ struct Array {
     return EncodeNpy(values.view, dtype, width, height, channels);
   }
 
+  [[nodiscard]] std::string Header() const { return NpyHeader(dtype, width, height, channels); }
+
   std::string_view dtype;
   int width;
   int height;

@@ -109,25 +109,6 @@ std::string TrainersLens(const Calibration& camera, const View& view) {
   return text;
 }
 
-// Trainers would take such a camera for another, and learn a wrong scene.
-void CheckTrainersKnow(const Calibration& camera, const std::string& view) {
-  const auto is_rational = [&] {
-    return camera.distortion.size() > 5 &&
-           std::any_of(camera.distortion.begin() + 5, camera.distortion.end(),
-                       [](double k) { return k != 0; });
-  };
-  const char* fault = !camera.intrinsics                ? "is not a perspective camera"
-                      : (*camera.intrinsics)[0][1] != 0 ? "has skew"
-                      : is_rational()                   ? "has the distortion k4, k5 or k6"
-                                                        : nullptr;
-  if (fault == nullptr) return;
-  throw Error(ErrorKind::kInvalid, "unsupported_camera",
-              fmt::format("The camera{} {}, which transforms.json cannot say. Ask for labels.json, "
-                          "or read the manifest's cameras.",
-                          view.empty() ? "" : " of the view " + view, fault),
-              "/outputs");
-}
-
 // The first of these outputs that the views have; else empty.
 std::string_view FirstOf(const ViewsContext& context,
                          std::initializer_list<std::string_view> names) {
@@ -158,6 +139,25 @@ Bytes EncodeLabels(const EncodeContext& context) {
   return BytesOf(text += "\n  ]\n}\n");
 }
 
+void CheckTrainersKnow(const ViewsContext::Each& view) {
+  const Calibration camera(view.view, view.camera);
+  const auto is_rational = [&] {
+    return camera.distortion.size() > 5 &&
+           std::any_of(camera.distortion.begin() + 5, camera.distortion.end(),
+                       [](double k) { return k != 0; });
+  };
+  const char* fault = !camera.intrinsics                ? "is not a perspective camera"
+                      : (*camera.intrinsics)[0][1] != 0 ? "has skew"
+                      : is_rational()                   ? "has the distortion k4, k5 or k6"
+                                                        : nullptr;
+  if (fault == nullptr) return;
+  throw Error(ErrorKind::kInvalid, "unsupported_camera",
+              fmt::format("The camera{} {}, which transforms.json cannot say. Ask for labels.json, "
+                          "or read the manifest's cameras.",
+                          view.name.empty() ? "" : " of the view " + view.name, fault),
+              "/outputs");
+}
+
 Bytes EncodeTransforms(const ViewsContext& context) {
   const std::string_view color =
       FirstOf(context, {"color.png", "color.jpg", "color.webp", "color.npy"});
@@ -167,7 +167,6 @@ Bytes EncodeTransforms(const ViewsContext& context) {
   for (const auto& [name, view, given] : context.views) {
     ThrowIfStopped();
     const Calibration camera(view, given);
-    CheckTrainersKnow(camera, name);
     lenses.push_back(TrainersLens(camera, view));
     const auto path = [&, &name = name](std::string_view output) {
       return Quoted(fmt::format("{}{}{}", name, name.empty() ? "" : "/", output));

@@ -8,7 +8,10 @@ namespace rasterd {
 // The view's camera, and each object's pose, masks and boxes. The frame must have its ObjectMasks.
 Bytes EncodeLabels(const EncodeContext& context);
 
-// All the cameras, as NeRF and splat trainers read them. Throws if one is not a perspective camera.
+// Throws if trainers would take the view's camera for another, and learn a wrong scene.
+void CheckTrainersKnow(const ViewsContext::Each& view);
+
+// All the cameras, as NeRF and splat trainers read them. Each must have passed that check.
 Bytes EncodeTransforms(const ViewsContext& context);
 
 }  // namespace rasterd

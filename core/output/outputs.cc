@@ -107,7 +107,8 @@ std::vector<Output> ListOutputs() {
     outputs.push_back(ArrayOf(row.channel));
   });
   outputs.push_back({"labels.json", Only(kMasks), EncodeLabels});
-  outputs.push_back({.name = "transforms.json", .encode_all = EncodeTransforms});
+  outputs.push_back(
+      {.name = "transforms.json", .encode_all = EncodeTransforms, .check_view = CheckTrainersKnow});
   outputs.push_back({"stages.png", SheetChannels(),
                      [](Context context) { return Png(DrawSheet(context.frame)); }});
   // With either, the manifest counts the differences.

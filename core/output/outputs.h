@@ -47,6 +47,8 @@ struct Output {
   std::function<Bytes(const EncodeContext& context)> encode;
   // In place of that, makes one file for all the views.
   std::function<Bytes(const ViewsContext& context)> encode_all;
+  // May go with that. It throws if a view will not do, which spares drawing them all in vain.
+  std::function<void(const ViewsContext::Each& view)> check_view;
   // Set if the file is this image, just as the frame holds it, behind NumPy's header.
   std::optional<Channel> array;
 };

@@ -95,8 +95,7 @@ class Assembler {
     const double size_at_unit_w = mesh_.point_size * Length(clip_y) * viewport_.height / 2;
     // A few scattered points should look like points, not like the surface between them.
     const double least = std::max(1.0, std::round(viewport_.pixel_scale));
-    const double largest =
-        std::max(static_cast<int>(3 * least), std::min(viewport_.width, viewport_.height) / 48);
+    const double largest = std::max(static_cast<int>(3 * least), viewport_.whole_side / 48);
     for (size_t number = range_.begin; number < range_.end; ++number) {
       const ScreenVertex& centre = range_.vertices[mesh_.indices[number]];
       if (centre.Has(ScreenVertex::kNeedsClip | ScreenVertex::kFar)) continue;

@@ -20,6 +20,7 @@ Viewport::Viewport(const View& view, const Pipeline& frame_pipeline)
       width(view.width),
       height(view.height),
       pixel_scale(view.pixel_scale),
+      whole_side(view.whole_side > 0 ? view.whole_side : std::min(width, height)),
       world_to_camera(view.view),
       camera_to_clip(FromOpenGlClipSpace() * view.projection),
       guard(static_cast<float>(std::bit_floor<uint64_t>(2 * kGuardBand / std::max(width, height)))),

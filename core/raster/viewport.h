@@ -16,6 +16,7 @@ struct Viewport {
   Pipeline pipeline;
   int width, height;
   double pixel_scale;  // as View's
+  int whole_side;      // the shorter one of the finished picture, in these pixels
   // The rasterizer's clip space has y down, and z from -w at the near plane to 0 at the far one.
   Mat4 world_to_camera, camera_to_clip;
   // Vertices are clipped to |x| <= guard * w, the same for y, and -near_guard * w <= z <= w. Both

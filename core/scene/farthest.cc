@@ -22,13 +22,21 @@ struct Plane {
 
 Plane RowOf(const Mat4& m, int row) { return {{m[row][0], m[row][1], m[row][2]}, m[row][3]}; }
 
+// How wide its points or lines are, in the finished picture's pixels.
+double StrokeOf(const Item& item) {
+  if (item.mesh->topology == Topology::kTriangles) return 0;
+  return item.mesh->topology == Topology::kPoints ? item.material->point_size
+                                                  : item.material->line_width;
+}
+
 // The view's volume as one item sees it.
 class Frustum {
  public:
   Frustum(const Item& item, const View& view)
       : depth_(RowOf(Scaling({1, 1, -1}) * view.view * item.transform, 2)) {
     const Mat4 to_clip = view.projection * view.view * item.transform;
-    const std::array<double, 3> reach = {1 + 2.0 / view.width, 1 + 2.0 / view.height, 1 + 1e-9};
+    const double spare = 2 + StrokeOf(item) * view.pixel_scale;
+    const std::array<double, 3> reach = {1 + spare / view.width, 1 + spare / view.height, 1 + 1e-9};
     const Plane w = RowOf(to_clip, 3);
     for (int side = 0; side < kSides; ++side) {
       const Plane along = RowOf(to_clip, side / 2);

@@ -111,6 +111,13 @@ class Inverter {
     return ToPixels(ray) + Vec3{k_[0][2] + 0.5, k_[1][2] + 0.5, 0};
   }
 
+  [[nodiscard]] Vec3 Bent(Vec3 place) const {
+    const Vec3 offset = place - PlaceOf({0, 0});
+    const auto [x, y] = FromPixels(offset.x, offset.y);
+    const double share = reach_ / std::max(reach_, std::sqrt(x * x + y * y));
+    return PlaceOf(model_.At({x * share, y * share}).to);
+  }
+
   [[nodiscard]] PinholePoint PointOf(const Bend& bend) const {
     return {PlaceOf(bend.from), ToPixels(bend.Along(across_)), ToPixels(bend.Along(down_))};
   }
@@ -181,6 +188,11 @@ Lens::Lens(std::vector<double> given, const Mat4& k, int picture_width, int pict
       width(picture_width),
       height(picture_height),
       reach(ReachOf(Model::Of(coefficients))) {}
+
+void Lens::BendPlaces(std::span<Vec3> places) const {
+  const Inverter inverter(*this);
+  for (Vec3& place : places) place = inverter.Bent(place);
+}
 
 void Lens::Trace(int x, int y, int step_x, int step_y, std::span<PinholePoint> points) const {
   constexpr double kNowhere = std::numeric_limits<double>::quiet_NaN();
@@ -273,6 +285,7 @@ View PinholeGrid::ViewFrom(const View& view) const {
                     Scaling({view.width * across, view.height * down, 1}) * view.projection;
   part.lens = nullptr;
   part.pixel_scale = view.pixel_scale * scale;
+  part.whole_side = static_cast<int>(std::min(view.width, view.height) * double{scale});
   return part;
 }
 

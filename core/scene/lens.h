@@ -33,6 +33,9 @@ struct Lens {
   // within a thousandth of a pixel of its centre.
   void Trace(int x, int y, int step_x, int step_y, std::span<PinholePoint> points) const;
 
+  // Moves places to where the bent picture shows them. Those beyond its reach go to its rim.
+  void BendPlaces(std::span<Vec3> places) const;
+
   // Holds all that the picture shows, with a pixel to spare.
   [[nodiscard]] Bounds Footprint() const;
 

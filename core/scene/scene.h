@@ -47,6 +47,8 @@ struct Look {
   bool shadow = false;
 };
 
+inline constexpr float kUsualSurfaceAlpha = 0.5F;
+
 // All that a frame draws, apart from its camera.
 struct Scene {
   std::vector<Item> items;  // in drawing order
@@ -58,7 +60,7 @@ struct Scene {
   bool environment_as_background = false;
   std::shared_ptr<const Texture> background_image;  // in place of those two; it covers the picture
   // The least alpha at which a blended surface counts in the buffers of the visible surface.
-  float surface_alpha = 0.5F;
+  float surface_alpha = kUsualSurfaceAlpha;
   // A rotation that takes +Y to the scene's up and +Z to its front. It turns the orbit camera, the
   // default lights and the environment.
   Mat4 upright;

@@ -18,6 +18,8 @@ struct View {
   std::shared_ptr<const Lens> lens;  // bends the picture that `projection` gives; mostly null
   // How many of its pixels make one of the finished picture's, along a side.
   double pixel_scale = 1;
+  // If it draws a part of the picture, the shorter side of the whole, in its own pixels.
+  int whole_side = 0;
 };
 
 // The origin of the camera's space, in the world.

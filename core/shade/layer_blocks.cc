@@ -164,7 +164,7 @@ size_t FindLayers(const ShadeFrame& frame, const DecalRule& decals, Blending ble
     const Slot slot = tile.first_layered + primitive;
     const SurfaceTable& table = frame.surfaces;
     const uint32_t item = tile.primitives[slot]->item;
-    const AlphaRule rule(table.surfaces[table.of_item[item]], blending, frame.scene.surface_alpha);
+    const AlphaRule rule(table.surfaces[table.of_item[item]], blending, frame.surface_alpha);
     const float slack = decals.Slack(*tile.primitives[slot]);
     for (; block != blocks.end() && block->primitive == primitive; ++block) {
       if (rule.hides_all) continue;

@@ -27,7 +27,8 @@ struct ShadeFrame {
   const Viewport& viewport;
   // To the shading space. Its origin is the eye, so that floats suffice far from the world's.
   Mat4 from_world;
-  Vec3f forward;  // the camera's axis, in the shading space
+  Vec3f forward;        // the camera's axis, in the shading space
+  float surface_alpha;  // the least at which a blended surface can be the nearest one
   Lights lights;
   const PbrFrame* pbr = nullptr;  // set in a pass that shades with Shading::kPbr
   const BaseTextureReader* base_texture_reader = nullptr;

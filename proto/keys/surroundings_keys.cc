@@ -61,8 +61,10 @@ void DeclareSurroundings(Keys& keys, Surroundings& surroundings) {
   auto& [background, lights, environment, names_environment] = surroundings;
   keys.Add("background", background, BackgroundType{},
            "A colour, the environment or an image. transparent by default.");
-  keys.Add("lights", lights, ListType<const TaggedType<Light>&>{LightKinds(), kSceneLights},
+  std::optional<std::vector<Light>> given;
+  keys.Add("lights", given, ListType<const TaggedType<Light>&>{LightKinds(), kSceneLights},
            "By default, pbr shading has the environment, and the others a pair of lights.");
+  if (given) lights = std::make_shared<const std::vector<Light>>(std::move(*given));
   if (lights && !names_environment) environment.kind = EnvironmentKind::kNone;
   keys.Add("environment", environment, EnvironmentType{},
            "studio, none, or an equirectangular .hdr file. studio unless there are lights.");

@@ -58,19 +58,35 @@ std::shared_ptr<const EnvironmentMap> OpenEnvironment(const std::string& name,
   return nullptr;
 }
 
-std::shared_ptr<const Texture> OpenBackground(const std::string& name, const SceneSpec& spec,
-                                              const Source& source) {
+std::shared_ptr<const Texture> DecodeBackground(const EncodedImage& image, const std::string& name,
+                                                const Source& source) {
   constexpr int kAsBackground = -1;  // no TextureUse
-  const std::shared_ptr<const EncodedImage> image = source.LoadImage(name);
-  if (!Has(spec.NeededChannels(), Channel::kColor)) return nullptr;
   const auto decode = [&] {
     return NamingFile(name, [&] {
-      RefuseLfsPointer(AsText(image->bytes.view), "the background");
-      return DecodeTexture(image->bytes.view, ColorSpace::kSrgb);
+      RefuseLfsPointer(AsText(image.bytes.view), "the background");
+      return DecodeTexture(image.bytes.view, ColorSpace::kSrgb);
     });
   };
   const TextureKeeper keeper = source.KeptTextures();
-  return keeper ? keeper(*image, kAsBackground, decode) : std::make_shared<const Texture>(decode());
+  return keeper ? keeper(image, kAsBackground, decode) : std::make_shared<const Texture>(decode());
+}
+
+// Each of thousands of views may have its own, so only the first few are held decoded.
+BackgroundLoader OpenBackground(const std::string& name, const std::string& pointer, size_t number,
+                                const SceneSpec& spec, const Source& source) {
+  constexpr size_t kMostHeld = 8;
+  std::shared_ptr<const EncodedImage> image = source.LoadImage(name);
+  if (!Has(spec.NeededChannels(), Channel::kColor)) return [] { return nullptr; };
+  if (number < kMostHeld) return [held = DecodeBackground(*image, name, source)] { return held; };
+  // A mapped file could change until its view is drawn.
+  if (const ByteView bytes = image->bytes.view; image->bytes.IsMapped()) {
+    EncodedImage copy = *image;
+    copy.bytes = SharedBytes::Own(Bytes(bytes.begin(), bytes.end()));
+    image = std::make_shared<const EncodedImage>(std::move(copy));
+  }
+  return [image = std::move(image), name, pointer, &source] {
+    return Locate(pointer, [&] { return DecodeBackground(*image, name, source); });
+  };
 }
 
 void LoadFiles(const SceneSpec& spec, const Source& source, Assets& assets) {
@@ -104,8 +120,10 @@ void LoadFiles(const SceneSpec& spec, const Source& source, Assets& assets) {
                        }});
     }
     if (!image.empty() && assets.backgrounds.try_emplace(image).second) {
-      tasks.push_back({place + "/background/image", [&] {
-                         assets.backgrounds.at(image) = OpenBackground(image, spec, source);
+      const std::string pointer = place + "/background/image";
+      tasks.push_back({pointer, [&, pointer, number = assets.backgrounds.size() - 1] {
+                         assets.backgrounds.at(image) =
+                             OpenBackground(image, pointer, number, spec, source);
                        }});
     }
   };

@@ -5,6 +5,14 @@
 
 namespace rasterd {
 
+bool HasLens(const SceneSpec& spec) {
+  const auto has_lens = [](const Camera& camera) {
+    const auto* calibrated = std::get_if<OpenCvCamera>(&camera);
+    return calibrated != nullptr && calibrated->distortion;
+  };
+  return has_lens(spec.camera) || std::ranges::any_of(spec.views.list, has_lens, &ViewSpec::camera);
+}
+
 void CheckBendable(const SceneSpec& spec) {
   const auto refuse = [](std::string_view what) { throw NotThroughLens(what, "/distortion"); };
   for (const Output* output : spec.outputs) {

@@ -74,7 +74,9 @@ Overrides::MeshPointer Overrides::ChangeMesh(const MeshPointer& mesh, NormalsMod
   if (mesh->topology != Topology::kTriangles) normals = NormalsMode::kAuto;
   if (normals == NormalsMode::kAuto && !without_colors) return mesh;
 
-  MeshPointer& changed = changed_meshes_[{mesh, normals, without_colors}];
+  const ChangedMeshes::key_type key = {mesh, normals, without_colors};
+  if (known_ != nullptr && known_->contains(key)) return known_->at(key);
+  MeshPointer& changed = changed_meshes_[key];
   if (changed) return changed;
   Mesh copy = *mesh;
   if (without_colors) copy.colors = Buffer<Color>();

@@ -93,16 +93,21 @@ void WarnOfIdleKeys(const ObjectSpec& object, const PoseOptions& pose, const Mod
   }
 }
 
+std::vector<PosedCamera> CamerasOf(const Model& model, const PoseOptions& pose, size_t index) {
+  if (model.cameras.empty()) return {};
+  return PoseObject(model, pose, index).cameras;
+}
+
 // Fills in the scene's items, and the lights, cameras and warnings that come with its models.
 void AddObjects(const SceneSpec& spec, const Assets& assets, std::span<const ObjectChange> changes,
-                PosedScene& result) {
+                const ChangedMeshes* known, PosedScene& result) {
   std::vector<Item>& items = result.scene.items;
   items.reserve(std::bit_ceil(spec.objects.size()));
   // A million objects would take 170 MB, and few renders read them.
   const bool lists_objects =
       (spec.NeededChannels() & (Only(Channel::kMasks) | Only(Channel::kPosition))).any();
   bool is_first_model = true;
-  Overrides overrides(assets, result.warnings);
+  Overrides overrides(assets, known, result.warnings);
   std::set<const Model*> seen;
   std::vector<size_t> inline_items;
   uint64_t primitives = 0;
@@ -115,7 +120,11 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, std::span<const Obj
       result.scene.objects.push_back({id, object.name ? object.name->text : "", pose.transform});
     }
     const bool has_the_cameras = object.model && std::exchange(is_first_model, false);
-    if (!visible) continue;
+    if (!visible) {
+      if (has_the_cameras)
+        result.cameras = CamerasOf(*assets.models.at(*object.model), pose, index);
+      continue;
+    }
 
     const size_t first = items.size();
     if (object.model) {
@@ -132,7 +141,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, std::span<const Obj
       } else {
         std::ranges::move(posed.items, std::back_inserter(items));
       }
-      std::ranges::move(posed.lights, std::back_inserter(result.scene.lights));
+      std::ranges::move(posed.lights, std::back_inserter(result.model_lights));
     } else {
       for (Item& item : OwnItems(spec, index, assets)) {
         item.transform = object.shape ? pose.transform : pose.transform * item.transform;
@@ -152,29 +161,20 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, std::span<const Obj
     overrides.Apply(object, index, added);
   }
   MarkTwinsAmong(items, inline_items);
-}
-
-void Surround(const Surroundings& around, const Assets& assets, Scene& scene) {
-  scene.look.environment = around.environment.kind;
-  scene.look.environment_rotation = around.environment.rotation;
-  if (around.environment.kind == EnvironmentKind::kImage) {
-    scene.look.environment_map = assets.environments.at(around.environment.file);
-  }
-  scene.background = around.background.color;
-  scene.environment_as_background = around.background.environment;
-  if (!around.background.image.empty()) {
-    scene.background_image = assets.backgrounds.at(around.background.image);
+  if (known == nullptr && !spec.views.list.empty()) {
+    result.changed_meshes = std::move(overrides).TakeMeshes();
   }
 }
 
-// The scene's lights are its models' so far.
 void ChooseLights(const SceneSpec& spec, const Surroundings& around, PosedScene& result) {
   std::vector<Light>& lights = result.scene.lights;
-  if (around.lights || spec.pipeline.shading != Shading::kPbr) {
-    lights = around.lights.value_or(std::vector<Light>());
-    result.scene.default_lights = !around.lights;
+  const bool is_pbr = spec.pipeline.shading == Shading::kPbr;
+  result.scene.default_lights = !around.lights && !is_pbr;
+  if (around.lights || !is_pbr) {
+    lights = around.lights ? *around.lights : std::vector<Light>();
     return;
   }
+  lights = result.model_lights;
   if (lights.size() > kSceneLights.most) {
     result.warnings.Add({"too_many_lights", fmt::format("The models have {} lights, and only the "
                                                         "first {} are used.",
@@ -194,19 +194,32 @@ PosedModel PoseObject(const Model& model, const PoseOptions& pose, size_t index)
   return Locate(fmt::format("/objects/{}", index), [&] { return Pose(model, pose); });
 }
 
+void Surround(const SceneSpec& spec, const Surroundings& around, const Assets& assets,
+              PosedScene& posed) {
+  const auto& [kind, file, rotation] = around.environment;
+  const auto& [color, shows_environment, image] = around.background;
+  Scene& scene = posed.scene;
+  scene.look.environment = kind;
+  scene.look.environment_rotation = rotation;
+  scene.look.environment_map =
+      kind == EnvironmentKind::kImage ? assets.environments.at(file) : nullptr;
+  scene.background = color;
+  scene.environment_as_background = shows_environment;
+  scene.background_image = image.empty() ? nullptr : assets.backgrounds.at(image)();
+  ChooseLights(spec, around, posed);
+}
+
 PosedScene PoseScene(const SceneSpec& spec, const Assets& assets,
-                     const std::optional<GpuLimits>& gpu, const ViewSpec* view) {
-  const Surroundings& around = spec.SurroundingsOf(view);
+                     const std::optional<GpuLimits>& gpu, std::span<const ObjectChange> changes,
+                     const ChangedMeshes* known) {
   PosedScene result;
   Scene& scene = result.scene;
   scene.look = spec.look;
   scene.surface_alpha = spec.surface_alpha;
   scene.upright = UprightOf(spec, assets);
-  Surround(around, assets, scene);
-  AddObjects(spec, assets, view != nullptr ? view->objects : std::span<const ObjectChange>(),
-             result);
+  AddObjects(spec, assets, changes, known, result);
   RecentreItems(scene.items);
-  ChooseLights(spec, around, result);
+  Surround(spec, spec.surroundings, assets, result);
   assets.textures.Apply(scene.items, result.warnings);
   if (gpu) PrepareForGpu(spec, *gpu, scene, result.warnings);
   return result;

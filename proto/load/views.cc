@@ -20,6 +20,12 @@ namespace {
 
 double AspectOf(ViewSize size) { return 1.0 * size.width / size.height; }
 
+uint64_t PrimitivesOf(const std::vector<Item>& items) {
+  uint64_t primitives = 0;
+  for (const Item& item : items) primitives += item.mesh->PrimitiveCount();
+  return primitives;
+}
+
 // Places orbit cameras. It finds what they frame once, and only if there is one.
 class Orbits {
  public:
@@ -96,10 +102,9 @@ class Orbits {
   std::map<Framed, std::optional<Scene>> parts_;
 };
 
-ResolvedCamera Resolve(const SceneSpec& spec, const Camera& camera, ViewSize size,
-                       const std::string& pointer, const PosedScene& posed, Orbits& orbits) {
+ResolvedCamera Resolve(const SceneSpec& spec, const Camera& placed, ViewSize size,
+                       const std::string& pointer, const PosedScene& posed) {
   ThrowIfStopped();
-  const Camera placed = orbits.Place(camera, size);
   return Locate(pointer, [&] {
     ResolvedCamera resolved =
         ResolveCamera(placed, posed.scene, posed.cameras, size.width, size.height);
@@ -111,8 +116,9 @@ ResolvedCamera Resolve(const SceneSpec& spec, const Camera& camera, ViewSize siz
 ResolvedCamera ResolveListed(const SceneSpec& spec, size_t index, const PosedScene& posed,
                              Orbits& orbits) {
   const ViewSpec& view = spec.views.list[index];
-  return Resolve(spec, view.camera, view.size.value_or(spec.size),
-                 fmt::format("/views/{}/camera", index), posed, orbits);
+  const ViewSize size = view.size.value_or(spec.size);
+  return Resolve(spec, orbits.Place(view.camera, size), size,
+                 fmt::format("/views/{}/camera", index), posed);
 }
 
 }  // namespace
@@ -122,33 +128,67 @@ Views::Views(const SceneSpec& spec, const Assets& assets, const std::optional<Gp
       assets_(assets),
       gpu_(gpu),
       shared_(std::make_shared<const PosedScene>(PoseScene(spec, assets, gpu))),
-      cameras_(spec.ViewCount()),
+      cameras_(spec.views.round_size > 0 ? 0 : spec.ViewCount()),
       warnings_(shared_->warnings) {
   Orbits orbits(shared_->scene, warnings_, left_out_);
-  std::vector<LookAtCamera> round;
   if (spec.views.round_size > 0) {
-    round = orbits.PlaceRound(std::get<OrbitCamera>(spec.camera), spec.size, spec.views);
+    round_ = orbits.PlaceRound(std::get<OrbitCamera>(spec.camera), spec.size, spec.views);
   }
   for (size_t i = 0; i < cameras_.size(); ++i) {
     if (spec.views.list.empty()) {
-      cameras_[i] = Resolve(spec, round.empty() ? spec.camera : round[i], spec.size, "/camera",
-                            *shared_, orbits);
-    } else if (!spec.views.list[i].ChangesScene()) {
+      cameras_[i] =
+          Resolve(spec, orbits.Place(spec.camera, spec.size), spec.size, "/camera", *shared_);
+    } else if (spec.views.list[i].objects.empty()) {
       cameras_[i] = ResolveListed(spec, i, *shared_, orbits);
     }
   }
   RefuseWarnings(spec, warnings_);
 }
 
-Shot Views::At(size_t index) const {
+Shot Views::Placed(size_t index) const {
+  if (!round_.empty())
+    return {shared_, Resolve(spec_, round_[index], spec_.size, "/camera", *shared_)};
   const ViewSpec* view = spec_.ListedView(index);
-  if (view == nullptr || !view->ChangesScene()) return {shared_, cameras_[index]};
-  Shot shot = {std::make_shared<const PosedScene>(PoseScene(spec_, assets_, gpu_, view))};
+  if (view == nullptr || view->objects.empty()) return {shared_, cameras_[index]};
+  Shot shot = {std::make_shared<const PosedScene>(
+      PoseScene(spec_, assets_, gpu_, view->objects, &shared_->changed_meshes))};
   shot.warnings = shot.posed->warnings;
   Orbits orbits(shot.posed->scene, shot.warnings, shot.left_out);
   shot.resolved = ResolveListed(spec_, index, *shot.posed, orbits);
+  return shot;
+}
+
+Shot Views::At(size_t index) const {
+  Shot shot = Placed(index);
+  if (const ViewSpec* view = spec_.ListedView(index); view != nullptr && view->surroundings) {
+    auto posed = std::make_shared<PosedScene>(*shot.posed);
+    Surround(spec_, *view->surroundings, assets_, *posed);
+    shot.warnings.Add(posed->warnings);
+    shot.posed = std::move(posed);
+  }
   RefuseWarnings(spec_, shot.warnings);
   return shot;
+}
+
+uint64_t Views::MostPrimitives() const {
+  std::map<size_t, uint64_t> of_hidden;
+  uint64_t most_revealed = 0;
+  for (const ViewSpec& view : spec_.views.list) {
+    uint64_t revealed = 0;
+    for (const ObjectChange& change : view.objects) {
+      const ObjectSpec& object = spec_.objects[change.object];
+      if (object.visible || !change.visible) continue;
+      const auto [known, is_new] = of_hidden.try_emplace(change.object);
+      if (is_new) {
+        known->second =
+            PrimitivesOf(object.model ? UnposedItems(*assets_.models.at(*object.model), object.pose)
+                                      : OwnItems(spec_, change.object, assets_));
+      }
+      revealed += known->second;
+    }
+    most_revealed = std::max(most_revealed, revealed);
+  }
+  return PrimitivesOf(shared_->scene.items) + most_revealed;
 }
 
 double Views::FarthestDepth() const {
@@ -156,9 +196,9 @@ double Views::FarthestDepth() const {
   double in_view = 0;
   // Without these stages, what lies outside the view bends the depths within it.
   const bool only_in_view = spec_.pipeline.near_clip && spec_.pipeline.perspective_correct;
-  for (size_t i = 0; i < cameras_.size(); ++i) {
+  for (size_t i = 0; i < spec_.ViewCount(); ++i) {
     ThrowIfStopped();
-    const Shot shot = At(i);
+    const Shot shot = Placed(i);
     anywhere = std::max(anywhere, shot.resolved.farthest);
     if (!only_in_view) continue;
     in_view = std::max(in_view, FarthestInView(shot.posed->scene.items, shot.resolved.view));

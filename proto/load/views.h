@@ -30,6 +30,9 @@ class Views {
   // A view that changes the scene is posed now, so that only those being drawn take memory.
   [[nodiscard]] Shot At(size_t index) const;
 
+  // About as many as the fullest view has.
+  [[nodiscard]] uint64_t MostPrimitives() const;
+
   // No depth in any view is greater. It reads all the geometry, once for each view.
   [[nodiscard]] double FarthestDepth() const;
 
@@ -39,11 +42,16 @@ class Views {
   [[nodiscard]] const std::vector<LeftOut>& SharedLeftOut() const { return left_out_; }
 
  private:
+  // In the scene's surroundings, whatever the view's own are.
+  [[nodiscard]] Shot Placed(size_t index) const;
+
   const SceneSpec& spec_;
   const Assets& assets_;
   std::optional<GpuLimits> gpu_;
   std::shared_ptr<const PosedScene> shared_;
-  std::vector<ResolvedCamera> cameras_;  // by view; unset for those that change the scene
+  // By view, one or the other. A round's are resolved when asked for, which takes less memory.
+  std::vector<LookAtCamera> round_;
+  std::vector<ResolvedCamera> cameras_;  // unset for the views that change objects
   Warnings warnings_;
   std::vector<LeftOut> left_out_;
 };

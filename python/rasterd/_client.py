@@ -1,6 +1,5 @@
 """Rendering on a service."""
 import functools
-import hashlib
 import json
 from typing import Any, Optional
 
@@ -10,13 +9,6 @@ from ._errors import warn
 from ._renderer import Roots, list_roots
 from ._result import Result, Scene, result_of
 from ._uploads import Uploads
-
-
-def _with_hashes(text: bytes, files: dict[str, memoryview]) -> Any:
-    manifest = json.loads(text)
-    for output in manifest["outputs"]:
-        output["sha256"] = hashlib.sha256(files[output["name"]]).hexdigest()
-    return manifest
 
 
 class Client:
@@ -67,7 +59,7 @@ class Client:
         manifest = files.pop("manifest.json").tobytes()
         if answer.headers["Rasterd-Warnings"] != "[]":
             warn((each["code"], each["message"]) for each in json.loads(manifest)["warnings"])
-        return result_of(files.items(), functools.partial(_with_hashes, manifest, files))
+        return result_of(files.items(), lambda: manifest)
 
     def _post(self, scene: Scene) -> Answer:
         text = _native.scene_text(scene, self._uploads.name_of)

@@ -50,7 +50,7 @@ class Renderer:
         """
         made = self._session.render(scene)
         warn(made.warnings())
-        return result_of(made.outputs(), lambda: json.loads(made.manifest()))
+        return result_of(made.outputs(), made.manifest)
 
     def inspect(self, path: Scene) -> dict[str, Any]:
         """Tells what a model holds, as `rasterd inspect --json` does. Of a scene, its first."""

@@ -1,9 +1,10 @@
 """Outputs as Python's own values."""
 import functools
+import hashlib
 import io
 import json
 import os
-from typing import Any, Callable, Iterable, Mapping, Optional, Union
+from typing import Any, Callable, Iterable, Mapping, Union
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from . import _native
 Path = Union[str, "os.PathLike[str]"]
 Scene = Union[Mapping[str, Any], Path]
 Contents = Union[_native.Array, bytes, memoryview]
+# A file: its bytes and None, or its header and the array that follows.
+Parts = tuple[bytes, Any]
 
 
 @functools.lru_cache(maxsize=64)
@@ -21,18 +24,16 @@ def _layout_of(header: bytes) -> tuple[tuple[int, ...], Any]:
     return shape, dtype
 
 
-def _array_in(file: memoryview) -> Any:
-    start = 10 + int.from_bytes(file[8:10], "little")
-    shape, dtype = _layout_of(bytes(file[8:start]))
-    return np.require(np.frombuffer(file[start:], dtype).reshape(shape), requirements=["A", "W"])
-
-
-def _value_of(name: str, contents: Contents) -> Any:
+def _parts_of(name: str, contents: Contents) -> Parts:
     if isinstance(contents, _native.Array):
-        return np.asarray(contents)
-    if name.endswith(".npy"):
-        return _array_in(memoryview(contents))
-    return json.loads(bytes(contents)) if name.endswith(".json") else bytes(contents)
+        return contents.header(), np.asarray(contents)
+    if not name.endswith(".npy"):
+        return bytes(contents), None
+    start = 10 + int.from_bytes(contents[8:10], "little")
+    header = bytes(contents[:start])
+    shape, dtype = _layout_of(header[8:])
+    values = np.frombuffer(contents[start:], dtype).reshape(shape)
+    return header, np.require(values, requirements=["A", "W"])
 
 
 class Result(dict[str, Any]):
@@ -42,27 +43,37 @@ class Result(dict[str, Any]):
     """
 
     __module__ = "rasterd"
-    _manifest: Optional[dict[str, Any]] = None
-    _make_manifest: Callable[[], dict[str, Any]]
+    _files: dict[str, Parts]
+    _unhashed: Callable[[], Union[str, bytes]]  # the manifest's text
 
-    @property
+    @functools.cached_property
     def manifest(self) -> dict[str, Any]:
         """What the command writes as manifest.json: cameras, counts, warnings and hashes.
 
         The outputs are hashed when this is first read, so read it before you change an array.
         """
-        if self._manifest is None:
-            self._manifest = self._make_manifest()
-        return self._manifest
+        manifest: dict[str, Any] = json.loads(self._unhashed())
+        for output in manifest["outputs"]:
+            start, array = self._files[output["name"]]
+            values = b"" if array is None else np.ascontiguousarray(array).data.cast("B")
+            digest = hashlib.sha256(start)
+            digest.update(values)
+            output.update(bytes=len(start) + len(values), sha256=digest.hexdigest())
+        return manifest
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_manifest": self.manifest}
+        text = self._unhashed()
+        return {**vars(self), "_unhashed": functools.partial(type(text), text)}
 
 
 def result_of(outputs: Iterable[tuple[str, Contents]],
-              make_manifest: Callable[[], dict[str, Any]]) -> Result:
+              manifest_text: Callable[[], Union[str, bytes]]) -> Result:
     result = Result()
-    for name, contents in outputs:
-        result[name] = _value_of(name, contents)
-    result._make_manifest = make_manifest
+    result._files = {name: _parts_of(name, contents) for name, contents in outputs}
+    result._unhashed = manifest_text
+    for name, (start, array) in result._files.items():
+        if array is not None:
+            result[name] = array
+        else:
+            result[name] = json.loads(start) if name.endswith(".json") else start
     return result

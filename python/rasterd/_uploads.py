@@ -9,6 +9,7 @@ from typing import IO, NamedTuple, Optional
 
 from . import _native
 from ._connections import Connections
+from ._errors import Error
 
 Version = Optional[tuple[int, ...]]
 
@@ -39,6 +40,7 @@ def _zip_into(archive: IO[bytes], paths: list[str]) -> str:
 class _Upload(NamedTuple):
     name: str  # by which a scene calls it
     versions: dict[str, Version]  # of the files that it was made from, and of those missed
+    searches: Optional[_native.Searches]
 
 
 class Uploads:
@@ -64,18 +66,24 @@ class Uploads:
             known = self._known(key)
             if known:
                 return known
-            upload = self._sent[key] = self._send(*key)
+            try:
+                upload = self._sent[key] = self._send(*key)
+            except OSError as fault:
+                raise Error(f"Cannot read {fault.filename or path}: {fault.strerror}.",
+                            "bad_path") from fault
             return upload.name
 
     def _known(self, key: tuple[str, bool]) -> Optional[str]:
         upload = self._sent.get(key)
-        if upload and all(_version_of(path) == was for path, was in upload.versions.items()):
-            return upload.name
-        return None
+        if not upload or any(_version_of(path) != was for path, was in upload.versions.items()):
+            return None
+        if upload.searches and not self._session.find_the_same(upload.searches):
+            return None
+        return upload.name
 
     def _send(self, path: str, is_model: bool) -> _Upload:
-        found, missing, member = (self._session.files_of_model(path) if is_model
-                                  else ([path], [], ""))
+        found, missing, member, searches = (self._session.files_of_model(path) if is_model
+                                            else ([path], [], "", None))
         versions = {each: _version_of(each) for each in found + missing}
         if len(found) == 1:
             with open(found[0], "rb") as file:
@@ -84,7 +92,7 @@ class Uploads:
             with tempfile.TemporaryFile() as archive:
                 member = _zip_into(archive, found)
                 asset = self._store(archive)
-        return _Upload(f"{asset}#{member}" if member else asset, versions)
+        return _Upload(f"{asset}#{member}" if member else asset, versions, searches)
 
     def _store(self, file: IO[bytes]) -> str:
         file.seek(0)

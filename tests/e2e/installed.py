@@ -4,6 +4,8 @@ import os
 import re
 import shlex
 import subprocess
+import sys
+import unittest
 from pathlib import Path
 
 from support import CUBE, RASTERD, ProgramTest, isas, pixels
@@ -38,6 +40,12 @@ class Installed(ProgramTest):
         if (BUILD / "rasterd-gpu").exists():
             self.output_of("rasterd", "render", self.write("cube.json", CUBE), "-o", "out",
                            "--outputs", "gpu.png,diff.png")
+
+    @unittest.skipUnless((BUILD / "python/rasterd").exists(), "the module is not built")
+    def test_the_module_lies_where_python_looks(self):
+        self.output_of(sys.executable, "-c",
+                       "import site, sys; sys.path[:0] = site.getsitepackages([sys.argv[1]]); "
+                       "import rasterd; rasterd.render(sys.argv[2])", self.prefix, WALL)
 
     def test_the_thumbnailer_fills_a_file_of_any_name(self):
         entry = configparser.ConfigParser(interpolation=None)

@@ -77,12 +77,15 @@ class Client(ProgramTest):
         self.assertEqual(self.uploads(), 3)
 
     def test_a_missing_side_file_is_a_warning_until_it_comes(self):
-        (self.folder / "kit/textures/paint.png").unlink()
-        with self.assertWarnsRegex(rasterd.RenderWarning, "paint.png") as caught:
-            self.client.render(self.quad)
-        self.assertEqual(caught.filename, __file__)
-        self.write("kit/textures/paint.png", png(BLUE))
-        self.assertEqual(centre(self.client.render(self.quad)["color.png"]), BLUE)
+        texture = self.folder / "kit/textures/paint.png"
+        # The second is found only by a search.
+        for place in ("kit/textures/paint.png", "kit/models/maps/Paint.PNG"):
+            texture.unlink()
+            with self.assertWarnsRegex(rasterd.RenderWarning, "paint.png") as caught:
+                self.client.render(self.quad)
+            self.assertEqual(caught.filename, __file__)
+            texture = self.write(place, png(BLUE))
+            self.assertEqual(centre(self.client.render(self.quad)["color.png"]), BLUE)
 
     def test_errors_have_their_codes_and_places(self):
         self.assertIn("color.png", self.client.render({"objects": [{"model": "far.obj"}]}))

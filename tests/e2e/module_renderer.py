@@ -213,6 +213,28 @@ class Concurrency(ProgramTest):
         self.addCleanup(child.kill)
         self.assertEqual(child.communicate(timeout=PATIENCE), ("heard\n20\n", ""))
 
+    def test_the_program_may_end_while_a_queue_still_holds_results(self):
+        # The queue's thread pickles them while Python exits, as the reader starts late.
+        self.write("a.py", f"""import multiprocessing.util, time
+import rasterd
+def read(queue):
+    time.sleep(0.5)
+    print(len({{queue.get().manifest["outputs"][0]["sha256"] for _ in range(20)}}))
+if __name__ == "__main__":
+    context = multiprocessing.get_context("spawn")
+    queue = context.Queue()
+    context.Process(target=read, args=[queue]).start()
+    for scene in {self.scenes[:20]}:
+        queue.put(rasterd.render(scene))""".encode())
+        self.assertEqual(subprocess.check_output([sys.executable, self.folder / "a.py"],
+                                                 timeout=PATIENCE), b"20\n")
+
+    def test_a_pickled_result_holds_each_array_once_and_has_its_hashes(self):
+        out = self.renderer.render(turned(0))
+        pickled = pickle.dumps(out)
+        self.assertLess(len(pickled), 1.1 * sum(array.nbytes for array in out.values()))
+        self.assertEqual(pickle.loads(pickled).manifest, out.manifest)
+
     def test_the_program_may_end_while_a_daemon_thread_renders(self):
         child = self.python(
             "threading.Thread(target=rasterd.render, args=[slow], daemon=True).start()\n"

@@ -1,5 +1,7 @@
 """Peak memory on large inputs."""
-from support import TRIANGLE_OBJ, ProgramTest, quad_obj, write_terrain_stl
+import numpy as np
+
+from support import CUBE, TRIANGLE_OBJ, ProgramTest, png, quad_obj, write_terrain_stl
 
 
 class LargeFrame(ProgramTest):
@@ -14,6 +16,12 @@ class LargeFrame(ProgramTest):
                               "objects": [{"shape": "sphere"}],
                               "outputs": ["color.png", "object_id.png"]})
         self.assertLess(self.peak_megabytes("render", "a.json", "-o", "out", "--threads", 2), 700)
+
+    def test_views_do_not_hold_each_others_photos(self):
+        views = [{"background": {"image": self.write(f"{i}.png", png(np.full(
+            (1000, 1000, 3), i, np.uint8))).name}} for i in range(100)]
+        self.write("a.json", {**CUBE, "views": views})
+        self.assertLess(self.peak_megabytes("render", "a.json", "-o", "out", "--threads", 2), 150)
 
 
 class LargeModel(ProgramTest):

@@ -5,7 +5,7 @@ import struct
 import cv2
 import numpy as np
 
-from support import ProgramTest, files_in, isas, pixels
+from support import ProgramTest, files_in, isas, pixels, png
 
 SIZE = (320, 240)
 K = [[300, 0, 159.5], [0, 300, 119.5], [0, 0, 1]]
@@ -198,6 +198,32 @@ class Pictures(LensTest):
         self.assertFalse(np.array_equal(plain, bent))
         gap = cv2.blur(plain.astype(float) - bent, (9, 9))
         self.assertLess(np.abs(gap).max(), 5)
+
+    def test_a_cloud_is_as_dense_as_without_it(self):
+        y, x = np.mgrid[-27:28, -48:49] / 50
+        self.write("a.off", f"OFF\n{x.size} 0 0\n".encode()
+                   + b"".join(b"%f %f 1\n" % point for point in zip(x.flat, y.flat)))
+        k = [[900, 0, 959.5], [0, 900, 539.5], [0, 0, 1]]
+        shares = [(self.render({"size": [1920, 1080], "camera": camera(distortion, k),
+                                "objects": [{"model": "a.off"}]}, "depth.npy")[0] > 0).mean()
+                  for distortion in (None, [1e-6, 0, 0, 0])]
+        self.assertGreater(shares[0], 0.8)
+        self.assertAlmostEqual(*shares, delta=0.02)
+
+    def test_a_photo_is_not_bent_behind_glass_either(self):
+        ramp = np.zeros((240, 320, 3), np.uint8)
+        ramp[..., 0], ramp[..., 1] = np.arange(320) * 0.75, np.arange(240)[:, None]
+        self.write("photo.png", png(ramp))
+        pane = glass_gltf()
+        pane["materials"][0]["pbrMetallicRoughness"]["roughnessFactor"] = 0
+        pane["materials"][0]["extensions"]["KHR_materials_specular"] = {"specularFactor": 0}
+        self.write("pane.gltf", pane)
+        color, depth = self.render(
+            {"camera": camera(BARREL), "background": {"image": "photo.png"}, "tone_map": "none",
+             "objects": [{"model": "pane.gltf", "rotation": [0, 180, 0],
+                          "translation": [0.5, 0.3, 2]}]}, "color.png", "depth.npy")
+        self.assertGreater((depth > 0).mean(), 0.2)
+        self.assertLess(np.abs(color[..., :3].astype(int) - ramp)[depth > 0].max(), 4)
 
     def test_zeros_are_no_lens(self):
         outputs = ["color.png", "wireframe.png", *SURFACES]

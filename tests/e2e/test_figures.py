@@ -105,6 +105,13 @@ class Sizes(FigureTest):
                                         antialias=antialias)
                     self.assert_covers(color[..., 3], zip(points, points), size, antialias)
 
+    def test_the_depth_scale_holds_what_reaches_in_from_outside(self):
+        near = mesh("points", [[0, 0, 2]])
+        for far in (mesh("points", [[27, 0, 20]], point_size=20),
+                    mesh("lines", [[27, -1, 20], [27, 1, 20]], line_width=20)):
+            _, depth = self.render(near, far, camera=PINHOLE, outputs=["depth.png", "depth.npy"])
+            self.assertAlmostEqual(depth.max(), 20, places=3)
+
     def test_polylines_cover_all_within_half_their_width(self):
         for antialias in SAMPLES:
             for width in (0.5, 2.7, 19):

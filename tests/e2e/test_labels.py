@@ -134,6 +134,7 @@ class Transforms(Drawing):
     def test_a_camera_that_it_cannot_say_is_refused(self):
         self.refused("render", self.write("a.json", {**self.SCENE, "camera": {"height": 2}}),
                      saying="of the view 000 is not a perspective camera")
+        self.assertEqual(list(self.folder.glob("**/color.png")), [])
         self.refused("render",
                      self.write("a.json", {**self.SCENE, "views": [{"name": "Transforms.json"}]}),
                      saying="/views/0/name is also an output's name")

@@ -4,6 +4,7 @@ import json
 import numpy as np
 
 from support import CUBE, TRIANGLE_OBJ, pixels, png, quad_obj
+from test_distortion import glass_gltf
 from test_labels import EYE, Drawing, box_of
 
 LAMP = [{"type": "directional", "direction": [-1, -1, -1], "shadow": False}]
@@ -70,6 +71,29 @@ class OwnViews(Drawing):
         self.assertGreater(made["manifest.json"]["depth_scale"] * 65535,
                            made["001/depth.npy"].max())
         self.assertGreater(made["001/depth.npy"].max(), 17)
+
+    def test_each_may_have_a_photo_of_its_own(self):
+        for i in range(12):
+            self.write(f"{i}.png", png((i, 99, 199)))
+        scene = {**CUBE, "views": [{"background": {"image": f"{i}.png"}} for i in range(12)]}
+        made = self.draw(scene)
+        self.assertEqual([pixels(made[f"{i:03}/color.png"])[0, 0, 0] for i in range(12)],
+                         list(range(12)))
+        self.write("11.png", b"no picture")
+        error = self.json("render", self.write("a.json", scene), "-o", "bad", status=2)
+        self.assertEqual(error["pointer"], "/views/11/background/image")
+
+    def test_a_hidden_model_keeps_its_camera(self):
+        model = glass_gltf()
+        model["cameras"] = [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}]
+        model["nodes"].append({"camera": 0, "translation": [0, 0, 4]})
+        model["scenes"][0]["nodes"].append(1)
+        self.write("a.gltf", model)
+        views = [{"camera": {"type": "model"}, "objects": {"a": {"visible": visible}}}
+                 for visible in (True, False)]
+        made = self.draw({"size": 32, "views": views, "outputs": ["object_id.npy"],
+                          "objects": [{"name": "a", "model": "a.gltf"}, {"shape": "cube"}]})
+        self.assertEqual([made[f"00{i}/object_id.npy"][16, 16] for i in (0, 1)], [1, 2])
 
     def test_mistakes_are_named(self):
         placed = {"name": "a", "shape": "cube", "matrix": np.eye(4).tolist()}
@@ -177,6 +201,13 @@ class Sizes(Drawing):
 
         self.assertEqual([counts(0.3, None), counts(0.3, 0.25), counts(0.9, 1), counts(0, 0)],
                          [False, True, False, False])
+
+    def test_surface_alpha_leaves_the_colour_alone(self):
+        veils = [{"shape": "torus", "translation": [i, 0, 0], "material": {"color": [1, 1, 1, a]}}
+                 for i, a in enumerate((0.3, 0.9))]
+        pictures = {self.draw({"size": 64, "objects": veils, "shadow": True,
+                               "surface_alpha": least})["color.png"] for least in (0.2, 0.5, 1)}
+        self.assertEqual(len(pictures), 1)
 
 
 class Surroundings(Drawing):

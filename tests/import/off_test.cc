@@ -41,6 +41,15 @@ TEST(Off, TakesColoursFromFacesOrVertices) {
   EXPECT_THAT(OnlyPart(model).mesh->colors, testing::ElementsAre(kPureRed, kPureBlue, kPureRed));
 }
 
+TEST(Off, AFaceWithoutAColourKeepsThoseOfItsVertices) {
+  const Model model = ImportText(
+      "COFF\n4 2 0\n0 0 0 255 0 0\n2 0 0 255 0 0\n2 3 0 255 0 0\n0 3 0 255 0 0\n"
+      "3 0 1 2 0 0 255\n3 0 2 3\n");
+  const Mesh& mesh = *OnlyPart(model).mesh;
+  for (size_t i = 0; i < 6; ++i)
+    EXPECT_EQ(mesh.colors[mesh.indices[i]], i < 3 ? kPureBlue : kPureRed);
+}
+
 TEST(Off, WithoutFacesIsACloud) {
   const Model model = ImportText("OFF\n4 0 0\n" + kCorners);
   EXPECT_EQ(OnlyPart(model).mesh->topology, Topology::kPoints);

@@ -199,7 +199,7 @@ TEST(AnyCombination, GivesTheSameFilesOnAnyCpuAloneOrTogether) {
     RunWithThreads(1, [&] { together = Drawn(scene, view, pipeline); });
     Renderer renderer(scene, pipeline);
     for (const Output& output : AllOutputs()) {
-      if (Has(output.channels, Channel::kGpu)) continue;
+      if (!output.encode || Has(output.channels, Channel::kGpu)) continue;
       if (output.name == "stages.png" && seed % 12 != 0) continue;
       const std::vector<Isa> isas = SupportedIsas();
       UseIsa(isas[random.Below(static_cast<int>(isas.size()))]);

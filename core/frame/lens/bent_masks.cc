@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <utility>
 
 #include "core/base/parallel.h"
@@ -66,16 +65,6 @@ CellColumns LookUp(const LensMap& map, const LensBlock& block, int left, int top
   return columns;
 }
 
-// `first` is the number of the pixel of the lowest bit.
-void AppendBits(uint32_t bits, uint32_t first, Mask& mask) {
-  while (bits != 0) {
-    const int begin = std::countr_zero(bits);
-    const int end = begin + std::countr_one(bits >> begin);
-    mask.Append({first + begin, first + end});
-    bits = bits >> end << end;
-  }
-}
-
 Mask Bent(const LensMap& map, const LensBlock& block, const Mask& of_grid) {
   Mask bent;
   if (of_grid.runs.empty()) return bent;
@@ -90,7 +79,7 @@ Mask Bent(const LensMap& map, const LensBlock& block, const Mask& of_grid) {
     }
     for (int x = 0; x < LensCell::kSide; ++x) {
       for (const auto& [top, columns] : met) {
-        AppendBits(columns[x], (left + x) * map.lens.height + top, bent);
+        bent.AppendBits(columns[x], (left + x) * map.lens.height + top);
       }
     }
   }

@@ -87,7 +87,10 @@ class BentPicture {
     Plan coarse_plan = plan_for(filtered);
     const Plan effects = TakeEffects(blends ? coarse_plan : fine_plan);
     if (!effects.passes.empty()) {
-      effects_ = Run(effects, overview_, subject_.pipeline.antialias, {}, sources_.overview);
+      Values values;
+      values.Make<BeforeLens>(BeforeLens{*view_.lens, overview_});
+      effects_ = Run(effects, overview_, subject_.pipeline.antialias, std::move(values),
+                     sources_.overview);
     }
     frame_.anything_drawn = false;
     for (const LensBlock& block : map_.blocks) {

@@ -7,8 +7,10 @@ namespace rasterd {
 Rays DrawDepths(Drawing& drawing, const Drawables& drawables, const View& view,
                 Image<float>& depths) {
   const Viewport viewport(view, {.antialias = Antialias::kNone});
-  const ShadeFrame shading =
+  ShadeFrame shading =
       MakeShadeFrame(drawing.subject.scene, drawables, viewport, Translation(-EyeOf(view)));
+  // These depths shade the colour, which the scene's own value leaves alone.
+  shading.surface_alpha = kUsualSurfaceAlpha;
   const Rays rays(viewport, shading.from_world);
   const DepthConverter converter(viewport, rays);
   depths.Resize(view.width, view.height);

@@ -38,7 +38,8 @@ Lighting::Lighting(const Drawing& drawing, const Drawables& drawables)
   // A background image goes behind the whole picture, once its parts are put together.
   static const Scene kClear;
   const Scene& behind = crop != nullptr && scene.background_image ? kClear : scene;
-  varied_background.emplace(Backdrop{behind, *pbr, EyeOf(drawing.view), shadow});
+  varied_background.emplace(
+      Backdrop{behind, *pbr, EyeOf(drawing.view), shadow, values.Find<BeforeLens>()});
   behind_tiles = {0, 0, 0, 0};
 }
 

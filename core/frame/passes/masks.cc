@@ -1,7 +1,6 @@
 #include "core/frame/masks.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <memory>
 #include <tuple>
@@ -157,15 +156,6 @@ void FindPieces(const CameraSpace& space, TileVisit& visit, std::vector<Piece>& 
   if (solo) visit.holds_centres = false;
 }
 
-void AppendColumn(Column bits, uint32_t top_pixel, Mask& mask) {
-  while (bits != 0) {
-    const int begin = std::countr_zero(bits);
-    const int end = begin + std::countr_one(bits >> begin);
-    mask.Append({top_pixel + begin, top_pixel + end});
-    bits = end == kMostColumns ? 0 : bits >> end << end;
-  }
-}
-
 // The pieces are one object's in one column of tiles, from the top.
 void AppendPieces(std::span<const Piece* const> pieces, const Viewport& viewport,
                   ObjectMasks::OfObject& masks) {
@@ -175,8 +165,8 @@ void AppendPieces(std::span<const Piece* const> pieces, const Viewport& viewport
       const size_t place = size_t{2} * static_cast<unsigned>(x - piece->left);
       if (place >= piece->columns.size()) continue;
       const uint32_t top_pixel = x * viewport.height + piece->top;
-      AppendColumn(piece->columns[place], top_pixel, masks.visible);
-      AppendColumn(piece->columns[place + 1], top_pixel, masks.amodal);
+      masks.visible.AppendBits(piece->columns[place], top_pixel);
+      masks.amodal.AppendBits(piece->columns[place + 1], top_pixel);
     }
   }
 }

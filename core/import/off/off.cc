@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -165,6 +166,17 @@ class Reader {
     }
   }
 
+  // Of the faces that have no colour of their own.
+  void KeepVertexColors(RawSurface& surface, Buffer<Color>& palette) const {
+    const auto first = static_cast<uint32_t>(palette.size());
+    for (const Color color : surface.mesh.colors) palette.push_back(color);
+    surface.colors.values = palette;
+    ForEachIndex(surface.mesh.indices.size(), [&](size_t i) {
+      if (std::isnan(face_colors_[i / 3].x))
+        surface.colors.ids[i] = first + surface.mesh.indices[i];
+    });
+  }
+
   std::vector<Part> MakeAllParts() {
     std::vector<Part> parts;
     for (const Topology topology : {Topology::kTriangles, Topology::kLines, Topology::kPoints}) {
@@ -182,6 +194,7 @@ class Reader {
         if (!face_colors_.empty()) {
           face_colors_.resize(places.size(), kUncolored);
           surface.SetFaceColors(QuantizeColors(face_colors_), palette);
+          if (!mesh.colors.empty()) KeepVertexColors(surface, palette);
         }
       }
       for (Part& part : MakeParts(std::move(surface))) parts.push_back(std::move(part));

@@ -28,20 +28,43 @@ struct Span {
 
 HWY_INLINE Floats AlphaOf(Ints pixels) { return CodeOf<3>(pixels) / Splat(255.0F); }
 
-// The photo is centred, and scaled until it covers the image.
-void FindPhoto(const std::shared_ptr<const Texture>& photo, const Image<Rgba8>& image,
-               const Span& span, RunColors& out) {
-  const double scale =
-      std::max(1.0 * image.width / photo->width, 1.0 * image.height / photo->height);
+// Sets `u` and `v` to where the span's pixels lie in the finished picture.
+void PlaceInPicture(const BeforeLens* before, const Span& span, RunUvs& uvs) {
+  for (int i = 0; i < span.count; i += kLanes) {
+    Store(span.X(i), &uvs.u[i]);
+    Store(span.Y(), &uvs.v[i]);
+  }
+  if (before == nullptr) return;
+  const PinholeGrid& grid = before->grid;
+  std::array<Vec3, kRunLength> places;
+  for (int i = 0; i < span.count; ++i) {
+    places[i] = {grid.left + uvs.u[i] / grid.scale, grid.top + uvs.v[i] / grid.scale, 0};
+  }
+  before->lens.BendPlaces(std::span(places).first(span.count));
+  for (int i = 0; i < span.count; ++i) {
+    uvs.u[i] = static_cast<float>(places[i].x);
+    uvs.v[i] = static_cast<float>(places[i].y);
+  }
+}
+
+// The photo is centred, and scaled until it covers the picture.
+void FindPhoto(const Backdrop& background, const Image<Rgba8>& image, const Span& span,
+               RunColors& out) {
+  const std::shared_ptr<const Texture>& photo = background.scene.background_image;
+  const BeforeLens* before = background.before_lens;
+  const int width = before != nullptr ? before->lens.width : image.width;
+  const int height = before != nullptr ? before->lens.height : image.height;
+  const double scale = std::max(1.0 * width / photo->width, 1.0 * height / photo->height);
   const Floats du = Splat(static_cast<float>(1 / (scale * photo->width)));
   const Floats dv = Splat(static_cast<float>(1 / (scale * photo->height)));
   const auto place = [](Floats pixel, int side, Floats step) HWY_ATTR {
     return (pixel - Splat(static_cast<float>(side) / 2)) * step + Splat(0.5F);
   };
   RunUvs uvs;
+  PlaceInPicture(before, span, uvs);
   for (int i = 0; i < span.count; i += kLanes) {
-    Store(place(span.X(i), image.width, du), &uvs.u[i]);
-    Store(place(span.Y(), image.height, dv), &uvs.v[i]);
+    Store(place(Load(&uvs.u[i]), width, du), &uvs.u[i]);
+    Store(place(Load(&uvs.v[i]), height, dv), &uvs.v[i]);
     Store(du, &uvs.du_dx[i]);
     Store(dv, &uvs.dv_dy[i]);
     Store(Splat(0.0F), &uvs.dv_dx[i]);
@@ -63,7 +86,7 @@ void FindPhoto(const std::shared_ptr<const Texture>& photo, const Image<Rgba8>& 
 void FindColors(const Backdrop& background, const Image<Rgba8>& image, const Span& span,
                 RunColors& out) {
   const Scene& scene = background.scene;
-  if (scene.background_image) return FindPhoto(scene.background_image, image, span, out);
+  if (scene.background_image) return FindPhoto(background, image, span, out);
   const Color color = ShowsEnvironment(scene) ? kWhite : scene.background;
   for (int i = 0; i < span.count; i += kLanes) {
     Store(Splat(Vec3f{color.r, color.g, color.b} * color.a), out.rgb, i);

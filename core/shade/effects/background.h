@@ -1,17 +1,25 @@
 #pragma once
 #include "core/image/image.h"
 #include "core/math/color.h"
+#include "core/scene/lens.h"
 #include "core/shade/effects/ground_shadow.h"
 #include "core/shade/pbr/pbr_frame.h"
 
 namespace rasterd {
+
+// Of a frame that a lens will bend. A background image is not bent, so it is drawn bent back.
+struct BeforeLens {
+  const Lens& lens;
+  PinholeGrid grid;
+};
 
 // A background that varies over the image: the scene's colour, image or environment, with a shadow.
 struct Backdrop {
   const Scene& scene;
   const PbrFrame& pbr;
   Vec3 eye;                    // the origin of the rays' space, in the world
-  const GroundShadow* shadow;  // may be null
+  const GroundShadow* shadow;  // these two may be null
+  const BeforeLens* before_lens = nullptr;
 };
 
 inline bool ShowsEnvironment(const Scene& scene) {
