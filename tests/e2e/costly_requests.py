@@ -350,7 +350,7 @@ ROWS = {
     "huge lines": Row(lambda: strokes("lines", 100_000, 2048), 413, stops=(0.3, 2)),
     "blended huge points": Row(lambda: strokes("points", 30_000, 256, material={"color": "#f001"}),
                                0, stops=(0.5,)),
-    "labelled layers": Row(labelled_layers, 0, stops=(0.5, 2)),
+    "labelled layers": Row(labelled_layers, 413, stops=(0.5, 2)),
     "posed views": Row(posed_views, 0, stops=(0.5, 2)),
     "lights": Row(lights, 0, stops=(0.3,)),
     "poster": Row(cube(size=SIDE), 413, stops=(0.3, 1)),

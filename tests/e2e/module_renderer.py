@@ -217,13 +217,15 @@ class Concurrency(ProgramTest):
         # The queue's thread pickles them while Python exits, as the reader starts late.
         self.write("a.py", f"""import multiprocessing.util, time
 import rasterd
-def read(queue):
+def read(queue, started):
+    started.set()
     time.sleep(0.5)
     print(len({{queue.get().manifest["outputs"][0]["sha256"] for _ in range(20)}}))
 if __name__ == "__main__":
     context = multiprocessing.get_context("spawn")
-    queue = context.Queue()
-    context.Process(target=read, args=[queue]).start()
+    queue, started = context.Queue(), context.Event()
+    context.Process(target=read, args=[queue, started]).start()
+    started.wait()
     for scene in {self.scenes[:20]}:
         queue.put(rasterd.render(scene))""".encode())
         self.assertEqual(subprocess.check_output([sys.executable, self.folder / "a.py"],
