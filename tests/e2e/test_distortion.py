@@ -225,6 +225,30 @@ class Pictures(LensTest):
         self.assertGreater((depth > 0).mean(), 0.2)
         self.assertLess(np.abs(color[..., :3].astype(int) - ramp)[depth > 0].max(), 4)
 
+    def test_what_lies_just_outside_the_picture_is_nothing_in_view(self):
+        self.write("photo.png", png((9, 99, 199)))
+        lens = camera([-0.2, 0.05, 0, 0], [[500, 0, 319.5], [0, 500, 239.5], [0, 0, 1]])
+
+        def warnings(x, output, color="white", **keys):
+            ball = {"shape": "sphere", "scale": 50, "translation": [x, 0, 1000],
+                    "material": {"color": color}}
+            self.write("scene.json", {"size": [640, 480], "camera": lens, "objects": [ball],
+                                      "outputs": [output], **keys})
+            return [each["message"] for each in
+                    self.json("render", "scene.json", "-o", "out")["warnings"]]
+
+        white_on_white = {"background": "white", "pipeline": {"shading": "unlit"}}
+        for output, keys in [
+                *((name, {}) for name in ("color.png", "depth.npy", "labels.json", "uv.npy")),
+                *(("color.png", {"background": background})
+                  for background in ("environment", "#4080c040", {"image": "photo.png"})),
+                ("color.png", white_on_white), ("color.png", {"shadow": True}),
+                ("color.png", {"pipeline": {"antialias": "none"}}),
+                ("color.png", {"background": "environment", "color": [1, 0, 0, 0.3]})]:
+            with self.subTest(output=output, keys=keys):
+                self.assertRegex("".join(warnings(760, output, **keys)), "^Nothing.*outside")
+                self.assertEqual(warnings(720, output, **keys), [])
+
     def test_zeros_are_no_lens(self):
         outputs = ["color.png", "wireframe.png", *SURFACES]
         self.render(still_life(None), *outputs)

@@ -1,6 +1,8 @@
 #include "core/frame/lens/through_lens.h"
 
 #include <algorithm>
+#include <atomic>
+#include <concepts>
 #include <list>
 #include <utility>
 
@@ -32,7 +34,7 @@ struct LensWorkspace {
   }
 
   std::list<LensMap> maps;
-  Frame overview, fine, coarse;
+  Frame overview, fine, coarse, probe;
 };
 
 namespace {
@@ -106,6 +108,12 @@ class BentPicture {
       Run(plan_for({}), overview_, subject_.pipeline.antialias, {}, sources_.overview);
     }
     if (has_masks_) frame_.findings.Make<ObjectMasks>(std::move(masks_).Finish());
+    // The pinhole views are wider than the picture, so what they show may lie outside it.
+    if (frame_.anything_drawn && !OutputsShowAnything(channels) &&
+        !ProbeFindsAnything(plan_for, Has(channels, Channel::kColor))) {
+      frame_.anything_drawn = false;
+      frame_.findings.Make<MissedByLens>();
+    }
     if (Has(channels, Channel::kColor)) FinishColor();
   }
 
@@ -174,6 +182,44 @@ class BentPicture {
       masks_.Add(map_, block, *masks);
       has_masks_ = true;
     }
+  }
+
+  // False proves nothing: a surface may have the background's colour, or a buffer's empty value.
+  [[nodiscard]] bool OutputsShowAnything(Channels channels) const {
+    const Scene& scene = subject_.scene;
+    if (scene.environment_as_background || scene.look.shadow) channels &= ~Only(Channel::kColor);
+    bool any = false;
+    ForEachBuffer(channels, [&]<class T>(const BufferRow<T>& buffer) {
+      if constexpr (std::equality_comparable<T>) {
+        const auto is_drawn = [empty = EmptyOf(buffer)](const T& value) { return value != empty; };
+        any = any || std::ranges::any_of((frame_.*buffer.image).pixels, is_drawn);
+      }
+    });
+    const auto* masks = frame_.findings.Find<ObjectMasks>();
+    const auto is_seen = [](const ObjectMasks::OfObject& of) { return !of.visible.runs.empty(); };
+    return any || (masks != nullptr && std::ranges::any_of(masks->objects, is_seen));
+  }
+
+  // Draws the blocks again, unshaded. Colour also shows surfaces that are too faint to have an id.
+  bool ProbeFindsAnything(const std::function<Plan(Channels)>& plan_for, bool for_color) {
+    const Plan plan = plan_for(Only(for_color ? Channel::kOverdraw : Channel::kObjectId));
+    const Image<uint32_t>& drawn = for_color ? sources_.probe.overdraw : sources_.probe.object_id;
+    const GeometryStats stats = frame_.stats;
+    std::atomic<bool> found = false;
+    for (const LensBlock& block : map_.blocks) {
+      if (found || !block.is_reached) continue;
+      const PinholeGrid& grid = for_color ? block.coarse : block.fine;
+      RunPart(plan, grid, Antialias::kNone, sources_.probe);
+      ForEachRow(block.pixels, [&](const PixelRow& row) {
+        if (found) return;
+        Buffer<int32_t> numbers(row.count + LensCell::kSide);
+        FindNearest(map_, row, grid, PixelOrder::kByRows, numbers.data());
+        const auto is_drawn = [&](int32_t n) { return n != kBeyondReach && drawn.pixels[n] != 0; };
+        if (std::any_of(numbers.data(), numbers.data() + row.count, is_drawn)) found = true;
+      });
+    }
+    frame_.stats = stats;
+    return found;
   }
 
   // What belongs to the picture's own pixels, and is not bent.

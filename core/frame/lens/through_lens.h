@@ -5,6 +5,9 @@
 
 namespace rasterd {
 
+// A finding of a frame that shows nothing, although its wider pinhole views do.
+struct MissedByLens {};
+
 // These show the rasterizer's own pixels, tiles or samples, which no lens can bend.
 Channels UnbendableChannels();
 
