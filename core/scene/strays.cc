@@ -132,6 +132,8 @@ MeshPointer PointsOf(const Mesh& mesh, const Keep& keep) {
 TrimmedMesh TrimCloud(const MeshPointer& mesh) {
   // One point at 0,0,0 may be meant.
   constexpr size_t kFewestInHeap = 2;
+  // The tails of ordinary scatter have gaps too, but do not double its size.
+  constexpr double kFarSmaller = 0.5;
   std::vector<Vec3> sample;
   for (size_t i = 0; i < mesh->indices.size(); i += (SampleStep(*mesh) / 4) | 1) {
     sample.push_back(CornerOf(*mesh, i));
@@ -155,7 +157,7 @@ TrimmedMesh TrimCloud(const MeshPointer& mesh) {
         PointsOf(*valid, [&](size_t /*vertex*/, Vec3 point) { return Holds(body, point); });
     const size_t outliers = valid->positions.size() - near->positions.size();
     if (outliers <= valid->positions.size() / 50 &&
-        Diagonal(near->bounds) <= kClearlySmaller * Diagonal(valid->bounds)) {
+        Diagonal(near->bounds) <= kFarSmaller * Diagonal(valid->bounds)) {
       return {near, invalid, outliers};
     }
   }

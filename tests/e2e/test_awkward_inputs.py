@@ -139,6 +139,14 @@ class Framing(Drawing):
         self.assertEqual(self.draw("a.obj", vertex_lines(ball()) + stray,
                                    "--set", "camera.type=look_at", "--set", "camera.eye=0,0,5"), [])
 
+    def test_ordinary_scatter_is_framed_whole(self):
+        for seed in range(10):
+            random = np.random.default_rng(seed)
+            for points in (random.normal(size=(400, 3)), random.normal(size=(200, 3)) * [9, 1, 1],
+                           random.exponential(size=(400, 3))):
+                cloud = {"mesh": {"positions": points.tolist(), "mode": "points"}}
+                self.assertEqual(self.draw("a.json", {"objects": [cloud]}), [], seed)
+
     def test_the_depth_scale_fits_what_is_within_the_view(self):
         self.write("floor.json", {
             "size": 128, "outputs": ["depth.png", "depth.npy"],
