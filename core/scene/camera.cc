@@ -11,6 +11,7 @@
 #include "core/math/portable.h"
 #include "core/scene/extent.h"
 #include "core/scene/framing.h"
+#include "core/scene/is_rotation.h"
 #include "core/scene/lens.h"
 #include "core/scene/pose.h"
 
@@ -197,16 +198,8 @@ struct Resolver {
                                : "");
   }
 
-  // Loose, so that a matrix typed to two digits passes.
   static void CheckIsRotation(const Mat4& m) {
-    const Mat4 product = m * Transpose(m);
-    bool is_rotation = Determinant3(m) > 0;
-    for (int r = 0; r < 3; ++r) {
-      for (int c = 0; c < 3; ++c) {
-        is_rotation = is_rotation && std::abs(product[r][c] - (r == c ? 1 : 0)) < 0.05;
-      }
-    }
-    if (is_rotation) return;
+    if (IsRotation(m)) return;
     throw BadCamera("/R",
                     "The camera's R scales, shears or mirrors. Give a rotation: rows of "
                     "unit length at right angles, with determinant 1.");

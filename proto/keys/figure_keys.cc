@@ -22,10 +22,15 @@ struct ScalarsType {
   static std::vector<double> Read(const Value& value) {
     if (!value.IsList()) throw value.NotA("a list with a number for each vertex");
     std::vector<double> numbers(value.Size());
-    ForEachIndex(numbers.size(), [&](size_t i) { numbers[i] = kAnyNumber.Read(value[i]); });
+    ForEachIndex(numbers.size(), [&](size_t i) {
+      const Value entry = value[i];
+      numbers[i] = kAnyNumber.Read(entry.Size() == 1 ? entry[0] : entry);
+    });
     return numbers;
   }
-  static Json Schema() { return ListSchema(kAnyNumber.Schema()); }
+  static Json Schema() {
+    return ListSchema(AnyOf({kAnyNumber.Schema(), ListSchema(kAnyNumber.Schema(), 1, 1)}));
+  }
 };
 
 struct ScalarRange {

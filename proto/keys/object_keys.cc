@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/math/portable.h"
+#include "core/scene/is_rotation.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/figure_keys.h"
 #include "proto/keys/types.h"
@@ -33,13 +34,26 @@ Mat4 TurnAbout(int axis, double degrees) {
 }
 
 struct RotationType {
+  static constexpr MatrixType kMatrix = {.side = 3};
+
+  static Mat4 ReadMatrix(const Value& value) {
+    const Mat4 matrix = kMatrix.Read(value);
+    if (IsRotation(matrix)) return matrix;
+    throw Error(ErrorKind::kInvalid, "invalid_value",
+                value.Pointer() +
+                    " scales, shears or mirrors. Give rows of unit length at right "
+                    R"(angles, with determinant 1, or give "matrix" four rows of four.)",
+                value.Pointer());
+  }
+
   static Mat4 Read(const Value& value) {
+    const bool has_rows = value.Size() > 1 && value[0].Size() > 1;
+    if (value.Size() == 9 || (value.Size() == 3 && has_rows)) return ReadMatrix(value);
     std::array<double, 4> n{};
-    const bool is_matrix =
-        value.Size() == 9 || value.Size() == 16 || (value.Size() > 1 && value[0].Size() > 1);
+    const bool is_matrix = value.Size() == 16 || has_rows;
     if (is_matrix || (value.Size() != 3 && value.Size() != 4)) {
-      throw value.NotA("three angles, or a quaternion [x, y, z, w]",
-                       is_matrix ? R"( Give a matrix as "matrix", in four rows of four.)" : "");
+      throw value.NotA("three angles, a quaternion [x, y, z, w] or a 3x3 matrix",
+                       is_matrix ? R"( Give four rows of four as "matrix".)" : "");
     }
     ReadNumbers(value, std::span(n).first(value.Size()), {-1e9, 1e9});
     if (value.Size() == 3) return TurnAbout(2, n[2]) * TurnAbout(1, n[1]) * TurnAbout(0, n[0]);
@@ -48,7 +62,7 @@ struct RotationType {
     }
     return Rotation({n[0], n[1], n[2], n[3]});
   }
-  static Json Schema() { return ListSchema(kAnyNumber.Schema(), 3, 4); }
+  static Json Schema() { return AnyOf({ListSchema(kAnyNumber.Schema(), 3, 4), kMatrix.Schema()}); }
 };
 
 struct NameOrIndexType {
@@ -150,7 +164,8 @@ void DeclareSize(Keys& keys, ObjectSpec& object) {
 void DeclareTransform(Keys& keys, TransformParts& parts) {
   keys.Add("scale", parts.scale, ScaleType{}, "Applied first.");
   keys.Add("rotation", parts.rotation, RotationType{},
-           "Degrees about the fixed X, Y and Z axes in turn, or a quaternion [x, y, z, w].");
+           "Degrees about the fixed X, Y and Z axes in turn, a quaternion [x, y, z, w], or a 3x3 "
+           "matrix.");
   keys.Add("translation", parts.translation, kVector, "Applied last.");
   keys.Add("matrix", parts.matrix, kAffineMatrix, "In place of scale, rotation and translation.");
   for (const std::string_view key : {"scale", "rotation", "translation"}) {

@@ -111,10 +111,6 @@ void DeclareViews(Keys& keys, SceneSpec& scene) {
   keys.Add("camera", scene.camera, CameraKinds(), "By default, an orbit camera.");
   keys.Add("views", scene.views, ViewsType{scene},
            "Several pictures of the scene. Outputs become NAME/color.png.");
-  if (!scene.views.list.empty() && keys.Has("camera")) {
-    keys.Refuse("/camera", "conflicting_keys",
-                "cannot stand beside a list of views. Give each view its own camera.");
-  }
   const auto* orbit = std::get_if<OrbitCamera>(&scene.camera);
   if (scene.views.round_size > 0 && orbit == nullptr) {
     keys.Refuse("/camera/type", "conflicting_keys",

@@ -40,6 +40,7 @@ constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string
     {"type", "shape"},
     {"type", "mode"},
     {"transform", "matrix"},
+    {"pose", "matrix"},
     {"size", "scale"},
     {"width", "size"},
     {"height", "size"},

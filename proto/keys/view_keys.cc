@@ -99,7 +99,8 @@ auto ViewList(const SceneSpec& scene, const ObjectsByName& by_name) {
   const auto view_type = RecordOf<ViewSpec>([&](Keys& keys, ViewSpec& view) {
     keys.Add("name", view.name, ViewNameType{},
              "The folder of the view's outputs. By default, its position: 000, 001 and so on.");
-    keys.Add("camera", view.camera, CameraKinds(), "By default, an orbit camera.");
+    view.camera = scene.camera;
+    keys.Add("camera", view.camera, CameraKinds(), "By default, the scene's.");
     keys.Add("size", view.size, SizeType{}, "By default, the scene's.");
     keys.Add("objects", view.objects, ObjectChangesType{scene, by_name},
              "How named objects stand in this view. What it leaves out stays as in the scene.");

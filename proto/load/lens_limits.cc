@@ -10,7 +10,8 @@ bool HasLens(const SceneSpec& spec) {
     const auto* calibrated = std::get_if<OpenCvCamera>(&camera);
     return calibrated != nullptr && calibrated->distortion;
   };
-  return has_lens(spec.camera) || std::ranges::any_of(spec.views.list, has_lens, &ViewSpec::camera);
+  if (spec.views.list.empty()) return has_lens(spec.camera);
+  return std::ranges::any_of(spec.views.list, has_lens, &ViewSpec::camera);
 }
 
 void CheckBendable(const SceneSpec& spec) {

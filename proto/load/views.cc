@@ -12,6 +12,7 @@
 #include "core/scene/framed_scene.h"
 #include "core/scene/framing.h"
 #include "core/scene/hidden_subject.h"
+#include "proto/keys/declarations.h"
 #include "proto/load/lens_limits.h"
 #include "proto/load/locate.h"
 
@@ -117,8 +118,14 @@ ResolvedCamera ResolveListed(const SceneSpec& spec, size_t index, const PosedSce
                              Orbits& orbits) {
   const ViewSpec& view = spec.views.list[index];
   const ViewSize size = view.size.value_or(spec.size);
-  return Resolve(spec, orbits.Place(view.camera, size), size,
-                 fmt::format("/views/{}/camera", index), posed);
+  const Camera placed = orbits.Place(view.camera, size);
+  try {
+    return Resolve(spec, placed, size, "", posed);
+  } catch (Error& error) {
+    // Not Locate, as the pointer costs too much to find for each of many views.
+    if (error.kind != ErrorKind::kStopped) error.pointer.insert(0, CameraPointer(spec, index));
+    throw;
+  }
 }
 
 }  // namespace
@@ -204,6 +211,15 @@ double Views::FarthestDepth() const {
     in_view = std::max(in_view, FarthestInView(shot.posed->scene.items, shot.resolved.view));
   }
   return only_in_view ? std::min(in_view, anywhere) : anywhere;
+}
+
+std::string CameraPointer(const SceneSpec& spec, size_t index) {
+  const auto json = [](const Camera& camera) {
+    return CameraKinds().WriteAs(camera.index(), camera);
+  };
+  const ViewSpec* view = spec.ListedView(index);
+  if (view == nullptr || json(view->camera) == json(spec.camera)) return "/camera";
+  return fmt::format("/views/{}/camera", index);
 }
 
 void RefuseWarnings(const SceneSpec& spec, const Warnings& warnings) {

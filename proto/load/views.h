@@ -56,6 +56,9 @@ class Views {
   std::vector<LeftOut> left_out_;
 };
 
+// The JSON Pointer of a view's camera: the scene's, unless the view has a different one.
+std::string CameraPointer(const SceneSpec& spec, size_t index);
+
 // What `strict` does: throws the first warning that it does not allow, as an Error.
 void RefuseWarnings(const SceneSpec& spec, const Warnings& warnings);
 

@@ -119,8 +119,7 @@ PixelReport Explain(const Request& request, const Source& source, const PixelQue
   const Views views(spec, assets);
   const Shot shot = views.At(view);
   if (shot.resolved.view.lens) {
-    const std::string holder = spec.views.list.empty() ? "" : fmt::format("/views/{}", view);
-    throw NotThroughLens("explain", holder + "/camera/distortion");
+    throw NotThroughLens("explain", CameraPointer(spec, view) + "/distortion");
   }
   Warnings warnings = views.SharedWarnings();
   warnings.Add(shot.warnings);

@@ -55,6 +55,11 @@ test("a look_at camera turns about its target and its up", () => {
   assert.deepEqual(orbited(scene, [0, 0, 1], 0, 30).get(["camera", "eye"]), [1, -2.464, 3]);
 });
 
+test("a view without a camera turns the scene's", () => {
+  const scene = new SceneText('{"camera": {"azimuth": 10, "elevation": 0}, "views": [{}]}');
+  assert.equal(orbited(scene, undefined, 5, 0).get(["camera", "azimuth"]), 15);
+});
+
 test("a calibrated camera is never overwritten", () => {
   assert.equal(orbited(new SceneText('{"camera": {"type": "OpenCV"}}'), undefined, 5, 0), undefined);
 });

@@ -95,6 +95,18 @@ class OwnViews(Drawing):
                           "objects": [{"name": "a", "model": "a.gltf"}, {"shape": "cube"}]})
         self.assertEqual([made[f"00{i}/object_id.npy"][16, 16] for i in (0, 1)], [1, 2])
 
+    def test_a_view_without_a_camera_has_the_scenes(self):
+        self.assertEqual(
+            cameras_of(self.draw({**CUBE, "camera": EYE, "views": [{}, {"camera": FRONT}]})),
+            cameras_of(self.draw({**CUBE, "views": [{"camera": EYE}, {"camera": FRONT}]})))
+        blind = {"type": "look_at", "eye": [0, 0, 0]}
+        for keys, pointer in [({"camera": blind, "views": [{}]}, '"/camera'),
+                              ({"camera": EYE, "views": [{}, {"camera": blind}]},
+                               '"/views/1/camera')]:
+            scene = self.write("a.json", {**CUBE, **keys})
+            answer = self.rasterd("render", scene, "--json", status=2)
+            self.assertIn(pointer, answer.stdout.decode())
+
     def test_mistakes_are_named(self):
         placed = {"name": "a", "shape": "cube", "matrix": np.eye(4).tolist()}
         for objects, change, message in [
@@ -201,6 +213,13 @@ class Sizes(Drawing):
 
         self.assertEqual([counts(0.3, None), counts(0.3, 0.25), counts(0.9, 1), counts(0, 0)],
                          [False, True, False, False])
+
+    def test_a_view_that_surface_alpha_empties_names_it(self):
+        for output in ("depth.npy", "labels.json"):
+            scene = self.write("a.json", {
+                "size": 32, "strict": True, "outputs": [output],
+                "objects": [{"shape": "cube", "material": {"color": [1, 1, 1, 0.3]}}]})
+            self.refused("render", scene, "-o", "out", saying="surface_alpha, which is 0.5")
 
     def test_surface_alpha_leaves_the_colour_alone(self):
         veils = [{"shape": "torus", "translation": [i, 0, 0], "material": {"color": [1, 1, 1, a]}}

@@ -89,10 +89,12 @@ TEST(SceneKeys, ErrorsGiveTheCodeThePointerAndWhatIsAllowed) {
       {"background=255,0,0", "invalid_value", "/background/0", "from 0 to 1"},
       {"background=#12345", "invalid_value", "/background", "#rrggbb"},
       {"objects.0.normalize=true", "unknown_key", "/objects/0/normalize", R"("scale" resizes)"},
-      {"objects.0.rotation=[[1,0,0],[0,1,0],[0,0,1]]", "invalid_value", "/objects/0/rotation",
+      {"objects.0.rotation=[[2,0,0],[0,1,0],[0,0,1]]", "invalid_value", "/objects/0/rotation",
+       "scales"},
+      {"objects.0.rotation=1,0,0,0,1,0,0,0,-1", "invalid_value", "/objects/0/rotation", "mirrors"},
+      {"objects.0.rotation=1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1", "invalid_value", "/objects/0/rotation",
        R"(as "matrix")"},
-      {"objects.0.rotation=1,0,0,0,1,0,0,0,1", "invalid_value", "/objects/0/rotation",
-       R"(as "matrix")"},
+      {"objects.0.pose=1", "unknown_key", "/objects/0/pose", R"(mean "matrix")"},
       {"objects.0.rotation=0,0,0,0", "invalid_value", "/objects/0/rotation", "quaternion"},
       {"objects.0.matrix=1,0,0,5,0,1,0,0,0,0,1,0,0,0,0,1", "invalid_value", "/objects/0/matrix",
        "transposed"},
@@ -121,6 +123,8 @@ TEST(SceneKeys, TransformsScaleThenTurnAboutFixedAxesThenMove) {
       moved({"objects.0.scale=2", "objects.0.rotation=90,90,0", "objects.0.translation=0,0,7"}),
       (Vec3{2, 0, 7}));
   EXPECT_EQ(moved({"objects.0.rotation=0,0,1,1"}), (Vec3{-1, 0, 0}));
+  EXPECT_EQ(moved({"objects.0.rotation=[[0,-1,0],[1,0,0],[0,0,1]]"}), (Vec3{-1, 0, 0}));
+  EXPECT_EQ(moved({"objects.0.rotation=0,-1,0,1,0,0,0,0,1"}), (Vec3{-1, 0, 0}));
   EXPECT_EQ(moved({"objects.0.matrix=1,0,0,0, 0,1,0,0, 0,0,1,0, 5,0,0,1"}), (Vec3{5, 1, 0}));
   EXPECT_EQ(moved({"objects.0.matrix=[[1,0,0,5],[0,1,0,0],[0,0,1,0],[0,0,0,1]]"}), (Vec3{5, 1, 0}));
 }

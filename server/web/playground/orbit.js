@@ -49,7 +49,9 @@ function turnedEye(eye, target, up, around, upward) {
  * @param {import("./program.js").Angles} defaults
  */
 export function orbited(scene, resolvedUp, around, upward, defaults) {
-  const path = Array.isArray(scene.get(["views"])) ? ["views", 0, "camera"] : ["camera"];
+  const own = ["views", 0, "camera"];
+  const inherits = !scene.get(own) && scene.get(["camera"]);
+  const path = Array.isArray(scene.get(["views"])) && !inherits ? own : ["camera"];
   const camera = scene.get(path) ?? {};
   const type = String(camera.type ?? "orbit").toLowerCase();
   if (type === "orbit") {
