@@ -83,7 +83,7 @@ class Converter {
       }
       auto& [name, json] = converted.emplace_back(BytesOfName(key), nullptr);
       try {
-        Convert(Own(member), depth + 1, json);
+        Convert(name == "colors" ? BytesAsFractions(member) : Own(member), depth + 1, json);
       } catch (Error& error) {
         error.pointer.insert(0, PointerStep(name));
         throw;
@@ -125,8 +125,21 @@ class Converter {
     return true;
   }
 
+  // Only an array's type tells 0 to 255 from 0 to 1, and a Document does not keep it.
+  static py::object BytesAsFractions(py::handle value) {
+    const py::object type = py::getattr(value, "dtype", py::none());
+    return std::string(py::str(type)) == "uint8" ? value / py::float_(255.0) : Own(value);
+  }
+
   static py::object PlainFormOf(py::handle value) {
-    if (py::hasattr(value, "tolist")) return value.attr("tolist")();
+    if (py::hasattr(value, "tolist")) {
+      py::object plain = value.attr("tolist")();
+      if (Py_TYPE(plain.ptr()) != Py_TYPE(value.ptr())) return plain;
+      // NumPy's longdouble has no plain form, and gives itself.
+      if (py::isinstance(value, py::module_::import("numbers").attr("Real"))) {
+        return py::float_(plain);
+      }
+    }
     if (py::hasattr(value, "__fspath__")) return py::module_::import("os").attr("fsdecode")(value);
     const py::module_ kinds = py::module_::import("collections.abc");
     if (py::isinstance(value, kinds.attr("Mapping"))) return py::dict(Own(value));

@@ -5,10 +5,19 @@ from typing import Any, Optional
 
 from . import _native
 from ._connections import ZIP, Answer, Connections
-from ._errors import warn
+from ._errors import Error, warn
 from ._renderer import Roots, list_roots
 from ._result import Result, Scene, result_of
 from ._uploads import Uploads
+
+
+def _as_seen_here(error: Error) -> Error:
+    """Any file that exists here was uploaded, so the service's advice to send it would mislead."""
+    subject, found, _ = str(error).rpartition(" was not found.")
+    if error.code != "file_not_found" or not found:
+        return error
+    return Error(f"{subject} was not found on the service, and is missing here too. "
+                 "Check the path.", error.code, error.pointer)
 
 
 class Client:
@@ -54,7 +63,7 @@ class Client:
             self._uploads.forget()
             answer = self._post(scene)
         if "manifest.json" not in answer.files:
-            raise answer.error()
+            raise _as_seen_here(answer.error())
         files = answer.files
         manifest = files.pop("manifest.json").tobytes()
         if answer.headers["Rasterd-Warnings"] != "[]":

@@ -3,6 +3,12 @@ import warnings
 from typing import Iterable
 
 
+def _in_our_terms(message: str) -> str:
+    """The renderer names the command's flag. A service's own flag is worded otherwise."""
+    return message.replace("holds it with --asset-root", "holds it in a Renderer's or Client's "
+                           "asset_roots")
+
+
 class Error(Exception):
     """A scene or a file that cannot be drawn, or a service that cannot be used.
 
@@ -13,7 +19,7 @@ class Error(Exception):
     __module__ = "rasterd"
 
     def __init__(self, detail: str, code: str = "error", pointer: str = "") -> None:
-        super().__init__(detail)
+        super().__init__(_in_our_terms(detail))
         self.code = code
         self.pointer = pointer
 
@@ -24,7 +30,7 @@ class RenderWarning(UserWarning):
     __module__ = "rasterd"
 
     def __init__(self, message: str, code: str = "warning") -> None:
-        super().__init__(message)
+        super().__init__(_in_our_terms(message))
         self.code = code
 
 

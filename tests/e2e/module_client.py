@@ -104,6 +104,16 @@ class Client(ProgramTest):
                     client.render(scene)
                 self.assertEqual((caught.exception.code, caught.exception.pointer), (code, pointer))
 
+    def test_a_mistyped_path_is_missing_on_both_sides(self):
+        for name in ("kit/models/qaud.obj", self.folder / "qaud.obj"):
+            with self.assertRaisesRegex(rasterd.Error, "qaud.obj.* is missing here too"):
+                self.client.render({"objects": [{"model": name}]})
+
+    def test_byte_colors_reach_the_service(self):
+        mesh = {"positions": np.eye(3), "colors": np.eye(3, dtype=np.uint8) * 200}
+        scene = {"size": 24, "objects": [{"mesh": mesh}]}
+        self.assertEqual(self.client.render(scene)["color.png"], rasterd.render(scene)["color.png"])
+
     def test_workers_do_not_share_its_connections(self):
         scenes = [turned(angle) for angle in range(24)]
         wanted = [self.client.render(scene)["depth.npy"] for scene in scenes]

@@ -77,12 +77,30 @@ class Scenes(ProgramTest):
         wide = np.repeat(positions, 2, axis=1)
         for kind in (positions, np.asfortranarray(positions), wide[:, ::2], positions.ravel(),
                      positions[::-1].copy()[::-1], list(positions), positions.astype(object),
-                     *(positions.astype(name) for name in ("f4", "f2", ">f8"))):
+                     *(positions.astype(name) for name in ("f4", "f2", ">f8", "g"))):
             self.assertEqual(picture(kind, indices), wanted)
         for name in "bBhHiIlLqQf":
             self.assertEqual(picture(positions, indices.astype(name), np.eye(4, dtype=name),
                                      np.dtype(name).type(40)), wanted)
         self.assertEqual(picture(positions, indices, size=(np.int64(40), np.array(40))), wanted)
+
+    def test_colors_may_be_bytes_and_scalars_a_column(self):
+        def picture(colors=None, scalars=None):
+            return rasterd.render({"size": 24, "objects": [
+                {"mesh": {"positions": np.eye(3), "colors": colors},
+                 "scalars": scalars}]})["color.png"]
+
+        colors = np.array([[255, 0, 9], [1, 128, 0], [30, 60, 200]], np.uint8)
+        self.assertEqual(picture(colors), picture(colors / 255))
+        self.assertEqual(picture(scalars=colors[:, :1]), picture(scalars=colors[:, 0]))
+
+    def test_a_missing_textures_hint_names_the_modules_argument(self):
+        self.write("quad.mtl", quad_mtl("absent.png"))
+        scene = {"size": 16, "objects": [{"model": self.write("quad.obj", quad_obj())}]}
+        with self.assertWarnsRegex(rasterd.RenderWarning, "asset_roots"):
+            rasterd.render(scene)
+        with self.assertRaisesRegex(rasterd.Error, "asset_roots"):
+            rasterd.render({**scene, "strict": True})
 
     def test_bad_input_raises_an_error_with_its_code_and_place(self):
         endless = []
@@ -100,6 +118,7 @@ class Scenes(ProgramTest):
                  "a list of 3"),
                 ({"objects": [{**cube, "scale": {1}}]}, "invalid_value", "/objects/0/scale",
                  "of the type set"),
+                ({**CUBE, "size": np.clongdouble(1)}, "invalid_value", "/size", "of the type"),
                 ({**CUBE, "camera": {1: 2}}, "invalid_value", "/camera", "key of the type int"),
                 ({"objects": endless}, "scene_too_large", "/objects" + "/0" * 32, "nesting"),
                 (json.dumps(CUBE), "invalid_value", "", "json.loads"),
