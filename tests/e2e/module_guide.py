@@ -27,19 +27,20 @@ def brick_ply(half):
 
 class Guide(ProgramTest):
     def test_the_programs_poses_masks_and_depths_agree(self):
-        halves = np.array([[50, 30, 20], [25, 60, 40], [70, 15, 35]])
-        models = [self.write(f"obj_{i}.ply", brick_ply(half)) for i, half in enumerate(halves)]
+        halves = {5: [50, 30, 20], 12: [25, 60, 40], 2: [70, 15, 35]}
+        models = [self.write(f"obj_{i:06}.ply", brick_ply(half)) for i, half in halves.items()]
         subprocess.run([sys.executable, DOCS / "datasets/make_dataset.py", self.folder / "set",
                         *models],
                        check=True)
         cameras, poses, coco = (json.loads(self.read(f"set/scene_{name}.json"))
                                 for name in ("camera", "gt", "gt_coco"))
         self.assertEqual(len(coco["images"]), 20)
+        self.assertEqual([each["id"] for each in coco["categories"]], [2, 5, 12])
         self.assertEqual(len({note["id"] for note in coco["annotations"]}),
                          len(coco["annotations"]))
         self.assertGreater(len(coco["annotations"]), 55)
         for note in coco["annotations"]:
-            frame, half = note["image_id"], halves[note["category_id"] - 1]
+            frame, half = note["image_id"], halves[note["category_id"]]
             pose, = (each for each in poses[str(frame)] if each["obj_id"] == note["category_id"])
             lens = np.reshape(cameras[str(frame)]["cam_K"], (3, 3))
             turn, shift = np.reshape(pose["cam_R_m2c"], (3, 3)), np.array(pose["cam_t_m2c"])
@@ -78,6 +79,7 @@ class Guide(ProgramTest):
         self.assertTrue(found)
         np.testing.assert_allclose(shift.ravel(), [0, 0, 600], atol=0.05)
         self.assertEqual(names["pictures"].shape, (360, 96, 128, 4))
+        self.assertEqual(names["small"][:2, 2].tolist(), [63.5, 47.5])
 
         command = re.search(r"```sh\nrasterd (render .*?)```", page, re.S)[1]
         subprocess.run(f"'{RASTERD}' {command}", shell=True, cwd=self.folder, check=True)
