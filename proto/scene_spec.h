@@ -157,6 +157,10 @@ struct SceneSpec {
   std::optional<Vec3> up;
   Surroundings surroundings;
   Look look;  // but for its environment
+  bool light_shadows = true;
+  std::optional<Outline> outline;
+  MaterialSpec default_material;
+  double fps = 24;
   float surface_alpha = kUsualSurfaceAlpha;
   PipelineSpec pipeline;
   GpuSpec gpu;

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <new>
 #include <stop_token>
 #include <string_view>
@@ -35,9 +36,13 @@ class MemoryAccount {
   [[nodiscard]] virtual uint64_t Room() const = 0;
 };
 
+// Hears from any thread that a further share of a view has been drawn, if that takes long.
+using ViewProgress = std::function<void(double share)>;
+
 struct WorkLimits {
   std::stop_token stop;
   MemoryAccount* memory = nullptr;
+  const ViewProgress* progress = nullptr;
 };
 
 // Puts exactly these limits in force on this thread, until it is destroyed.

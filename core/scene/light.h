@@ -18,7 +18,9 @@ struct Light {
   double range = std::numeric_limits<double>::infinity();
   double inner_cone_degrees = 0;
   double outer_cone_degrees = 45;
-  std::optional<bool> shadow;  // as the scene gives it; no light casts one yet
+  double size = 0;             // a directional light's diameter in degrees, or another's radius
+  std::optional<bool> shadow;  // by default, only under pbr shading
+  bool is_of_model = false;    // it may lie inside a bulb, so only rays give it a shadow
 };
 
 }  // namespace rasterd

@@ -81,6 +81,7 @@ struct Material {
   bool masked_if_cut_out = false;
   bool double_sided = true;
   bool unlit = false;
+  bool colorless = false;  // the base colour is a stand-in, as its file gives none
   // In pixels of the picture. With 0, a line is one pixel wide, and a point is as its mesh says.
   float point_size = 0;
   float line_width = 0;

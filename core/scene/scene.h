@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,8 @@ struct SceneObject {
 struct EnvironmentMap;
 
 enum class EnvironmentKind { kNone, kStudio, kImage };
-enum class ToneMap { kNeutral, kAces, kNone };
+enum class ToneMap { kStudio, kNeutral, kAces, kNone };
+enum class Quality { kFast, kHigh };
 
 // What only pbr shading uses.
 struct Look {
@@ -44,7 +46,16 @@ struct Look {
   double exposure = 1;
   ToneMap tone_map = ToneMap::kNeutral;
   bool ambient_occlusion = true;
-  bool shadow = false;
+  double shadow = 0;  // the strength of the one on the ground, up to 1
+  Quality quality = Quality::kFast;
+  int samples = 16;  // rays from each pixel, for Quality::kHigh
+};
+
+// Lines along silhouettes, borders and creases.
+struct Outline {
+  Color color = {0, 0, 0, 1};
+  double width = 1.5;  // in pixels
+  double crease_degrees = 30;
 };
 
 inline constexpr float kUsualSurfaceAlpha = 0.5F;
@@ -56,6 +67,7 @@ struct Scene {
   std::vector<SceneObject> objects;
   std::vector<Light> lights;
   bool default_lights = false;  // in place of those, each view has its DefaultLights
+  bool light_shadows = true;    // if not, no light casts one
   Color background = {0, 0, 0, 0};
   bool environment_as_background = false;
   std::shared_ptr<const Texture> background_image;  // in place of those two; it covers the picture
@@ -65,6 +77,7 @@ struct Scene {
   // default lights and the environment.
   Mat4 upright;
   Look look;
+  std::optional<Outline> outline;
 };
 
 }  // namespace rasterd

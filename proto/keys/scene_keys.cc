@@ -52,6 +52,16 @@ struct SurfaceAlphaType {
   static Json Write(float alpha) { return NumberType::Write(alpha); }
 };
 
+// True is 1.
+struct StrengthType {
+  static double Read(const Value& value) {
+    if (value.AsNumber()) return kFraction.Read(value);
+    return BooleanType::Read(value) ? 1 : 0;
+  }
+  static Json Schema() { return AnyOf({BooleanType::Schema(), kFraction.Schema()}); }
+  static Json Write(double strength) { return strength > 0; }
+};
+
 struct OutputsType {
   static std::vector<std::string_view> Names() {
     std::vector<std::string_view> names;
@@ -126,12 +136,12 @@ void DeclareViews(Keys& keys, SceneSpec& scene) {
 void DeclareLook(Keys& keys, Look& look) {
   keys.Add("exposure", look.exposure, NumberType{0, 1e15},
            "For pbr shading: multiplies the light before tone mapping.");
-  keys.Add("tone_map", look.tone_map, ChoiceType<ToneMap>{{"neutral", "aces", "none"}},
+  keys.Add("tone_map", look.tone_map, ChoiceType<ToneMap>{{"studio", "neutral", "aces", "none"}},
            "For pbr shading: how bright colours are brought into range.");
   keys.Add("ambient_occlusion", look.ambient_occlusion, BooleanType{},
            "For pbr shading: darkens creases.");
-  keys.Add("shadow", look.shadow, BooleanType{},
-           "For pbr shading: a soft shadow on the ground under the scene.");
+  keys.Add("shadow", look.shadow, StrengthType{},
+           "For pbr shading: a soft shadow on the ground under the scene, or its strength.");
 }
 
 void DeclareOutputs(Keys& keys, SceneSpec& scene) {

@@ -215,6 +215,8 @@ PosedScene PoseScene(const SceneSpec& spec, const Assets& assets,
   PosedScene result;
   Scene& scene = result.scene;
   scene.look = spec.look;
+  scene.light_shadows = spec.light_shadows;
+  scene.outline = spec.outline;
   scene.surface_alpha = spec.surface_alpha;
   scene.upright = UprightOf(spec, assets);
   AddObjects(spec, assets, changes, known, result);

@@ -35,7 +35,8 @@ std::shared_ptr<const GroundShadow> CastShadow(Drawing& drawing) {
 }  // namespace
 
 std::optional<Pass> GroundShadowPass(const Subject& subject) {
-  if (subject.pipeline.shading != Shading::kPbr || !subject.scene.look.shadow) return std::nullopt;
+  if (subject.pipeline.shading != Shading::kPbr || subject.scene.look.shadow == 0)
+    return std::nullopt;
   // It does not depend on the camera, so the first view's serves all.
   using Cast = std::optional<std::shared_ptr<const GroundShadow>>;
   const auto run = [shadow = Cast()](Drawing& drawing) mutable {

@@ -55,6 +55,7 @@ HWY_INLINE void MapTones(const Look& look, int count, Lanes3& colors) {
     }
   };
   switch (look.tone_map) {
+    case ToneMap::kStudio:
     case ToneMap::kNeutral:
       apply([](const Floats3& color) HWY_ATTR { return NeutralTones(color); });
       break;
