@@ -15,7 +15,7 @@ find_package(nlohmann_json REQUIRED)
 # What ./run builds. Each program that rasterd needs at run time adds itself.
 add_custom_target(programs)
 
-set(core_layers base math image mesh scene import raster shade frame inspect compare output)
+set(core_layers base math image mesh scene import raster shade trace frame inspect compare output)
 foreach(layer ${core_layers} convert)
   add_subdirectory(core/${layer})
 endforeach()

@@ -1,1 +1,1 @@
-rasterd_layer(frame PUBLIC rasterd_shade)
+rasterd_layer(frame PUBLIC rasterd_trace)

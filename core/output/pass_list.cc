@@ -23,6 +23,7 @@ std::vector<Pass> ListPasses(const Subject& subject, const GpuOptions& gpu) {
   // These draw other views or fewer items, so they come before the frame's own geometry.
   add(SolidsPass(subject));
   add(GroundShadowPass(subject));
+  add(LightShadowsPass(subject));
   add(OcclusionPass(subject));
   add(GlassBackdropPass(subject));
   add(LightingPass(subject));
@@ -33,7 +34,7 @@ std::vector<Pass> ListPasses(const Subject& subject, const GpuOptions& gpu) {
 
   // One visit of each tile. The colour needs the tile as it was loaded, and the masks and the
   // blocks overwrite the centres.
-  add(ColorPass());
+  add(ColorPass(subject));
   add(CentresPass());
   add(DataBuffersPass());
   add(ZbufferPass());
@@ -45,6 +46,7 @@ std::vector<Pass> ListPasses(const Subject& subject, const GpuOptions& gpu) {
   add(BlocksPass());
   add(SummaryPass());
 
+  add(TracedColorPass(subject));
   add(MasksPass());
   add(ClipPass());
   add(CullPass());

@@ -170,7 +170,8 @@ PosedModel Pose(const Model& model, const PoseOptions& options) {
     }
   }
   for (const ModelLight& light : model.lights) {
-    if (poser.IsVisible(light.node)) posed.lights.push_back(poser.Place(light));
+    if (poser.IsVisible(light.node))
+      posed.lights.emplace_back(poser.Place(light)).is_of_model = true;
   }
   for (const ModelCamera& camera : model.cameras) posed.cameras.push_back(poser.Place(camera));
   return posed;

@@ -56,6 +56,18 @@ void Interpolate(const VaryingPlanes* planes, const Run& run, Lanes3& HWY_RESTRI
   }
 }
 
+void InterpolateWithFacets(const VaryingPlanes* planes, const Run& run,
+                           Lanes3& HWY_RESTRICT positions, Lanes3& HWY_RESTRICT facets) {
+  for (int i = 0; i < run.count; i += kLanes) {
+    const Sampled sampled = Sample(planes, run, i);
+    const Floats3 position = Xyz(sampled.value) * (Splat(1.0F) / InverseW(sampled));
+    Store(position, positions, i);
+    Store(Normalize(Cross(ScaledToAboutOne(Xyz(sampled.dx) - position * sampled.dx.w),
+                          ScaledToAboutOne(Xyz(sampled.dy) - position * sampled.dy.w))),
+          facets, i);
+  }
+}
+
 void InterpolateDirection(const VaryingPlanes* planes, const Run& run, Lanes3& HWY_RESTRICT out) {
   for (int i = 0; i < run.count; i += kLanes) Store(Xyz(Sample(planes, run, i).value), out, i);
   for (int i = 0; i < run.count; i += kLanes) Store(Normalize(Load(out, i)), out, i);
@@ -85,6 +97,11 @@ namespace rasterd {
 
 void Interpolate(const VaryingPlanes* planes, const Run& run, Lanes3& out) {
   RASTERD_DISPATCH(Interpolate)(planes, run, out);
+}
+
+void InterpolateWithFacets(const VaryingPlanes* planes, const Run& run, Lanes3& positions,
+                           Lanes3& facets) {
+  RASTERD_DISPATCH(InterpolateWithFacets)(planes, run, positions, facets);
 }
 
 void InterpolateDirection(const VaryingPlanes* planes, const Run& run, Lanes3& out) {

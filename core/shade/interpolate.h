@@ -17,6 +17,10 @@ inline std::optional<Vec3f> ConstantOver(const VaryingPlanes* planes, const Run&
   return Vec3f{at_origin.x, at_origin.y, at_origin.z};
 }
 
+// Positions, and the unit normals of the planes that they lie in: to either side, or zero.
+void InterpolateWithFacets(const VaryingPlanes* planes, const Run& run, Lanes3& positions,
+                           Lanes3& facets);
+
 // Of unit length, or zero.
 void InterpolateDirection(const VaryingPlanes* planes, const Run& run, Lanes3& out);
 

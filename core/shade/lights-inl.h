@@ -30,15 +30,19 @@ HWY_INLINE Incident IncidentAt(const PlacedLight& light, const Floats3& position
   return {to_light, share * cone * cone};
 }
 
+HWY_INLINE Floats3 DiffuseLightOf(const PlacedLight& light, const Floats3& unit_normal,
+                                  const Floats3& position) {
+  const Incident incident = IncidentAt(light, position);
+  const Floats cosine = hn::Max(Dot(unit_normal, incident.to_light), Splat(0.0F));
+  return Splat(light.color) * (cosine * incident.share);
+}
+
 // What Lambert shading multiplies the base colour by.
 HWY_INLINE Floats3 DiffuseLight(const Lights& lights, const Floats3& unit_normal,
                                 const Floats3& position) {
   Floats3 sum = Splat(lights.ambient);
-  for (const PlacedLight& light : lights.others) {
-    const Incident incident = IncidentAt(light, position);
-    const Floats cosine = hn::Max(Dot(unit_normal, incident.to_light), Splat(0.0F));
-    sum = sum + Splat(light.color) * (cosine * incident.share);
-  }
+  for (const PlacedLight& light : lights.others)
+    sum = sum + DiffuseLightOf(light, unit_normal, position);
   return sum;
 }
 

@@ -9,6 +9,8 @@
 
 namespace rasterd {
 
+struct LightShadow;
+
 // A light in the shading space.
 struct PlacedLight {
   LightType type;
@@ -17,6 +19,7 @@ struct PlacedLight {
   Vec3f position;
   float inverse_range_squared;
   float cone_scale, cone_offset;  // from the cosine off the axis to the share of the light
+  const LightShadow* shadow = nullptr;
 };
 
 struct Lights {
@@ -29,6 +32,8 @@ struct Lights {
 
   Vec3f ambient = {0, 0, 0};
   std::vector<PlacedLight> others;
+  const LightShadow* studio_key_shadow = nullptr;
+  bool have_shadows = false;  // it, or any of the others
   bool need_positions = false;
 };
 

@@ -61,6 +61,12 @@ class Planes {
 
   using Tables = std::array<Buffer<VaryingPlanes>, static_cast<size_t>(Varying::kCount)>;
 
+  // For planes that come from no tile, and are written by the caller.
+  Tables& TablesFor(size_t slots) {
+    for (Buffer<VaryingPlanes>& table : tables_) table.resize(std::max(table.size(), slots));
+    return tables_;
+  }
+
  private:
   int32_t PlaceOf(const SurfaceTable& table, uint32_t surface);
 

@@ -1,6 +1,7 @@
 #include "core/shade/resolve.h"
 
 #include <bit>
+#include <cstring>
 
 #include "core/base/dispatch.h"
 #undef HWY_TARGET_INCLUDE
@@ -98,6 +99,15 @@ void AddRun(const ShadeInputs& inputs, const int32_t* tags, PixelSums& HWY_RESTR
   }
 }
 
+void ResolveRun(const RunColors& colors, int count, Color background, Rgba8* out) {
+  Lanes<int32_t> pixels;
+  for (int i = 0; i < count; i += kLanes) {
+    const Weighted whole = Weigh(colors, i, Splat(kFullWeight));
+    Store(Resolve(whole.red_green, whole.blue_alpha, background), &pixels[i]);
+  }
+  std::memcpy(out, pixels.data(), count * sizeof(Rgba8));
+}
+
 Rgba8 ResolveEmpty(Color background) {
   return std::bit_cast<Rgba8>(hn::GetLane(Resolve(Splat(0), Splat(0), background)));
 }
@@ -165,6 +175,10 @@ bool ShadeTile(const ShadeFrame& frame, Tile& tile, Layers& layers, ShadeScratch
 void ResolveTile(const Tile& tile, const PixelSums& sums, Color background,
                  TilePixels<Rgba8>& out) {
   RASTERD_DISPATCH(ResolveTile)(tile, sums, background, out);
+}
+
+void ResolveRun(const RunColors& colors, int count, Color background, Rgba8* out) {
+  RASTERD_DISPATCH(ResolveRun)(colors, count, background, out);
 }
 
 Rgba8 ResolveEmpty(Color background) { return RASTERD_DISPATCH(ResolveEmpty)(background); }

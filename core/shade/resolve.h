@@ -24,6 +24,9 @@ bool ShadeTile(const ShadeFrame& frame, Tile& tile, Layers& layers, ShadeScratch
 // Puts the sums over the background, as sRGB with straight alpha.
 void ResolveTile(const Tile& tile, const PixelSums& sums, Color background, TilePixels<Rgba8>& out);
 
+// The same for the premultiplied colours of a row of whole pixels.
+void ResolveRun(const RunColors& colors, int count, Color background, Rgba8* out);
+
 // What ResolveTile makes of a pixel that nothing covers.
 Rgba8 ResolveEmpty(Color background);
 

@@ -26,6 +26,11 @@ HWY_INLINE void Store(const Floats3& values, Lanes3& to, int i) {
   Store(values.z, &to.z[i]);
 }
 
+// Of any length that a float can hold.
+HWY_INLINE Floats3 ScaledToAboutOne(const Floats3& v) {
+  return v * UnitScale(hn::Abs(v.x) + hn::Abs(v.y) + hn::Abs(v.z));
+}
+
 // Sets fragments i onwards to the centres of these pixels, numbered as SampleLayout does it.
 HWY_INLINE void PlaceAtCentres(const SampleLayout& layout, Ints pixels, Run& run, int i) {
   const int bits = layout.block_bits;

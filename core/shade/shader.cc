@@ -10,6 +10,7 @@
 #include "core/shade/interpolate.h"
 #include "core/shade/lights-inl.h"
 #include "core/shade/pbr/lighting.h"
+#include "core/shade/shadow/shadow_map.h"
 #include "core/shade/texture_filter.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -37,6 +38,40 @@ void MultiplyByDiffuseLight(const ShadeInputs& in, Lanes3& HWY_RESTRICT rgb) {
   const Lanes3& places = lights.need_positions ? positions : normals;
   for (int i = 0; i < in.run.count; i += kLanes) {
     Store(Load(rgb, i) * DiffuseLight(lights, Load(normals, i), Load(places, i)), rgb, i);
+  }
+}
+
+// By the share of the diffuse light that the shadows leave. They are found for each fragment, even
+// if the light was found at the vertices.
+HWY_NOINLINE void MultiplyByShadows(const ShadeInputs& in, Lanes3& HWY_RESTRICT rgb) {
+  const Lights& lights = in.frame.lights;
+  Receivers receivers;
+  receivers.Find(in.tile, in.planes, in.run);
+  Lanes3 normals;
+  Lanes3 whole;
+  Lanes3 left;
+  InterpolateDirection(in.planes.Of(Varying::kNormal), in.run, normals);
+  for (int i = 0; i < in.run.count; i += kLanes) {
+    Store(Splat(lights.ambient), whole, i);
+    Store(Splat(lights.ambient), left, i);
+  }
+  for (const PlacedLight& light : lights.others) {
+    Lanes<float> shares;
+    light.shadow != nullptr ? rasterd::FindShadow(*light.shadow, receivers, shares)
+                            : shares.fill(1);
+    for (int i = 0; i < in.run.count; i += kLanes) {
+      const Floats3 own = DiffuseLightOf(light, Load(normals, i), Load(receivers.positions, i));
+      Store(Load(whole, i) + own, whole, i);
+      Store(Load(left, i) + own * Load(&shares[i]), left, i);
+    }
+  }
+  const auto share = [](Floats part, Floats all)
+                         HWY_ATTR { return hn::IfThenElse(part < all, part / all, Splat(1.0F)); };
+  for (int i = 0; i < in.run.count; i += kLanes) {
+    const Floats3 part = Load(left, i);
+    const Floats3 all = Load(whole, i);
+    Store(Load(rgb, i) * Floats3{share(part.x, all.x), share(part.y, all.y), share(part.z, all.z)},
+          rgb, i);
   }
 }
 
@@ -95,9 +130,11 @@ void Shade(const ShadeInputs& in, RunColors& HWY_RESTRICT out) {
       break;
     case Shading::kLambert:
       MultiplyByDiffuseLight(in, out.rgb);
+      if (in.frame.lights.have_shadows) MultiplyByShadows(in, out.rgb);
       break;
     case Shading::kVertex:
       MultiplyByVarying(in, Varying::kLight, out.rgb);
+      if (in.frame.lights.have_shadows) MultiplyByShadows(in, out.rgb);
       break;
     case Shading::kUnlit:
       break;

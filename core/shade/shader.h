@@ -13,6 +13,7 @@ struct ShadeInputs {
   const Planes& planes;
   const Surface& surface;
   const Run& run;
+  const Lanes<uint32_t>* items = nullptr;  // of each point, if the slots are not the tile's
 };
 
 // Takes the place of the built-in filter for the base colour's texture.
@@ -33,7 +34,8 @@ void FindBaseColors(const ShadeInputs& inputs, RunColors& out);
 void Shade(const ShadeInputs& inputs, RunColors& out);
 
 inline VaryingChoice ShadingVaryings(const ShadeFrame& frame) {
-  return {&Surface::for_shading, frame.lights.need_positions ? Only(Varying::kPosition) : 0};
+  return {&Surface::for_shading, (frame.lights.need_positions ? Only(Varying::kPosition) : 0) |
+                                     (frame.lights.have_shadows ? Only(Varying::kNormal) : 0)};
 }
 
 }  // namespace rasterd

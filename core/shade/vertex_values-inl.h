@@ -45,11 +45,6 @@ class Affine {
   bool turns_;
 };
 
-// Of any length that a float can hold.
-HWY_INLINE Floats3 ScaledToAboutOne(const Floats3& v) {
-  return v * UnitScale(hn::Abs(v.x) + hn::Abs(v.y) + hn::Abs(v.z));
-}
-
 class VertexValues {
  public:
   VertexValues(const ShadeFrame& frame, uint32_t item, const MeshSpace& space)
@@ -64,7 +59,10 @@ class VertexValues {
         normals_to_space_(space.normals) {}
 
   [[nodiscard]] HWY_INLINE VertexIndices IndicesOf(const Primitive& primitive) const {
-    const uint32_t* first = indices_ + size_t{primitive.id - first_id_} * vertex_count_;
+    return IndicesOf(primitive.id - first_id_);
+  }
+  [[nodiscard]] HWY_INLINE VertexIndices IndicesOf(uint32_t number_in_mesh) const {
+    const uint32_t* first = indices_ + size_t{number_in_mesh} * vertex_count_;
     return {first[0], first[vertex_count_ > 1 ? 1 : 0], first[vertex_count_ > 2 ? 2 : 0]};
   }
 

@@ -29,7 +29,14 @@ void DeclarePlace(Keys& keys, Light& light) {
 }
 
 void DeclareShadow(Keys& keys, Light& light) {
-  keys.Add("shadow", light.shadow, BooleanType{}, "It has no effect: no light casts a shadow.");
+  keys.Add("shadow", light.shadow, BooleanType{},
+           "Whether it casts one. By default, only under pbr shading.");
+  if (light.type == LightType::kDirectional) {
+    keys.Add("size", light.size, NumberType{0, 90},
+             "Its diameter in degrees, which softens its shadow.");
+  } else {
+    keys.Add("size", light.size, NumberType{0, 1e30}, "Its radius, which softens its shadow.");
+  }
 }
 
 void DeclareAmbient(Keys& keys, Light& light) { DeclareCommon(keys, light, LightType::kAmbient); }

@@ -10,6 +10,8 @@
 namespace rasterd {
 namespace {
 
+constexpr int kMostSamples = 16384;
+
 struct ObjectsType {
   static constexpr ListType<RecordType<ObjectSpec>> kList = {{DeclareObject}, kSceneObjects};
 
@@ -134,6 +136,10 @@ void DeclareViews(Keys& keys, SceneSpec& scene) {
 }
 
 void DeclareLook(Keys& keys, Look& look) {
+  keys.Add("quality", look.quality, ChoiceType<Quality>{{"fast", "high"}},
+           "For pbr shading: high traces rays, for true shadows, bounced light and reflections.");
+  keys.Add("samples", look.samples, WholeNumber(1, kMostSamples),
+           "Rays for each pixel, at quality high.");
   keys.Add("exposure", look.exposure, NumberType{0, 1e15},
            "For pbr shading: multiplies the light before tone mapping.");
   keys.Add("tone_map", look.tone_map, ChoiceType<ToneMap>{{"studio", "neutral", "aces", "none"}},
@@ -173,6 +179,8 @@ void DeclareScene(Keys& keys, SceneSpec& scene) {
   DeclareSurroundings(keys, scene.surroundings);
   DeclareViews(keys, scene);
   DeclareLook(keys, scene.look);
+  keys.Add("light_shadows", scene.light_shadows, BooleanType{},
+           "If false, no light casts a shadow, not even the studio's.");
   keys.Add("pipeline", scene.pipeline, RecordType<PipelineSpec>{DeclarePipeline},
            "The switches of the rasterizer's stages.");
   keys.Add("gpu", scene.gpu, RecordType<GpuSpec>{DeclareGpu}, "How gpu.png and diff.png are made.");

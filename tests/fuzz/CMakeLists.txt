@@ -20,7 +20,7 @@ foreach(layer image mesh scene import proto http routes)
   target_compile_options(rasterd_${layer} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 # Tracing each comparison of each pixel would take most of the time, and guide nothing.
-foreach(layer raster shade frame inspect compare output)
+foreach(layer raster shade trace frame inspect compare output)
   target_compile_options(rasterd_${layer} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
 endforeach()
 # Sanitized kernels are slow to compile, so they are built for one instruction set.

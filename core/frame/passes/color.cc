@@ -23,13 +23,14 @@ TileSteps ColorSteps(const Lighting& lighting, Image<Rgba8>& image) {
           }};
 }
 
-Pass ColorPass() {
-  return {.stage = "tiles",
-          .reads = {ResourceOf<Bins>(), ResourceOf<Lighting>()},
-          .writes = {Channel::kColor},
-          .on_tiles = [](Drawing& drawing) {
-            return ColorSteps(drawing.values.Get<Lighting>(), drawing.frame.color);
-          }};
+std::optional<Pass> ColorPass(const Subject& subject) {
+  if (IsTraced(subject)) return std::nullopt;
+  return Pass{.stage = "tiles",
+              .reads = {ResourceOf<Bins>(), ResourceOf<Lighting>()},
+              .writes = {Channel::kColor},
+              .on_tiles = [](Drawing& drawing) {
+                return ColorSteps(drawing.values.Get<Lighting>(), drawing.frame.color);
+              }};
 }
 
 }  // namespace rasterd

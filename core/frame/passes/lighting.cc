@@ -1,5 +1,6 @@
 #include "core/frame/passes/lighting.h"
 
+#include "core/frame/passes/light_shadows.h"
 #include "core/frame/passes/passes.h"
 #include "core/frame/passes/solids.h"
 
@@ -8,6 +9,17 @@ namespace {
 
 bool UsesEnvironment(const Subject& subject) {
   return subject.pipeline.shading == Shading::kPbr || BackgroundVaries(subject.scene);
+}
+
+void AttachShadows(const LightShadows& shadows, Lights& lights) {
+  const auto attach = [&](const LightShadow& shadow, const LightShadow*& place) {
+    if (shadow.maps.empty()) return;
+    place = &shadow;
+    lights.have_shadows = lights.need_positions = true;
+  };
+  for (size_t i = 0; i < shadows.of_lights.size(); ++i)
+    attach(shadows.of_lights[i], lights.others[i].shadow);
+  attach(shadows.of_studio_key, lights.studio_key_shadow);
 }
 
 }  // namespace
@@ -19,6 +31,7 @@ Lighting::Lighting(const Drawing& drawing, const Drawables& drawables)
   const Scene& scene = drawing.subject.scene;
   const Values& values = drawing.values;
   shading.lights = LightsOf(scene, drawing.view, shading.from_world);
+  if (const auto* shadows = values.Find<LightShadows>()) AttachShadows(*shadows, shading.lights);
   if (!UsesEnvironment(drawing.subject)) return;
 
   const Rays rays(drawing.viewport, shading.from_world);
@@ -45,7 +58,7 @@ Lighting::Lighting(const Drawing& drawing, const Drawables& drawables)
 
 std::vector<Resource> Lighting::Effects() {
   return {ResourceOf<Solids>(), ResourceOf<GroundShadow>(), ResourceOf<OcclusionMap>(),
-          ResourceOf<GlassBackdrop>()};
+          ResourceOf<LightShadows>(), ResourceOf<GlassBackdrop>()};
 }
 
 Pass LightingPass(const Subject& subject) {

@@ -19,7 +19,8 @@ bool IsPbr(const Surface& surface) { return surface.shading == Shading::kPbr; }
 }  // namespace
 
 std::optional<Pass> OcclusionPass(const Subject& subject) {
-  if (!subject.scene.look.ambient_occlusion || !HasIndirectLight(subject.scene) ||
+  if (!subject.scene.look.ambient_occlusion || IsTraced(subject) ||
+      !HasIndirectLight(subject.scene) ||
       std::ranges::none_of(subject.drawables.surfaces.surfaces, IsPbr)) {
     return std::nullopt;
   }

@@ -15,14 +15,21 @@ struct BinsWithDropped {};
 // Frame::stats and Frame::anything_drawn.
 struct Summary {};
 
+// Whether rays light the surfaces, in place of most of the effects.
+inline bool IsTraced(const Subject& subject) {
+  return subject.pipeline.shading == Shading::kPbr && subject.scene.look.quality == Quality::kHigh;
+}
+
 std::optional<Pass> SolidsPass(const Subject& subject);
 std::optional<Pass> GroundShadowPass(const Subject& subject);
+std::optional<Pass> LightShadowsPass(const Subject& subject);
 std::optional<Pass> OcclusionPass(const Subject& subject);
 std::optional<Pass> GlassBackdropPass(const Subject& subject);
 Pass LightingPass(const Subject& subject);
 Pass CameraSpacePass();
 Pass GeometryPass();
-Pass ColorPass();
+std::optional<Pass> ColorPass(const Subject& subject);
+std::optional<Pass> TracedColorPass(const Subject& subject);
 Pass CentresPass();
 Pass DataBuffersPass();
 // The first may overwrite the centres, and the second joins what it found in each tile.

@@ -24,7 +24,7 @@ Solids::Solids(const Subject& subject)
     : items(SolidItems(subject.scene)), drawables(items, subject.pipeline) {}
 
 bool HasGlass(const Subject& subject) {
-  return subject.pipeline.shading == Shading::kPbr &&
+  return subject.pipeline.shading == Shading::kPbr && !IsTraced(subject) &&
          std::ranges::any_of(subject.drawables.surfaces.surfaces,
                              [](const Surface& surface) { return Transmits(*surface.material); });
 }

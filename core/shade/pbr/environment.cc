@@ -15,16 +15,6 @@ namespace {
 
 using LaneImages = std::array<const Vec3f*, kLanes>;
 
-// From 0 to 1 in an equirectangular image.
-struct MapPlace {
-  Floats u, v;
-};
-
-HWY_INLINE MapPlace PlaceOf(const Floats3& d) {
-  return {Saturate(Splat(0.5F) + Splat(0.5F) * Atan2(d.z, d.x)),
-          Saturate(Atan2(hn::Sqrt(d.x * d.x + d.z * d.z), d.y))};
-}
-
 // Each lane has an image of its own. It reads 16 bytes at a texel, which a Buffer allows.
 HWY_NOINLINE HWY_FLATTEN Floats3 Bilinear(const LaneImages& images, Ints width, Ints height,
                                           const MapPlace& place) {
@@ -50,7 +40,7 @@ HWY_NOINLINE HWY_FLATTEN Floats3 Bilinear(const LaneImages& images, Ints width, 
 HWY_INLINE Floats3 SampleImage(const Image<Vec3f>& image, const Floats3& direction) {
   LaneImages images;
   images.fill(image.pixels.data());
-  return Bilinear(images, Splat(image.width), Splat(image.height), PlaceOf(direction));
+  return Bilinear(images, Splat(image.width), Splat(image.height), PlaceInPanorama(direction));
 }
 
 HWY_INLINE Floats3 SampleLevel(const EnvironmentMap& map, Ints level, const MapPlace& place) {
@@ -70,9 +60,13 @@ HWY_INLINE Floats3 SampleMap(const EnvironmentMap& map, const Floats3& direction
   constexpr float kLast = EnvironmentMap::kLevels - 1;
   const Floats level = Saturate(roughness) * Splat(kLast);
   const Floats sharper = hn::Min(hn::Floor(level), Splat(kLast - 1));
-  const MapPlace place = PlaceOf(direction);
+  const MapPlace place = PlaceInPanorama(direction);
   return Mix(SampleLevel(map, RoundToInts(sharper), place),
              SampleLevel(map, RoundToInts(sharper) + Splat(1), place), level - sharper);
+}
+
+HWY_INLINE Floats KeyAt(const Lanes<float>* key, int i) {
+  return key != nullptr ? Load(&(*key)[i]) : Splat(1.0F);
 }
 
 // Sets `out` to `ambient` plus of_studio(direction, i) or of_map(direction, i).
@@ -101,21 +95,21 @@ HWY_INLINE void LookUp(const Environment& environment, Vec3f ambient, const Lane
 }  // namespace
 
 void FindRadiance(const Environment& environment, Vec3f ambient, const Lanes3& directions,
-                  const Lanes<float>& roughness, int count, Lanes3& out) {
+                  const Lanes<float>& roughness, int count, Lanes3& out, const Lanes<float>* key) {
   LookUp(
       environment, ambient, directions, count,
       [&](const Floats3& d, int i)
-          HWY_ATTR { return Grey(studio::Radiance(d, Load(&roughness[i]))); },
+          HWY_ATTR { return Grey(studio::Radiance(d, Load(&roughness[i]), KeyAt(key, i))); },
       [&](const Floats3& d, int i)
           HWY_ATTR { return SampleMap(*environment.map, d, Load(&roughness[i])); },
       out);
 }
 
 void FindIrradiance(const Environment& environment, Vec3f ambient, const Lanes3& normals, int count,
-                    Lanes3& out) {
+                    Lanes3& out, const Lanes<float>* key) {
   LookUp(
       environment, ambient, normals, count,
-      [](const Floats3& n, int) HWY_ATTR { return Grey(studio::Irradiance(n)); },
+      [&](const Floats3& n, int i) HWY_ATTR { return Grey(studio::Irradiance(n, KeyAt(key, i))); },
       [&](const Floats3& n, int)
           HWY_ATTR { return SampleImage(environment.map->levels.back(), n); },
       out);
@@ -127,7 +121,8 @@ void FindSurroundings(const Environment& environment, const Lanes3& directions, 
   constexpr float kStudioBlur = 0.7F;
   LookUp(
       environment, {0, 0, 0}, directions, count,
-      [](const Floats3& d, int) HWY_ATTR { return Grey(studio::Radiance(d, Splat(kStudioBlur))); },
+      [](const Floats3& d, int)
+          HWY_ATTR { return Grey(studio::Radiance(d, Splat(kStudioBlur), Splat(1.0F))); },
       [&](const Floats3& d, int) HWY_ATTR { return SampleImage(environment.map->source, d); }, out);
 }
 
@@ -166,14 +161,24 @@ Environment::Environment(const Scene& scene, const Rays& rays, const Environment
   }
 }
 
+Light StudioKey(const Scene& scene, const Rays& rays) {
+  // Narrower than the box, whose shadow a map could not blur far enough.
+  constexpr double kDegrees = 24;
+  const auto [right, up, front] = Environment(scene, rays, nullptr).axes;
+  const Vec3f key = studio::kSoftBoxes[0].direction;
+  return {.type = LightType::kDirectional,
+          .direction = -Widen(right * key.x + up * key.y + front * key.z),
+          .size = kDegrees};
+}
+
 void FindRadiance(const Environment& environment, Vec3f ambient, const Lanes3& directions,
-                  const Lanes<float>& roughness, int count, Lanes3& out) {
-  RASTERD_DISPATCH(FindRadiance)(environment, ambient, directions, roughness, count, out);
+                  const Lanes<float>& roughness, int count, Lanes3& out, const Lanes<float>* key) {
+  RASTERD_DISPATCH(FindRadiance)(environment, ambient, directions, roughness, count, out, key);
 }
 
 void FindIrradiance(const Environment& environment, Vec3f ambient, const Lanes3& normals, int count,
-                    Lanes3& out) {
-  RASTERD_DISPATCH(FindIrradiance)(environment, ambient, normals, count, out);
+                    Lanes3& out, const Lanes<float>* key) {
+  RASTERD_DISPATCH(FindIrradiance)(environment, ambient, normals, count, out, key);
 }
 
 void FindSurroundings(const Environment& environment, const Lanes3& directions, int count,

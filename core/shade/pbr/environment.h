@@ -19,13 +19,18 @@ struct Environment {
   std::array<Vec3f, 3> axes;  // its own, in the world
 };
 
-// What a surface of this roughness mirrors in these directions, plus `ambient`.
+// The studio's key light, for its shadow.
+Light StudioKey(const Scene& scene, const Rays& rays);
+
+// What a surface of this roughness mirrors in these directions, plus `ambient`. If given, `key` is
+// the share of the studio's key light that no shadow hides.
 void FindRadiance(const Environment& environment, Vec3f ambient, const Lanes3& directions,
-                  const Lanes<float>& roughness, int count, Lanes3& out);
+                  const Lanes<float>& roughness, int count, Lanes3& out,
+                  const Lanes<float>* key = nullptr);
 
 // What a white matte surface with these normals shows, plus `ambient`.
 void FindIrradiance(const Environment& environment, Vec3f ambient, const Lanes3& normals, int count,
-                    Lanes3& out);
+                    Lanes3& out, const Lanes<float>* key = nullptr);
 
 // What the camera sees in these directions. The kind must not be kNone.
 void FindSurroundings(const Environment& environment, const Lanes3& directions, int count,

@@ -2,11 +2,10 @@
 
 #include "core/shade/interpolate.h"
 #include "core/shade/pbr/features.h"
-#include "core/shade/pbr/material_values.h"
 #include "core/shade/pbr/pbr_frame.h"
 #include "core/shade/pbr/stretched_radiance.h"
-#include "core/shade/pbr/thin_film.h"
 #include "core/shade/pbr/transmission.h"
+#include "core/shade/shadow/shadow_map.h"
 
 #include "core/base/dispatch.h"
 #undef HWY_TARGET_INCLUDE
@@ -19,11 +18,42 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
+
+void FindDirectionsToEye(const ShadeInputs& in, Lanes3& HWY_RESTRICT out) {
+  for (int i = 0; i < in.run.count; i += kLanes) {
+    const Floats3 ray =
+        At(in.frame.pbr->rays.direction, ImageX(in.tile, in.run, i), ImageY(in.tile, in.run, i));
+    Store(ray * (Splat(-1.0F) / hn::Sqrt(Dot(ray, ray))), out, i);
+  }
+}
+
+void GatherSurroundings(const ShadeFrame& frame, const RunReflectance& surface, Lobe lobe,
+                        Lanes3& out, const Lanes<float>* key) {
+  const Environment& environment = frame.pbr->environment;
+  const Vec3f ambient = frame.lights.ambient;
+  const RunMaterial& m = surface.values;
+  const int count = surface.count;
+  Lanes3 directions;
+  if (lobe == Lobe::kDiffuse || environment.kind == EnvironmentKind::kNone) {
+    rasterd::FindIrradiance(environment, ambient, m.normal, count, out, key);
+  } else if (lobe == Lobe::kBehind) {
+    for (int i = 0; i < count; i += kLanes) Store(Load(m.normal, i) * Splat(-1.0F), directions, i);
+    rasterd::FindIrradiance(environment, ambient, directions, count, out);
+  } else if (lobe == Lobe::kSpecular && IsAnisotropic(*surface.material)) {
+    rasterd::FindStretchedRadiance(environment, ambient, m, surface.to_eye, count, out, key);
+  } else {
+    const Lanes3& normals = lobe == Lobe::kCoat ? m.coat_normal : m.normal;
+    const Lanes<float>& roughness = lobe == Lobe::kCoat ? m.coat_roughness : m.roughness;
+    for (int i = 0; i < count; i += kLanes) {
+      Store(LobeDirection(Load(normals, i), Load(surface.to_eye, i), Load(&roughness[i])),
+            directions, i);
+    }
+    rasterd::FindRadiance(environment, ambient, directions, roughness, count, out, key);
+  }
+}
+
 namespace {
 
-constexpr float kCoatF0 = 0.04F;
-
-// Builds up a run's light from the base layer outwards.
 class Lighting {
  public:
   Lighting(const ShadeInputs& in, RunColors& colors)
@@ -31,213 +61,94 @@ class Lighting {
         pbr_(*in.frame.pbr),
         lights_(in.frame.lights),
         count_(in.run.count),
-        transmits_(Transmits(*in.surface.material)),
-        has_film_(HasFilm(*in.surface.material)),
-        anisotropic_(IsAnisotropic(*in.surface.material)),
-        translucent_(IsTranslucent(*in.surface.material)),
         colors_(colors) {}
 
   void Run() {
     const Material& material = *in_.surface.material;
-    rasterd::FindMaterial(in_, colors_.rgb, values_);
+    HWY_NAMESPACE::FindDirectionsToEye(in_, surface_.to_eye);
+    rasterd::FindReflectance(in_, colors_.rgb, surface_);
     FindPlaces();
-    rasterd::FindIrradiance(pbr_.environment, lights_.ambient, values_.normal, count_, irradiance_);
-    if (has_film_) rasterd::FindFilm(material, values_, colors_.rgb, to_eye_, count_, film_);
-    if (anisotropic_) {
-      rasterd::FindStretchedRadiance(pbr_.environment, lights_.ambient, values_, to_eye_, count_,
-                                     radiance_);
-    } else {
-      FindReflections(values_.normal, values_.roughness);
-    }
-    has_film_ || anisotropic_ || translucent_ ? LightBase<true>() : LightBase<false>();
-    if (translucent_) AddLightFromBehind();
-    if (HasSheen(material)) AddSheen();
+    AddSurroundings(material);
+    for (const PlacedLight& light : lights_.others) AddLight(light);
     if (Emits(material)) {
-      for (int i = 0; i < count_; i += kLanes) Add(Load(values_.emissive, i), i);
+      for (int i = 0; i < count_; i += kLanes) {
+        Store(Load(colors_.rgb, i) + Load(surface_.emitted, i), colors_.rgb, i);
+      }
     }
-    if (HasCoat(material)) AddCoat();
     MapTones(in_.frame.scene.look, count_, colors_.rgb);
-    if (transmits_) rasterd::AddTransmitted(in_, values_, {positions_, to_eye_, through_}, colors_);
+    if (!Transmits(material)) return;
+    rasterd::AddTransmitted(in_, surface_.values,
+                            {receivers_.positions, surface_.to_eye, surface_.through}, colors_);
   }
 
  private:
-  HWY_INLINE void Add(const Floats3& light, int i) {
-    Store(Load(colors_.rgb, i) + light, colors_.rgb, i);
-  }
-
-  // Puts a layer that lets `share` through over what is there.
-  HWY_INLINE void Cover(Floats share, const Floats3& light, int i) {
-    Store(Load(colors_.rgb, i) * share + light, colors_.rgb, i);
-    if (transmits_) Store(Load(through_, i) * share, through_, i);
-  }
-
-  // Adds each light times reflect(cosines, i), the BRDF.
-  template <class Reflect>
-  HWY_INLINE void AddLights(const Lanes3& normals, const Reflect& reflect) {
-    const Lanes3& places = lights_.need_positions ? positions_ : normals;
-    for (const PlacedLight& light : lights_.others) {
-      for (int i = 0; i < count_; i += kLanes) {
-        const Incident incident = IncidentAt(light, Load(places, i));
-        const Cosines cosines(Load(normals, i), Load(to_eye_, i), incident.to_light);
-        Add(reflect(cosines, i) * Splat(light.color) * (cosines.nl * incident.share), i);
-      }
-    }
-  }
-
-  HWY_NOINLINE void FindPlaces() {
-    for (int i = 0; i < count_; i += kLanes) {
-      const Floats3 ray =
-          At(pbr_.rays.direction, ImageX(in_.tile, in_.run, i), ImageY(in_.tile, in_.run, i));
-      Store(ray * (Splat(-1.0F) / hn::Sqrt(Dot(ray, ray))), to_eye_, i);
-    }
+  void FindPlaces() {
     if (!lights_.need_positions) return;
-    rasterd::Interpolate(in_.planes.Of(Varying::kPosition), in_.run, positions_);
-    if (pbr_.occlusion != nullptr) {
-      pbr_.occlusion->Apply(pbr_.crop, in_.tile, in_.run, positions_, values_.occlusion);
+    if (lights_.have_shadows) {
+      receivers_.Find(in_.tile, in_.planes, in_.run);
+    } else {
+      rasterd::Interpolate(in_.planes.Of(Varying::kPosition), in_.run, receivers_.positions);
+    }
+    if (pbr_.occlusion == nullptr) return;
+    pbr_.occlusion->Apply(pbr_.crop, in_.tile, in_.run, receivers_.positions,
+                          surface_.values.occlusion);
+  }
+
+  // It fades out before the surface turns away, where a map would show each facet's own shadow.
+  HWY_NOINLINE void FindKeyShadow(const LightShadow& shadow, Lanes<float>& key) {
+    constexpr float kFadeCosine = 0.3F;
+    rasterd::FindShadow(shadow, receivers_, key);
+    const Mat4& axes = shadow.maps[0].view.from_world;
+    const Floats3 to_key = Splat(Narrow({axes[2][0], axes[2][1], axes[2][2]}) / kFadeCosine);
+    for (int i = 0; i < count_; i += kLanes) {
+      const Floats risen = Saturate(Dot(Load(surface_.values.normal, i), to_key));
+      Store(Load(&key[i]) * Smooth(risen), &key[i]);
     }
   }
 
-  HWY_NOINLINE void FindReflections(const Lanes3& normals, const Lanes<float>& roughness) {
+  HWY_NOINLINE void AddSurroundings(const Material& material) {
+    Lanes<float> key;
+    const LightShadow* shadow = lights_.studio_key_shadow;
+    if (shadow != nullptr) FindKeyShadow(*shadow, key);
+    const auto add = [&](Lobe lobe, const auto& share_at) HWY_ATTR {
+      Lanes3 light;
+      HWY_NAMESPACE::GatherSurroundings(in_.frame, surface_, lobe, light,
+                                        shadow != nullptr ? &key : nullptr);
+      for (int i = 0; i < count_; i += kLanes) {
+        const Floats3 added = Load(light, i) * share_at(i) * Load(&surface_.values.occlusion[i]);
+        Store(lobe == Lobe::kDiffuse ? added : Load(colors_.rgb, i) + added, colors_.rgb, i);
+      }
+    };
+    add(Lobe::kDiffuse, [&](int i) HWY_ATTR { return Load(surface_.diffuse, i); });
+    add(Lobe::kSpecular, [&](int i) HWY_ATTR { return Load(surface_.specular, i); });
+    if (IsTranslucent(material))
+      add(Lobe::kBehind, [&](int i) HWY_ATTR { return Load(surface_.behind, i); });
+    if (HasCoat(material))
+      add(Lobe::kCoat, [&](int i) HWY_ATTR { return Load(&surface_.coat[i]); });
+  }
+
+  HWY_NOINLINE void AddLight(const PlacedLight& light) {
+    const Lanes3& places = lights_.need_positions ? receivers_.positions : surface_.to_eye;
+    Lanes<float> unhidden;
+    if (light.shadow != nullptr) rasterd::FindShadow(*light.shadow, receivers_, unhidden);
     Lanes3 directions;
+    Lanes3 arriving;
     for (int i = 0; i < count_; i += kLanes) {
-      Store(LobeDirection(Load(normals, i), Load(to_eye_, i), Load(&roughness[i])), directions, i);
+      const auto [to_light, share] = IncidentAt(light, Load(places, i));
+      Store(to_light, directions, i);
+      Store(Splat(light.color) * (light.shadow != nullptr ? share * Load(&unhidden[i]) : share),
+            arriving, i);
     }
-    rasterd::FindRadiance(pbr_.environment, lights_.ambient, directions, roughness, count_,
-                          radiance_);
-  }
-
-  HWY_INLINE Floats ViewCosineAt(const Lanes3& normals, int i) const {
-    return ViewCosine(Load(normals, i), Load(to_eye_, i));
-  }
-
-  // The share of a light that the dielectric's specular layer lets in.
-  HWY_INLINE Floats Entering(Floats edge, bool has_film, int i) const {
-    const Floats bare =
-        Mix(Load(&values_.dielectric_f0[i]), Load(&values_.dielectric_f90[i]), edge);
-    return OneMinus(has_film ? Mix(bare, Load(&film_.dielectric[i]), Load(&values_.film[i]))
-                             : bare);
-  }
-
-  // Without kExtended, the loops do not even ask for a film, anisotropy or translucency.
-  template <bool kExtended>
-  HWY_NOINLINE void LightBase() {
-    RunMaterial& m = values_;
-    const bool has_film = kExtended && has_film_;
-
-    // The environment, by the split sum of Karis, "Real shading in Unreal Engine 4". What the
-    // specular layer does not return enters, and is scattered or passes through.
-    for (int i = 0; i < count_; i += kLanes) {
-      const SpecularAlbedo albedo(ViewCosineAt(m.normal, i), Load(&m.roughness[i]));
-      const auto returned = [&](const Lanes<float>& f0, const Lanes<float>& f90,
-                                const Lanes<float>& film) HWY_ATTR {
-        if (!has_film) return albedo.Of(Load(&f0[i]), Load(&f90[i]));
-        // A film's reflectance is already that at the eye's angle.
-        return albedo.Of(Mix(Load(&f0[i]), Load(&film[i]), Load(&m.film[i])),
-                         Mix(Load(&f90[i]), Load(&film[i]), Load(&m.film[i])));
-      };
-      const auto dielectric = returned(m.dielectric_f0, m.dielectric_f90, film_.dielectric);
-      const Floats entering = OneMinus(dielectric.single + dielectric.multiple);
-      Floats3 diffuse = Load(m.diffuse, i);
-      if (transmits_) {
-        const Floats transmission = Saturate(Load(&m.transmission[i]));
-        Store(diffuse * (entering * transmission), through_, i);
-        diffuse = diffuse * OneMinus(transmission);
-        Store(diffuse, m.diffuse, i);
-      }
-      if (kExtended && translucent_) {
-        diffuse = diffuse * OneMinus(Load(&m.translucency[i]));
-        Store(diffuse, m.diffuse, i);
-        Store(entering, &entering_[i]);
-      }
-      const auto channel = [&](Lanes<float> Lanes3::*of, Floats base) HWY_ATTR {
-        const auto specular = returned(m.f0.*of, m.f90, film_.reflectance.*of);
-        return specular.single * Load(&(radiance_.*of)[i]) +
-               (specular.multiple + base * entering) * Load(&(irradiance_.*of)[i]);
-      };
-      const Floats3 light = {channel(&Lanes3::x, diffuse.x), channel(&Lanes3::y, diffuse.y),
-                             channel(&Lanes3::z, diffuse.z)};
-      Store(light * Load(&m.occlusion[i]), colors_.rgb, i);
-    }
-
-    // The lights: Lambert's diffuse term under the microfacet lobe of Cook and Torrance.
-    AddLights(m.normal, [&](const Cosines& c, int i) HWY_ATTR {
-      const Floats edge = Schlick(c.vh);
-      Floats3 fresnel = Mix(Load(m.f0, i), Grey(Load(&m.f90[i])), edge);
-      if (has_film) fresnel = Mix(fresnel, Load(film_.reflectance, i), Load(&m.film[i]));
-      const Floats roughness = Load(&m.roughness[i]);
-      const Floats lobe = kExtended && anisotropic_
-                              ? StretchedLobe(c, Load(m.normal, i), Load(to_eye_, i),
-                                              Load(m.grooves, i), roughness, Load(&m.anisotropy[i]))
-                              : SpecularLobe(c, roughness);
-      return Load(m.diffuse, i) * (Entering(edge, has_film, i) * Splat(1 / kPi)) + fresnel * lobe;
-    });
-  }
-
-  // KHR_materials_diffuse_transmission: Lambert's term for what falls on the far side.
-  HWY_NOINLINE void AddLightFromBehind() {
-    const RunMaterial& m = values_;
-    Lanes3 backs;
-    Lanes3 tints;
-    for (int i = 0; i < count_; i += kLanes) {
-      Floats share = Load(&m.translucency[i]) * OneMinus(Saturate(Load(&m.metallic[i])));
-      if (transmits_) share = share * OneMinus(Saturate(Load(&m.transmission[i])));
-      Store(Clamp(Load(m.translucent_color, i), 0, 1) * share, tints, i);
-      Store(Load(m.normal, i) * Splat(-1.0F), backs, i);
-    }
-    if (in_.surface.material->thickness > 0) rasterd::Absorb(in_, m.thickness, tints);
-    Lanes3 behind;
-    rasterd::FindIrradiance(pbr_.environment, lights_.ambient, backs, count_, behind);
-    for (int i = 0; i < count_; i += kLanes) {
-      Add(Load(tints, i) * Load(behind, i) * (Load(&entering_[i]) * Load(&m.occlusion[i])), i);
-    }
-    AddLights(backs, [&](const Cosines& c, int i) HWY_ATTR {
-      // The Fresnel term is that of the light's mirror image on the eye's side.
-      const Floats3 mirrored = c.light + Load(m.normal, i) * (c.nl + c.nl);
-      const Floats vh = Cosines(Load(m.normal, i), Load(to_eye_, i), mirrored).vh;
-      return Load(tints, i) * (Entering(Schlick(vh), has_film_, i) * Splat(1 / kPi));
-    });
-  }
-
-  HWY_NOINLINE void AddSheen() {
-    const RunMaterial& m = values_;
-    for (int i = 0; i < count_; i += kLanes) {
-      const Floats3 albedo = Clamp(Load(m.sheen_color, i), 0, 1) *
-                             SheenAlbedo(ViewCosineAt(m.normal, i), Load(&m.sheen_roughness[i]));
-      Cover(OneMinus(Largest(albedo)), albedo * Load(irradiance_, i) * Load(&m.occlusion[i]), i);
-    }
-    AddLights(m.normal, [&](const Cosines& c, int i) HWY_ATTR {
-      return Load(m.sheen_color, i) * SheenLobe(c, Load(&m.sheen_roughness[i]));
-    });
-  }
-
-  // As KHR_materials_clearcoat has it, one Fresnel term at the view angle mixes the two layers.
-  HWY_NOINLINE void AddCoat() {
-    const RunMaterial& m = values_;
-    Lanes<float> shares;
-    FindReflections(m.coat_normal, m.coat_roughness);
-    for (int i = 0; i < count_; i += kLanes) {
-      const Floats fresnel =
-          Mix(Splat(kCoatF0), Splat(1.0F), Schlick(ViewCosineAt(m.coat_normal, i)));
-      const Floats share = fresnel * Saturate(Load(&m.coat[i]));
-      Store(share, &shares[i]);
-      Cover(OneMinus(share), Load(radiance_, i) * (share * Load(&m.occlusion[i])), i);
-    }
-    AddLights(m.coat_normal, [&](const Cosines& c, int i) HWY_ATTR {
-      return Grey(Load(&shares[i]) * SpecularLobe(c, Load(&m.coat_roughness[i])));
-    });
+    rasterd::AddReflected(surface_, directions, arriving, colors_.rgb);
   }
 
   const ShadeInputs& in_;
   const PbrFrame& pbr_;
   const Lights& lights_;
   int count_;
-  bool transmits_, has_film_, anisotropic_, translucent_;
   RunColors& colors_;
-  RunMaterial values_;
-  RunFilm film_;
-  Lanes<float> entering_;  // the share of the environment that passes a translucent surface's gloss
-  Lanes3 to_eye_, positions_, irradiance_, radiance_;
-  Lanes3 through_;  // the share of the light from behind that comes out
+  RunReflectance surface_;
+  Receivers receivers_;
 };
 
 }  // namespace
@@ -252,6 +163,15 @@ namespace rasterd {
 
 void LightPbr(const ShadeInputs& inputs, RunColors& colors) {
   RASTERD_DISPATCH(LightPbr)(inputs, colors);
+}
+
+void FindDirectionsToEye(const ShadeInputs& inputs, Lanes3& out) {
+  RASTERD_DISPATCH(FindDirectionsToEye)(inputs, out);
+}
+
+void GatherSurroundings(const ShadeFrame& frame, const RunReflectance& surface, Lobe lobe,
+                        Lanes3& out, const Lanes<float>* key) {
+  RASTERD_DISPATCH(GatherSurroundings)(frame, surface, lobe, out, key);
 }
 
 }  // namespace rasterd

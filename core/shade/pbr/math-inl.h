@@ -69,6 +69,21 @@ HWY_INLINE Floats Log2(Floats x) {
          t * Polynomial(t * t, 2.88539008F, 0.96179669F, 0.57707802F, 0.41219858F);
 }
 
+struct Circle {
+  Floats x, y;
+};
+
+// The cosine and the sine of a number of turns, within 1e-6.
+HWY_INLINE Circle CircleAt(Floats turns) {
+  const Floats half = (turns - hn::Floor(turns + Splat(0.5F))) * Splat(kPi);
+  const Floats square = half * half;
+  const Floats sine = half * Polynomial(square, 1.0F, -1.0F / 6, 1.0F / 120, -1.0F / 5040,
+                                        1.0F / 362880, -1.0F / 39916800);
+  const Floats cosine =
+      Polynomial(square, 1.0F, -0.5F, 1.0F / 24, -1.0F / 720, 1.0F / 40320, -1.0F / 3628800);
+  return {cosine * cosine - sine * sine, Splat(2.0F) * sine * cosine};
+}
+
 // In half turns from -1 to 1, within 1e-5 (Abramowitz and Stegun, 4.4.47).
 HWY_INLINE Floats Atan2(Floats y, Floats x) {
   const Floats across = AtLeast(hn::Abs(x), 1e-30F);
@@ -79,6 +94,16 @@ HWY_INLINE Floats Atan2(Floats y, Floats x) {
   angle = hn::IfThenElse(up > across, Splat(0.5F) - angle, angle);
   angle = hn::IfThenElse(x < Splat(0.0F), OneMinus(angle), angle);
   return hn::IfThenElse(y < Splat(0.0F), hn::Neg(angle), angle);
+}
+
+// From 0 to 1 in an equirectangular image.
+struct MapPlace {
+  Floats u, v;
+};
+
+HWY_INLINE MapPlace PlaceInPanorama(const Floats3& d) {
+  return {Saturate(Splat(0.5F) + Splat(0.5F) * Atan2(d.z, d.x)),
+          Saturate(Atan2(hn::Sqrt(d.x * d.x + d.z * d.z), d.y))};
 }
 
 }  // namespace rasterd::HWY_NAMESPACE

@@ -32,7 +32,7 @@ HWY_INLINE Floats WeightOf(const Floats3& facet, const Floats3& normal, const Fl
 }  // namespace
 
 void FindStretchedRadiance(const Environment& environment, Vec3f ambient, const RunMaterial& values,
-                           const Lanes3& to_eye, int count, Lanes3& out) {
+                           const Lanes3& to_eye, int count, Lanes3& out, const Lanes<float>* key) {
   Lanes<float> excess;     // the alpha that the blur lacks
   Lanes<float> roughness;  // raised to fill the gaps between the facets
   Lanes<float> totals;
@@ -61,7 +61,7 @@ void FindStretchedRadiance(const Environment& environment, Vec3f ambient, const 
       Store(WeightOf(facet, normal, eye, Load(&excess[i])), &weights[i]);
     }
     Lanes3 radiance;
-    rasterd::FindRadiance(environment, ambient, directions, roughness, count, radiance);
+    rasterd::FindRadiance(environment, ambient, directions, roughness, count, radiance, key);
     for (int i = 0; i < count; i += kLanes) {
       Store(Load(out, i) + Load(radiance, i) * Load(&weights[i]), out, i);
       Store(Load(&totals[i]) + Load(&weights[i]), &totals[i]);
@@ -79,8 +79,8 @@ HWY_AFTER_NAMESPACE();
 namespace rasterd {
 
 void FindStretchedRadiance(const Environment& environment, Vec3f ambient, const RunMaterial& values,
-                           const Lanes3& to_eye, int count, Lanes3& out) {
-  RASTERD_DISPATCH(FindStretchedRadiance)(environment, ambient, values, to_eye, count, out);
+                           const Lanes3& to_eye, int count, Lanes3& out, const Lanes<float>* key) {
+  RASTERD_DISPATCH(FindStretchedRadiance)(environment, ambient, values, to_eye, count, out, key);
 }
 
 }  // namespace rasterd

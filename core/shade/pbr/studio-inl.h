@@ -1,5 +1,5 @@
-// The built-in environment: a grey room, brighter above, with four round soft boxes. It is a
-// formula at every roughness, so it needs no table and no time at start-up.
+// The studio is a formula at every roughness, so it needs no table and no time at start-up. `key`
+// is the share of the key light that no shadow hides.
 #if defined(RASTERD_STUDIO_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RASTERD_STUDIO_INL_H
 #undef RASTERD_STUDIO_INL_H
@@ -8,29 +8,19 @@
 #endif
 
 #include "core/shade/pbr/math-inl.h"
+#include "core/shade/pbr/studio.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE::studio {
 
-struct SoftBox {
-  Vec3f direction;   // unit length; +Y is up and the viewer is towards +Z
-  float irradiance;  // over pi, on a surface that faces it
-};
+using namespace rasterd::studio;  // NOLINT(google-build-using-namespace)
 
-inline constexpr std::array<SoftBox, 4> kSoftBoxes = {{
-    {{-0.43F, 0.69F, 0.582F}, 0.83F},   // key
-    {{0.82F, 0.05F, 0.570F}, 0.13F},    // fill
-    {{0.40F, 0.64F, -0.656F}, 0.38F},   // rim
-    {{-0.84F, 0.05F, -0.540F}, 0.10F},  // kicker
-}};
-inline constexpr float kBoxRadius = 0.4F;  // as a chord of the unit sphere
-inline constexpr float kCeiling = 0.45F;
-inline constexpr float kFloor = 0.32F;
-// The left wall is this much brighter and the right one darker, so a metal box shows two sides.
-inline constexpr float kSideways = 0.09F;
+HWY_INLINE Floats PowerOf(const SoftBox& box, Floats key) {
+  return &box == kSoftBoxes.data() ? Splat(box.irradiance) * key : Splat(box.irradiance);
+}
 
 // The radiance, blurred about as a GGX lobe would. Each box keeps its power.
-HWY_INLINE Floats Radiance(const Floats3& direction, Floats roughness) {
+HWY_INLINE Floats Radiance(const Floats3& direction, Floats roughness, Floats key) {
   const Floats alpha = roughness * roughness;
   const Floats blur = Splat(0.06F) + Splat(2.4F) * alpha / (Splat(1.0F) + Splat(1.2F) * alpha);
   const Floats above = Saturate(Splat(0.5F) + direction.y / Clamp(blur * Splat(3.0F), 0.3F, 2));
@@ -44,14 +34,14 @@ HWY_INLINE Floats Radiance(const Floats3& direction, Floats roughness) {
 #pragma GCC unroll 4
   for (const SoftBox& box : kSoftBoxes) {
     const Floats inside = Saturate((Dot(direction, Splat(box.direction)) - edge) * steepness);
-    boxes = boxes + Smooth(inside) * Splat(box.irradiance);
+    boxes = boxes + Smooth(inside) * PowerOf(box, key);
   }
   const Floats side = direction.x * Polynomial(alpha, -kSideways, kSideways / 3);
   return Mix(Splat(kFloor), Splat(kCeiling), above) + side + boxes / (outer + inner);
 }
 
 // Over pi.
-HWY_INLINE Floats Irradiance(const Floats3& normal) {
+HWY_INLINE Floats Irradiance(const Floats3& normal, Floats key) {
   Floats sum = Splat((kCeiling + kFloor) / 2) + normal.y * Splat((kCeiling - kFloor) / 2) -
                normal.x * Splat(kSideways * 2 / 3);
 #pragma GCC unroll 4
@@ -59,7 +49,7 @@ HWY_INLINE Floats Irradiance(const Floats3& normal) {
     // A parabola joins the cosine to zero while the box sinks behind the horizon.
     const Floats cosine = Dot(normal, Splat(box.direction));
     const Floats risen = Clamp(cosine + Splat(kBoxRadius), 0, 2 * kBoxRadius);
-    sum = sum + hn::Max(cosine, risen * risen * Splat(0.25F / kBoxRadius)) * Splat(box.irradiance);
+    sum = sum + hn::Max(cosine, risen * risen * Splat(0.25F / kBoxRadius)) * PowerOf(box, key);
   }
   return sum;
 }

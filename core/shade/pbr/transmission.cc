@@ -18,12 +18,6 @@ HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
 namespace {
 
-// How much of the page behind a transparent image shows through clear glass. The environment makes
-// up the rest, or the glass would vanish on a plain page.
-constexpr float kPageShare = 0.6F;
-// Glass is photographed against a lit wall: the studio's own would make it murky.
-constexpr double kStudioBacklight = 1.6;
-
 // The way of each fragment's ray through the volume.
 struct Passage {
   Lanes3 directions;
@@ -38,7 +32,9 @@ void FindScales(const ShadeInputs& in, Lanes<float>& out) {
   out.fill(0);
   for (int i = 0; i < in.run.count; ++i) {
     if (in.run.slots[i] == kEmptySlot) continue;
-    const Item& item = in.frame.list.items[in.tile.primitives[in.run.slots[i]]->item];
+    const Item& item =
+        in.frame.list.items[in.items != nullptr ? (*in.items)[i]
+                                                : in.tile.primitives[in.run.slots[i]]->item];
     if (&item != std::exchange(last, &item)) {
       const auto along = [&](Vec3 axis) {
         return Length(TransformDirection(item.transform, axis));
@@ -135,19 +131,8 @@ void FindSurroundingsBehind(const ShadeInputs& in, const GlassRun& glass, const 
   rasterd::FindRadiance(environment, in.frame.lights.ambient, directions, passage.roughness, count,
                         out);
   Look look = {.exposure = in.frame.scene.look.exposure, .tone_map = in.frame.scene.look.tone_map};
-  if (environment.kind == EnvironmentKind::kStudio) look.exposure *= kStudioBacklight;
+  look.exposure *= BacklightOf(environment);
   MapTones(look, count, out);
-}
-
-// Beer's law, as powers of two for each unit of length.
-Vec3f Absorption(const Material& material) {
-  Vec3f rates;
-  for (int channel = 0; channel < 3; ++channel) {
-    const double left = std::clamp<double>(material.attenuation_color[channel], 1e-9, 1);
-    rates[channel] =
-        static_cast<float>(rasterd::Log2(left) / std::max(material.attenuation_distance, 1e-30F));
-  }
-  return rates;
 }
 
 HWY_INLINE Floats3 ShareLeft(Vec3f absorption, Floats length) {
@@ -194,6 +179,16 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace rasterd {
+
+Vec3f Absorption(const Material& material) {
+  Vec3f rates;
+  for (int channel = 0; channel < 3; ++channel) {
+    const double left = std::clamp<double>(material.attenuation_color[channel], 1e-9, 1);
+    rates[channel] =
+        static_cast<float>(Log2(left) / std::max(material.attenuation_distance, 1e-30F));
+  }
+  return rates;
+}
 
 void Absorb(const ShadeInputs& inputs, const Lanes<float>& thickness, Lanes3& light) {
   RASTERD_DISPATCH(Absorb)(inputs, thickness, light);

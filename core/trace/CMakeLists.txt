@@ -1,0 +1,1 @@
+rasterd_layer(trace PUBLIC rasterd_shade)
