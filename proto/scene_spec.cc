@@ -15,7 +15,7 @@ std::vector<std::string> SceneSpec::ViewNames() const {
   std::vector<std::string> names;
   for (int i = 0; i < views.round_size; ++i) {
     names.push_back(views.round == Round::kSides ? std::string(kSixSides[i].name)
-                                                    : NumberedViewName(i, views.round_size));
+                                                 : NumberedViewName(i, views.round_size));
   }
   for (const ViewSpec& view : views.list) names.push_back(view.name);
   if (names.empty()) names.emplace_back();
@@ -35,6 +35,7 @@ std::set<std::string> SceneSpec::FileNames() const {
     if (object.model) names.insert(*object.model);
     if (object.material.texture) names.insert(*object.material.texture);
   }
+  if (default_material.texture) names.insert(*default_material.texture);
   const auto add = [&](const Surroundings& around) {
     if (around.environment.kind == EnvironmentKind::kImage) names.insert(around.environment.file);
     if (!around.background.image.empty()) names.insert(around.background.image);

@@ -232,7 +232,11 @@ class Writer {
     const json glow_texture = TextureInfo(material, aiTextureType_EMISSIVE);
     if (under_colors || !texture.is_null()) color = aiColor3D(1);
     if (!glow_texture.is_null()) glow = aiColor3D(1);
+    json extensions = json::object();
+    // Assimp's name for the material that it gives faces without one.
+    if (name == aiString("%%%DEFAULT")) extensions["RASTERD_colorless"] = json::object();
     return {{"name", name.C_Str()},
+            {"extensions", extensions},
             {"doubleSided", true},
             {"alphaMode", opacity < 1 || !mask.empty() ? "BLEND" : "OPAQUE"},
             {"normalTexture", TextureInfo(material, aiTextureType_NORMALS)},

@@ -24,6 +24,7 @@ void SetBaseColor(const MaterialSketch& sketch, Material& material) {
     color.reset();
   }
   if (color) material.base_color = {color->x, color->y, color->z, 1};
+  material.colorless = !color;
 }
 
 void SetOpacity(const MaterialSketch& sketch, Material& material, MapBaker& baker,

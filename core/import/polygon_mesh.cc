@@ -13,6 +13,7 @@
 #include "core/mesh/split.h"
 #include "core/mesh/triangulate.h"
 #include "core/mesh/vertices.h"
+#include "core/scene/plain_material.h"
 
 namespace rasterd {
 namespace {
@@ -143,8 +144,7 @@ void MeshPiece::NumberFacesAfter(const FaceCounts& earlier) {
 }
 
 Part MeshPiece::WithMaterial(const std::shared_ptr<const Material>& material) {
-  static const auto kPlain = std::make_shared<const Material>();
-  Part part = {mesh_, material ? material : kPlain, deformation_};
+  Part part = {mesh_, material ? material : PlainMaterial(), deformation_};
   if (mesh_->colors.empty()) return part;
   if (part.material->Map(MapKind::kBaseColor).image && !mesh_->uvs[0].empty()) {
     if (!uncolored_) {

@@ -97,7 +97,7 @@ Mesh CompleteMesh(RawSurface surface) {
 
 Part MakePart(Mesh mesh, std::shared_ptr<const Material> material) {
   if (!material) {
-    Material plain;
+    Material plain = {.colorless = true};
     if (!mesh.colors.empty()) plain.base_color = kWhite;
     material = std::make_shared<const Material>(std::move(plain));
   } else if (material->Map(MapKind::kBaseColor).image && !mesh.uvs[0].empty()) {

@@ -8,6 +8,7 @@ namespace rasterd {
 
 void DeclareScene(Keys& keys, SceneSpec& scene);
 void DeclareObject(Keys& keys, ObjectSpec& object);
+void DeclareMaterial(Keys& keys, MaterialSpec& material);
 // What the parts hold beforehand stays, unless the keys replace it.
 void DeclareTransform(Keys& keys, TransformParts& parts);
 // Likewise, for a view's surroundings over the scene's.

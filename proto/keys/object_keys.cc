@@ -110,17 +110,6 @@ struct TextureType : TextType {
   }
 };
 
-void DeclareMaterial(Keys& keys, MaterialSpec& material) {
-  keys.Add("color", material.color, ColorType{},
-           "The base colour, in place of the model's colours and base texture.");
-  keys.Add("texture", material.texture, TextureType{},
-           "An image file, or \"checker\". The colour multiplies it.");
-  keys.Add("metallic", material.metallic, kFraction, "For pbr shading: 1 is a metal.");
-  keys.Add("roughness", material.roughness, kFraction, "For pbr shading: 0 is polished.");
-  keys.Add("double_sided", material.double_sided, BooleanType{},
-           "If false, back faces are culled while pipeline.cull is auto.");
-}
-
 void DeclareGeometry(Keys& keys, ObjectSpec& object) {
   keys.Add("model", object.model, ModelType{}, "A model file or an asset id.");
   keys.Add(
@@ -160,6 +149,17 @@ void DeclareSize(Keys& keys, ObjectSpec& object) {
 }
 
 }  // namespace
+
+void DeclareMaterial(Keys& keys, MaterialSpec& material) {
+  keys.Add("color", material.color, ColorType{},
+           "The base colour, in place of the model's colours and base texture.");
+  keys.Add("texture", material.texture, TextureType{},
+           "An image file, or \"checker\". The colour multiplies it.");
+  keys.Add("metallic", material.metallic, kFraction, "For pbr shading: 1 is a metal.");
+  keys.Add("roughness", material.roughness, kFraction, "For pbr shading: 0 is polished.");
+  keys.Add("double_sided", material.double_sided, BooleanType{},
+           "If false, back faces are culled while pipeline.cull is auto.");
+}
 
 void DeclareTransform(Keys& keys, TransformParts& parts) {
   keys.Add("scale", parts.scale, ScaleType{}, "Applied first.");

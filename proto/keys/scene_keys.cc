@@ -104,20 +104,31 @@ void DeclareStrictness(Keys& keys, Strictness& strictness) {
   keys.Add("allow", strictness.allowed, CodesType{}, "The codes of warnings that stay warnings.");
 }
 
-struct StrictType {
-  static constexpr RecordType<Strictness> kWithExceptions = {DeclareStrictness};
+// False, true for the record's defaults, or the record.
+template <class T>
+struct SwitchType {
+  RecordType<T> record;
+  std::string_view example;
 
-  static std::optional<Strictness> Read(const Value& value) {
-    if (value.IsObject()) return kWithExceptions.Read(value);
-    if (value.IsList()) throw value.NotA(R"(true, false or {"allow": [CODE, ...]})");
-    return BooleanType::Read(value) ? std::optional(Strictness()) : std::nullopt;
+  [[nodiscard]] std::optional<T> Read(const Value& value) const {
+    if (value.IsObject()) return record.Read(value);
+    if (value.IsList()) throw value.NotA(fmt::format("true, false or {}", example));
+    return BooleanType::Read(value) ? std::optional(T()) : std::nullopt;
   }
-  static Json Schema() {
-    Json schema = AnyOf({BooleanType::Schema(), kWithExceptions.Schema()});
+  [[nodiscard]] Json Schema() const {
+    Json schema = AnyOf({BooleanType::Schema(), record.Schema()});
     schema["default"] = false;
     return schema;
   }
 };
+
+void DeclareOutline(Keys& keys, Outline& outline) {
+  keys.Add("color", outline.color, ColorType{}, "Black by default.");
+  keys.Add("width", outline.width, NumberType{.low = 0, .high = 32, .above_low = true},
+           "In pixels.");
+  keys.Add("crease", outline.crease_degrees, NumberType{0, 180},
+           "An edge gets a line if its faces bend by more than these degrees.");
+}
 
 void DeclareViews(Keys& keys, SceneSpec& scene) {
   keys.Add("camera", scene.camera, CameraKinds(), "By default, an orbit camera.");
@@ -176,16 +187,22 @@ void DeclareScene(Keys& keys, SceneSpec& scene) {
   keys.Add("size", scene.size, SizeType{}, "In pixels.");
   keys.AddRequired("objects", scene.objects, ObjectsType{},
                    R"(It lists what to draw, in order, such as [{"model": "chair.glb"}].)");
+  keys.Add("default_material", scene.default_material, RecordType<MaterialSpec>{DeclareMaterial},
+           "As an object's material, but only for surfaces that have no colour of their own.");
   DeclareSurroundings(keys, scene.surroundings);
   DeclareViews(keys, scene);
   DeclareLook(keys, scene.look);
   keys.Add("light_shadows", scene.light_shadows, BooleanType{},
            "If false, no light casts a shadow, not even the studio's.");
+  keys.Add("outline", scene.outline,
+           SwitchType<Outline>{{DeclareOutline}, R"({"width": PIXELS, ...})"},
+           "Lines along silhouettes, borders and creases.");
   keys.Add("pipeline", scene.pipeline, RecordType<PipelineSpec>{DeclarePipeline},
            "The switches of the rasterizer's stages.");
   keys.Add("gpu", scene.gpu, RecordType<GpuSpec>{DeclareGpu}, "How gpu.png and diff.png are made.");
   DeclareOutputs(keys, scene);
-  keys.Add("strict", scene.strict, StrictType{},
+  keys.Add("strict", scene.strict,
+           SwitchType<Strictness>{{DeclareStrictness}, R"({"allow": [CODE, ...]})"},
            "Turns every warning into an error, but those that it allows.");
   keys.Add("$schema", schema_address, TextType{}, "For editors. It is not read.");
 }

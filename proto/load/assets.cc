@@ -12,6 +12,7 @@
 #include "core/base/lfs_pointer.h"
 #include "core/base/parallel.h"
 #include "core/mesh/normals.h"
+#include "core/scene/plain_material.h"
 #include "proto/load/locate.h"
 #include "proto/load/overrides.h"
 #include "proto/load/sizing.h"
@@ -19,15 +20,10 @@
 namespace rasterd {
 namespace {
 
-const std::shared_ptr<const Material>& PlainMaterial() {
-  static const auto kPlain = std::make_shared<const Material>();
-  return kPlain;
-}
-
 const std::shared_ptr<const Material>& MaterialOf(Shape shape) {
   static const auto kAxes = std::make_shared<const Material>(Material{.base_color = kWhite});
   static const auto kGrid =
-      std::make_shared<const Material>(Material{.unlit = true, .line_width = 1});
+      std::make_shared<const Material>(Material{.unlit = true, .colorless = true, .line_width = 1});
   return shape == Shape::kAxes ? kAxes : shape == Shape::kGrid ? kGrid : PlainMaterial();
 }
 
@@ -95,6 +91,11 @@ void LoadFiles(const SceneSpec& spec, const Source& source, Assets& assets) {
     std::function<void()> load;
   };
   std::vector<Task> tasks;
+  const auto add_texture = [&](const std::string& name, const std::string& material) {
+    if (!assets.own_maps.try_emplace(name).second) return;
+    tasks.push_back(
+        {material + "/texture", [&] { assets.own_maps.at(name) = OpenTexture(name, source); }});
+  };
   for (size_t i = 0; i < spec.objects.size(); ++i) {
     const std::optional<std::string>& model = spec.objects[i].model;
     const std::optional<std::string>& texture = spec.objects[i].material.texture;
@@ -103,12 +104,11 @@ void LoadFiles(const SceneSpec& spec, const Source& source, Assets& assets) {
       tasks.push_back({fmt::format("/objects/{}/model", i),
                        [&] { assets.models.at(*model) = source.LoadModel(*model); }});
     }
-    if (texture && assets.own_maps.try_emplace(*texture).second) {
-      tasks.push_back({fmt::format("/objects/{}/material/texture", i),
-                       [&] { assets.own_maps.at(*texture) = OpenTexture(*texture, source); }});
-    }
+    if (texture) add_texture(*texture, fmt::format("/objects/{}/material", i));
     if (shape && !assets.shapes.contains(*shape)) assets.shapes[*shape] = MakeShape(*shape);
   }
+  if (const auto& texture = spec.default_material.texture)
+    add_texture(*texture, "/default_material");
   const auto add_files_of = [&](const Surroundings& around, const std::string& place) {
     const std::string& environment = around.environment.file;
     const std::string& image = around.background.image;
@@ -159,14 +159,15 @@ void MakeInlineMeshes(const SceneSpec& spec, Assets& assets) {
 // Enough of the scene's items to tell which textures it needs.
 std::vector<Item> ItemsWithTextures(const SceneSpec& spec, const Assets& assets) {
   using Kind = std::tuple<const void*, std::optional<NameOrIndex>, std::optional<std::string>, bool,
-                          bool, bool>;
+                          bool, bool, bool>;
   std::set<Kind> seen;
   std::vector<Item> all;
+  MaterialOverrides overrides(spec.default_material, assets);
   for (size_t i = 0; i < spec.objects.size(); ++i) {
     ThrowIfStopped();
     const ObjectSpec& object = spec.objects[i];
     const MaterialSpec& material = object.material;
-    if (!object.model && !material.texture) continue;
+    if (!object.model && !material.texture && !spec.default_material.texture) continue;
     const Model* model = object.model ? assets.models.at(*object.model).get() : nullptr;
     std::vector<Item> items = model != nullptr ? std::vector<Item>() : OwnItems(spec, i, assets);
     const void* geometry = items.empty() ? static_cast<const void*>(model) : items[0].mesh.get();
@@ -176,13 +177,14 @@ std::vector<Item> ItemsWithTextures(const SceneSpec& spec, const Assets& assets)
                        material.texture,
                        material.color.has_value(),
                        material.metallic.has_value(),
-                       material.roughness.has_value()};
+                       material.roughness.has_value(),
+                       object.scalars != nullptr};
     if (!seen.insert(kind).second) continue;
     if (model != nullptr) {
       items =
           Locate(fmt::format("/objects/{}", i), [&] { return UnposedItems(*model, object.pose); });
     }
-    OverrideMaterials(object, assets, items);
+    overrides.Apply(object, items);
     std::ranges::move(items, std::back_inserter(all));
   }
   return all;

@@ -35,36 +35,52 @@ Material Override(Material material, const MaterialSpec& spec, const TextureMap&
   return material;
 }
 
+bool HasNoColor(const ObjectSpec& object, const Item& item) {
+  return item.material->colorless && !item.material->Map(MapKind::kBaseColor).image &&
+         item.mesh->colors.empty() && !Recolors(object.material) && !object.scalars;
+}
+
 }  // namespace
 
-void OverrideMaterials(const ObjectSpec& object, const Assets& assets, std::span<Item> items) {
-  const MaterialSpec& spec = object.material;
-  if (spec == MaterialSpec{}) return;
-  std::map<std::pair<std::shared_ptr<const Material>, bool>, std::shared_ptr<const Material>> made;
+void MaterialOverrides::Apply(const ObjectSpec& object, std::span<Item> items) {
+  const bool has_default = default_ != MaterialSpec{};
+  const bool has_own = object.material != MaterialSpec{};
+  Made made;
   for (Item& item : items) {
-    const bool textured = spec.texture && !item.mesh->uvs[0].empty();
-    std::shared_ptr<const Material>& material = made[{item.material, textured}];
-    if (!material) {
-      material = std::make_shared<const Material>(Override(
-          *item.material, spec, textured ? assets.own_maps.at(*spec.texture) : TextureMap{},
-          object.mesh && object.mesh->translucent));
-    }
-    item.material = material;
+    if (has_default && HasNoColor(object, item)) Change(default_, false, defaults_, item);
+    if (has_own) Change(object.material, object.mesh && object.mesh->translucent, made, item);
   }
 }
 
+const std::optional<std::string>& MaterialOverrides::TextureFor(const ObjectSpec& object,
+                                                                const Item& item) const {
+  return (default_.texture && HasNoColor(object, item) ? default_ : object.material).texture;
+}
+
+void MaterialOverrides::Change(const MaterialSpec& spec, bool translucent_vertices, Made& made,
+                               Item& item) const {
+  const bool textured = spec.texture && !item.mesh->uvs[0].empty();
+  std::shared_ptr<const Material>& material = made[{item.material, textured}];
+  if (!material) {
+    material = std::make_shared<const Material>(
+        Override(*item.material, spec, textured ? assets_.own_maps.at(*spec.texture) : TextureMap{},
+                 translucent_vertices));
+  }
+  item.material = material;
+}
+
 void Overrides::Apply(const ObjectSpec& object, size_t index, std::span<Item> items) {
-  const MaterialSpec& spec = object.material;
   for (Item& item : items) {
     ThrowIfStopped();
-    item.mesh = ChangeMesh(item.mesh, object.normals, !object.mesh && Recolors(spec));
-    if (spec.texture && item.mesh->uvs[0].empty()) {
+    item.mesh = ChangeMesh(item.mesh, object.normals, !object.mesh && Recolors(object.material));
+    const std::optional<std::string>& texture = materials_.TextureFor(object, item);
+    if (texture && item.mesh->uvs[0].empty()) {
       warnings_.Add({"no_uvs", fmt::format("/objects/{} has a mesh with no texture coordinates, "
                                            "which is drawn without the texture {}.",
-                                           index, *spec.texture)});
+                                           index, *texture)});
     }
   }
-  OverrideMaterials(object, assets_, items);
+  materials_.Apply(object, items);
   if (object.scalars) scalar_colors_.Apply(object, index, items);
 }
 

@@ -107,7 +107,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, std::span<const Obj
   const bool lists_objects =
       (spec.NeededChannels() & (Only(Channel::kMasks) | Only(Channel::kPosition))).any();
   bool is_first_model = true;
-  Overrides overrides(assets, known, result.warnings);
+  Overrides overrides(spec.default_material, assets, known, result.warnings);
   std::set<const Model*> seen;
   std::vector<size_t> inline_items;
   uint64_t primitives = 0;

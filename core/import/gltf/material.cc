@@ -155,6 +155,9 @@ class MaterialReader {
 
   void ReadMetallicRoughness(const Field& pbr) {
     material_.base_color = ColorOf(pbr["baseColorFactor"]);
+    // One that describes any surface is white on purpose. The converter marks its own stand-in.
+    material_.colorless = (!pbr && !json_["extensions"] && !json_["emissiveFactor"]) ||
+                          static_cast<bool>(json_.Extension("RASTERD_colorless"));
     material_.metallic = Fraction(pbr["metallicFactor"], 1);
     material_.roughness = Fraction(pbr["roughnessFactor"], 1);
     ReadMap(MapKind::kBaseColor, pbr["baseColorTexture"]);

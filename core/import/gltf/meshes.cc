@@ -60,7 +60,7 @@ class Materials {
   std::shared_ptr<const Material> Default(bool under_colors) {
     std::shared_ptr<const Material>& shared = defaults_[under_colors];
     if (!shared) {
-      Material material{.double_sided = false};
+      Material material{.double_sided = false, .colorless = true};
       if (under_colors) material.base_color = kWhite;
       shared = std::make_shared<const Material>(material);
     }

@@ -6,6 +6,7 @@
 
 #include "core/base/stopping.h"
 #include "core/import/threemf/gradients.h"
+#include "core/scene/plain_material.h"
 
 namespace rasterd {
 namespace {
@@ -165,8 +166,7 @@ class Dresser {
   const ObjectLooks& looks_;
   Resources& resources_;
   std::vector<std::shared_ptr<const Material>> materials_ = {
-      std::make_shared<const Material>(),
-      std::make_shared<const Material>(Material{.base_color = kWhite})};
+      PlainMaterial(), std::make_shared<const Material>(Material{.base_color = kWhite})};
   std::map<std::array<float, 4>, uint32_t> by_color_;
   std::array<uint32_t, 256> by_filament_{};
   std::map<const PropertyGroup*, uint32_t> by_texture_;
