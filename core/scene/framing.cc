@@ -248,12 +248,21 @@ Vec3 CentreOf(const OrbitCamera& orbit, const Bounds& bounds) {
 }
 
 // `axes` turns the camera's axes into the world's, and distances count from `origin`.
-std::vector<double> ReachInAxes(const Scene& scene, const Mat4& axes, Vec3 origin,
-                                std::vector<Vec3> directions) {
+std::vector<double> ReachInAxes(const Scene& scene, std::span<const Vec3> shadow, const Mat4& axes,
+                                Vec3 origin, std::vector<Vec3> directions) {
   for (Vec3& direction : directions) direction = TransformDirection(axes, direction);
   std::vector<double> reach = Reach(scene.items, directions);
-  for (size_t i = 0; i < reach.size(); ++i) reach[i] -= Dot(directions[i], origin);
+  for (size_t i = 0; i < reach.size(); ++i) {
+    for (const Vec3 point : shadow) reach[i] = std::max(reach[i], Dot(directions[i], point));
+    reach[i] -= Dot(directions[i], origin);
+  }
   return reach;
+}
+
+// From the horizon, only a perspective camera sees the ground.
+bool SeesGround(const OrbitCamera& orbit, Angles angles) {
+  const double sine = SinDegrees(angles.elevation);
+  return sine > 0 || (sine == 0 && orbit.projection == Projection::kPerspective);
 }
 
 // Cameras that differ in their angles alone.
@@ -275,24 +284,27 @@ Mat4 Upright(Vec3 up, bool faces_back) {
   return FromAxes(x, y, Cross(x, y));
 }
 
-LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect) {
+LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect,
+                        std::span<const Vec3> shadow) {
   const bool has_angle = orbit.azimuth || orbit.elevation;
-  const Mat4 axes =
-      OrbitAxes(scene.upright, has_angle ? AnglesOf(orbit, scene) : DefaultAngles(scene));
+  const Angles angles = has_angle ? AnglesOf(orbit, scene) : DefaultAngles(scene);
+  if (!SeesGround(orbit, angles)) shadow = {};
+  const Mat4 axes = OrbitAxes(scene.upright, angles);
   const Vec3 origin = IsAimed(orbit) ? CentreOf(orbit, TightBounds(scene.items)) : Vec3{0, 0, 0};
   const auto reach_of = [&](std::vector<Vec3> directions) {
-    return ReachInAxes(scene, axes, origin, std::move(directions));
+    return ReachInAxes(scene, shadow, axes, origin, std::move(directions));
   };
   if (!IsAimed(orbit)) return Place(orbit, FitBody(reach_of, orbit, aspect), axes);
   return Place(orbit, FitAroundOrigin(reach_of, orbit, aspect), Translation(origin) * axes);
 }
 
 std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& scene,
-                                         double aspect, int count) {
+                                         double aspect, int count, std::span<const Vec3> shadow) {
   const Bounds bounds = TightBounds(scene.items);
   const Vec3 centre = CentreOf(orbit, bounds);
-  const Sweep sweep(scene, bounds, centre);
   const Angles first = AnglesOf(orbit, scene);
+  if (!SeesGround(orbit, first)) shadow = {};
+  const Sweep sweep(scene, bounds, centre, shadow);
   const Mat4 tilt = OrbitAxes({}, {0, first.elevation});
   const auto reach_of = [&](const std::vector<Vec3>& directions) {
     std::vector<double> reach;
@@ -310,10 +322,10 @@ std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& 
 }
 
 std::vector<LookAtCamera> FrameSphere(const OrbitCamera& orbit, const Scene& scene, double aspect,
-                                      int count) {
+                                      int count, std::span<const Vec3> shadow) {
   const Bounds bounds = TightBounds(scene.items);
   const Vec3 centre = CentreOf(orbit, bounds);
-  const double radius = Sweep(scene, bounds, centre).Radius();
+  const double radius = Sweep(scene, bounds, centre, shadow).Radius();
   const auto reach_of = [&](const std::vector<Vec3>& directions) {
     std::vector<double> reach;
     for (const Vec3 direction : directions) reach.push_back(radius * Length(direction));
@@ -330,8 +342,8 @@ std::vector<LookAtCamera> FrameSphere(const OrbitCamera& orbit, const Scene& sce
   return PlaceAround(orbit, FitAroundOrigin(reach_of, orbit, aspect), scene, centre, spiral);
 }
 
-std::vector<LookAtCamera> FrameSixSides(const OrbitCamera& orbit, const Scene& scene,
-                                        double aspect) {
+std::vector<LookAtCamera> FrameSixSides(const OrbitCamera& orbit, const Scene& scene, double aspect,
+                                        std::span<const Vec3> shadow) {
   std::vector<Angles> sides;
   for (const Side& side : kSixSides) {
     sides.push_back({orbit.azimuth.value_or(0) + side.angles.azimuth, side.angles.elevation});
@@ -341,7 +353,8 @@ std::vector<LookAtCamera> FrameSixSides(const OrbitCamera& orbit, const Scene& s
     std::vector<double> most(directions.size(), -Bounds::kInfinity);
     for (const Angles angles : sides) {
       const std::vector<double> reach =
-          ReachInAxes(scene, OrbitAxes(scene.upright, angles), centre, directions);
+          ReachInAxes(scene, SeesGround(orbit, angles) ? shadow : std::span<const Vec3>(),
+                      OrbitAxes(scene.upright, angles), centre, directions);
       for (size_t i = 0; i < most.size(); ++i) most[i] = std::max(most[i], reach[i]);
     }
     return most;

@@ -1,12 +1,14 @@
 #pragma once
 #include <array>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "core/scene/camera.h"
 #include "core/scene/scene.h"
 
-// `aspect` is the image's width over its height. The cameras keep the orbit's depth range.
+// `aspect` is the image's width over its height. The cameras keep the orbit's depth range. They
+// also hold `shadow`, which is points on the ground, unless they look at it from below.
 namespace rasterd {
 
 struct Angles {
@@ -34,21 +36,23 @@ inline constexpr std::array<Side, 6> kSixSides = {{{"front", {0, 0}},
 Mat4 Upright(Vec3 up, bool faces_back = false);
 
 // The camera in whose image the scene's vertices are centred and reach the margin.
-LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect);
+LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect,
+                        std::span<const Vec3> shadow = {});
 
 // Cameras at equal steps of azimuth, from the orbit's own, around the vertical through the scene's
 // centre. They frame all that the scene sweeps in a whole turn, so `count` does not change them.
 std::vector<LookAtCamera> FrameTurntable(const OrbitCamera& orbit, const Scene& scene,
-                                         double aspect, int count);
+                                         double aspect, int count,
+                                         std::span<const Vec3> shadow = {});
 
 // Cameras that are spread evenly around the scene's centre, from the top down. They frame the
 // sphere that holds the scene.
 std::vector<LookAtCamera> FrameSphere(const OrbitCamera& orbit, const Scene& scene, double aspect,
-                                      int count);
+                                      int count, std::span<const Vec3> shadow = {});
 
 // One camera for each of kSixSides. They share the scale at which all hold the scene.
-std::vector<LookAtCamera> FrameSixSides(const OrbitCamera& orbit, const Scene& scene,
-                                        double aspect);
+std::vector<LookAtCamera> FrameSixSides(const OrbitCamera& orbit, const Scene& scene, double aspect,
+                                        std::span<const Vec3> shadow = {});
 
 // Moves an orthographic camera back until nothing of a scene is behind it, which would be cut off
 // in plain view. For a camera that has framed only a part.

@@ -9,7 +9,7 @@
 
 namespace rasterd {
 
-Sweep::Sweep(const Scene& scene, const Bounds& bounds, Vec3 centre) {
+Sweep::Sweep(const Scene& scene, const Bounds& bounds, Vec3 centre, std::span<const Vec3> points) {
   squared_radii_.fill(-1);
   if (bounds.IsEmpty()) return;
   const Mat4 turn = Transpose(scene.upright);
@@ -18,17 +18,20 @@ Sweep::Sweep(const Scene& scene, const Bounds& bounds, Vec3 centre) {
   thickness_ = height / kDiscs;
 
   const Mat4 to_upright = turn * Translation(-centre);
+  const auto add = [&](Vec3 p, Radii& radii) {
+    if (!IsFinite(p)) return;
+    const double level = thickness_ > 0 ? (p.y - bottom_) / thickness_ : 0;
+    double& squared = radii[static_cast<int>(std::clamp(level, 0.0, kDiscs - 1.0))];
+    squared = std::max(squared, p.x * p.x + p.z * p.z);
+  };
+  for (const Vec3 point : points) add(TransformPoint(to_upright, point), squared_radii_);
   std::vector<Radii> by_worker(WorkerCount(), squared_radii_);
   ParallelForWorkers(scene.items.size(), [&](size_t index, size_t worker) {
     const Mat4 transform = to_upright * scene.items[index].transform;
     StopCheck check;
     for (const Vec3f position : scene.items[index].mesh->positions) {
       check.Step();
-      const Vec3 p = TransformPoint(transform, Widen(position));
-      if (!IsFinite(p)) continue;
-      const double level = thickness_ > 0 ? (p.y - bottom_) / thickness_ : 0;
-      double& squared = by_worker[worker][static_cast<int>(std::clamp(level, 0.0, kDiscs - 1.0))];
-      squared = std::max(squared, p.x * p.x + p.z * p.z);
+      add(TransformPoint(transform, Widen(position)), by_worker[worker]);
     }
   });
   for (const Radii& radii : by_worker) {

@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <span>
 
 #include "core/math/bounds.h"
 #include "core/scene/scene.h"
@@ -9,8 +10,9 @@ namespace rasterd {
 // What a scene sweeps as it turns about the vertical through a centre: a stack of discs.
 class Sweep {
  public:
-  // `bounds` is the box around the scene's vertices.
-  Sweep(const Scene& scene, const Bounds& bounds, Vec3 centre);
+  // `bounds` is the box around the scene's vertices. It also sweeps `points`, which lie within the
+  // box's heights.
+  Sweep(const Scene& scene, const Bounds& bounds, Vec3 centre, std::span<const Vec3> points);
 
   // From the centre, along a direction in upright axes.
   [[nodiscard]] double Reach(Vec3 direction) const;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "core/scene/farthest.h"
 #include "core/scene/framed_scene.h"
 #include "core/scene/framing.h"
+#include "core/scene/ground.h"
 #include "core/scene/hidden_subject.h"
 #include "proto/keys/declarations.h"
 #include "proto/load/lens_limits.h"
@@ -30,13 +32,23 @@ uint64_t PrimitivesOf(const std::vector<Item>& items) {
 // Places orbit cameras. It finds what they frame once, and only if there is one.
 class Orbits {
  public:
-  Orbits(const Scene& scene, Warnings& warnings, std::vector<LeftOut>& left_out)
-      : scene_(scene), warnings_(warnings), left_out_(left_out) {}
+  Orbits(const SceneSpec& spec, const Scene& scene, Warnings& warnings,
+         std::vector<LeftOut>& left_out)
+      : has_shadow_(spec.pipeline.shading == Shading::kPbr && scene.look.shadow > 0),
+        scene_(scene),
+        warnings_(warnings),
+        left_out_(left_out) {}
 
-  // Any other camera, and an orbit round the whole scene, is left for ResolveCamera.
+  // Any other camera, and an orbit round the whole scene alone, is left for ResolveCamera.
   Camera Place(const Camera& camera, ViewSize size) {
     const auto* orbit = std::get_if<OrbitCamera>(&camera);
-    if (orbit == nullptr || !FramedPart(orbit->frame)) return camera;
+    if (orbit == nullptr) return camera;
+    if (!FramedPart(orbit->frame)) {
+      if (!has_shadow_) return camera;
+      const LookAtCamera placed = FrameOrbit(*orbit, scene_, AspectOf(size), Shadow());
+      // ResolveCamera explains a scene that cannot be framed.
+      return std::isnormal(Length(placed.eye - placed.target)) ? placed : camera;
+    }
     const LookAtCamera placed = Frame(*orbit, size);
     if (!IsBlocked(*orbit, placed)) return placed;
     if (!orbit->azimuth) {
@@ -57,9 +69,10 @@ class Orbits {
     const Scene& framed = part ? *part : scene_;
     const double aspect = AspectOf(size);
     std::vector<LookAtCamera> cameras =
-        views.round == Round::kSides    ? FrameSixSides(orbit, framed, aspect)
-        : views.round == Round::kSphere ? FrameSphere(orbit, framed, aspect, views.round_size)
-                                        : FrameTurntable(orbit, framed, aspect, views.round_size);
+        views.round == Round::kSides ? FrameSixSides(orbit, framed, aspect, Shadow())
+        : views.round == Round::kSphere
+            ? FrameSphere(orbit, framed, aspect, views.round_size, Shadow())
+            : FrameTurntable(orbit, framed, aspect, views.round_size, Shadow());
     for (size_t i = 0; part && i < cameras.size(); ++i) {
       ThrowIfStopped();
       BackOutOf(scene_, cameras[i]);
@@ -70,7 +83,7 @@ class Orbits {
 
  private:
   LookAtCamera Frame(const OrbitCamera& orbit, ViewSize size) {
-    LookAtCamera placed = FrameOrbit(orbit, *FramedPart(orbit.frame), AspectOf(size));
+    LookAtCamera placed = FrameOrbit(orbit, *FramedPart(orbit.frame), AspectOf(size), Shadow());
     BackOutOf(scene_, placed);
     return placed;
   }
@@ -97,10 +110,21 @@ class Orbits {
     return entry->second;
   }
 
+  std::span<const Vec3> Shadow() {
+    if (!has_shadow_) return {};
+    if (!shadow_) {
+      const std::optional<Ground> ground = Ground::Under(scene_);
+      shadow_ = ground ? ground->Rim() : std::vector<Vec3>();
+    }
+    return *shadow_;
+  }
+
+  const bool has_shadow_;
   const Scene& scene_;
   Warnings& warnings_;
   std::vector<LeftOut>& left_out_;
   std::map<Framed, std::optional<Scene>> parts_;
+  std::optional<std::vector<Vec3>> shadow_;
 };
 
 ResolvedCamera Resolve(const SceneSpec& spec, const Camera& placed, ViewSize size,
@@ -137,7 +161,7 @@ Views::Views(const SceneSpec& spec, const Assets& assets, const std::optional<Gp
       shared_(std::make_shared<const PosedScene>(PoseScene(spec, assets, gpu))),
       cameras_(spec.views.round_size > 0 ? 0 : spec.ViewCount()),
       warnings_(shared_->warnings) {
-  Orbits orbits(shared_->scene, warnings_, left_out_);
+  Orbits orbits(spec, shared_->scene, warnings_, left_out_);
   if (spec.views.round_size > 0) {
     round_ = orbits.PlaceRound(std::get<OrbitCamera>(spec.camera), spec.size, spec.views);
   }
@@ -160,7 +184,7 @@ Shot Views::Placed(size_t index) const {
   Shot shot = {std::make_shared<const PosedScene>(
       PoseScene(spec_, assets_, gpu_, view->objects, &shared_->changed_meshes))};
   shot.warnings = shot.posed->warnings;
-  Orbits orbits(shot.posed->scene, shot.warnings, shot.left_out);
+  Orbits orbits(spec_, shot.posed->scene, shot.warnings, shot.left_out);
   shot.resolved = ResolveListed(spec_, index, *shot.posed, orbits);
   return shot;
 }

@@ -17,7 +17,6 @@ std::shared_ptr<const GroundShadow> CastShadow(Drawing& drawing) {
   const Scene& scene = drawing.subject.scene;
   const std::optional<Ground> ground = Ground::Under(scene);
   if (!ground) return nullptr;
-  Image<float> depths;
   // A model's own ground would darken the whole square.
   const auto is_backdrop = [](const Item& item) {
     return AllHave(item.marks.get(), FaceMarks::kBackdrop);
@@ -27,9 +26,12 @@ std::shared_ptr<const GroundShadow> CastShadow(Drawing& drawing) {
     std::ranges::remove_copy_if(scene.items, std::back_inserter(casters), is_backdrop);
   }
   // A face casts a shadow whichever way it is turned.
-  DrawDepths(drawing, Drawables(casters.empty() ? scene.items : casters, {.cull = Cull::kNone}),
-             ground->FromBelow(), depths);
-  return std::make_shared<const GroundShadow>(*ground, depths);
+  const Drawables drawables(casters.empty() ? scene.items : casters, {.cull = Cull::kNone});
+  Image<float> up;
+  Image<float> down;
+  DrawDepths(drawing, drawables, ViewOfGround(*ground, Looking::kUp), up);
+  DrawDepths(drawing, drawables, ViewOfGround(*ground, Looking::kDown), down);
+  return std::make_shared<const GroundShadow>(*ground, up, down, scene.look.shadow);
 }
 
 }  // namespace

@@ -1,93 +1,140 @@
 #include "core/shade/effects/ground_shadow.h"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
-#include "core/base/parallel.h"
-#include "core/scene/extent.h"
-#include "core/scene/framed_scene.h"
+#include "core/shade/effects/depth_image.h"
+#include "core/shade/effects/hidden_sky.h"
 
 namespace rasterd {
 namespace {
 
-constexpr int kSide = 192;
-// The square is wider than the model by this share of its size, which holds the widest blur.
-constexpr double kBorder = 0.4;
+constexpr int kTexelsInCell = 3;
+constexpr int kSide = kTexelsInCell * kSkyCells;
 
-// One part of the shadow. Lengths are shares of the model's size.
-struct Layer {
-  double height;  // what is higher casts nothing
-  double blur;
-  float darkness;
-};
-constexpr std::array<Layer, 3> kLayers = {
-    {{0.04, 0.008, 0.4F}, {0.2, 0.025, 0.4F}, {1.5, 0.055, 0.35F}}};
+// How far both views start from the model.
+double ClearanceOf(const Ground& ground) { return ground.side; }
 
-// Blurs the columns with a box, and transposes.
-Image<float> BlurAndTurn(const Image<float>& image, int radius) {
-  Image<float> out(kSide, kSide);
-  std::array<float, kSide> sums{};
-  for (int y = -radius; y < kSide; ++y) {
-    const auto add = [&](int row, float sign) {
-      if (row < 0 || row >= kSide) return;
-      for (int x = 0; x < kSide; ++x) sums[x] += sign * image.At(x, row);
-    };
-    add(y + radius, 1);
-    add(y - radius - 1, -1);
-    if (y < 0) continue;
-    for (int x = 0; x < kSide; ++x) out.At(y, x) = sums[x] / static_cast<float>(2 * radius + 1);
+// Replaces each value by mix(before, value, after), along columns and then along rows. The border's
+// own values stand for what is beyond it.
+template <class Mix>
+void Filter(Image<float>& image, int times, const Mix& mix) {
+  const int last = image.width - 1;
+  Buffer<float> row(image.width + 2);
+  Image<float> out(image.width, image.height);
+  for (int pass = 0; pass < times; ++pass) {
+    for (int y = 0; y <= last; ++y) {
+      const float* above = image.Row(std::max(y - 1, 0));
+      const float* below = image.Row(std::min(y + 1, last));
+      for (int x = 0; x <= last; ++x) row[x + 1] = mix(above[x], image.At(x, y), below[x]);
+      row.front() = row[1];
+      row.back() = row[last + 1];
+      for (int x = 0; x <= last; ++x) out.At(x, y) = mix(row[x], row[x + 1], row[x + 2]);
+    }
+    std::swap(image, out);
   }
-  return out;
 }
 
-Image<float> Cast(const Layer& layer, const Ground& ground, const Image<float>& depths) {
-  Image<float> image(kSide, kSide);
-  std::ranges::transform(depths.pixels, image.pixels.begin(), [&](float depth) {
-    const double height = (depth - ground.side) / (layer.height * ground.model_size);
-    return layer.darkness * static_cast<float>(std::clamp(1 - height, 0.0, 1.0));
+void Blur(Image<float>& image, int times) {
+  Filter(image, times, [](float a, float b, float c) { return (a + b + c) * (1.0F / 3); });
+}
+
+// `x` and `y` are of a texel, which has kTexelsInCell to a cell's side.
+float Enlarged(const Image<float>& cells, int x, int y) {
+  const auto place = [](int texel) {
+    return std::clamp((static_cast<float>(texel) + 0.5F) / kTexelsInCell - 0.5F, 0.0F,
+                      kSkyCells - 1.001F);
+  };
+  const auto left = static_cast<int>(place(x));
+  const auto top = static_cast<int>(place(y));
+  const auto mix = [](float a, float b, float t) { return a + (b - a) * t; };
+  const auto in_row = [&](int row) {
+    return mix(cells.At(left, row), cells.At(left + 1, row), place(x) - static_cast<float>(left));
+  };
+  return mix(in_row(top), in_row(top + 1), place(y) - static_cast<float>(top));
+}
+
+Image<Column> FindColumns(const Ground& ground, const Image<float>& looking_up,
+                          const Image<float>& looking_down) {
+  // A wire hides less than its cells would.
+  constexpr int kLeastTexels = 3;
+  const auto in_cells = [&](double height) {
+    return static_cast<float>(std::clamp(height / ground.side, 0.0, 1e3) * kSkyCells);
+  };
+  Image<Column> columns(kSkyCells, kSkyCells, Column());
+  for (int y = 0; y < kSkyCells; ++y) {
+    for (int x = 0; x < kSkyCells; ++x) {
+      int texels = 0;
+      double up = 0;
+      double down = 0;
+      for (int i = 0; i < kTexelsInCell * kTexelsInCell; ++i) {
+        const int u = x * kTexelsInCell + i % kTexelsInCell;
+        const int v = y * kTexelsInCell + i / kTexelsInCell;
+        if (looking_up.At(u, v) == kNoDepth || looking_down.At(u, v) == kNoDepth) continue;
+        ++texels;
+        up += looking_up.At(u, v);
+        down += looking_down.At(u, v);
+      }
+      if (texels < kLeastTexels) continue;
+      const float bottom = in_cells(up / texels - ClearanceOf(ground));
+      const float top = in_cells(ground.height + ClearanceOf(ground) - down / texels);
+      columns.At(x, y) = {bottom, std::max(bottom, top)};
+    }
+  }
+  return columns;
+}
+
+// The cells are too coarse for the dark line around a foot, by which the eye sees it stand.
+Image<float> FindContact(const Ground& ground, const Image<float>& looking_up) {
+  const double per_height = 1 / (0.03 * ground.model_size);
+  Image<float> contact(kSide, kSide);
+  std::ranges::transform(looking_up.pixels, contact.pixels.begin(), [&](float depth) {
+    return static_cast<float>(std::clamp(1 - (depth - ClearanceOf(ground)) * per_height, 0.0, 1.0));
   });
-  const int radius =
-      std::max(1, static_cast<int>(layer.blur * ground.model_size / ground.side * kSide));
-  // Three boxes each way are close to a Gaussian.
-  for (int pass = 0; pass < 6; ++pass) image = BlurAndTurn(image, radius);
-  return image;
+  // Or the blur would leave nothing of a thin leg's.
+  Filter(contact, 1, [](float a, float b, float c) { return std::max({a, b, c}); });
+  Blur(contact, 4);
+  return contact;
 }
 
 }  // namespace
 
-std::optional<Ground> Ground::Under(const Scene& scene) {
-  const auto axis = [&](Vec3 v) { return TransformDirection(scene.upright, v); };
-  const Vec3 right = axis({1, 0, 0});
-  const Vec3 up = axis({0, 1, 0});
-  const Vec3 front = axis({0, 0, 1});
-  const std::optional<Scene> body = FindFramed(scene, Framed::kSubject).scene;
-  const std::vector<double> reach =
-      Reach(body ? body->items : scene.items, std::array{right, -right, up, -up, front, -front});
-  const double footprint = std::max(reach[0] + reach[1], reach[4] + reach[5]);
-  if (!(footprint > 0)) return std::nullopt;
-  const double size = std::max(footprint, (footprint + reach[2] + reach[3]) / 2);
-  const Vec3 centre =
-      right * ((reach[0] - reach[1]) / 2) + front * ((reach[4] - reach[5]) / 2) - up * reach[3];
-  return Ground{centre, right, up, front, footprint + kBorder * size, size};
-}
-
-View Ground::FromBelow() const {
+View ViewOfGround(const Ground& ground, Looking looking) {
+  const bool is_up = looking == Looking::kUp;
+  const Vec3 eye = ground.centre +
+                   ground.up * (is_up ? -ClearanceOf(ground) : ground.height + ClearanceOf(ground));
   View view = {kSide, kSide};
-  view.view = Transpose(FromAxes(right, front, -up)) * Translation(up * side - centre);
-  // Depths from 0 to four sides, which is past the top of the model.
-  view.projection = Translation({0, 0, -1}) * Scaling({2 / side, 2 / side, -0.5 / side});
+  view.view = Transpose(FromAxes(ground.right, ground.front, is_up ? -ground.up : ground.up)) *
+              Translation(-eye);
+  const double depth = ground.height + 2 * ClearanceOf(ground);
+  view.projection =
+      Translation({0, 0, -1}) * Scaling({2 / ground.side, 2 / ground.side, -2 / depth});
   view.pixel_scale = 0;  // a width in the picture's pixels means nothing here
   return view;
 }
 
-GroundShadow::GroundShadow(const Ground& place, const Image<float>& depths)
-    : ground(place), darkness(kSide, kSide) {
-  std::array<Image<float>, kLayers.size()> layers;
-  ParallelFor(layers.size(), [&](size_t i) { layers[i] = Cast(kLayers[i], ground, depths); });
-  for (size_t i = 0; i < darkness.pixels.size(); ++i) {
-    float light = 1;
-    for (const Image<float>& layer : layers) light *= 1 - layer.pixels[i];
-    darkness.pixels[i] = 1 - light;
+GroundShadow::GroundShadow(const Ground& place, const Image<float>& looking_up,
+                           const Image<float>& looking_down, double strength)
+    : ground(place), darkness(FindContact(place, looking_up)) {
+  constexpr float kAtContact = 0.75F;
+  // A grey model gives back some of the light that it hides.
+  constexpr float kNotBounced = 0.85F;
+  Image<float> sky = FindHiddenSky(FindColumns(ground, looking_up, looking_down));
+  Blur(sky, 3);
+  const auto from_centre = [&](int cell) { return ((cell + 0.5) / kSkyCells - 0.5) * ground.side; };
+  for (int y = 0; y < kSkyCells; ++y) {
+    for (int x = 0; x < kSkyCells; ++x) {
+      const double outside = ground.DistanceOutside(from_centre(x), -from_centre(y));
+      const double t = std::max(0.0, 1 - outside / ground.spread);
+      sky.At(x, y) *= kNotBounced * static_cast<float>(t * t * (3 - 2 * t));
+    }
+  }
+  for (int y = 0; y < kSide; ++y) {
+    for (int x = 0; x < kSide; ++x) {
+      float& texel = darkness.At(x, y);
+      texel =
+          static_cast<float>(strength) * (1 - (1 - kAtContact * texel) * (1 - Enlarged(sky, x, y)));
+    }
   }
 }
 

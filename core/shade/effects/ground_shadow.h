@@ -1,31 +1,21 @@
 #pragma once
-#include <optional>
-
 #include "core/image/image.h"
-#include "core/scene/scene.h"
+#include "core/scene/ground.h"
 #include "core/scene/view.h"
 
-// A soft shadow on the level of the scene's lowest point: dark and tight where the model is near
-// the ground, faint and wide where it is high. It does not depend on the camera.
+// The shadow that an overcast sky casts on the ground: dark and tight where the model touches it,
+// faint and wide where it is high. It does not depend on the camera.
 namespace rasterd {
 
-// A square of the ground around the model.
-struct Ground {
-  // Nothing if the scene has no extent on the ground.
-  static std::optional<Ground> Under(const Scene& scene);
+enum class Looking { kUp, kDown };
 
-  // Looks straight up from below the ground. Its depths are the heights plus `side`.
-  [[nodiscard]] View FromBelow() const;
-
-  Vec3 centre;
-  Vec3 right, up, front;  // the scene's upright axes
-  double side;
-  double model_size;
-};
+// Of the ground's square, from outside the model. Both views have the same pixels.
+View ViewOfGround(const Ground& ground, Looking looking);
 
 struct GroundShadow {
-  // `depths` are those of place.FromBelow().
-  GroundShadow(const Ground& place, const Image<float>& depths);
+  // The depths are those of the two views. `strength` is from 0 to 1.
+  GroundShadow(const Ground& place, const Image<float>& looking_up,
+               const Image<float>& looking_down, double strength);
 
   Ground ground;
   // From 0 to 1, and 0 at the edges. Columns run along `right`, and rows against `front`.
