@@ -17,10 +17,12 @@ std::vector<Pass> ListPasses(const Subject& subject, const GpuOptions& gpu) {
   const auto add_finish_of = [&](Channel image) {
     add(BackgroundPass(image));
     add(VisibleEdgesPass(subject, image));
+    add(InkPass(subject, image));
     add(DitherPass(subject, image));
   };
 
   // These draw other views or fewer items, so they come before the frame's own geometry.
+  add(OutlinePass(subject));
   add(SolidsPass(subject));
   add(GroundShadowPass(subject));
   add(LightShadowsPass(subject));

@@ -96,6 +96,10 @@ class SameBytes(ProgramTest):
         self.assert_same_everywhere({"size": 130, "objects": [{"model": "terrain.stl"}],
                                      "shadow": True, "background": "environment"})
 
+    def test_outlines(self):
+        outline = {"color": "#204080c0", "width": 2.3, "crease": 20}
+        self.assert_same_everywhere(busy_scene(self.random) | {"outline": outline})
+
     def test_punctual_lights(self):
         lighting = {"tone_map": "aces", "lights": LIGHTS}
         self.assert_same_everywhere(busy_scene(self.random) | lighting)

@@ -26,6 +26,8 @@ std::optional<Pass> LightShadowsPass(const Subject& subject);
 std::optional<Pass> OcclusionPass(const Subject& subject);
 std::optional<Pass> GlassBackdropPass(const Subject& subject);
 Pass LightingPass(const Subject& subject);
+// Finds the lines that InkPass paints.
+std::optional<Pass> OutlinePass(const Subject& subject);
 Pass CameraSpacePass();
 Pass GeometryPass();
 std::optional<Pass> ColorPass(const Subject& subject);
@@ -39,6 +41,7 @@ Pass SummaryPass();
 
 // These change an image of colours in place.
 Pass BackgroundPass(Channel image);
+std::optional<Pass> InkPass(const Subject& subject, Channel image);
 // Cuts each channel to five bits after a 4x4 ordered dither, as the first PlayStation did. Alpha
 // stays, and so do black and empty pixels.
 std::optional<Pass> DitherPass(const Subject& subject, Channel image);

@@ -1,7 +1,6 @@
 #include "core/shade/effects/background.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/base/parallel.h"
 #include "core/shade/texture_filter.h"
@@ -11,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "core/shade/effects/background.cc"
 #include <hwy/foreach_target.h>
 
-#include "core/math/srgb-inl.h"
+#include "core/shade/effects/pixels-inl.h"
 #include "core/shade/pbr/tone_map-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,8 +24,6 @@ struct Span {
   [[nodiscard]] HWY_INLINE Floats X(int i) const { return CentresFrom(x + i); }
   [[nodiscard]] HWY_INLINE Floats Y() const { return Splat(static_cast<float>(y) + 0.5F); }
 };
-
-HWY_INLINE Floats AlphaOf(Ints pixels) { return CodeOf<3>(pixels) / Splat(255.0F); }
 
 // Sets `u` and `v` to where the span's pixels lie in the finished picture.
 void PlaceInPicture(const BeforeLens* before, const Span& span, RunUvs& uvs) {
@@ -154,15 +151,6 @@ void AddShadow(const Backdrop& background, const Span& span, RunColors& colors) 
   }
 }
 
-// Replaces each vector of the span's pixels by change(pixels, i).
-template <class Change>
-HWY_INLINE void ChangePixels(Rgba8* first, int count, const Change& change) {
-  Lanes<int32_t> pixels{};
-  std::memcpy(pixels.data(), first, count * sizeof(Rgba8));
-  for (int i = 0; i < count; i += kLanes) Store(change(Load(&pixels[i]), i), &pixels[i]);
-  std::memcpy(first, pixels.data(), count * sizeof(Rgba8));
-}
-
 }  // namespace
 
 void PaintRow(const Backdrop& background, int y, Image<Rgba8>& image) {
@@ -172,13 +160,8 @@ void PaintRow(const Backdrop& background, int y, Image<Rgba8>& image) {
     FindColors(background, image, span, behind);
     if (background.shadow != nullptr) AddShadow(background, span, behind);
     ChangePixels(&image.At(x, y), span.count, [&](Ints pixels, int i) HWY_ATTR {
-      const Floats covered = AlphaOf(pixels);
-      const Floats alpha = covered + Load(&behind.alpha[i]) * OneMinus(covered);
-      const Floats3 rgb = Mix(Load(behind.rgb, i), DecodeSrgb(pixels), covered);
-      const Ints alpha_code = RoundToInts(alpha * Splat(255.0F));
-      return hn::IfThenZeroElse(
-          alpha_code == Splat(0),
-          EncodeSrgb(Clamp(rgb * (Splat(1.0F) / alpha), 0, 1)) | hn::ShiftLeft<24>(alpha_code));
+      return LayOver(DecodeSrgb(pixels), AlphaOf(pixels), Load(behind.rgb, i),
+                     Load(&behind.alpha[i]));
     });
   }
 }
