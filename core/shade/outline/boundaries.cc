@@ -225,29 +225,31 @@ class Finder {
 void FindBoundaries(const SeenPrimitives& seen, double crease_degrees,
                     const std::function<void(const Dash&)>& take) {
   std::vector<std::optional<Finder>> finders(WorkerCount());
-  const auto for_each_row = [&](const std::function<void(Finder&, int)>& visit) {
+  const auto for_each_band = [&](const std::function<void(Finder&, int top, int end)>& visit) {
     constexpr int kBand = 32;
     ParallelForWorkers((seen.ids.height + kBand - 1) / kBand, [&](size_t band, size_t worker) {
       std::optional<Finder>& kept = finders[worker];
       Finder& finder = kept ? *kept : kept.emplace(seen, crease_degrees);
       const int top = static_cast<int>(band) * kBand;
-      for (int y = top; y < std::min(top + kBand, seen.ids.height); ++y) {
-        ThrowIfStopped();
-        visit(finder, y);
-      }
+      visit(finder, top, std::min(top + kBand, seen.ids.height));
     });
   };
   Partings partings(seen.ids.width, seen.ids.height);
-  for_each_row([&](Finder& finder, int y) { finder.SearchRow(y, partings); });
+  for_each_band([&](Finder& finder, int top, int end) {
+    for (int y = top; y < end; ++y) {
+      ThrowIfStopped();
+      finder.SearchRow(y, partings);
+    }
+  });
 
   // A shorter line is a speck: a sample that sees through the crack of a T-junction, or a stretch
   // where the samples happen to step over a narrow fillet.
   constexpr double kLeastPixels = 4;
   const int least = static_cast<int>(
       std::clamp<double>(kLeastPixels * seen.pixel_scale, 9, Partings::kMostCounted));
-  for_each_row([&](Finder& finder, int y) {
-    partings.ForEachInRow(y, [&](Sample first, Sample second) {
-      if (partings.IsLong(first, second, least)) take(finder.DashBetween(first, second));
+  for_each_band([&](Finder& finder, int top, int end) {
+    partings.ForEachOfLongLines(top, end, least, [&](Sample first, Sample second) {
+      take(finder.DashBetween(first, second));
     });
   });
 }

@@ -1,6 +1,6 @@
 #pragma once
-#include <bit>
 #include <cstdint>
+#include <functional>
 
 #include "core/image/image.h"
 
@@ -14,34 +14,39 @@ struct Sample {
 // right of the first or below it. Threads may add to different rows at once.
 class Partings {
  public:
+  static constexpr int kMostCounted = 32;
+
   Partings(int width, int height) : words_(width / kSamplesInWord + 1, height, 0) {}
 
-  void Add(Sample first, Sample second) {
-    const int bit = 2 * first.x + second.y - first.y;
-    words_.At(bit / 64, first.y) |= uint64_t{1} << bit % 64;
-  }
+  void Add(Sample first, Sample second) { Set(words_, {first.x + second.x, first.y + second.y}); }
 
-  // Calls visit(first, second) for the pairs that start in a row.
-  template <class Visit>
-  void ForEachInRow(int y, const Visit& visit) const {
-    for (int word = 0; word < words_.width; ++word) {
-      for (uint64_t bits = words_.At(word, y); bits != 0; bits &= bits - 1) {
-        const int bit = 64 * word + std::countr_zero(bits);
-        visit(Sample{bit / 2, y}, Sample{bit / 2 + 1 - bit % 2, y + bit % 2});
-      }
-    }
-  }
-
-  // Whether the line through a pair, with its branches, parts at least `count` pairs.
-  // `count` is at most kMostCounted.
-  [[nodiscard]] bool IsLong(Sample first, Sample second, int count) const;
-
-  static constexpr int kMostCounted = 32;
+  // Visits the pairs that start in the rows from `top` up to `end`, and whose line, with its
+  // branches, parts at least `count` pairs. That is at most kMostCounted.
+  void ForEachOfLongLines(int top, int end, int count,
+                          const std::function<void(Sample first, Sample second)>& visit) const;
 
  private:
   static constexpr int kSamplesInWord = 32;
+  using Words = Image<uint64_t>;
 
-  Image<uint64_t> words_;
+  // The sum of its samples, of which one coordinate is odd.
+  struct Pair {
+    int x, y;
+
+    [[nodiscard]] int Bit() const { return (x & ~1) + (y & 1); }
+    bool operator==(const Pair&) const = default;
+  };
+
+  static void Set(Words& words, Pair pair) {
+    words.At(pair.Bit() >> 6, pair.y >> 1) |= uint64_t{1} << (pair.Bit() & 63);
+  }
+  // False outside the image.
+  static bool Has(const Words& words, Pair pair);
+
+  // `known` holds pairs of long lines, in the rows from `top`.
+  [[nodiscard]] bool IsLong(Pair pair, int count, const Words& known, int top) const;
+
+  Words words_;
 };
 
 }  // namespace rasterd
