@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/parallel.h"
+#include "core/base/stopping.h"
 #include "core/base/stopwatch.h"
 #include "core/frame/pass.h"
 #include "proto/load/gpu_setup.h"
@@ -99,6 +100,11 @@ class Rendering {
     std::vector<LeftOut> left_out;
   };
 
+  struct Animated {
+    const Output* output;
+    std::vector<Bytes> frames;  // by view
+  };
+
   void StartManifest() {
     manifest_.warnings = views_.SharedWarnings();
     manifest_.load_ms = loading_.Milliseconds();
@@ -113,6 +119,9 @@ class Rendering {
     for (size_t i = 0; i < names.size(); ++i) manifest_.views[i].name = std::move(names[i]);
     manifest_.outputs.reserve(names.size() * spec_.outputs.size() + spec_.spanning_outputs.size());
     if (!spec_.spanning_outputs.empty()) drawn_.resize(names.size());
+    for (const Output* output : spec_.spanning_outputs) {
+      if (output->encode_frame) animations_.push_back({output, std::vector<Bytes>(names.size())});
+    }
   }
 
   // It changes only what belongs to this view, so that several can run at once.
@@ -145,23 +154,28 @@ class Rendering {
 
     const Stopwatch encoding;
     Encode({frame, view, shot.posed->scene, manifest_.depth_scale.value_or(1), &record.camera},
-           record.name, lane.workspace->frame, finished);
+           index, lane.workspace->frame, finished);
     record.encode_ms = encoding.Milliseconds();
     return finished;
   }
 
-  void Encode(const EncodeContext& context, const std::string& view, Frame& frame,
-              Finished& finished) const {
+  void Encode(const EncodeContext& context, size_t view, Frame& frame, Finished& finished) {
     const std::vector<const Output*>& outputs = spec_.outputs;
     const auto is_taken = [&](size_t i) { return lasting_ != nullptr && outputs[i]->array; };
     std::vector<size_t> encoded;
     for (size_t i = 0; i < outputs.size(); ++i) {
-      finished.records.push_back({OutputName(view, *outputs[i])});
+      finished.records.push_back({OutputName(manifest_.views[view].name, *outputs[i])});
       if (!is_taken(i)) encoded.push_back(i);
     }
     finished.outputs.resize(outputs.size());
-    ParallelFor(encoded.size(), [&](size_t position) {
-      const size_t i = encoded[position];
+    ParallelFor(animations_.size() + encoded.size(), [&](size_t position) {
+      if (position < animations_.size()) {
+        auto& [output, frames] = animations_[position];
+        // A copy, as an encoder may leave room for the frame uncompressed.
+        AppendBytes(frames[view], output->encode_frame(context));
+        return;
+      }
+      const size_t i = encoded[position - animations_.size()];
       finished.outputs[i] = Recorded(outputs[i]->encode(context), finished.records[i]);
     });
     // Only now, as an encoder may read the same image.
@@ -191,10 +205,16 @@ class Rendering {
     }
   }
 
+  std::vector<Bytes> TakeFrames(const Output* output) {
+    const auto found = std::ranges::find(animations_, output, &Animated::output);
+    return found != animations_.end() ? std::move(found->frames) : std::vector<Bytes>();
+  }
+
   void MakeSpanningOutputs(const Take& take) {
     for (const Output* output : spec_.spanning_outputs) {
       OutputRecord& record = manifest_.outputs.emplace_back(OutputRecord{output->name});
-      Bytes file = output->encode_all({drawn_, spec_.outputs, manifest_.depth_scale.value_or(1)});
+      Bytes file = output->encode_all({drawn_, spec_.outputs, manifest_.depth_scale.value_or(1),
+                                       TakeFrames(output), spec_.fps});
       take(record, Recorded(std::move(file), record));
     }
   }
@@ -210,6 +230,7 @@ class Rendering {
   const Views views_;
   Manifest manifest_;
   std::vector<ViewsContext::Each> drawn_;  // empty unless an output spans the views
+  std::vector<Animated> animations_;
 };
 
 }  // namespace

@@ -52,6 +52,7 @@ bool SceneSpec::HasOutput(std::string_view name) const {
 Channels SceneSpec::NeededChannels() const {
   Channels channels;
   for (const Output* output : outputs) channels |= output->channels;
+  for (const Output* output : spanning_outputs) channels |= output->channels;
   return channels;
 }
 

@@ -119,14 +119,16 @@ struct ViewSpec {
   std::shared_ptr<const Surroundings> surroundings;  // null if they are the scene's
 };
 
-// The views that the scene's orbit camera takes in turn.
-enum class Round { kTurntable, kSphere, kSides };
+// The views that the scene's camera takes in turn: an orbit's places, or moments of the animations.
+enum class Round { kTurntable, kSphere, kSides, kFrames };
 
 // Either a list, or a round.
 struct ViewsSpec {
   std::vector<ViewSpec> list;
   Round round = Round::kTurntable;
   int round_size = 0;
+
+  [[nodiscard]] bool MovesOrbit() const { return round_size > 0 && round != Round::kFrames; }
 };
 
 struct Strictness {

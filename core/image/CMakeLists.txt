@@ -2,13 +2,16 @@ rasterd_static_package(libdeflate)
 rasterd_static_package(libjpeg)
 # Its calls can be wrapped, as below, only within an archive.
 rasterd_static_package(libwebp IN_MODULES)
+rasterd_static_package(libwebpmux IN_MODULES)
 rasterd_static_package(zlib)
 rasterd_static_library(tiff)
 rasterd_layer(image PUBLIC rasterd_math
-              PRIVATE static::tiff static::libdeflate static::libjpeg static::libwebp static::zlib)
+              PRIVATE static::tiff static::libdeflate static::libjpeg static::libwebpmux
+                      static::libwebp static::zlib)
 # See webp_session.cc.
 target_link_options(rasterd_image INTERFACE
                     LINKER:--wrap=WebPSafeMalloc,--wrap=WebPSafeCalloc,--wrap=WebPSafeFree
+                    LINKER:--wrap=WebPMalloc,--wrap=WebPFree
                     LINKER:--wrap=qsort,--wrap=pthread_mutex_lock,--wrap=pthread_mutex_unlock
                     LINKER:--undefined=__wrap_qsort)
 # See tiff_session.cc.

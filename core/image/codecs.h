@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "core/base/buffer.h"
+#include "core/image/animation.h"
 #include "core/image/decode.h"
 
 // What the files of this folder share.
@@ -12,6 +14,11 @@ namespace rasterd {
 
 // Of the JPEG and WebP files that are written.
 inline constexpr int kLossyQuality = 90;
+
+inline constexpr std::string_view kPngStart = "\x89PNG";
+inline constexpr std::string_view kJpegStart = "\xFF\xD8";
+inline constexpr std::string_view kWebpStart = "RIFF";
+inline constexpr std::string_view kExrStart = "v/1\x01";
 
 // Where a decoder writes.
 struct PixelRows {
@@ -54,6 +61,13 @@ void DecodePsd(ByteView bytes, const PixelRows& rows);
 ImageSize MeasureWithStb(ByteView bytes);
 void DecodeWithStb(ByteView bytes, const PixelRows& rows);
 void DecodePng16WithStb(ByteView bytes, ImageSize size, std::span<uint8_t> values);
+
+Image<Vec3f> DecodeHdr(ByteView bytes);
+Image<Vec3f> DecodeExr(ByteView bytes);
+
+// Empty unless the file is an animation whose frames each replace the whole picture.
+std::vector<StillFrame> SplitPngFrames(ByteView bytes);
+std::vector<StillFrame> SplitWebpFrames(ByteView bytes);
 
 // A whole file of the kind that TgaCanvas writes.
 bool IsPlainTga(ByteView bytes);

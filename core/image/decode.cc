@@ -26,13 +26,13 @@ struct Signature {
 
 using std::string_view_literals::operator""sv;
 
-constexpr std::array<Signature, 2> kUnsupported = {{{"\xABKTX", "KTX"}, {"v/1\x01", "OpenEXR"}}};
+constexpr std::array<Signature, 2> kUnsupported = {{{"\xABKTX", "KTX"}, {kExrStart, "OpenEXR"}}};
 
 Decoder DecoderFor(ByteView bytes) {
   const std::string_view text = AsText(bytes);
-  if (text.starts_with("\x89PNG")) return {MeasurePng, DecodePng};
-  if (text.starts_with("\xFF\xD8")) return {MeasureJpeg, DecodeJpeg};
-  if (text.starts_with("RIFF")) return {MeasureWebp, DecodeWebp};
+  if (text.starts_with(kPngStart)) return {MeasurePng, DecodePng};
+  if (text.starts_with(kJpegStart)) return {MeasureJpeg, DecodeJpeg};
+  if (text.starts_with(kWebpStart)) return {MeasureWebp, DecodeWebp};
   if (text.starts_with("DDS ")) return {MeasureDds, DecodeDds};
   if (text.starts_with("8BPS")) return {MeasurePsd, DecodePsd};
   for (const std::string_view start : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {

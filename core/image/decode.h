@@ -23,7 +23,7 @@ ImageSize MeasureImage(ByteView bytes);
 // `stride` is the number of pixels from one row to the next.
 void DecodeImageInto(ByteView bytes, Rgba8* pixels, size_t stride);
 
-// A Radiance .hdr file, as linear RGB.
-Image<Vec3f> DecodeHdr(ByteView bytes);
+// Radiance, OpenEXR, or PNG or JPEG in sRGB, by content. As linear RGB: finite, and not negative.
+Image<Vec3f> DecodeLinear(ByteView bytes);
 
 }  // namespace rasterd

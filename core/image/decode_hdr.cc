@@ -77,10 +77,6 @@ class HdrReader {
 }  // namespace
 
 Image<Vec3f> DecodeHdr(ByteView bytes) {
-  if (!AsText(bytes).starts_with("#?")) {
-    throw Error(ErrorKind::kInvalid, "unsupported_image",
-                "The file is not a Radiance image: save it as .hdr.");
-  }
   HdrReader reader(bytes);
   const ImageSize size = reader.ReadHeader();
   Image<Vec3f> image(size.width, size.height);

@@ -1,27 +1,13 @@
-#include <array>
 #include <cstring>
 
 #include "core/base/stopping.h"
 #include "core/image/deflate.h"
 #include "core/image/encode.h"
-#include "core/image/inflate.h"
 #include "core/image/map_pixels.h"
-#include "core/image/png_rows.h"
+#include "core/image/png_chunks.h"
 
 namespace rasterd {
 namespace {
-
-void AppendBigEndian(Bytes& png, uint32_t value) {
-  for (int shift = 24; shift >= 0; shift -= 8) png.push_back(static_cast<uint8_t>(value >> shift));
-}
-
-void AppendChunk(Bytes& png, std::string_view type, ByteView body) {
-  AppendBigEndian(png, body.size());
-  const size_t start = png.size();
-  AppendBytes(png, AsBytes(type));
-  AppendBytes(png, body);
-  AppendBigEndian(png, Crc32(ByteView(png).subspan(start)));
-}
 
 // Each row as its difference from the one above.
 Bytes FilterRows(const uint8_t* samples, size_t row_size, size_t height) {
@@ -42,27 +28,20 @@ Bytes FilterRows(const uint8_t* samples, size_t row_size, size_t height) {
 }
 
 template <class Pixel>
+Bytes Deflated(const Image<Pixel>& image) {
+  return DeflateRows(FilterRows(reinterpret_cast<const uint8_t*>(image.pixels.data()),
+                                sizeof(Pixel) * image.width, image.height));
+}
+
+template <class Pixel>
 Bytes Encode(const Image<Pixel>& image, PngColor color, std::span<const PngText> texts,
              ByteView palette = {}) {
-  Bytes header;
-  AppendBigEndian(header, image.width);
-  AppendBigEndian(header, image.height);
   constexpr uint8_t kDepth = std::is_same_v<Pixel, uint16_t> ? 16 : 8;
-  AppendBytes(header, std::array<uint8_t, 5>{kDepth, static_cast<uint8_t>(color), 0, 0, 0});
-
-  Bytes png;
-  AppendBytes(png, AsBytes(kPngSignature));
-  AppendChunk(png, "IHDR", header);
-  if (!palette.empty()) AppendChunk(png, "PLTE", palette);
-  for (const PngText& text : texts) {
-    AppendChunk(png, "tEXt", AsBytes(text.keyword + '\0' + text.text));
-  }
-  const Bytes stream = DeflateRows(FilterRows(reinterpret_cast<const uint8_t*>(image.pixels.data()),
-                                              sizeof(Pixel) * image.width, image.height));
-  constexpr size_t kTwoChunks = 24;
-  png.reserve(png.size() + stream.size() + kTwoChunks);
-  AppendChunk(png, "IDAT", stream);
-  AppendChunk(png, "IEND", {});
+  Bytes png = StartPng({image.width, image.height}, kDepth, color, texts, palette);
+  const Bytes stream = Deflated(image);
+  png.reserve(png.size() + stream.size() + 2 * kPngChunkOverhead);
+  AppendPngChunk(png, "IDAT", stream);
+  AppendPngChunk(png, "IEND", {});
   return png;
 }
 
@@ -71,6 +50,8 @@ Bytes Encode(const Image<Pixel>& image, PngColor color, std::span<const PngText>
 Bytes EncodePng(const Image<Rgba8>& image, std::span<const PngText> texts) {
   return Encode(image, PngColor::kRgba, texts);
 }
+
+Bytes EncodePngData(const Image<Rgba8>& image) { return Deflated(image); }
 
 Bytes EncodeIndexedPng(const Image<uint8_t>& indices, ByteView palette) {
   return Encode(indices, PngColor::kPalette, {}, palette);

@@ -62,9 +62,21 @@ int MayGoOn(int /*percent*/, const WebPPicture* picture) {
   return 1;
 }
 
+[[noreturn]] void ThrowTooLarge(int width, int height) {
+  throw Error(ErrorKind::kTooLarge, "image_too_large",
+              fmt::format("This {}x{} image is too large for WebP, whose sides end at {} pixels: "
+                          "ask for a smaller size or for PNG.",
+                          width, height, WEBP_MAX_DIMENSION));
+}
+
 }  // namespace
 
+void CheckWebpHolds(int width, int height) {
+  if (std::max(width, height) > WEBP_MAX_DIMENSION) ThrowTooLarge(width, height);
+}
+
 Bytes EncodeWebp(const Image<Rgba8>& image) {
+  CheckWebpHolds(image.width, image.height);
   WebpSession session;
   Bytes file;
   WebPPicture picture = EmptyPicture(image.width, image.height);
@@ -75,15 +87,11 @@ Bytes EncodeWebp(const Image<Rgba8>& image) {
   WebPConfig config;
   bool encoded = false;
   session.Run(image.pixels.size() * sizeof(Rgba8), [&] {
-    encoded = std::max(image.width, image.height) <= WEBP_MAX_DIMENSION &&
-              WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, kLossyQuality) != 0 &&
+    encoded = WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, kLossyQuality) != 0 &&
               Import(image, picture) && WebPEncode(&config, &picture) != 0;
   });
-  if (encoded) return file;
-  throw Error(ErrorKind::kTooLarge, "image_too_large",
-              fmt::format("This {}x{} image is too large for WebP, whose sides end at {} pixels: "
-                          "ask for a smaller size or for PNG.",
-                          image.width, image.height, WEBP_MAX_DIMENSION));
+  if (!encoded) ThrowTooLarge(image.width, image.height);
+  return file;
 }
 
 }  // namespace rasterd

@@ -9,7 +9,7 @@ namespace rasterd {
 template <class Number>
 Number LoadLittleEndian(const uint8_t* bytes, size_t count = sizeof(Number)) {
   static_assert(std::endian::native == std::endian::little);
-  Number number = 0;
+  Number number = {};
   std::memcpy(&number, bytes, count);
   return number;
 }

@@ -13,12 +13,7 @@
 namespace rasterd {
 namespace {
 
-constexpr size_t kChunkOverhead = 12;
 constexpr size_t kHeaderSize = 13;
-
-uint32_t BigEndian32(const uint8_t* p) {
-  return uint32_t{p[0]} << 24 | uint32_t{p[1]} << 16 | uint32_t{p[2]} << 8 | p[3];
-}
 
 // Section 9.4 of the PNG specification, on all channels of a pixel at once.
 using PixelChannels = int16_t __attribute__((vector_size(16)));
@@ -177,13 +172,13 @@ PngFile::PngFile(ByteView bytes) {
   ByteView header;
   bool in_order = AsText(bytes).starts_with(kPngSignature);
   bool ended = false;
-  for (size_t at = kPngSignature.size(); at + kChunkOverhead <= bytes.size();) {
+  for (size_t at = kPngSignature.size(); at + kPngChunkOverhead <= bytes.size();) {
     ThrowIfStopped();
     const size_t length = BigEndian32(&bytes[at]);
     const std::string_view type = AsText(bytes.subspan(at + 4, 4));
     ended = type == "IEND";
     if (ended) break;
-    if (length > bytes.size() - at - kChunkOverhead) ThrowDamagedImage("PNG", "it is cut short");
+    if (length > bytes.size() - at - kPngChunkOverhead) ThrowDamagedImage("PNG", "it is cut short");
     const ByteView body = bytes.subspan(at + 8, length);
     const bool is_ancillary = (type[0] & 32) != 0;
     apple = apple || type == "CgBI";
@@ -194,7 +189,11 @@ PngFile::PngFile(ByteView bytes) {
     if (type == "PLTE") palette = body;
     if (type == "tRNS") transparency = body;
     if (type == "IDAT") data.push_back(body);
-    at += length + kChunkOverhead;
+    if (type == "fcTL") frames.push_back({body});
+    if (!frames.empty() && (type == "IDAT" || (type == "fdAT" && length >= 4))) {
+      frames.back().data.push_back(body.subspan(type == "fdAT" ? 4 : 0));  // past its number
+    }
+    at += length + kPngChunkOverhead;
   }
   if (header.size() != kHeaderSize) ThrowDamagedImage("PNG", "it has no header");
   constexpr size_t kMostPixelsPerByte = size_t{8} * 1032;  // one bit each, at deflate's best

@@ -11,8 +11,21 @@ namespace rasterd {
 
 inline constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1A\n";
 
+// A chunk's length, type and checksum.
+inline constexpr size_t kPngChunkOverhead = 12;
+
+inline uint32_t BigEndian32(const uint8_t* p) {
+  return uint32_t{p[0]} << 24 | uint32_t{p[1]} << 16 | uint32_t{p[2]} << 8 | p[3];
+}
+
 enum class PngColor { kGrey = 0, kRgb = 2, kPalette = 3, kGreyAlpha = 4, kRgba = 6 };
 enum class PngFilter { kNone, kSub, kUp, kAverage, kPaeth };
+
+// Of an animation.
+struct PngFrame {
+  ByteView control;  // its fcTL chunk
+  std::vector<ByteView> data;
+};
 
 struct PngFile {
   // Throws unless the file has a header and a size that CheckedImageSize allows.
@@ -32,6 +45,7 @@ struct PngFile {
   ByteView palette;
   ByteView transparency;
   std::vector<ByteView> data;
+  std::vector<PngFrame> frames;
 };
 
 // The pixels of row `y` from column `x` on, `step` columns apart.

@@ -1,5 +1,5 @@
 // libwebp has no allocation hooks, and what it needs varies tenfold with the picture. So the linker
-// sends its three allocation functions here: see CMakeLists.txt. It also sends the calls in which
+// sends its allocation functions here: see CMakeLists.txt. It also sends the calls in which
 // the library must not be interrupted: its tables are made under locks, and qsort allocates.
 #include "core/image/webp_session.h"
 
@@ -65,6 +65,10 @@ void __wrap_WebPSafeFree(void* block) {
     Free(block);
   });
 }
+
+// The muxer mixes these with those.
+void* __wrap_WebPMalloc(size_t size) { return __wrap_WebPSafeMalloc(1, size); }
+void __wrap_WebPFree(void* block) { __wrap_WebPSafeFree(block); }
 
 decltype(qsort) __real_qsort;
 decltype(pthread_mutex_lock) __real_pthread_mutex_lock;

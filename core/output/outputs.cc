@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/image/animation.h"
 #include "core/image/encode.h"
 #include "core/image/map_pixels.h"
 #include "core/inspect/pictures/pictures.h"
@@ -84,6 +85,30 @@ Output PictureOf(Channel channel) {
           [&painter](Context context) { return Png(painter.paint(context.frame).image); }};
 }
 
+EncodedFrames FramesOf(const ViewsContext& context) {
+  const View& first = context.views.front().view;
+  return {context.frames, {first.width, first.height}, context.fps};
+}
+
+Output AnimatedWebp() {
+  return {
+      .name = "animation.webp",
+      .channels = Only(Channel::kColor),
+      .encode_all = [](const ViewsContext& all) { return JoinWebpFrames(FramesOf(all)); },
+      .encode_frame = [](Context context) { return EncodeWebp(context.frame.color); },
+      .check_view = [](const auto& each) { CheckWebpHolds(each.view.width, each.view.height); }};
+}
+
+Output AnimatedPng() {
+  const auto join = [](const ViewsContext& all) {
+    return JoinPngFrames(FramesOf(all), std::array{Revision()});
+  };
+  return {.name = "animation.png",
+          .channels = Only(Channel::kColor),
+          .encode_all = join,
+          .encode_frame = [](Context context) { return EncodePngData(context.frame.color); }};
+}
+
 std::vector<Output> ListOutputs() {
   using enum Channel;
   std::vector<Output> outputs = {
@@ -109,6 +134,8 @@ std::vector<Output> ListOutputs() {
   outputs.push_back({"labels.json", Only(kMasks), EncodeLabels});
   outputs.push_back(
       {.name = "transforms.json", .encode_all = EncodeTransforms, .check_view = CheckTrainersKnow});
+  outputs.push_back(AnimatedWebp());
+  outputs.push_back(AnimatedPng());
   outputs.push_back({"stages.png", SheetChannels(),
                      [](Context context) { return Png(DrawSheet(context.frame)); }});
   // With either, the manifest counts the differences.

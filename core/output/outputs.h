@@ -37,6 +37,8 @@ struct ViewsContext {
   std::span<const Each> views;
   std::span<const Output* const> outputs;  // that each of them has
   double depth_scale = 1;
+  std::span<const Bytes> frames;  // of an animation: one for each view
+  double fps = 1;
 };
 
 // A file that a scene can ask for.
@@ -47,14 +49,16 @@ struct Output {
   std::function<Bytes(const EncodeContext& context)> encode;
   // In place of that, makes one file for all the views.
   std::function<Bytes(const ViewsContext& context)> encode_all;
-  // May go with that. It throws if a view will not do, which spares drawing them all in vain.
+  // Goes with that in an animation, whose views have one size: compresses a view as it is drawn.
+  std::function<Bytes(const EncodeContext& context)> encode_frame;
+  // May go with encode_all. It throws if a view will not do, which spares drawing them all in vain.
   std::function<void(const ViewsContext::Each& view)> check_view;
   // Set if the file is this image, just as the frame holds it, behind NumPy's header.
   std::optional<Channel> array;
 };
 
-// Those of the colour and data buffers, the labels, two for each stage, the sheet and the GPU
-// comparison.
+// Those of the colour and data buffers, the labels, the animations, two for each stage, the sheet
+// and the GPU comparison.
 std::span<const Output> AllOutputs();
 
 }  // namespace rasterd

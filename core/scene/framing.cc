@@ -286,13 +286,26 @@ Mat4 Upright(Vec3 up, bool faces_back) {
 
 LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect,
                         std::span<const Vec3> shadow) {
+  const auto only_moment = [&](const auto& visit) { visit(scene); };
+  return FrameMotion(orbit, scene, only_moment, aspect, shadow);
+}
+
+LookAtCamera FrameMotion(const OrbitCamera& orbit, const Scene& first, const Moments& moments,
+                         double aspect, std::span<const Vec3> shadow) {
   const bool has_angle = orbit.azimuth || orbit.elevation;
-  const Angles angles = has_angle ? AnglesOf(orbit, scene) : DefaultAngles(scene);
+  const Angles angles = has_angle ? AnglesOf(orbit, first) : DefaultAngles(first);
   if (!SeesGround(orbit, angles)) shadow = {};
-  const Mat4 axes = OrbitAxes(scene.upright, angles);
-  const Vec3 origin = IsAimed(orbit) ? CentreOf(orbit, TightBounds(scene.items)) : Vec3{0, 0, 0};
-  const auto reach_of = [&](std::vector<Vec3> directions) {
-    return ReachInAxes(scene, shadow, axes, origin, std::move(directions));
+  const Mat4 axes = OrbitAxes(first.upright, angles);
+  Bounds bounds;
+  if (IsAimed(orbit)) moments([&](const Scene& scene) { bounds.Add(TightBounds(scene.items)); });
+  const Vec3 origin = IsAimed(orbit) ? CentreOf(orbit, bounds) : Vec3{0, 0, 0};
+  const auto reach_of = [&](const std::vector<Vec3>& directions) {
+    std::vector<double> most(directions.size(), -Bounds::kInfinity);
+    moments([&](const Scene& scene) {
+      const std::vector<double> reach = ReachInAxes(scene, shadow, axes, origin, directions);
+      for (size_t i = 0; i < most.size(); ++i) most[i] = std::max(reach[i], most[i]);
+    });
+    return most;
   };
   if (!IsAimed(orbit)) return Place(orbit, FitBody(reach_of, orbit, aspect), axes);
   return Place(orbit, FitAroundOrigin(reach_of, orbit, aspect), Translation(origin) * axes);

@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,13 @@ Mat4 Upright(Vec3 up, bool faces_back = false);
 // The camera in whose image the scene's vertices are centred and reach the margin.
 LookAtCamera FrameOrbit(const OrbitCamera& orbit, const Scene& scene, double aspect,
                         std::span<const Vec3> shadow = {});
+
+// Calls `visit` with a scene at each moment of its motion, so that only one need be in memory.
+using Moments = std::function<void(const std::function<void(const Scene&)>& visit)>;
+
+// The same for the vertices of all the moments together. `first` decides the default angles.
+LookAtCamera FrameMotion(const OrbitCamera& orbit, const Scene& first, const Moments& moments,
+                         double aspect);
 
 // Cameras at equal steps of azimuth, from the orbit's own, around the vertical through the scene's
 // centre. They frame all that the scene sweeps in a whole turn, so `count` does not change them.

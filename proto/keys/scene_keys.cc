@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/base/text.h"
+#include "core/image/animation.h"
 #include "proto/keys/declarations.h"
 #include "proto/keys/types.h"
 
@@ -135,13 +136,16 @@ void DeclareViews(Keys& keys, SceneSpec& scene) {
   keys.Add("views", scene.views, ViewsType{scene},
            "Several pictures of the scene. Outputs become NAME/color.png.");
   const auto* orbit = std::get_if<OrbitCamera>(&scene.camera);
-  if (scene.views.round_size > 0 && orbit == nullptr) {
+  if (scene.views.MovesOrbit() && orbit == nullptr) {
     keys.Refuse("/camera/type", "conflicting_keys",
                 R"(must be "orbit" for a turntable, a sphere or six sides.)");
-  } else if (scene.views.round != Round::kTurntable && orbit != nullptr && orbit->elevation) {
+  } else if (scene.views.MovesOrbit() && scene.views.round != Round::kTurntable &&
+             orbit->elevation) {
     keys.Refuse("/camera/elevation", "conflicting_keys",
                 "cannot stand beside a sphere or six sides, whose views each have their own.");
   }
+  keys.Add("fps", scene.fps, NumberType{kLeastFps, kMostFps},
+           "Frames a second, for views.frames, animation.webp and animation.png.");
   keys.Add("up", scene.up, UpType{},
            "Turns the orbit camera and the default lighting. auto follows the first model.");
 }
@@ -161,6 +165,18 @@ void DeclareLook(Keys& keys, Look& look) {
            "For pbr shading: a soft shadow on the ground under the scene, or its strength.");
 }
 
+void RefuseUnevenFrames(Keys& keys, const SceneSpec& scene, const Output& animation) {
+  const std::vector<ViewSize> sizes = scene.ViewSizes();
+  const auto [width, height] = sizes.front();
+  for (size_t i = 1; i < sizes.size(); ++i) {
+    if (sizes[i].width == width && sizes[i].height == height) continue;
+    return keys.Refuse(
+        fmt::format("/views/{}/size", i), "conflicting_keys",
+        fmt::format("is {}x{}, but the first view's is {}x{}. Give the frames of {} one size.",
+                    sizes[i].width, sizes[i].height, width, height, animation.name));
+  }
+}
+
 void DeclareOutputs(Keys& keys, SceneSpec& scene) {
   scene.outputs = {&ColorOutput()};
   keys.Add("outputs", scene.outputs, OutputsType{}, "The files to make, as BUFFER.EXTENSION.");
@@ -168,6 +184,7 @@ void DeclareOutputs(Keys& keys, SceneSpec& scene) {
   std::ranges::copy_if(scene.outputs, std::back_inserter(scene.spanning_outputs), spans_views);
   std::erase_if(scene.outputs, spans_views);
   for (const Output* output : scene.spanning_outputs) {
+    if (output->encode_frame) RefuseUnevenFrames(keys, scene, *output);
     for (size_t i = 0; i < scene.views.list.size(); ++i) {
       if (LowerCase(scene.views.list[i].name) != output->name) continue;
       keys.Refuse(fmt::format("/views/{}/name", i), "conflicting_keys",

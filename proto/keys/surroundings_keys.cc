@@ -41,7 +41,7 @@ struct EnvironmentNameType : TextType {
 
 void DeclareTurnedEnvironment(Keys& keys, EnvironmentSpec& environment) {
   keys.Add("file", environment, EnvironmentNameType{},
-           "An equirectangular .hdr file. By default, the studio.");
+           "An equirectangular HDR, EXR, PNG or JPEG file. By default, the studio.");
   keys.Add("rotation", environment.rotation, NumberType{-1e9, 1e9},
            "Degrees about up, counter-clockwise as seen from above.");
 }
@@ -67,7 +67,7 @@ void DeclareSurroundings(Keys& keys, Surroundings& surroundings) {
   if (given) lights = std::make_shared<const std::vector<Light>>(std::move(*given));
   if (lights && !names_environment) environment.kind = EnvironmentKind::kNone;
   keys.Add("environment", environment, EnvironmentType{},
-           "studio, none, or an equirectangular .hdr file. studio unless there are lights.");
+           "studio, none, or an equirectangular image file. studio unless there are lights.");
   names_environment |= keys.Has("environment");
   if (background.environment && environment.kind == EnvironmentKind::kNone) {
     keys.Refuse(

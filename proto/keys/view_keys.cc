@@ -116,16 +116,21 @@ void DeclareRound(Keys& keys, ViewsSpec& views) {
   constexpr NumberType kCount = WholeNumber(1, kSceneViews.most);
   std::optional<int> turntable;
   std::optional<int> sphere;
+  std::optional<int> frames;
   keys.Add("turntable", turntable, kCount,
            "The number of views in one turn of the scene's orbit camera.");
   keys.Add("sphere", sphere, kCount, "The number of views that are spread evenly all around.");
+  keys.Add("frames", frames, kCount,
+           "The number of views of the models' animations, at fps, from a camera that is still.");
   keys.Exclude("sphere", "turntable");
-  if (!turntable && !sphere) {
+  keys.Exclude("frames", "turntable");
+  keys.Exclude("frames", "sphere");
+  if (!turntable && !sphere && !frames) {
     keys.Refuse("/turntable", "missing_key",
-                R"(is missing. Give "turntable" or "sphere" a number of views.)");
+                R"(is missing. Give "turntable", "sphere" or "frames" a number of views.)");
   }
-  views.round = sphere ? Round::kSphere : Round::kTurntable;
-  views.round_size = sphere.value_or(turntable.value_or(0));
+  views.round = frames ? Round::kFrames : sphere ? Round::kSphere : Round::kTurntable;
+  views.round_size = frames.value_or(sphere.value_or(turntable.value_or(0)));
 }
 
 constexpr RecordType<ViewsSpec> kRound = {DeclareRound};
@@ -159,7 +164,8 @@ ViewsSpec ViewsType::Read(const Value& value) const {
     return {.round = Round::kSides, .round_size = kSixSides.size()};
   }
   if (value.Size() == 0) {
-    throw value.NotA(R"(a list of views, "six_sides", {"turntable": N} or {"sphere": N})");
+    throw value.NotA(
+        R"(a list of views, "six_sides", {"turntable": N}, {"sphere": N} or {"frames": N})");
   }
   ObjectsByName by_name;
   for (size_t i = 0; i < scene.objects.size(); ++i) {

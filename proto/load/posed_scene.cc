@@ -161,7 +161,7 @@ void AddObjects(const SceneSpec& spec, const Assets& assets, std::span<const Obj
     overrides.Apply(object, index, added);
   }
   MarkTwinsAmong(items, inline_items);
-  if (known == nullptr && !spec.views.list.empty()) {
+  if (known == nullptr && (!spec.views.list.empty() || !changes.empty())) {
     result.changed_meshes = std::move(overrides).TakeMeshes();
   }
 }

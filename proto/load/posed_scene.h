@@ -20,7 +20,7 @@ struct PosedScene {
   Warnings warnings;                 // the assets' too
   std::vector<ShownPlate> plates;    // for each object that is a slicer project
   std::vector<Light> model_lights;
-  ChangedMeshes changed_meshes;  // empty unless the scene lists views, which can use them again
+  ChangedMeshes changed_meshes;  // empty unless views may change objects, and use them again
 };
 
 // With `gpu`, as that driver can be compared on it. `changes` are a view's, and `known` are the

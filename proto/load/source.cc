@@ -26,7 +26,7 @@ std::shared_ptr<const EnvironmentMap> Source::LoadEnvironment(const std::string&
 Image<Vec3f> DecodeEnvironment(const std::string& name, ByteView bytes) {
   return NamingFile(name, [&] {
     RefuseLfsPointer(AsText(bytes), "the environment");
-    return DecodeHdr(bytes);
+    return DecodeLinear(bytes);
   });
 }
 

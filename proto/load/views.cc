@@ -15,6 +15,7 @@
 #include "core/scene/ground.h"
 #include "core/scene/hidden_subject.h"
 #include "proto/keys/declarations.h"
+#include "proto/load/frames.h"
 #include "proto/load/lens_limits.h"
 #include "proto/load/locate.h"
 
@@ -32,18 +33,21 @@ uint64_t PrimitivesOf(const std::vector<Item>& items) {
 // Places orbit cameras. It finds what they frame once, and only if there is one.
 class Orbits {
  public:
+  // With `motion`, of which `scene` is the first moment, Place holds all its moments.
   Orbits(const SceneSpec& spec, const Scene& scene, Warnings& warnings,
-         std::vector<LeftOut>& left_out)
+         std::vector<LeftOut>& left_out, Moments motion = {})
       : has_shadow_(spec.pipeline.shading == Shading::kPbr && scene.look.shadow > 0),
         scene_(scene),
         warnings_(warnings),
-        left_out_(left_out) {}
+        left_out_(left_out),
+        motion_(std::move(motion)) {}
 
-  // Any other camera, and an orbit round the whole scene alone, is left for ResolveCamera.
+  // Any other camera, and an orbit round the whole of a still scene alone, is left for
+  // ResolveCamera.
   Camera Place(const Camera& camera, ViewSize size) {
     const auto* orbit = std::get_if<OrbitCamera>(&camera);
     if (orbit == nullptr) return camera;
-    if (!FramedPart(orbit->frame)) {
+    if (!FramedPart(orbit->frame) && !motion_) {
       if (!has_shadow_) return camera;
       const LookAtCamera placed = FrameOrbit(*orbit, scene_, AspectOf(size), Shadow());
       // ResolveCamera explains a scene that cannot be framed.
@@ -82,14 +86,29 @@ class Orbits {
   }
 
  private:
+  LookAtCamera FrameAllMoments(const OrbitCamera& orbit, ViewSize size) {
+    const auto framed_parts = [&](const auto& visit) {
+      motion_([&](const Scene& moment) {
+        const FramedScene found = FindFramed(moment, orbit.frame);
+        visit(found.scene ? *found.scene : moment);
+      });
+    };
+    const std::optional<Scene>& first = FramedPart(orbit.frame);
+    LookAtCamera placed =
+        FrameMotion(orbit, first ? *first : scene_, framed_parts, AspectOf(size), Shadow());
+    if (placed.height) motion_([&](const Scene& moment) { BackOutOf(moment, placed); });
+    return placed;
+  }
+
   LookAtCamera Frame(const OrbitCamera& orbit, ViewSize size) {
+    if (motion_) return FrameAllMoments(orbit, size);
     LookAtCamera placed = FrameOrbit(orbit, *FramedPart(orbit.frame), AspectOf(size), Shadow());
     BackOutOf(scene_, placed);
     return placed;
   }
 
   bool IsBlocked(const OrbitCamera& orbit, const LookAtCamera& placed) {
-    return orbit.frame == Framed::kSubject &&
+    return orbit.frame == Framed::kSubject && FramedPart(orbit.frame) &&
            BackdropHides(scene_, LooseBounds(FramedPart(orbit.frame)->items), placed.eye);
   }
 
@@ -113,8 +132,11 @@ class Orbits {
   std::span<const Vec3> Shadow() {
     if (!has_shadow_) return {};
     if (!shadow_) {
-      const std::optional<Ground> ground = Ground::Under(scene_);
-      shadow_ = ground ? ground->Rim() : std::vector<Vec3>();
+      const auto add_rim = [&rim = shadow_.emplace()](const Scene& moment) {
+        if (const std::optional<Ground> ground = Ground::Under(moment))
+          std::ranges::copy(ground->Rim(), std::back_inserter(rim));
+      };
+      motion_ ? motion_(add_rim) : add_rim(scene_);
     }
     return *shadow_;
   }
@@ -123,6 +145,7 @@ class Orbits {
   const Scene& scene_;
   Warnings& warnings_;
   std::vector<LeftOut>& left_out_;
+  Moments motion_;
   std::map<Framed, std::optional<Scene>> parts_;
   std::optional<std::vector<Vec3>> shadow_;
 };
@@ -158,11 +181,13 @@ Views::Views(const SceneSpec& spec, const Assets& assets, const std::optional<Gp
     : spec_(spec),
       assets_(assets),
       gpu_(gpu),
-      shared_(std::make_shared<const PosedScene>(PoseScene(spec, assets, gpu))),
+      shared_(std::make_shared<const PosedScene>(
+          PoseScene(spec, assets, gpu, ChangesInFrame(spec, assets, 0)))),
       cameras_(spec.views.round_size > 0 ? 0 : spec.ViewCount()),
       warnings_(shared_->warnings) {
+  if (spec.views.round == Round::kFrames) PlaceStillCamera();
   Orbits orbits(spec, shared_->scene, warnings_, left_out_);
-  if (spec.views.round_size > 0) {
+  if (spec.views.MovesOrbit()) {
     round_ = orbits.PlaceRound(std::get<OrbitCamera>(spec.camera), spec.size, spec.views);
   }
   for (size_t i = 0; i < cameras_.size(); ++i) {
@@ -176,13 +201,40 @@ Views::Views(const SceneSpec& spec, const Assets& assets, const std::optional<Gp
   RefuseWarnings(spec, warnings_);
 }
 
+std::shared_ptr<const PosedScene> Views::Posed(std::span<const ObjectChange> changes) const {
+  if (changes.empty()) return shared_;
+  return std::make_shared<const PosedScene>(
+      PoseScene(spec_, assets_, gpu_, changes, &shared_->changed_meshes));
+}
+
+std::shared_ptr<const PosedScene> Views::PosedInFrame(size_t frame) const {
+  return frame == 0 ? shared_ : Posed(ChangesInFrame(spec_, assets_, frame));
+}
+
+void Views::PlaceStillCamera() {
+  Moments motion = [this](const auto& visit) {
+    for (size_t i = 0; i < spec_.ViewCount(); ++i) visit(PosedInFrame(i)->scene);
+  };
+  if (ChangesInFrame(spec_, assets_, 0).empty()) {
+    motion = nullptr;
+    warnings_.Add({"no_animation",
+                   "No model has an animation that is read, so the frames are all alike. To turn "
+                   R"(the scene, set "views" to {"turntable": N}.)"});
+  }
+  still_ =
+      Orbits(spec_, shared_->scene, warnings_, left_out_, motion).Place(spec_.camera, spec_.size);
+}
+
 Shot Views::Placed(size_t index) const {
+  if (still_) {
+    const std::shared_ptr<const PosedScene> posed = PosedInFrame(index);
+    return {posed, Resolve(spec_, *still_, spec_.size, "/camera", *posed), posed->warnings};
+  }
   if (!round_.empty())
     return {shared_, Resolve(spec_, round_[index], spec_.size, "/camera", *shared_)};
   const ViewSpec* view = spec_.ListedView(index);
   if (view == nullptr || view->objects.empty()) return {shared_, cameras_[index]};
-  Shot shot = {std::make_shared<const PosedScene>(
-      PoseScene(spec_, assets_, gpu_, view->objects, &shared_->changed_meshes))};
+  Shot shot = {Posed(view->objects)};
   shot.warnings = shot.posed->warnings;
   Orbits orbits(spec_, shot.posed->scene, shot.warnings, shot.left_out);
   shot.resolved = ResolveListed(spec_, index, *shot.posed, orbits);

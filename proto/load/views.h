@@ -1,6 +1,7 @@
 #pragma once
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/base/error.h"
@@ -36,12 +37,18 @@ class Views {
   // No depth in any view is greater. It reads all the geometry, once for each view.
   [[nodiscard]] double FarthestDepth() const;
 
-  // The scene as no view has changed it, with its warnings and what its orbits leave out.
+  // The scene as no view has changed it, or its first frame, with its warnings and what its orbits
+  // leave out.
   [[nodiscard]] const PosedScene& Shared() const { return *shared_; }
   [[nodiscard]] const Warnings& SharedWarnings() const { return warnings_; }
   [[nodiscard]] const std::vector<LeftOut>& SharedLeftOut() const { return left_out_; }
 
  private:
+  [[nodiscard]] std::shared_ptr<const PosedScene> Posed(
+      std::span<const ObjectChange> changes) const;
+  // These two are for {"frames": N}.
+  [[nodiscard]] std::shared_ptr<const PosedScene> PosedInFrame(size_t frame) const;
+  void PlaceStillCamera();
   // In the scene's surroundings, whatever the view's own are.
   [[nodiscard]] Shot Placed(size_t index) const;
 
@@ -52,6 +59,7 @@ class Views {
   // By view, one or the other. A round's are resolved when asked for, which takes less memory.
   std::vector<LookAtCamera> round_;
   std::vector<ResolvedCamera> cameras_;  // unset for the views that change objects
+  std::optional<Camera> still_;          // in place of both, for frames
   Warnings warnings_;
   std::vector<LeftOut> left_out_;
 };

@@ -7,22 +7,48 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/image/animation.h"
 #include "host/files/mapped_file.h"
 #include "server/system/text.h"
 
 namespace rasterd {
+namespace {
 
-std::array<Samples, 2> ReadPair(const ImageFile& a, const ImageFile& b) {
-  std::array<Samples, 2> pair;
-  ParallelFor(pair.size(), [&](size_t side) {
+template <class Read>
+void ReadBoth(const ImageFile& a, const ImageFile& b, const Read& read) {
+  ParallelFor(2, [&](size_t side) {
     const ImageFile& file = side == 0 ? a : b;
     try {
-      pair[side] = ReadSamples(file.bytes);
+      read(side, file.bytes);
     } catch (const Error& error) {
       throw Error(error.kind, error.code, fmt::format("{}: {}", file.name, error.what()));
     }
   });
-  return pair;
+}
+
+}  // namespace
+
+ImagePair ReadPair(const ImageFile& a, const ImageFile& b, const Rules& rules) {
+  std::array<std::vector<StillFrame>, 2> frames;
+  ReadBoth(a, b, [&](size_t side, const SharedBytes& file) { frames[side] = SplitFrames(file); });
+  const auto read_frame = [&](size_t index) {
+    ImagePair pair;
+    ReadBoth(a, b, [&](size_t side, const SharedBytes& /*file*/) {
+      pair.samples[side] = ReadSamples(frames[side][index].file);
+    });
+    return pair;
+  };
+
+  Timelines timelines = {{frames[0].size(), frames[1].size()}};
+  const size_t common = std::min(frames[0].size(), frames[1].size());
+  for (size_t i = 0; common > 1 && i < common; ++i) {
+    timelines.same_times &= frames[0][i].seconds == frames[1][i].seconds;
+    if (AsText(frames[0][i].file.view) == AsText(frames[1][i].file.view)) continue;
+    if (CompareImages(read_frame(i), rules, DiffPicture::kNever).match) continue;
+    timelines.shown = i;
+    break;
+  }
+  return {read_frame(timelines.shown).samples, timelines};
 }
 
 uint64_t Comparison::Area() const {
@@ -32,6 +58,10 @@ uint64_t Comparison::Area() const {
 
 std::string Comparison::Describe() const {
   const auto& [a, b] = shapes;
+  if (const auto [first, second] = timelines.frames; first != second) {
+    return fmt::format("the numbers of frames differ: {} and {}", first, second);
+  }
+  if (!timelines.same_times) return "the frame rates differ";
   if (a[0] != b[0] || a[1] != b[1]) {
     return fmt::format("the sizes differ: {}x{} and {}x{}", a[0], a[1], b[0], b[1]);
   }
@@ -39,6 +69,7 @@ std::string Comparison::Describe() const {
   const uint64_t pixels = difference.pixels;
   std::string text =
       fmt::format("{} of {} differ{}", pixels, Counted(Area(), "pixel"), pixels == 1 ? "s" : "");
+  if (timelines.frames[0] > 1) text = fmt::format("in frame {}, {}", timelines.shown, text);
   if (pixels != 0) {
     const double percent = 100 * static_cast<double>(pixels) / static_cast<double>(Area());
     text += percent < 0.01 ? " (under 0.01%)" : fmt::format(" ({:.2f}%)", percent);
@@ -65,10 +96,10 @@ Json Comparison::ToJson() const {
           {"message", Describe()}};
 }
 
-Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
-                         DiffPicture wanted) {
-  const auto& [a, b] = pair;
+Comparison CompareImages(const ImagePair& pair, const Rules& rules, DiffPicture wanted) {
+  const auto& [a, b] = pair.samples;
   Comparison result;
+  result.timelines = pair.timelines;
   result.shapes = {{{a.width, a.height, a.channels}, {b.width, b.height, b.channels}}};
   result.comparable = AreComparable(a, b);
   if (!result.comparable) {
@@ -84,7 +115,7 @@ Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
   Image<uint8_t> marks;
   result.difference =
       Compare(a, b, rules.leniency, wanted == DiffPicture::kNever ? nullptr : &marks);
-  result.match = rules.Allow(result.difference.pixels, result.Area());
+  result.match = pair.timelines.Agree() && rules.Allow(result.difference.pixels, result.Area());
   if (wanted == DiffPicture::kAlways || (wanted == DiffPicture::kIfMismatched && !result.match)) {
     result.picture = EncodeMarks(marks);
   }
@@ -93,7 +124,7 @@ Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
 
 Comparison CompareImageFiles(const ImageFile& a, const ImageFile& b, const Rules& rules,
                              DiffPicture wanted) {
-  const auto compare = [&] { return CompareImages(ReadPair(a, b), rules, wanted); };
+  const auto compare = [&] { return CompareImages(ReadPair(a, b, rules), rules, wanted); };
   return IfUnchanged(a.bytes, [&] { return IfUnchanged(b.bytes, compare); });
 }
 

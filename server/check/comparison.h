@@ -13,14 +13,29 @@ struct ImageFile {
   SharedBytes bytes;
 };
 
+// How two files run. Unless one is an animation, each is one frame.
+struct Timelines {
+  std::array<size_t, 2> frames = {1, 1};
+  size_t shown = 0;  // the first frame that the rules do not allow, if there is one
+  bool same_times = true;
+
+  [[nodiscard]] bool Agree() const { return frames[0] == frames[1] && same_times; }
+};
+
+struct ImagePair {
+  std::array<Samples, 2> samples;  // of the frame that is shown
+  Timelines timelines;
+};
+
 // Decodes the two at once. Throws an Error that names the file.
-std::array<Samples, 2> ReadPair(const ImageFile& a, const ImageFile& b);
+ImagePair ReadPair(const ImageFile& a, const ImageFile& b, const Rules& rules);
 
 // What came of comparing two images. `compare`, its route and `check` all tell it this way.
 struct Comparison {
   bool match = false;
   std::array<std::array<int, 3>, 2> shapes = {};  // the width, height and channels of each
   bool comparable = false;                        // if not, every pixel counts as different
+  Timelines timelines;
   Difference difference;
   Bytes picture;  // a PNG of the differences, if it was asked for and they are comparable
 
@@ -32,8 +47,7 @@ struct Comparison {
 
 enum class DiffPicture { kNever, kIfMismatched, kAlways };
 
-Comparison CompareImages(const std::array<Samples, 2>& pair, const Rules& rules,
-                         DiffPicture wanted);
+Comparison CompareImages(const ImagePair& pair, const Rules& rules, DiffPicture wanted);
 
 // Both steps. Throws an Error that names a file which changes meanwhile.
 Comparison CompareImageFiles(const ImageFile& a, const ImageFile& b, const Rules& rules,

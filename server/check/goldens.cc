@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/image/animation.h"
 #include "core/output/outputs.h"
 #include "host/files/errors.h"
 #include "host/files/mapped_file.h"
@@ -45,9 +46,9 @@ std::optional<SharedBytes> Goldens::Read(const std::string& name) {
 
 bool Goldens::ComparePixels(const std::string& name, const SharedBytes& golden,
                             const SharedBytes& actual) {
-  std::array<Samples, 2> pair;
+  ImagePair pair;
   try {
-    pair = ReadPair({folder_ + "/" + name, golden}, {name, actual});
+    pair = ReadPair({folder_ + "/" + name, golden}, {name, actual}, Rules());
   } catch (const Error& error) {
     result_.findings.push_back(
         {FindingKind::kUnreadable, name, "the golden cannot be read", error.what()});
@@ -60,8 +61,9 @@ bool Goldens::ComparePixels(const std::string& name, const SharedBytes& golden,
   Finding finding = {FindingKind::kChanged, name, comparison.Describe()};
   const Bytes diff = std::move(comparison.picture);
   if (report_ != nullptr) {
-    finding.pictures = report_->AddPictures(result_.name + "/" + name,
-                                            {{"golden", pair[0]}, {"actual", pair[1]}}, diff);
+    finding.pictures =
+        report_->AddPictures(result_.name + "/" + name,
+                             {{"golden", pair.samples[0]}, {"actual", pair.samples[1]}}, diff);
   }
   finding.comparison = std::move(comparison);
   result_.findings.push_back(std::move(finding));
@@ -83,8 +85,8 @@ void Goldens::CheckOutput(const std::string& name, Bytes bytes) {
   if (golden && IfUnchanged(*golden, matches)) return;
   if (Finding& finding = result_.findings.back();
       report_ != nullptr && !is_json && finding.pictures.empty()) {
-    finding.pictures =
-        report_->AddPictures(result_.name + "/" + name, {{"actual", ReadSamples(actual)}}, {});
+    const Samples first = ReadSamples(SplitFrames(actual).front().file);
+    finding.pictures = report_->AddPictures(result_.name + "/" + name, {{"actual", first}}, {});
   }
   if (update_ != Update::kNone) to_write_[name] = actual;
 }

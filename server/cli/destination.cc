@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/output/outputs.h"
 #include "host/files/read_file.h"
+#include "proto/scene_spec.h"
 
 namespace rasterd {
 namespace {
@@ -22,11 +23,18 @@ std::string ExtensionOf(const fs::path& path) {
   return extension == ".jpeg" ? ".jpg" : extension;
 }
 
+// Of a picture or a video, in a format that no output has.
+bool IsUnwrittenExtension(const std::string& extension) {
+  constexpr auto kExtensions = std::to_array<std::string_view>(
+      {".apng", ".avi", ".avif", ".bmp", ".exr", ".gif",  ".hdr",  ".heic", ".ico",
+       ".jxl",  ".m4v", ".mkv",  ".mov", ".mp4", ".mpeg", ".mpg",  ".ogv",  ".pdf",
+       ".ppm",  ".psd", ".svg",  ".tga", ".tif", ".tiff", ".webm", ".wmv"});
+  return std::ranges::count(kExtensions, extension) != 0;
+}
+
 // A name that ends in one of these is surely not meant as a folder.
 bool IsImageExtension(const std::string& extension) {
-  constexpr std::array<std::string_view, 11> kOthers = {
-      ".avif", ".bmp", ".exr", ".gif", ".hdr", ".pdf", ".ppm", ".svg", ".tga", ".tif", ".tiff"};
-  return std::ranges::count(kOthers, extension) != 0 ||
+  return IsUnwrittenExtension(extension) ||
          std::ranges::any_of(AllOutputs(), [&](const Output& output) {
            return ExtensionOf(output.name) == extension;
          });
@@ -57,7 +65,8 @@ Destination::Kind KindOf(const std::string& path, size_t output_count) {
     return Destination::Kind::kStream;
   }
   if (output_count == 1 && IsImageExtension(ExtensionOf(path))) return Destination::Kind::kFile;
-  if (!exists && IsMistakenExtension(ExtensionOf(path))) {
+  if (!exists &&
+      (IsUnwrittenExtension(ExtensionOf(path)) || IsMistakenExtension(ExtensionOf(path)))) {
     throw UsageError(fmt::format(
         "No output is a {} file. End the name in .png, .jpg, .webp or .npy, or in / for a folder.",
         ExtensionOf(path)));
@@ -69,6 +78,35 @@ Destination::Kind KindOf(const std::string& path, size_t output_count) {
 }
 
 }  // namespace
+
+std::optional<std::string> AnimationForFile(const Arguments& arguments, const Request& request) {
+  const SceneSpec& spec = request.Spec();
+  const bool plays = spec.views.round == Round::kTurntable || spec.views.round == Round::kFrames;
+  if (!plays || spec.views.round_size < 2 || spec.outputs.empty() || !arguments.Has("output")) {
+    return std::nullopt;
+  }
+  const std::string& path = arguments.Text("output");
+  const std::string extension = ExtensionOf(path);
+  if (std::error_code absent; !IsImageExtension(extension) || extension == ".npy" ||
+                              extension == ".json" || fs::is_directory(path, absent)) {
+    return std::nullopt;
+  }
+  const std::string animation = "animation" + extension;
+  if (std::ranges::count(AllOutputs(), animation, &Output::name) == 0) {
+    throw UsageError(fmt::format(
+        "No animation is a {} file. End the name in .webp or .png, or in / for a folder of frames.",
+        extension));
+  }
+  if (spec.outputs.size() + spec.spanning_outputs.size() > 1 ||
+      !spec.outputs[0]->name.starts_with("color.")) {
+    throw UsageError(
+        fmt::format("{} would hold only the colour, and the scene asks for other outputs. Name a "
+                    "folder, or add "
+                    "--outputs {}.",
+                    path, animation));
+  }
+  return animation;
+}
 
 Destination DestinationOf(const Arguments& arguments, const std::string& input_name,
                           const std::vector<std::string>& outputs) {

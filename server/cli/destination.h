@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "proto/request.h"
 #include "server/cli/command.h"
 
 // What the -o of `rasterd render` means. Functions throw a usage Error.
@@ -13,6 +14,10 @@ struct Destination {
   Kind kind;
   std::string path;
 };
+
+// The animation that stands in for the views' colour, if -o names one picture for a turntable or
+// for frames.
+std::optional<std::string> AnimationForFile(const Arguments& arguments, const Request& request);
 
 // Without -o, it is named after the input.
 Destination DestinationOf(const Arguments& arguments, const std::string& input_name,

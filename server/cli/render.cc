@@ -32,9 +32,12 @@ void WriteStream(const std::string& path, ByteView bytes) {
 ExitStatus Run(const Arguments& arguments) {
   const SceneInput input(arguments);
   Request request = input.Parse();
+  if (const auto animation = AnimationForFile(arguments, request)) {
+    request = input.Parse({{"outputs", *animation}});
+  }
   const std::vector<std::string> outputs = request.OutputNames();
   // Over many views, huge pages save no time to speak of, and memory would grow in their steps.
-  if (fs::path(outputs[0]).parent_path().empty()) TuneHeapForRendering();
+  if (request.Frames().count == 1) TuneHeapForRendering();
   const Destination destination = DestinationOf(arguments, input.Name(), outputs);
   const bool is_file = destination.kind == Destination::Kind::kFile;
   if (const auto other = is_file ? OutputForFile(outputs[0], destination.path) : std::nullopt) {
@@ -93,11 +96,13 @@ Command RenderCommand() {
           {"SCENE_OR_MODEL"},
           "Render a scene or a model",
           "One output goes to a file if PATH ends in its extension, or to standard output for -.\n"
+          "A turntable or frames become one animation if PATH ends in .webp or .png.\n"
           "Any other PATH is a folder for the outputs and manifest.json. With no -o, chair.glb\n"
           "becomes chair.glb.png, or chair.glb.out/, in the current folder.\n\n"
           "Examples:\n"
           "  rasterd render chair.glb -o chair.png\n"
           "  rasterd render part.stl -o part.jpg --size 800x600 --set camera.azimuth=90\n"
+          "  rasterd render chair.glb -o chair.webp --set views.turntable=48\n"
           "  rasterd render scene.json -o out --outputs color.png,depth.npy\n"
           "  gunzip < scan.ply.gz | rasterd render - -o - > scan.png\n",
           WithSceneFlags({{"output", "PATH", "The file or folder to write", "", 'o'}}),

@@ -69,7 +69,7 @@ HttpResponse CompareParts(const HttpRequest& request) {
     }
   }
   const SharedBytes body = request.body.IsMapped() ? Borrow(request.body) : SharedBytes();
-  const std::array<Samples, 2> pair = ReadPair(images["a"], images["b"]);
+  const ImagePair pair = ReadPair(images["a"], images["b"], rules);
   const Comparison comparison =
       CompareImages(pair, rules, wants_picture ? DiffPicture::kAlways : DiffPicture::kNever);
   Json json = comparison.ToJson();

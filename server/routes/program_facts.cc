@@ -28,7 +28,8 @@ Json BufferFacts() {
   Json buffers;
   for (const Output& output : AllOutputs()) {
     const std::string name = output.name.substr(0, output.name.rfind('.'));
-    if (output.name.ends_with(".png") && std::ranges::count(kNotBrowsed, name) == 0) {
+    if (output.encode && output.name.ends_with(".png") &&
+        std::ranges::count(kNotBrowsed, name) == 0) {
       buffers.push_back(name);
     }
   }

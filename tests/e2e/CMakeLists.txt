@@ -17,7 +17,8 @@ foreach(file ${files})
   rasterd_e2e_test(${name})
 endforeach()
 
-set_property(TEST e2e.test_texture_formats e2e.test_default_material APPEND PROPERTY ENVIRONMENT
+set_property(TEST e2e.test_default_material e2e.test_environments e2e.test_texture_formats
+             APPEND PROPERTY ENVIRONMENT
              PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/fuzz)
 
 rasterd_e2e_test(endurance.Kills slow)

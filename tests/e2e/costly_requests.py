@@ -12,6 +12,7 @@ from typing import Callable
 from PIL import Image
 
 import dae_seeds
+import exr_seeds
 import fbx_seeds
 from gltf_seeds import Quad
 from seed_parts import png_chunk, png_start
@@ -63,6 +64,22 @@ def hdr(width):
     row = b"\2\2" + struct.pack(">H", width) + runs * 4
     return {"scene": CUBE | {"environment": "a.hdr"},
             "a.hdr": b"#?RADIANCE\n\n-Y %d +X %d\n" % (width // 2, width) + row * (width // 2)}
+
+
+def exr(width):
+    block = exr_seeds.pack_zip(bytes(2 * width * 16))
+    return {"scene": CUBE | {"environment": "a.exr"},
+            "a.exr": exr_seeds.exr(width, width // 2, {"Y": exr_seeds.HALF}, exr_seeds.ZIP,
+                                   [block] * (width // 32))}
+
+
+def noisy_film(output):
+    """Its frames hardly compress."""
+    noise = Image.frombytes("RGB", (1024, 1024), random.Random(1).randbytes(3 << 20))
+    stream = io.BytesIO()
+    noise.save(stream, "BMP")
+    return {"scene": CUBE | {"size": 1024, "background": {"image": "a.bmp"}, "outputs": [output],
+                             "views": {"turntable": 1000}}, "a.bmp": stream.getvalue()}
 
 
 def stack(count, size, color="#ffffff", tilt=0, **keys):
@@ -320,6 +337,9 @@ ROWS = {
                 413, stops=(0.3,)),
     "gif": Row(lambda: textured_cube(plain_image("GIF", SIDE)), 413, stops=(0.5,)),
     "hdr": Row(lambda: hdr(SIDE), 413, stops=(0.3,)),
+    "exr": Row(lambda: exr(SIDE), 413, stops=(0.3,)),
+    "png environment": Row(lambda: {"scene": CUBE | {"environment": "a"}, "a": grey_png(8192)},
+                           413, stops=(0.2, 0.6)),
     "crossing polygon": Row(crossing_polygon, 0, stops=(1,)),
     "twin fans": Row(twin_fans, 0, stops=(0.5,)),
     "instances": Row(instances, 413, stops=(0.1,)),
@@ -360,6 +380,10 @@ ROWS = {
     "fisheye": Row(fisheye(5000), 413, stops=(0.3, 2)),
     "sheet": Row(cube(size=4096, outputs=["stages.png"]), 413, stops=(0.3,)),
     "webp": Row(cube(size=6000, outputs=["color.webp"]), 413, stops=(0.8,)),
+    "animated png": Row(lambda: noisy_film("animation.png"), 413, stops=(0.5,)),
+    "animated webp": Row(lambda: noisy_film("animation.webp"), 0, stops=(0.5, 1)),
+    "many frames": Row(cube(size=1, outputs=["animation.webp"], views={"frames": 100_000}), 0,
+                       stops=(0.5,)),
     "outputs": Row(cube(size=1024, outputs=["normal.npy"], views={"turntable": 150}), 413),
     "gpu": Row(cube(size=2048, outputs=["diff.png"]), 413),
     "images": Row(two_images, 413, route="/v1/compare"),

@@ -34,10 +34,16 @@ def resident_megabytes():
 
 class Scenes(ProgramTest):
     def test_every_output_is_the_commands(self):
-        scene = {"size": [50, 30], "outputs": portable_outputs(Service(self)),
+        outputs = portable_outputs(Service(self))
+        self.assert_as_the_command(outputs, {"camera": {"azimuth": 90}})
+        self.assert_as_the_command([name for name in outputs if not name.startswith("animation.")],
+                                   {"size": 20})
+
+    def assert_as_the_command(self, outputs, second_view):
+        scene = {"size": [50, 30], "outputs": outputs,
                  "objects": [{"model": str(WALL)},
                              {"shape": "torus", "material": {"texture": "checker"}}],
-                 "views": [{"name": "a"}, {"name": "b", "size": 20}]}
+                 "views": [{"name": "a"}, {"name": "b", **second_view}]}
         path = self.write("scene.json", scene)
         manifest = self.json("render", path, "-o", "out")
         for given in (scene, path, str(path)):

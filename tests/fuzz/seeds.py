@@ -7,10 +7,11 @@ import zipfile
 from pathlib import Path
 
 import dae_seeds
+import exr_seeds
 import fbx_seeds
 import gltf_seeds
 from image_seeds import IMAGES
-from seed_parts import HDR, PNG, TGA, bundle, png_chunk, png_start
+from seed_parts import APNG, HDR, PNG, TGA, bundle, png_chunk, png_start
 
 OBJ = b"""mtllib a.mtl
 o quad
@@ -210,6 +211,7 @@ SCENES = [
                   "projection": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, -1, -1.2], [0, 0, -1, 0]]},
           pipeline={"preset": "ps1"}, background="#123"),
     scene(views={"turntable": 2}, camera={"projection": "orthographic"}, strict=True, shadow=True),
+    scene(views={"frames": 2}, fps=12.5, outputs=["animation.png", "animation.webp"]),
     scene({"a.obj": PLAIN_OBJ}, objects=[{"model": "a.obj", "normals": "flat"}],
           views=[{"name": "a", "size": "4x3"},
                  {"camera": {"type": "look_at", "eye": [1, 1, 3], "height": 2}}]),
@@ -223,7 +225,8 @@ SEEDS = {
     "dae": dae_seeds.MODELS,
     "fbx": fbx_seeds.MODELS,
     "gltf": gltf_seeds.MODELS,
-    "hdr": [HDR, b"#?RGBE\r\n\r\n-Y 2 +X 2\r\n" + bytes([9, 99, 200, 128] * 4)],
+    "hdr": [HDR, b"#?RGBE\r\n\r\n-Y 2 +X 2\r\n" + bytes([9, 99, 200, 128] * 4), PNG,
+            *exr_seeds.IMAGES],
     "image": IMAGES,
     "multipart": [
         form((b'name="scene"', b'{"objects": [{"model": "a.obj"}]}'),
@@ -236,7 +239,7 @@ SEEDS = {
     "off": [b"OFF\n4 3 0\n0 0 0\n1 0 0\n1 1 0\n0 1 1\n4 0 1 2 3 255 0 0\n2 0 2\n1 3 # a point\n",
             b"CNOFF3 0 0\n0 0 0 0 0 1 1 0 0 1\n1 0 0 0 0 1 0 1 0 1\n0 1 0 0 0 1 0 0 1 1\n"],
     "ply": PLYS,
-    "png": [PNG, TGA, png_with_rows(0, 1), png_with_rows(2, 3), png_with_rows(4, 2),
+    "png": [PNG, APNG, TGA, png_with_rows(0, 1), png_with_rows(2, 3), png_with_rows(4, 2),
             png_with_rows(6, 4), png_with_rows(2, 3, 16),
             png_with_rows(3, 1, 8, png_chunk(b"PLTE", bytes(768)) + png_chunk(b"tRNS", b"\1\2")),
             b"BM" + struct.pack("<I4xIIiiHH24x", 70, 54, 40, 2, 2, 1, 24) + bytes(range(16))],

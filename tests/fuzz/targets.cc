@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/parallel.h"
+#include "core/image/animation.h"
 #include "core/image/decode.h"
 #include "core/import/assimp/assimp.h"
 #include "core/import/import.h"
@@ -87,11 +88,12 @@ std::string DataChunk(std::string_view rows) {
 }
 
 void FuzzImage(std::string_view input) {
-  const SharedBytes bytes = ExactCopy(input);
-  const ImageSize size = MeasureImage(bytes.view);
-  if (size.width * size.height > 1 << 20) return;
-  std::vector<Rgba8> pixels(size_t{1} * size.width * size.height);
-  DecodeImageInto(bytes.view, pixels.data(), size.width);
+  for (const StillFrame& frame : SplitFrames(ExactCopy(input))) {
+    const ImageSize size = MeasureImage(frame.file.view);
+    if (size.width * size.height > 1 << 20) return;
+    std::vector<Rgba8> pixels(size_t{1} * size.width * size.height);
+    DecodeImageInto(frame.file.view, pixels.data(), size.width);
+  }
 }
 
 // A file "rows" is packed into it, so that changed rows get past zlib's checksum.
@@ -105,7 +107,7 @@ void FuzzPng(std::string_view input) {
 }
 
 void FuzzHdr(std::string_view input) {
-  const Image<Vec3f> image = DecodeHdr(ExactCopy(input).view);
+  const Image<Vec3f> image = DecodeLinear(ExactCopy(input).view);
   // Lighting from an image takes a hundred times as long as decoding it.
   if (input.size() % 16 != 0) return;
   Bundle files("");

@@ -157,7 +157,7 @@ TEST(Tga, ACanvasIsItsOwnFileAndStbsMemoryIsCharged) {
 
 TEST(Hdr, StopsBetweenRows) {
   const std::string file = "#?RADIANCE\n\n-Y 100 +X 1\n" + std::string(400, 'x');
-  ExpectStops(100, [&] { DecodeHdr(AsBytes(file)); });
+  ExpectStops(100, [&] { DecodeLinear(AsBytes(file)); });
 }
 
 TEST(Inflater, ChecksTheLengthAndTheChecksum) {

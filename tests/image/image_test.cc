@@ -115,8 +115,8 @@ TEST(Decode, AFileCutShortIsAnErrorInEveryFormat) {
 TEST(Decode, RadianceRunsAreReadAndMayNotEndEarly) {
   const std::string file =
       std::string("#?RADIANCE\n\n-Y 1 +X 8\n\2\2") + '\0' + "\10\x88\x80\x88\x40\x88\x20\x88\x82";
-  EXPECT_EQ(DecodeHdr(AsBytes(file)), Image<Vec3f>(8, 1, {2, 1, 0.5F}));
-  EXPECT_EQ(ErrorOf([&] { DecodeHdr(AsBytes(file).first(file.size() - 2)); }).code, "bad_image");
+  EXPECT_EQ(DecodeLinear(AsBytes(file)), Image<Vec3f>(8, 1, {2, 1, 0.5F}));
+  EXPECT_EQ(ErrorOf([&] { DecodeLinear(AsBytes(file).first(file.size() - 2)); }).code, "bad_image");
 }
 
 TEST(Npy, ValuesFollowAnAlignedHeader) {
