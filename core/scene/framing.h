@@ -45,7 +45,7 @@ using Moments = std::function<void(const std::function<void(const Scene&)>& visi
 
 // The same for the vertices of all the moments together. `first` decides the default angles.
 LookAtCamera FrameMotion(const OrbitCamera& orbit, const Scene& first, const Moments& moments,
-                         double aspect);
+                         double aspect, std::span<const Vec3> shadow = {});
 
 // Cameras at equal steps of azimuth, from the orbit's own, around the vertical through the scene's
 // centre. They frame all that the scene sweeps in a whole turn, so `count` does not change them.
