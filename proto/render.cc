@@ -33,7 +33,7 @@ size_t ViewsAtOnce(const Request& request, const Views& views, bool keeps_output
   const FrameSizes frames = request.Frames();
   const uint64_t pixels = frames.most_pixels * (HasLens(request.Spec()) ? kDrawnForEachBent : 1);
   if (pixels > kMostPixels || views.MostPrimitives() > kMostPrimitives ||
-      request.DependsOnDriver() || request.Spec().look.quality == Quality::kHigh) {
+      request.DependsOnDriver() || request.Spec().IsTraced()) {
     return 1;
   }
   if (keeps_outputs) return frames.count;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/frame/passes/passes.h"
 #include "core/scene/framing.h"
 
 namespace rasterd {
@@ -48,6 +49,8 @@ std::set<std::string> SceneSpec::FileNames() const {
 bool SceneSpec::HasOutput(std::string_view name) const {
   return std::ranges::find(outputs, name, &Output::name) != outputs.end();
 }
+
+bool SceneSpec::IsTraced() const { return rasterd::IsTraced(look, pipeline.shading); }
 
 Channels SceneSpec::NeededChannels() const {
   Channels channels;

@@ -190,6 +190,7 @@ struct SceneSpec {
   [[nodiscard]] std::set<std::string> FileNames() const;
   [[nodiscard]] bool HasOutput(std::string_view name) const;
   [[nodiscard]] Channels NeededChannels() const;
+  [[nodiscard]] bool IsTraced() const;
 };
 
 // The name of the view at this position among `count`, if it has none of its own: "000".

@@ -14,7 +14,7 @@ class ViewDrawer {
   // `driver` is given if the render depends on it, and then `limits` are its own.
   ViewDrawer(const SceneSpec& spec, Workspace& workspace, GpuDriver* driver = nullptr,
              std::optional<GpuLimits> limits = {})
-      : spec_(spec), workspace_(workspace), driver_(driver), limits_(std::move(limits)) {}
+      : spec_(spec), workspace_(workspace), driver_(driver), limits_(limits) {}
 
   // The frame is the workspace's.
   const Frame& Draw(const Shot& shot);

@@ -44,7 +44,7 @@ struct Look {
   std::shared_ptr<const EnvironmentMap> environment_map;  // for kImage
   double environment_rotation = 0;                        // in degrees, about up
   double exposure = 1;
-  ToneMap tone_map = ToneMap::kNeutral;
+  ToneMap tone_map = ToneMap::kStudio;
   bool ambient_occlusion = true;
   double shadow = 0;  // the strength of the one on the ground, up to 1
   Quality quality = Quality::kFast;

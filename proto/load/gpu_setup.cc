@@ -71,6 +71,12 @@ int LongestSide(const SceneSpec& spec) {
 
 std::optional<GpuLimits> LimitsOfDriver(const Request& request, GpuDriver* gpu) {
   if (!request.DependsOnDriver()) return std::nullopt;
+  if (request.Spec().IsTraced()) {
+    throw Error(
+        ErrorKind::kInvalid, "conflicting_keys",
+        R"(A GPU comparison is of two rasterizers, and traces no rays. Set quality to "fast".)",
+        "/quality");
+  }
   if (gpu != nullptr) return gpu->Open()->Limits();
   throw Error(ErrorKind::kInvalid, "gpu_comparison",
               "gpu.png, diff.png and the shader rasterizer depend on the machine's GPU driver, so "

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "core/frame/passes/light_shadows.h"
 #include "core/import/marks/mark_faces.h"
 #include "core/import/recentre_items.h"
 #include "core/scene/default_lights.h"
@@ -184,6 +185,18 @@ void ChooseLights(const SceneSpec& spec, const Surroundings& around, PosedScene&
   if (!lights.empty()) DimToFit(lights, LooseBounds(result.scene.items));
 }
 
+void WarnOfUnmappedShadows(const SceneSpec& spec, PosedScene& posed) {
+  const size_t wanted = std::ranges::count_if(posed.scene.lights, [&](const Light& light) {
+    return HasMappedShadow(light, posed.scene, spec.pipeline.shading);
+  });
+  if (wanted <= kMostMappedShadows || spec.IsTraced()) return;
+  posed.warnings.Add(
+      {"too_many_shadows",
+       fmt::format(R"({} lights ask for a shadow, and only the {} most intense cast one. )"
+                   R"(Give the others "shadow": false, or set quality to "high".)",
+                   wanted, kMostMappedShadows)});
+}
+
 }  // namespace
 
 PosedModel PoseObject(const Model& model, const PoseOptions& pose, size_t index) {
@@ -207,6 +220,7 @@ void Surround(const SceneSpec& spec, const Surroundings& around, const Assets& a
   scene.environment_as_background = shows_environment;
   scene.background_image = image.empty() ? nullptr : assets.backgrounds.at(image)();
   ChooseLights(spec, around, posed);
+  WarnOfUnmappedShadows(spec, posed);
 }
 
 PosedScene PoseScene(const SceneSpec& spec, const Assets& assets,

@@ -4,10 +4,12 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <mutex>
 #include <optional>
 
 #include "core/base/descriptor.h"
 #include "core/base/parallel.h"
+#include "core/base/work_limits.h"
 #include "host/files/errors.h"
 #include "server/cli/commands.h"
 #include "server/cli/destination.h"
@@ -16,6 +18,7 @@
 #include "server/gpu/client.h"
 #include "server/system/console.h"
 #include "server/system/heap.h"
+#include "server/system/progress.h"
 #include "server/system/staged_files.h"
 #include "server/system/text.h"
 
@@ -27,6 +30,20 @@ namespace fs = std::filesystem;
 void WriteStream(const std::string& path, ByteView bytes) {
   const Descriptor stream(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
   if (!stream.IsOpen() || !WriteAll(stream.Number(), bytes)) throw FileError("write", path);
+}
+
+void WithProgress(size_t views, const std::function<void()>& render) {
+  Progress progress(0, static_cast<double>(views));
+  std::mutex mutex;
+  const ViewProgress advance = [&](double share) {
+    const std::lock_guard lock(mutex);
+    progress.Advance(share);
+    progress.Show();
+  };
+  WorkLimits limits = CurrentLimits();
+  limits.progress = &advance;
+  const WorkScope scope(limits);
+  render();
 }
 
 ExitStatus Run(const Arguments& arguments) {
@@ -68,8 +85,10 @@ ExitStatus Run(const Arguments& arguments) {
     }
   };
   Manifest manifest;
-  RunWithThreads(arguments.threads,
-                 [&] { manifest = Render(request, input.Files(), write, GpuWorker()); });
+  WithProgress(request.Frames().count, [&] {
+    RunWithThreads(arguments.threads,
+                   [&] { manifest = Render(request, input.Files(), write, GpuWorker()); });
+  });
   const auto manifest_text = [&] { return ManifestJson(manifest) + "\n"; };
   if (folder) stage(folder->ManifestPath(), AsBytes(manifest_text()));
   staged.Commit();

@@ -46,7 +46,8 @@ void Progress::Show() {
   if (since_shown_.Seconds() < (on_terminal_ ? 0.1 : 10)) return;
   since_shown_ = {};
   const double part = std::min(1.0, effort_done_ / effort_);
-  std::string text = fmt::format("{} of {}", tasks_done_, tasks_);
+  std::string text = tasks_ > 0 ? fmt::format("{} of {}", tasks_done_, tasks_)
+                                : fmt::format("{}%", std::floor(100 * part));
   if (part > 0) {
     text += fmt::format(", {} left", Duration(since_start_.Seconds() * (1 - part) / part));
   }

@@ -9,7 +9,7 @@ namespace rasterd {
 // On standard error: a bar with the time left on a terminal, and elsewhere a line now and then.
 class Progress {
  public:
-  // `effort` is the sum of the tasks' estimates, in any unit.
+  // `effort` is the sum of the tasks' estimates, in any unit. With 0 tasks, it shows a percentage.
   Progress(size_t tasks, double effort);
   ~Progress();
 

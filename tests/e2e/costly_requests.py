@@ -273,9 +273,10 @@ def off_faces():
     return {"a.off": b"OFF\n3 %d 0\n0 0 0\n1 0 0\n0 1 0\n" % count + b"4 0 1 2 1\n" * count}
 
 
-def lights():
-    lamps = [{"type": "point", "position": [math.sin(i), math.cos(i), 2]} for i in range(1000)]
-    return {"scene": CUBE | {"size": 2048, "lights": lamps}}
+def lights(radius=0, **keys):
+    lamps = [{"type": "point", "position": [math.sin(i), math.cos(i), 2], "size": radius}
+             for i in range(1000)]
+    return {"scene": CUBE | {"size": 2048, "lights": lamps} | keys}
 
 
 def strokes(mode, count, size, **keys):
@@ -373,6 +374,14 @@ ROWS = {
     "labelled layers": Row(labelled_layers, 413, stops=(0.5, 2)),
     "posed views": Row(posed_views, 0, stops=(0.5, 2)),
     "lights": Row(lights, 0, stops=(0.3,)),
+    "soft shadows": Row(lambda: lights(0.1), 0, stops=(0.3, 1)),
+    "many rays": Row(cube(size=512, quality="high", samples=16384), 0, stops=(0.3, 1)),
+    "traced lights": Row(lambda: lights(0.1, quality="high"), 0, stops=(0.5,)),
+    "traced layers": Row(lambda: stack(5_000, 256, "#ff000002", quality="high", pipeline={}), 0,
+                         stops=(0.5, 2)),
+    "traced crowd": Row(lambda: crowd(20_000, 512, quality="high", samples=1024), 0,
+                        stops=(0.3, 2)),
+    "traced banner": Row(cube(size=[SIDE, 256], quality="high"), 413, stops=(0.1,)),
     "poster": Row(cube(size=SIDE), 413, stops=(0.3, 1)),
     "outlined poster": Row(cube(size=7000, outline=True), 413, stops=(0.1,)),
     "wide outlines": Row(lambda: stack(300, 1024, tilt=9, outline={"width": 32, "crease": 0}),

@@ -10,6 +10,7 @@ import numpy as np
 
 import dae_seeds
 import fbx_seeds
+from lit_scenes import GLASS, LAMP, cube_of
 from support import RASTERD, ProgramTest, Service, png, write_terrain_stl
 from test_same_bytes import LIGHTS, PIPELINES, busy_scene, portable_outputs
 
@@ -56,6 +57,14 @@ class Scenes(OtherBuildTest):
         scenes.append(busy_scene(random) | {"tone_map": "aces", "lights": LIGHTS})
         scenes.append({"size": 130, "objects": [{"model": "terrain.stl"}], "shadow": True,
                        "background": "environment"})
+        soft = [light | {"size": 0.2} for light in LIGHTS]
+        scenes.append(busy_scene(random) | {"lights": soft, "outline": True})
+        scenes.append(busy_scene(random) | {"lights": soft, "environment": "studio", "size": 64,
+                                            "quality": "high", "samples": 4})
+        scenes[-1]["objects"] += [{"model": "glass.gltf", "scale": 0.4, "translation": [0, 0, 1]},
+                                  {"model": "lamp.gltf", "scale": 0.3, "translation": [0, 0.6, 0]}]
+        self.write("glass.gltf", cube_of(GLASS))
+        self.write("lamp.gltf", cube_of(LAMP))
         paths = [self.write(f"{index}.json", scene) for index, scene in enumerate(scenes)]
         self.assert_same(paths, "--outputs", ",".join(portable_outputs(Service(self))))
 

@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 
+from lit_scenes import GLASS, LAMP, cube_of
 from support import ProgramTest, Service, files_in, form, isas, pixels, png, write_terrain_stl
 
 PIPELINES = [
@@ -68,7 +69,7 @@ class SameBytes(ProgramTest):
         self.service = Service(self, "--threads", 3)
         self.outputs = portable_outputs(self.service)
 
-    def assert_same_everywhere(self, scene):
+    def assert_same_everywhere(self, scene, *more_files):
         self.write("scene.json", scene | {"outputs": self.outputs})
         results = {}
         for isa in isas():
@@ -76,7 +77,8 @@ class SameBytes(ProgramTest):
                 self.rasterd("render", "scene.json", "-o", "out", "--isa", isa,
                              "--threads", threads)
                 results[f"{isa} on {threads}"] = files_in(self.folder / "out")
-        uploads = [("file", name, self.read(name)) for name in ("noise.png", "terrain.stl")]
+        uploads = [("file", name, self.read(name))
+                   for name in ("noise.png", "terrain.stl", *more_files)]
         answer = self.service.ask("/v1/render",
                                   *form(("scene", None, self.read("scene.json")), *uploads))
         archive = zipfile.ZipFile(io.BytesIO(answer.data))
@@ -103,3 +105,19 @@ class SameBytes(ProgramTest):
     def test_punctual_lights(self):
         lighting = {"tone_map": "aces", "lights": LIGHTS}
         self.assert_same_everywhere(busy_scene(self.random) | lighting)
+
+    def test_soft_shadows(self):
+        lights = [light | {"size": size} for light, size in zip(LIGHTS, (0.1, 0.2, 6))]
+        self.assert_same_everywhere(busy_scene(self.random) | {"lights": lights})
+
+    def test_traced_light(self):
+        self.outputs = ["color.png", "depth.npy"]
+        lit = {"lights": [light | {"size": 0.2} for light in LIGHTS * 2], "environment": "studio"}
+        for keys in ({}, lit | {"pipeline": {"antialias": "ssaa4"}, "samples": 4}):
+            with self.subTest(keys):
+                scene = busy_scene(self.random) | {"quality": "high"} | keys
+                self.write("glass.gltf", cube_of(GLASS))
+                self.write("lamp.gltf", cube_of(LAMP))
+                scene["objects"] += [{"model": "glass.gltf", "scale": 0.4, "translation": [0, 0, 1]},
+                                     {"model": "lamp.gltf", "scale": 0.3, "translation": [0, 0.6, 0]}]
+                self.assert_same_everywhere(scene, "glass.gltf", "lamp.gltf")

@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::array kScenes = {
     R"({"size": [9, 7]})",
+    R"({"size": 4, "quality": "high", "samples": 2, "outline": true})",
     R"({"size": 6, "objects": [{"time": 0.4}], "shadow": true, "ambient_occlusion": false})",
     R"({"size": 8, "objects": [{"normals": "smooth"}], "pipeline": {"preset": "ps1"}})",
     R"({"size": 8, "objects": [{"time": 9}], "pipeline": {"shading": "lambert", "wireframe": true},
@@ -103,6 +104,7 @@ void DrawIfSmall(const Request& request, const Source& source) {
     const ViewSize size = view.size.value_or(spec.size);
     pixels += int64_t{size.width} * size.height;
   }
+  if (spec.IsTraced()) pixels *= spec.look.samples;
   if (pixels > 2048 || spec.views.round_size > 6 || spec.objects.size() > 16) return;
   Draw(request, source);
   Explain(request, source, {"0", "0"});

@@ -16,8 +16,11 @@ struct BinsWithDropped {};
 struct Summary {};
 
 // Whether rays light the surfaces, in place of most of the effects.
+inline bool IsTraced(const Look& look, Shading shading) {
+  return shading == Shading::kPbr && look.quality == Quality::kHigh;
+}
 inline bool IsTraced(const Subject& subject) {
-  return subject.pipeline.shading == Shading::kPbr && subject.scene.look.quality == Quality::kHigh;
+  return IsTraced(subject.scene.look, subject.pipeline.shading);
 }
 
 std::optional<Pass> SolidsPass(const Subject& subject);

@@ -12,20 +12,39 @@
 HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
 
-// Khronos PBR Neutral, in the terms of its specification.
-HWY_INLINE Floats3 NeutralTones(const Floats3& color) {
-  constexpr float kF90 = 0.04F;
-  constexpr float kKnee = 0.8F - kF90;
-  constexpr float kDesaturation = 0.15F;
+// The parts of Khronos PBR Neutral, in the terms of its specification.
+inline constexpr float kF90 = 0.04F;
+inline constexpr float kNeutralKnee = 0.8F - kF90;
+
+// About what a dielectric's gloss adds to each channel.
+HWY_INLINE Floats GlossIn(const Floats3& color) {
   const Floats x = hn::Min(Least(color), Splat(2 * kF90));
-  const Floats3 lowered = color - Grey(x - x * x * Splat(1 / (4 * kF90)));
-  const Floats peak = Largest(lowered);
-  const FloatMask bright = peak > Splat(kKnee);
-  if (hn::AllFalse(kF, bright)) return lowered;
-  const Floats new_peak =
-      OneMinus(Splat((1 - kKnee) * (1 - kKnee)) / (peak + Splat(1 - 2 * kKnee)));
+  return x - x * x * Splat(1 / (4 * kF90));
+}
+
+HWY_INLINE Floats3 CompressedAbove(Floats knee, const Floats3& color) {
+  constexpr float kDesaturation = 0.15F;
+  const Floats peak = Largest(color);
+  const FloatMask bright = peak > knee;
+  if (hn::AllFalse(kF, bright)) return color;
+  const Floats room = OneMinus(knee);
+  const Floats new_peak = OneMinus(room * room / (peak + (room - knee)));
   const Floats kept = Splat(1.0F) / (Splat(kDesaturation) * (peak - new_peak) + Splat(1.0F));
-  return Select(bright, Mix(Grey(new_peak), lowered * (new_peak / peak), kept), lowered);
+  return Select(bright, Mix(Grey(new_peak), color * (new_peak / peak), kept), color);
+}
+
+HWY_INLINE Floats3 NeutralTones(const Floats3& color) {
+  return CompressedAbove(Splat(kNeutralKnee), color - Grey(GlossIn(color)));
+}
+
+// Neutral for a pure colour. A grey has only its shades to show its shape, so it keeps its gloss,
+// which is all that shows of black, and is compressed early, so that white stands off the page.
+HWY_INLINE Floats3 StudioTones(const Floats3& color) {
+  constexpr float kGreyKnee = 0.4F;
+  const Floats peak = Largest(color);
+  const Floats purity = (peak - Least(color)) / (peak + Splat(0.01F));
+  return CompressedAbove(Mix(Splat(kGreyKnee), Splat(kNeutralKnee), purity),
+                         color - Grey(GlossIn(color) * purity));
 }
 
 // Stephen Hill's fit of the ACES transforms, brightened by 1 / 0.6 as in three.js and Khronos's
@@ -56,6 +75,8 @@ HWY_INLINE void MapTones(const Look& look, int count, Lanes3& colors) {
   };
   switch (look.tone_map) {
     case ToneMap::kStudio:
+      apply([](const Floats3& color) HWY_ATTR { return StudioTones(color); });
+      break;
     case ToneMap::kNeutral:
       apply([](const Floats3& color) HWY_ATTR { return NeutralTones(color); });
       break;
