@@ -87,7 +87,7 @@ void FragmentTracer::Add(const ShadeInputs& inputs, const int32_t* tags) {
   }
   for (int round = 0; round < rounds; ++round) {
     SendRound(round);
-    if (wave_.rays.size() >= kWaveSize) follower_.Follow(wave_);
+    if (wave_.size >= kWaveSize) follower_.Follow(wave_);
   }
   follower_.Follow(wave_);
 
@@ -144,7 +144,7 @@ void FragmentTracer::ShareOutRays(int i) {
   const auto lamps = static_cast<int>(view_.scene.lamps.size());
   const bool are_wide = std::ranges::any_of(
       view_.scene.lamps, [](const LitScene::Lamp& lamp) { return lamp.spread > 0; });
-  fragment.rays[kLampPart] = lamps == 0 ? 0 : are_wide ? std::clamp(2 * all / lamps, 1, all) : 1;
+  fragment.rays[kLampPart] = lamps == 0 ? 0 : are_wide ? std::max(all / std::max(lamps, 2), 1) : 1;
   const int diffuse = fragment.rays[static_cast<size_t>(Lobe::kDiffuse)];
   specular_.for_each_sky_ray[i] =
       diffuse > 0 ? static_cast<float>(fragment.rays[static_cast<size_t>(Lobe::kSpecular)]) /
@@ -205,7 +205,7 @@ void FragmentTracer::SendRound(int round) {
   for (uint32_t lamp = 0; lamp < view_.scene.lamps.size(); ++lamp) {
     ThrowIfStopped();
     scatterer_.ToLamp(lamp, 1);
-    if (wave_.rays.size() >= kWaveSize) follower_.Follow(wave_);
+    if (wave_.size >= kWaveSize) follower_.Follow(wave_);
   }
 }
 

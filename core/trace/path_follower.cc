@@ -37,12 +37,12 @@ Vec3f ShareLeft(const Material& material, double length) {
 }  // namespace
 
 void PathFollower::Follow(Wave& wave) {
-  for (; !wave.rays.empty(); std::swap(wave, next_)) {
-    next_.Clear();
-    hits_.resize(wave.rays.size());
-    Intersect(view_.scene.rays, wave.rays, hits_.data());
+  for (; wave.size > 0; std::swap(wave, next_)) {
+    next_.size = 0;
+    if (hits_.size() < wave.size) hits_.resize(wave.rays.size());
+    Intersect(view_.scene.rays, {wave.rays.data(), wave.size}, hits_.data());
     met_.clear();
-    for (uint32_t i = 0; i < hits_.size(); ++i) {
+    for (uint32_t i = 0; i < wave.size; ++i) {
       const uint32_t item = hits_[i].name.item;
       if (item == kNoItem) {
         Escape(wave.paths[i]);
@@ -202,7 +202,7 @@ void PathFollower::SendToLamps() {
 // Each path takes one lobe, by their shares. A faint one may end, and else counts for those that
 // do.
 void PathFollower::Bounce() {
-  constexpr float kFullAbove = 0.5F;
+  static const float kFullAbove = getenv("K_FULL") ? atof(getenv("K_FULL")) : 0.5;
   constexpr int kSureBounces = 12;
   const RandomPairs& dice = scatterer_.Dice(0);
   std::array<Lobe, kLobes.size()> present{};

@@ -20,4 +20,9 @@ TracedView::TracedView(const LitScene& lit_scene, const ShadeFrame& raster, bool
   frame.from_world = scene.rays.from_world;
 }
 
+void Wave::Grow() {
+  rays.resize(2 * size + kRunLength);
+  paths.resize(rays.size());
+}
+
 }  // namespace rasterd

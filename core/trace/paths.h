@@ -59,15 +59,16 @@ struct Path {
 
 // Rays that wait to be traced.
 struct Wave {
-  void Add(const Ray& ray, const Path& path) {
-    rays.push_back(ray);
-    paths.push_back(path);
+  // Inlined, so that the values are put together in their places.
+  [[gnu::always_inline]] Path& Add(const Ray& ray, const Path& path) {
+    if (size == rays.size()) [[unlikely]]
+      Grow();
+    rays[size] = ray;
+    return paths[size++] = path;
   }
-  void Clear() {
-    rays.clear();
-    paths.clear();
-  }
+  void Grow();
 
+  size_t size = 0;
   std::vector<Ray> rays;
   std::vector<Path> paths;
 };

@@ -41,35 +41,30 @@ bool HasLobe(const Material& material, Lobe lobe) {
   return false;
 }
 
-Vec3f ShareOf(const RunReflectance& surface, Lobe lobe, int i) {
-  if (lobe == Lobe::kCoat) return {surface.coat[i], surface.coat[i], surface.coat[i]};
-  return At(lobe == Lobe::kDiffuse    ? surface.diffuse
-            : lobe == Lobe::kSpecular ? surface.specular
-            : lobe == Lobe::kBehind   ? surface.behind
-                                      : surface.through,
-            i);
-}
-
 const RandomPairs& Scatterer::Dice(uint32_t purpose) {
   FindPairs(from_.numbers, from_.bounces, kForDice + purpose, from_.surface.count, pairs_);
   return pairs_;
 }
 
-Ray Scatterer::RayFrom(int i, Vec3f direction, float reach, bool to_light) const {
+[[gnu::always_inline]] inline Ray Scatterer::RayFrom(int i, Vec3f direction, float reach,
+                                                     bool to_light) const {
   const Vec3f facet = At(from_.triangles.facets, i);
   Vec3f origin = At(from_.points.places, i);
   float side = Dot(direction, facet);
+  TriangleName leaves = from_.triangles.names[i];
   // A light that grazes a curved surface would show each facet's own shadow.
   const float cosine = Dot(direction, At(from_.surface.values.normal, i));
   if (to_light && cosine > 0) {
     origin += At(from_.points.bulges, i) * std::clamp(2 - 5 * cosine, 0.0F, 1.0F);
+    // On a hollow surface, which does not bulge, its own triangle is in the way.
+    if (side < 0) leaves = {};
     side = 1;
   }
   return {origin + facet * std::copysign(from_.triangles.clearances[i], side),
           0,
           direction,
           reach,
-          from_.triangles.names[i],
+          leaves,
           to_light};
 }
 
@@ -215,8 +210,10 @@ void Scatterer::Along(Lobe lobe, const Lanes<uint32_t>* chosen, const SpecularRa
   for (int i = 0; i < count; ++i) {
     if (!sends(i)) continue;
     Vec3f direction = At(samples_.directions, i);
-    crosses[i] = Turn(lobe, i, direction);
-    Set(direction, samples_.directions, i);
+    if (lobe != Lobe::kDiffuse || Dot(direction, At(from_.triangles.facets, i)) < 0) {
+      crosses[i] = Turn(lobe, i, direction);
+      Set(direction, samples_.directions, i);
+    }
     const bool is_caustic = lobe == Lobe::kBehind || from_.paths[i].is_diffused;
     blurs_[i] = lobe == Lobe::kDiffuse || is_offered ? kSkyBlur : is_caustic ? kCausticBlur : 0;
   }
@@ -227,7 +224,7 @@ void Scatterer::Along(Lobe lobe, const Lanes<uint32_t>* chosen, const SpecularRa
   for (int i = 0; i < count; ++i) {
     if (!sends(i)) continue;
     const Vec3f direction = At(samples_.directions, i);
-    Path path = from_.paths[i];
+    Path& path = wave_.Add(RayFrom(i, direction, kFar, false), from_.paths[i]);
     if (from_.are_seen && lobe == Lobe::kThrough) path.weight = At(from_.surface.through, i);
     path.is_first = is_offered;
     path.is_diffused |= is_diffuse;
@@ -246,7 +243,6 @@ void Scatterer::Along(Lobe lobe, const Lanes<uint32_t>* chosen, const SpecularRa
     path.if_free = At(light_, i) * share;
     if (is_offered) path.tally->offered += path.if_free;
     ++path.bounces;
-    wave_.Add(RayFrom(i, direction, kFar, false), path);
   }
 }
 

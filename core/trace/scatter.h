@@ -6,7 +6,15 @@
 namespace rasterd {
 
 bool HasLobe(const Material& material, Lobe lobe);
-Vec3f ShareOf(const RunReflectance& surface, Lobe lobe, int i);
+
+inline Vec3f ShareOf(const RunReflectance& surface, Lobe lobe, int i) {
+  if (lobe == Lobe::kCoat) return {surface.coat[i], surface.coat[i], surface.coat[i]};
+  return At(lobe == Lobe::kDiffuse    ? surface.diffuse
+            : lobe == Lobe::kSpecular ? surface.specular
+            : lobe == Lobe::kBehind   ? surface.behind
+                                      : surface.through,
+            i);
+}
 
 inline constexpr std::array kLobes = {Lobe::kDiffuse, Lobe::kBehind, Lobe::kSpecular, Lobe::kCoat,
                                       Lobe::kThrough};

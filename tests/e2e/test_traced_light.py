@@ -62,7 +62,7 @@ class TracedLight(LightTest):
         wall = self.model(cube_of(matte((0.8, 0.2, 0))), scale=[1, 400, 400],
                           translation=[-0.5, 200, 0])
         shown = self.on_floor([self.floor((0.01,) * 3), wall], [sun([-1, 0, 0])], exposure=100,
-                              samples=64)
+                              samples=128)
         np.testing.assert_allclose(shown[:, 110:].mean((0, 1)), [0.4, 0.1, 0], atol=0.01)
 
     def test_a_mirror_shows_what_the_camera_cannot_see(self):
@@ -91,7 +91,7 @@ class TracedLight(LightTest):
             self.assertEqual(shown.max(), 0)
 
     def test_textures_stay_sharp(self):
-        checked = {"shape": "plane", "scale": 4, "material": {"texture": "checker"}}
+        checked = self.floor(side=4) | {"material": {"texture": "checker"}}
         shade = {"shape": "sphere", "translation": [0, 1, 0], "material": {"color": "black"}}
         traced = self.on_floor([checked, shade], SKY)[..., 1]
         ratio = traced / self.on_floor([checked], SKY, quality="fast")[..., 1]

@@ -85,17 +85,20 @@ HWY_INLINE Floats SheenAlbedo(Floats nv, Floats roughness) {
   return Saturate(Exp2(grazing + slope * nv));
 }
 
-// What the specular lobe returns of even light, by Karis's fit ("Physically Based Shading on
-// Mobile", 2014), and the light that bounces between its facets (Fdez-Aguera, JCGT 8:1, 2019).
+// What the specular lobe returns of even light, and the light that bounces between its facets
+// (Fdez-Aguera, JCGT 8:1, 2019). The grazing part is Karis's ("Physically Based Shading on Mobile",
+// 2014). The part that a first bounce loses is a least-squares fit, with a mean error of 0.02.
 class SpecularAlbedo {
  public:
   HWY_INLINE SpecularAlbedo(Floats nv, Floats roughness) {
     const Floats smoothness = OneMinus(roughness);
     const Floats grazing = hn::Min(smoothness * smoothness, Exp2(Splat(-9.28F) * nv)) * smoothness +
                            Polynomial(roughness, 0.0425F, -0.0275F);
-    of_f0_ = Polynomial(roughness, 1.04F, -0.572F) - Splat(1.04F) * grazing;
+    const Floats alpha = roughness * roughness;
+    lost_ = alpha * (Polynomial(nv, 0.536F, 0.369F, -0.523F) +
+                     Polynomial(nv, -0.401F, 0.717F, 0.046F) * alpha);
     of_f90_ = Polynomial(roughness, -0.04F, 0.022F) + Splat(1.04F) * grazing;
-    lost_ = OneMinus(of_f0_ + of_f90_);
+    of_f0_ = OneMinus(lost_ + of_f90_);
   }
 
   struct Shares {

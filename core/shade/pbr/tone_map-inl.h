@@ -37,14 +37,17 @@ HWY_INLINE Floats3 NeutralTones(const Floats3& color) {
   return CompressedAbove(Splat(kNeutralKnee), color - Grey(GlossIn(color)));
 }
 
-// Neutral for a pure colour. A grey has only its shades to show its shape, so it keeps its gloss,
-// which is all that shows of black, and is compressed early, so that white stands off the page.
+// Neutral for a pure colour. A grey has only its shades to show its shape, so it keeps its gloss
+// and is lifted a little, as that is all that shows of black, and is compressed early, so that
+// white stands off the page.
 HWY_INLINE Floats3 StudioTones(const Floats3& color) {
-  constexpr float kGreyKnee = 0.4F;
+  constexpr float kGreyKnee = 0.36F;
+  constexpr float kMostLift = 0.008F;
   const Floats peak = Largest(color);
   const Floats purity = (peak - Least(color)) / (peak + Splat(0.01F));
+  const Floats lift = Splat(kMostLift) * peak / (peak + Splat(kMostLift));
   return CompressedAbove(Mix(Splat(kGreyKnee), Splat(kNeutralKnee), purity),
-                         color - Grey(GlossIn(color) * purity));
+                         color + Grey(Mix(lift, hn::Neg(GlossIn(color)), purity)));
 }
 
 // Stephen Hill's fit of the ACES transforms, brightened by 1 / 0.6 as in three.js and Khronos's

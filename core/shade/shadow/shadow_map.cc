@@ -160,7 +160,8 @@ class Lookup {
     const Floats v = Clamp(v_ + dv, 0, static_cast<float>(map_.view.height - 1));
     const Floats depth = hn::GatherIndex(kF, map_.depths.pixels.data(), IndexOf(u, v));
     const Floats gap = depth_ - depth;
-    return hn::IfThenElseZero(hn::And(depth<PlaneAt(du, dv), gap> least), gap);
+    const FloatMask is_off_plane = depth < PlaneAt(u - u_, v - v_);
+    return hn::IfThenElseZero(hn::And(is_off_plane, gap > least), gap);
   }
 
   const ShadowMap& map_;
