@@ -1,6 +1,7 @@
 #include "core/trace/bvh.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -54,59 +55,83 @@ Halves Halve(const Group& group) {
   return {Group::Of(group.things.first(half)), Group::Of(group.things.subspan(half))};
 }
 
-// Across the axis along which the centres spread most.
-Halves Split(const Group& group, size_t most_in_leaf) {
-  constexpr int kBins = 16;
-  Box3 centres;
-  for (const Boxed& thing : group.things) {
-    const Quad centre = QuadAt(thing.low) + QuadAt(thing.high);
-    centres.Add(centre, centre);
-  }
-  const Quad spread = centres.high - centres.low;
-  const int axis = spread[0] >= std::max(spread[1], spread[2]) ? 0 : spread[1] >= spread[2] ? 1 : 2;
-  if (!(spread[axis] > 1e-30F)) return Halve(group);
-  const float start = centres.low[axis];
-  const float scale = (kBins - 0.01F) / spread[axis];
-  const auto along = std::array{&Vec3f::x, &Vec3f::y, &Vec3f::z}[axis];
-  const auto bin_of = [&](const Boxed& thing) {
-    return static_cast<int>((thing.low.*along + thing.high.*along - start) * scale);
-  };
+constexpr int kBins = 16;
+
+// Equal slices of the space of the things' centres, along one axis.
+struct Slices {
   std::array<Box3, kBins> boxes;
   std::array<size_t, kBins> counts{};
-  for (const Boxed& thing : group.things) {
-    const int bin = bin_of(thing);
-    boxes[bin].Add(thing);
-    ++counts[bin];
-  }
+};
 
+struct Cut {
+  float cost = kInfinity;
+  int axis = 0;
+  int bin = 0;  // the first of the second half
+  Box3 first, second;
+};
+
+void FindCheaperCut(const Slices& slices, int axis, size_t all, size_t most_in_leaf, Cut& best) {
   // A leaf costs the same however full it is.
   const auto cost = [&](const Box3& box, size_t count) {
-    return box.HalfArea() * static_cast<float>((count + most_in_leaf - 1) / most_in_leaf);
+    return box.HalfArea() *
+           static_cast<float>((count + most_in_leaf - 1) >> std::countr_zero(most_in_leaf));
   };
-  std::array<Box3, kBins> from_bin = boxes;
+  std::array<Box3, kBins> from_bin = slices.boxes;
   for (int bin = kBins - 2; bin > 0; --bin) from_bin[bin].Add(from_bin[bin + 1]);
   Box3 before;
   size_t count = 0;
-  float least = kInfinity;
-  int best = 0;
-  Halves halves;
   for (int bin = 1; bin < kBins; ++bin) {
-    before.Add(boxes[bin - 1]);
-    count += counts[bin - 1];
-    const float total = cost(before, count) + cost(from_bin[bin], group.things.size() - count);
-    if (best != 0 && !(total < least)) continue;
-    least = total;
-    best = bin;
-    halves = {{group.things.first(count), before}, {group.things.subspan(count), from_bin[bin]}};
+    before.Add(slices.boxes[bin - 1]);
+    count += slices.counts[bin - 1];
+    const float total = cost(before, count) + cost(from_bin[bin], all - count);
+    if (total < best.cost && count > 0 && count < all)
+      best = {total, axis, bin, before, from_bin[bin]};
   }
+}
+
+Halves Split(const Group& group, size_t most_in_leaf) {
+  using Bins = int __attribute__((vector_size(16)));
+  // A large group is judged by a sample of it.
+  constexpr size_t kEnough = 256;
+  const size_t step = group.things.size() / kEnough | 1;
+  const auto for_each_sample = [&](const auto& visit) {
+    for (size_t i = 0; i < group.things.size(); i += step) visit(group.things[i]);
+  };
+  const auto centre_of = [](const Boxed& thing) { return QuadAt(thing.low) + QuadAt(thing.high); };
+  Box3 centres;
+  for_each_sample([&](const Boxed& thing) { centres.Add(centre_of(thing), centre_of(thing)); });
+  const Quad scale = (kBins - 0.01F) / (centres.high - centres.low + 1e-30F);
+  std::array<Slices, 3> slices;
+  size_t sampled = 0;
+  for_each_sample([&](const Boxed& thing) {
+    const Bins bins = __builtin_convertvector((centre_of(thing) - centres.low) * scale, Bins);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) {
+      slices[axis].boxes[bins[axis]].Add(thing);
+      ++slices[axis].counts[bins[axis]];
+    }
+    ++sampled;
+  });
+  Cut cut;
+  for (int axis = 0; axis < 3; ++axis)
+    FindCheaperCut(slices[axis], axis, sampled, most_in_leaf, cut);
+  if (cut.bin == 0) return Halve(group);
+
   // With no branch, as the sides come in no order.
+  const auto along = std::array{&Vec3f::x, &Vec3f::y, &Vec3f::z}[cut.axis];
+  const float start = centres.low[cut.axis];
+  const float per_unit = scale[cut.axis];
   size_t placed = 0;
   for (Boxed& thing : group.things) {
-    const bool is_before = bin_of(thing) < best;
+    const bool is_before =
+        (thing.low.*along + thing.high.*along - start) * per_unit < static_cast<float>(cut.bin);
     std::swap(thing, group.things[placed]);
     placed += is_before ? 1 : 0;
   }
-  return halves;
+  const std::span<Boxed> first = group.things.first(placed);
+  const std::span<Boxed> second = group.things.subspan(placed);
+  if (step > 1) return {Group::Of(first), Group::Of(second)};
+  return {{first, cut.first}, {second, cut.second}};
 }
 
 // Splits the largest until a node is full.
@@ -154,8 +179,8 @@ class Builder {
     for (size_t k = 0; k < kBvhWidth; ++k) {
       const Group& child = children[k];
       for (int axis = 0; axis < 3; ++axis) {
-        node.planes[axis][k] = child.box.low[axis];
-        node.planes[axis + 3][k] = child.box.high[axis];
+        node.planes[size_t{kBvhWidth} * axis + k] = child.box.low[axis];
+        node.planes[size_t{kBvhWidth} * (axis + 3) + k] = child.box.high[axis];
       }
       if (child.things.empty()) continue;
       if (child.things.size() <= most_in_leaf_) {

@@ -14,7 +14,7 @@ inline constexpr int kMostBvhLevels = 64;
 
 struct alignas(32) BvhNode {
   // The low x, y and z of each child, and then the high ones. A missing child's box is inside out.
-  std::array<std::array<float, kBvhWidth>, 6> planes;
+  std::array<float, size_t{6} * kBvhWidth> planes;
   std::array<int32_t, kBvhWidth> children;  // a node, or the complement of a leaf
 };
 
@@ -32,6 +32,7 @@ struct Bvh {
 };
 
 // By Wald's binned surface area heuristic. It reorders the things, which the leaves then point at.
+// `most_in_leaf` is a power of two.
 Bvh BuildBvh(std::span<Boxed> things, size_t most_in_leaf);
 
 }  // namespace rasterd

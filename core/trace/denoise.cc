@@ -68,7 +68,8 @@ void Divide(const NoisyLight& noisy, size_t begin, size_t end, Ratios& out) {
   }
 }
 
-// One pair of halves says little about a pixel's noise, so its neighbours' count too.
+// One pair of halves says little about a pixel's noise, so its neighbours' count too. They must not
+// talk it down, or a speck would pass for a detail.
 void SmoothVariance(const Ratios& in, size_t begin, size_t end, Ratios& out) {
   for (size_t place = begin; place < end; place += kLanes) {
     const Floats own = Load(in.variance, place);
@@ -81,7 +82,7 @@ void SmoothVariance(const Ratios& in, size_t begin, size_t end, Ratios& out) {
           sum = sum + variance * weight;
           total = total + weight;
         });
-    Store(hn::IfThenElse(own >= Splat(0.0F), sum / total, own), out.variance, place);
+    Store(hn::IfThenElse(own >= Splat(0.0F), hn::Max(sum / total, own), own), out.variance, place);
     Store(Load(in.values, place), out.values, place);
   }
 }
@@ -89,9 +90,9 @@ void SmoothVariance(const Ratios& in, size_t begin, size_t end, Ratios& out) {
 // One round of Dammertz and others, "Edge-avoiding a-trous wavelet transform".
 HWY_FLATTEN void FilterRow(const Guides& guides, const Ratios& in, int step, size_t begin,
                            size_t end, Ratios& out) {
-  static const float kTrust = getenv("K_TRUST") ? atof(getenv("K_TRUST")) : 4;
-  static const float kPerTurn = getenv("K_TURN") ? atof(getenv("K_TURN")) : 16;
-  static const float kPerRise = getenv("K_RISE") ? atof(getenv("K_RISE")) : 4;
+  constexpr float kTrust = 2;     // in variances: the square of a difference that may well be noise
+  constexpr float kPerTurn = 30;  // for one minus the cosine between two normals
+  constexpr float kPerRise = 2;   // for the square of the slope up to a neighbour
   for (size_t place = begin; place < end; place += kLanes) {
     const Floats variance = Load(in.variance, place);
     const Floats3 value = Load(in.values, place);

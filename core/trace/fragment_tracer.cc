@@ -76,6 +76,7 @@ void FragmentTracer::Add(const ShadeInputs& inputs, const int32_t* tags) {
     return;
   }
   at_.are_seen = true;
+  std::fill_n(at_.paths.begin(), count, Path{.weight = kOne, .kind = Path::Kind::kBounce});
   FindDirectionsToEye(inputs, at_.surface.to_eye);
   FindReflectance(inputs, base_.rgb, at_.surface);
   FindTriangles(view_.frame, at_.surface.to_eye, count, space_, at_.triangles);
@@ -144,7 +145,7 @@ void FragmentTracer::ShareOutRays(int i) {
   const auto lamps = static_cast<int>(view_.scene.lamps.size());
   const bool are_wide = std::ranges::any_of(
       view_.scene.lamps, [](const LitScene::Lamp& lamp) { return lamp.spread > 0; });
-  fragment.rays[kLampPart] = lamps == 0 ? 0 : are_wide ? std::max(all / std::max(lamps, 2), 1) : 1;
+  fragment.rays[kLampPart] = lamps == 0 ? 0 : are_wide ? std::max(all / lamps, 1) : 1;
   const int diffuse = fragment.rays[static_cast<size_t>(Lobe::kDiffuse)];
   specular_.for_each_sky_ray[i] =
       diffuse > 0 ? static_cast<float>(fragment.rays[static_cast<size_t>(Lobe::kSpecular)]) /
@@ -153,11 +154,14 @@ void FragmentTracer::ShareOutRays(int i) {
 }
 
 void FragmentTracer::Place(int round) {
+  for (int points = 1; points < std::ssize(turns_); ++points)
+    turns_[points] = std::div(round, points);
   const int count = at_.surface.count;
   const float unit = ShadesEachSample(tile_) ? 0 : 1.0F / kSixteenths;
   for (int i = 0; i < count; ++i) {
     const Fragment& fragment = fragments_[i];
-    const SamplePoint point = tile_.layout->points[fragment.points[round % fragment.point_count]];
+    const SamplePoint point =
+        tile_.layout->points[fragment.points[turns_[fragment.point_count].rem]];
     const float x = static_cast<float>(2 * point.x - kSixteenths) / 2 * unit;
     const float y = static_cast<float>(2 * point.y - kSixteenths) / 2 * unit;
     const float first = weights_.u[i] + weights_.du_dx[i] * x + weights_.du_dy[i] * y;
@@ -175,15 +179,13 @@ bool FragmentTracer::Aim(size_t part, int round) {
     at_.paths[i].tally = nullptr;
     if (round >= rays) continue;
     any = true;
-    const int half = 2 * round / rays;
-    const uint32_t point =
-        fragment.pixel_number * tile_.layout->count + fragment.points[round % fragment.point_count];
+    const int half = 2 * round >= rays ? 1 : 0;
+    const uint32_t point = fragment.pixel_number * tile_.layout->count +
+                           fragment.points[turns_[fragment.point_count].rem];
     at_.numbers[i] =
-        point * std::bit_ceil<uint32_t>(fragment.rays[part]) + round / fragment.point_count;
-    at_.paths[i] = {.tally = &fragment.tallies[part][half],
-                    .weight = kOne,
-                    .number = at_.numbers[i],
-                    .kind = Path::Kind::kBounce};
+        point * std::bit_ceil<uint32_t>(fragment.rays[part]) + turns_[fragment.point_count].quot;
+    at_.paths[i].tally = &fragment.tallies[part][half];
+    at_.paths[i].number = at_.numbers[i];
     specular_.tallies[i] = &fragment.tallies[static_cast<size_t>(Lobe::kSpecular)][half];
   }
   return any;

@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <cstdlib>
 
 #include "core/shade/interpolate.h"
 #include "core/trace/light_band.h"
@@ -59,7 +60,8 @@ class FragmentTracer {
   const Tile& tile_;
   LightBand& band_;
   std::array<Fragment, kRunLength> fragments_{};
-  RunUvs weights_{};  // of each triangle's first two corners
+  std::array<std::div_t, 5> turns_{};  // this round, shared among each number of points
+  RunUvs weights_{};                   // of each triangle's first two corners
   RunColors base_{};
   Junctions at_{};
   SpecularRays specular_{};

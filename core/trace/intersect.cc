@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "core/base/error.h"
 
@@ -18,6 +19,8 @@ namespace {
 
 // One ray meets eight boxes or triangles at a time, or four twice.
 constexpr hn::CappedTag<float, kBvhWidth> kWide;
+constexpr hn::CappedTag<uint32_t, kBvhWidth> kWideNumbers;
+constexpr hn::CappedTag<int32_t, kBvhWidth> kWideKeys;
 constexpr int kWideLanes = hn::MaxLanes(kWide);
 using Wide = hn::Vec<hn::CappedTag<float, kBvhWidth>>;
 using Eight = std::array<float, kBvhWidth>;
@@ -29,94 +32,63 @@ HWY_INLINE uint32_t BitsOfWide(Mask mask) {
   return bytes[0];
 }
 
-// A ray in the space of one tree.
+HWY_INLINE bool IsAnswered(const RayScene& scene, const Ray& ray, const RayHit& hit) {
+  return ray.asks_if_blocked && hit.name.item != kNoItem && scene.is_solid[hit.name.item] != 0;
+}
+
+// A ray on its way through one tree, in that tree's space.
 class Walk {
  public:
-  HWY_INLINE Walk(const RayScene& scene, const Ray& ray, Vec3f origin, Vec3f direction, RayHit& hit)
-      : scene_(scene),
-        ray_(ray),
-        hit_(hit),
-        origin_{origin.x, origin.y, origin.z},
-        direction_{direction.x, direction.y, direction.z} {
+  // Without `item`, each triangle has its own. Returns false if the ray is not finite.
+  HWY_INLINE bool Start(const BvhNode* nodes, const TriangleBlock* blocks, uint32_t item,
+                        const Ray& of, Vec3f origin, Vec3f direction, RayHit& found) {
+    ray = &of;
+    hit = &found;
+    place = 0;
+    nodes_ = nodes;
+    blocks_ = blocks;
+    item_ = item;
+    start_ = of.start * (1 / kRounding);
+    origin_ = {origin.x, origin.y, origin.z};
+    direction_ = {direction.x, direction.y, direction.z};
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; ++axis) {
       // No product may be zero times infinity.
       const float step = direction_[axis];
       inverse_[axis] = 1 / std::copysign(std::max(std::abs(step), 1e-20F), step);
-      entries_[axis] = std::signbit(step) ? axis + 3 : axis;
-      exits_[axis] = std::signbit(step) ? axis : axis + 3;
+      const auto backwards = static_cast<int>(std::bit_cast<uint32_t>(step) >> 31);
+      entries_[axis] = (axis + 3 * backwards) * kBvhWidth;
+      exits_[axis] = (axis + 3 - 3 * backwards) * kBvhWidth;
     }
+    waiting_[0] = 0;
+    depth_ = 0;
+    return IsFinite(origin + direction);
   }
 
-  // Calls visit(leaf), the nearest first, until it returns true. Returns whether it did.
-  template <class Visit>
-  HWY_INLINE bool ForEachLeaf(const BvhNode* nodes, const Visit& visit) {
-    struct Waiting {
-      int32_t child;
-      float distance;
-    };
-    std::array<Waiting, size_t{kBvhWidth} * kMostBvhLevels> stack;
-    Waiting* top = stack.data();
-    for (int32_t next = 0;;) {
-      if (next < 0) {
-        if (visit(~next)) return true;
-      } else {
-        const BvhNode& node = nodes[next];
-        alignas(32) Eight distances;
-        uint32_t met = MeetBoxes(node, distances);
-        if (met != 0 && (met & (met - 1)) == 0) {
-          next = node.children[std::countr_zero(met)];
-          continue;
-        }
-        for (const Waiting* first = top; met != 0; met &= met - 1) {
-          const int k = std::countr_zero(met);
-          Waiting* place = top++;
-          for (; place != first && place[-1].distance < distances[k]; --place) *place = place[-1];
-          *place = {node.children[k], distances[k]};
-        }
-      }
-      do {
-        if (top == stack.data()) return false;
-      } while ((--top)->distance > hit_.distance * kRounding);
-      next = top->child;
-    }
-  }
+  HWY_INLINE void MeetNode() { met_ = MeetBoxes(nodes_[place], nearest_); }
 
-  // Returns whether the ray has its answer. Without `item`, each triangle has its own.
-  HWY_INLINE bool MeetTree(const TriangleTree& tree, uint32_t item) {
-    return ForEachLeaf(tree.nodes.data(),
-                       [&](int32_t leaf) HWY_ATTR { return MeetBlock(tree.blocks[leaf], item); });
+  // These two move `place` on, and set `goes_on`.
+  HWY_INLINE void LeaveNode() {
+    const uint64_t own = static_cast<uint64_t>(place) << kBvhWidth | met_;
+    const uint32_t any = met_ != 0 ? 1 : 0;
+    const uint64_t above = waiting_[depth_];
+    TakeNext(above ^ ((above ^ own) & -uint64_t{any}), depth_ + any, any << nearest_);
   }
+  HWY_INLINE void LeaveLeaf() { TakeNext(waiting_[depth_], depth_, 0); }
 
- private:
-  // So that rounding loses no box: Ize, "Robust BVH ray traversal".
-  static constexpr float kRounding = 1 + 5e-7F;
-
-  HWY_INLINE uint32_t MeetBoxes(const BvhNode& node, Eight& distances) const {
-    uint32_t met = 0;
-    for (int k = 0; k < kBvhWidth; k += kWideLanes) {
-      const auto to = [&](int plane, int axis) HWY_ATTR {
-        return (hn::Load(kWide, &node.planes[plane][k]) - hn::Set(kWide, origin_[axis])) *
-               hn::Set(kWide, inverse_[axis]);
-      };
-      const Wide entry =
-          hn::Max(hn::Max(to(entries_[0], 0), to(entries_[1], 1)),
-                  hn::Max(to(entries_[2], 2), hn::Set(kWide, ray_.start / kRounding)));
-      const Wide exit = hn::Min(hn::Min(to(exits_[0], 0), to(exits_[1], 1)),
-                                hn::Min(to(exits_[2], 2), hn::Set(kWide, hit_.distance)));
-      hn::Store(entry, kWide, &distances[k]);
-      met |= BitsOfWide(entry <= exit * hn::Set(kWide, kRounding)) << k;
-    }
-    return met;
-  }
+  HWY_INLINE void GiveUp() { depth_ = 0; }
 
   // Woop, Benthin and Wald, "Watertight ray/triangle intersection": the corners are sheared until
   // the ray runs along an axis, and two triangles then find the same value for the edge that they
   // share.
-  HWY_INLINE bool MeetBlock(const TriangleBlock& block, uint32_t item) {
-    const int longer = std::abs(direction_[0]) >= std::abs(direction_[1]) ? 0 : 1;
-    const int along = std::abs(direction_[longer]) >= std::abs(direction_[2]) ? longer : 2;
-    const int across = along == 2 ? 0 : along + 1;
-    const int up = along == 0 ? 2 : along - 1;
+  HWY_INLINE void MeetTriangles(const RayScene& scene) {
+    const TriangleBlock& block = blocks_[~place];
+    const int longer = std::abs(direction_[0]) < std::abs(direction_[1]) ? 1 : 0;
+    const int is_last = std::abs(direction_[longer]) < std::abs(direction_[2]) ? 1 : 0;
+    const int along = longer + is_last * (2 - longer);
+    static constexpr std::array<int, 5> kAxes = {0, 1, 2, 0, 1};
+    const int across = kAxes[along + 1];
+    const int up = kAxes[along + 2];
     alignas(32) std::array<Eight, 3> weights;
     uint32_t met = 0;
     for (int k = 0; k < kBvhWidth; k += kWideLanes) {
@@ -133,25 +105,74 @@ class Walk {
       const Wide b = edge(2, 0);
       const Wide c = edge(0, 1);
       const Wide zero = hn::Zero(kWide);
-      met |= BitsOfWide(hn::Or(hn::And(hn::And(a >= zero, b >= zero), c >= zero),
-                               hn::And(hn::And(a <= zero, b <= zero), c <= zero)))
-             << k;
+      const auto inside = hn::Or(hn::And(hn::And(a >= zero, b >= zero), c >= zero),
+                                 hn::And(hn::And(a <= zero, b <= zero), c <= zero));
+      const auto items =
+          item_ != kNoItem ? hn::Set(kWideNumbers, item_) : hn::Load(kWideNumbers, &block.items[k]);
+      const auto is_left = hn::And(items == hn::Set(kWideNumbers, ray->leaves.item),
+                                   hn::Load(kWideNumbers, &block.triangles[k]) ==
+                                       hn::Set(kWideNumbers, ray->leaves.triangle));
+      met |= BitsOfWide(hn::AndNot(hn::RebindMask(kWide, is_left), inside)) << k;
       hn::Store(a + b + c, kWide, &weights[0][k]);
       hn::Store(b, kWide, &weights[1][k]);
       hn::Store(c, kWide, &weights[2][k]);
     }
     for (; met != 0; met &= met - 1) {
       const int k = std::countr_zero(met);
-      const TriangleName name = {item != kNoItem ? item : block.items[k], block.triangles[k]};
-      if (name == ray_.leaves || weights[0][k] == 0) continue;
+      if (weights[0][k] == 0) continue;
+      const TriangleName name = {item_ != kNoItem ? item_ : block.items[k], block.triangles[k]};
       const float distance = DistanceTo(block, k);
       const bool is_nearer =
-          distance < hit_.distance || (distance == hit_.distance && name < hit_.name);
-      if (!(distance > ray_.start && is_nearer)) continue;
-      hit_ = {name, distance, weights[1][k] / weights[0][k], weights[2][k] / weights[0][k]};
-      if (ray_.asks_if_blocked && scene_.is_solid[name.item] != 0) return true;
+          distance < hit->distance || (distance == hit->distance && name < hit->name);
+      if (!(distance > ray->start && is_nearer)) continue;
+      *hit = {name, distance, weights[1][k] / weights[0][k], weights[2][k] / weights[0][k]};
+      if (IsAnswered(scene, *ray, *hit)) return GiveUp();
     }
-    return false;
+  }
+
+  const Ray* ray;
+  RayHit* hit;
+  int32_t place;  // a node, or the complement of a leaf
+  bool goes_on;
+
+ private:
+  // So that rounding loses no box: Ize, "Robust BVH ray traversal".
+  static constexpr float kRounding = 1 + 5e-7F;
+  static constexpr uint32_t kAllChildren = (1 << kBvhWidth) - 1;
+
+  // Takes a child of the deepest node that has any left: the one whose bit is `chosen`, if any is.
+  HWY_INLINE void TakeNext(uint64_t waiting, uint32_t depth, uint32_t chosen) {
+    const uint32_t left = waiting & kAllChildren;
+    const int child =
+        std::countr_zero(chosen | left << kBvhWidth | 1U << 2 * kBvhWidth) % kBvhWidth;
+    place = nodes_[waiting >> kBvhWidth].children[child];
+    waiting_[depth] = waiting & ~(uint64_t{1} << child);
+    depth_ = depth - (left == 1U << child ? 1 : 0);
+    goes_on = left != 0;
+  }
+
+  HWY_INLINE uint32_t MeetBoxes(const BvhNode& node, uint32_t& nearest) const {
+    uint32_t met = 0;
+    auto least = hn::Set(kWideKeys, INT32_MAX);
+    for (int k = 0; k < kBvhWidth; k += kWideLanes) {
+      const auto to = [&](int plane, int axis) HWY_ATTR {
+        return (hn::Load(kWide, &node.planes[plane + k]) - hn::Set(kWide, origin_[axis])) *
+               hn::Set(kWide, inverse_[axis]);
+      };
+      const Wide entry = hn::Max(hn::Max(to(entries_[0], 0), to(entries_[1], 1)),
+                                 hn::Max(to(entries_[2], 2), hn::Set(kWide, start_)));
+      const Wide exit = hn::Min(hn::Min(to(exits_[0], 0), to(exits_[1], 1)),
+                                hn::Min(to(exits_[2], 2), hn::Set(kWide, hit->distance)));
+      const auto meets = entry <= exit * hn::Set(kWide, kRounding);
+      met |= BitsOfWide(meets) << k;
+      // The distance without its sign, and with the child in its last bits.
+      const auto keys =
+          (hn::BitCast(kWideKeys, entry) & hn::Set(kWideKeys, INT32_MAX - (kBvhWidth - 1))) |
+          hn::Iota(kWideKeys, k);
+      least = hn::IfThenElse(hn::RebindMask(kWideKeys, meets), hn::Min(keys, least), least);
+    }
+    nearest = hn::GetLane(hn::MinOfLanes(kWideKeys, least)) & (kBvhWidth - 1);
+    return met;
   }
 
   // By the triangle's plane, which stays exact on a floor of any size.
@@ -166,37 +187,111 @@ class Walk {
         rasterd::Dot(normal, corner(0) - Vec3{origin_[0], origin_[1], origin_[2]}) / facing);
   }
 
-  const RayScene& scene_;
-  const Ray& ray_;
-  RayHit& hit_;
+  const BvhNode* nodes_;
+  const TriangleBlock* blocks_;
+  uint32_t item_;
+  float start_;
   std::array<float, 3> origin_, direction_, inverse_;
-  std::array<int, 3> entries_, exits_;  // of a node's planes
+  std::array<uint8_t, 3> entries_, exits_;  // in a node's planes
+  uint32_t met_, nearest_;                  // of the node's children
+  uint32_t depth_;
+  // For each level, a node and a bit for each child that is still to be visited. The first is
+  // empty.
+  std::array<uint64_t, kMostBvhLevels + 3> waiting_;
 };
 
-HWY_NOINLINE HWY_FLATTEN void MeetInstances(const RayScene& scene, const Ray& ray, RayHit& hit) {
-  const auto meet = [&](int32_t leaf) HWY_ATTR {
-    const auto& [item, tree, to_tree] = scene.instances[leaf];
-    const Vec3f origin = Narrow(TransformPoint(to_tree, Widen(ray.origin)));
-    const Vec3f direction = Narrow(TransformDirection(to_tree, Widen(ray.direction)));
-    return IsFinite(origin + direction) &&
-           Walk(scene, ray, origin, direction, hit).MeetTree(scene.of_meshes[tree], item);
-  };
-  Walk(scene, ray, ray.origin, ray.direction, hit).ForEachLeaf(scene.over_instances.data(), meet);
+// One walk alone waits for each node, and its branches cannot be foreseen. So many take turns, and
+// are sorted by their next step with no branch.
+class Walks {
+ public:
+  static constexpr size_t kMost = 128;
+
+  template <class... Arguments>
+  HWY_INLINE void Add(Arguments&&... arguments) {
+    Walk& walk = walks_[count_];
+    at_nodes_[count_] = &walk;
+    count_ += walk.Start(arguments...) ? 1 : 0;
+  }
+
+  // `meet` is given the walks that stand at leaves. None are left afterwards.
+  template <class Meet>
+  HWY_INLINE void Finish(const Meet& meet) {
+    std::array<Walk*, kMost + 1> at_leaves;
+    size_t nodes = std::exchange(count_, 0);
+    size_t leaves = 0;
+    const auto sort = [&](Walk* walk) {
+      const bool goes_on = walk->goes_on;
+      const size_t is_leaf = static_cast<uint32_t>(walk->place) >> 31;
+      at_nodes_[nodes] = at_leaves[leaves] = walk;
+      nodes += size_t{goes_on} & ~is_leaf;
+      leaves += size_t{goes_on} & is_leaf;
+    };
+    for (int turn = 1; nodes + leaves > 0; ++turn) {
+      if (turn % 64 == 0) ThrowIfStopped();
+      const std::span inner(at_nodes_.data(), std::exchange(nodes, 0));
+      for (Walk* walk : inner) walk->MeetNode();
+      for (Walk* walk : inner) walk->LeaveNode();
+      for (Walk* walk : inner) sort(walk);
+      const std::span met(at_leaves.data(), std::exchange(leaves, 0));
+      meet(met);
+      for (Walk* walk : met) walk->LeaveLeaf();
+      for (Walk* walk : met) sort(walk);
+    }
+  }
+
+  HWY_INLINE void FinishAtTriangles(const RayScene& scene) {
+    Finish([&](std::span<Walk*> walks) HWY_ATTR {
+      for (Walk* walk : walks) walk->MeetTriangles(scene);
+    });
+  }
+
+ private:
+  std::array<Walk, kMost> walks_;
+  std::array<Walk*, kMost + 1> at_nodes_;
+  size_t count_ = 0;
+};
+
+HWY_NOINLINE HWY_FLATTEN void MeetInstances(const RayScene& scene, std::span<const Ray> rays,
+                                            RayHit* hits, Walks& outer) {
+  for (size_t i = 0; i < rays.size(); ++i) {
+    const Ray& ray = rays[i];
+    if (IsAnswered(scene, ray, hits[i])) continue;
+    outer.Add(scene.over_instances.data(), nullptr, kNoItem, ray, ray.origin, ray.direction,
+              hits[i]);
+  }
+  Walks inner;
+  outer.Finish([&](std::span<Walk*> walks) HWY_ATTR {
+    for (const Walk* walk : walks) {
+      const auto& [item, number, to_tree] = scene.instances[~walk->place];
+      const TriangleTree& tree = scene.of_meshes[number];
+      const Ray& ray = *walk->ray;
+      inner.Add(tree.nodes.data(), tree.blocks.data(), item, ray,
+                Narrow(TransformPoint(to_tree, Widen(ray.origin))),
+                Narrow(TransformDirection(to_tree, Widen(ray.direction))), *walk->hit);
+    }
+    inner.FinishAtTriangles(scene);
+    for (Walk* walk : walks) {
+      if (IsAnswered(scene, *walk->ray, *walk->hit)) walk->GiveUp();
+    }
+  });
 }
 
 }  // namespace
 
 HWY_FLATTEN void Intersect(const RayScene& scene, std::span<const Ray> rays, RayHit* hits) {
-  for (size_t i = 0; i < rays.size(); ++i) {
-    if (i % 32 == 0) ThrowIfStopped();
-    const Ray& ray = rays[i];
-    RayHit hit = {{}, ray.reach, 0, 0};
-    if (IsFinite(ray.origin + ray.direction) &&
-        !Walk(scene, ray, ray.origin, ray.direction, hit).MeetTree(scene.loose, kNoItem) &&
-        !scene.instances.empty()) {
-      MeetInstances(scene, ray, hit);
+  Walks walks;
+  for (size_t first = 0; first < rays.size(); first += Walks::kMost) {
+    ThrowIfStopped();
+    const size_t count = std::min(Walks::kMost, rays.size() - first);
+    for (size_t i = first; i < first + count; ++i) {
+      const Ray& ray = rays[i];
+      hits[i] = {{}, ray.reach, 0, 0};
+      walks.Add(scene.loose.nodes.data(), scene.loose.blocks.data(), kNoItem, ray, ray.origin,
+                ray.direction, hits[i]);
     }
-    hits[i] = hit;
+    walks.FinishAtTriangles(scene);
+    if (!scene.instances.empty())
+      MeetInstances(scene, rays.subspan(first, count), hits + first, walks);
   }
 }
 

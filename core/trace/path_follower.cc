@@ -202,7 +202,7 @@ void PathFollower::SendToLamps() {
 // Each path takes one lobe, by their shares. A faint one may end, and else counts for those that
 // do.
 void PathFollower::Bounce() {
-  static const float kFullAbove = getenv("K_FULL") ? atof(getenv("K_FULL")) : 0.5;
+  constexpr float kFullAbove = 0.35F;
   constexpr int kSureBounces = 12;
   const RandomPairs& dice = scatterer_.Dice(0);
   std::array<Lobe, kLobes.size()> present{};

@@ -166,9 +166,13 @@ void FindPairs(const Lanes<uint32_t>& numbers, const Lanes<uint32_t>& streams, u
 }
 
 uint32_t NumberOfPixel(int x, int y) {
-  uint32_t number = 0;
-  for (int bit = 0; bit < 14; ++bit) number |= ((x >> bit & 1U) | (y >> bit & 1U) << 1) << 2 * bit;
-  return number;
+  const auto spaced = [](uint32_t bits) {
+    bits = (bits | bits << 8) & 0x00FF00FF;
+    bits = (bits | bits << 4) & 0x0F0F0F0F;
+    bits = (bits | bits << 2) & 0x33333333;
+    return (bits | bits << 1) & 0x55555555;
+  };
+  return spaced(x) | spaced(y) << 1;
 }
 
 void SampleLobe(const RunReflectance& surface, Lobe lobe, const RandomPairs& pairs, Lanes3& out) {

@@ -224,17 +224,19 @@ void Scatterer::Along(Lobe lobe, const Lanes<uint32_t>* chosen, const SpecularRa
   for (int i = 0; i < count; ++i) {
     if (!sends(i)) continue;
     const Vec3f direction = At(samples_.directions, i);
-    Path& path = wave_.Add(RayFrom(i, direction, kFar, false), from_.paths[i]);
+    const Path& came = from_.paths[i];
+    Path& path = wave_.Add(RayFrom(i, direction, kFar, false), came);
     if (from_.are_seen && lobe == Lobe::kThrough) path.weight = At(from_.surface.through, i);
     path.is_first = is_offered;
-    path.is_diffused |= is_diffuse;
-    path.is_through_glass = (from_.are_seen || path.is_through_glass) && lobe == Lobe::kThrough &&
+    path.is_diffused = came.is_diffused || is_diffuse;
+    path.is_through_glass = lobe == Lobe::kThrough && (from_.are_seen || came.is_through_glass) &&
                             crosses[i] && view_.glass_shows_background;
     path.passes = 0;
     path.density = lobe == Lobe::kDiffuse ? DiffuseDensity(i, direction) : 0;
     const float own =
         specular != nullptr ? specular_densities_[i] * specular->for_each_sky_ray[i] : path.density;
-    Vec3f share = path.weight * (own > 0 ? own / (own + sky_densities_[i]) : 1);
+    Vec3f share = path.weight;
+    if (own > 0 && sky_densities_[i] > 0) share = share * (own / (own + sky_densities_[i]));
     if (path.is_through_glass) {
       const float page = std::min({share.x, share.y, share.z}) * view_.page;
       share = (share - Vec3f{page, page, page}) *
@@ -242,7 +244,7 @@ void Scatterer::Along(Lobe lobe, const Lanes<uint32_t>* chosen, const SpecularRa
     }
     path.if_free = At(light_, i) * share;
     if (is_offered) path.tally->offered += path.if_free;
-    ++path.bounces;
+    path.bounces = came.bounces + 1;
   }
 }
 
