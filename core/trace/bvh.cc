@@ -14,7 +14,7 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 // From here on each split halves, which ends within the rest of kMostBvhLevels.
-constexpr int kMostChosenLevels = 32;
+constexpr int kMostChosenLevels = 16;
 
 // x, y, z, and a lane that means nothing.
 using Quad = float __attribute__((vector_size(16)));

@@ -10,7 +10,7 @@
 namespace rasterd {
 
 inline constexpr int kBvhWidth = 8;
-inline constexpr int kMostBvhLevels = 64;
+inline constexpr int kMostBvhLevels = 45;
 
 struct alignas(32) BvhNode {
   // The low x, y and z of each child, and then the high ones. A missing child's box is inside out.

@@ -32,6 +32,15 @@ HWY_INLINE uint32_t BitsOfWide(Mask mask) {
   return bytes[0];
 }
 
+template <class Children, class Mask>
+HWY_INLINE void StoreWaiting(Children children, Mask waits, int32_t* to) {
+  if constexpr (kWideLanes == kLanes) {
+    StoreChosen(children, waits, to);
+  } else {
+    hn::StoreU(hn::Compress(children, waits), kWideKeys, to);
+  }
+}
+
 HWY_INLINE bool IsAnswered(const RayScene& scene, const Ray& ray, const RayHit& hit) {
   return ray.asks_if_blocked && hit.name.item != kNoItem && scene.is_solid[hit.name.item] != 0;
 }
@@ -39,6 +48,8 @@ HWY_INLINE bool IsAnswered(const RayScene& scene, const Ray& ray, const RayHit& 
 // A ray on its way through one tree, in that tree's space.
 class Walk {
  public:
+  static constexpr int32_t kEnd = 0;  // the root is no node's child
+
   // Without `item`, each triangle has its own. Returns false if the ray is not finite.
   HWY_INLINE bool Start(const BvhNode* nodes, const TriangleBlock* blocks, uint32_t item,
                         const Ray& of, Vec3f origin, Vec3f direction, RayHit& found) {
@@ -60,23 +71,52 @@ class Walk {
       entries_[axis] = (axis + 3 * backwards) * kBvhWidth;
       exits_[axis] = (axis + 3 - 3 * backwards) * kBvhWidth;
     }
-    waiting_[0] = 0;
-    depth_ = 0;
+    waiting_[0] = kEnd;
+    depth_ = 1;
     return IsFinite(origin + direction);
   }
 
-  HWY_INLINE void MeetNode() { met_ = MeetBoxes(nodes_[place], nearest_); }
+  HWY_INLINE void LeaveLeaf() { place = waiting_[--depth_]; }
+  HWY_INLINE void GiveUp() { depth_ = 1; }
 
-  // These two move `place` on, and set `goes_on`.
-  HWY_INLINE void LeaveNode() {
-    const uint64_t own = static_cast<uint64_t>(place) << kBvhWidth | met_;
-    const uint32_t any = met_ != 0 ? 1 : 0;
-    const uint64_t above = waiting_[depth_];
-    TakeNext(above ^ ((above ^ own) & -uint64_t{any}), depth_ + any, any << nearest_);
+  // Goes on to the nearest child that it meets, and leaves the others waiting.
+  HWY_INLINE void MeetBoxes() {
+    const BvhNode& node = nodes_[place];
+    alignas(32) std::array<int32_t, kBvhWidth> keys;
+    const auto missed = hn::Set(kWideKeys, INT32_MAX);
+    auto least = missed;
+    for (int k = 0; k < kBvhWidth; k += kWideLanes) {
+      const auto to = [&](int plane, int axis) HWY_ATTR {
+        return (hn::Load(kWide, &node.planes[plane + k]) - hn::Set(kWide, origin_[axis])) *
+               hn::Set(kWide, inverse_[axis]);
+      };
+      const Wide entry = hn::Max(hn::Max(to(entries_[0], 0), to(entries_[1], 1)),
+                                 hn::Max(to(entries_[2], 2), hn::Set(kWide, start_)));
+      const Wide exit = hn::Min(hn::Min(to(exits_[0], 0), to(exits_[1], 1)),
+                                hn::Min(to(exits_[2], 2), hn::Set(kWide, hit->distance)));
+      // The distance without its sign, and with the child in its last bits.
+      const auto key = hn::IfThenElse(
+          hn::RebindMask(kWideKeys, entry <= exit * hn::Set(kWide, kRounding)),
+          (hn::BitCast(kWideKeys, entry) & hn::Set(kWideKeys, INT32_MAX - (kBvhWidth - 1))) |
+              hn::Iota(kWideKeys, k),
+          missed);
+      hn::Store(key, kWideKeys, &keys[k]);
+      least = k == 0 ? key : hn::Min(key, least);
+    }
+    least = hn::MinOfLanes(kWideKeys, least);
+    size_t depth = depth_;
+    const int32_t on_top = waiting_[depth - 1];
+    for (int k = 0; k < kBvhWidth; k += kWideLanes) {
+      const auto key = hn::Load(kWideKeys, &keys[k]);
+      const auto waits = hn::And(key > least, key < missed);
+      StoreWaiting(hn::Load(kWideKeys, &node.children[k]), waits, &waiting_[depth]);
+      depth += hn::CountTrue(kWideKeys, waits);
+    }
+    const int32_t nearest = hn::GetLane(least);
+    const int32_t if_none = nearest == INT32_MAX ? -1 : 0;
+    place = (on_top & if_none) | (node.children[nearest & (kBvhWidth - 1)] & ~if_none);
+    depth_ = depth + if_none;
   }
-  HWY_INLINE void LeaveLeaf() { TakeNext(waiting_[depth_], depth_, 0); }
-
-  HWY_INLINE void GiveUp() { depth_ = 0; }
 
   // Woop, Benthin and Wald, "Watertight ray/triangle intersection": the corners are sheared until
   // the ray runs along an axis, and two triangles then find the same value for the edge that they
@@ -132,48 +172,11 @@ class Walk {
 
   const Ray* ray;
   RayHit* hit;
-  int32_t place;  // a node, or the complement of a leaf
-  bool goes_on;
+  int32_t place;  // a node, the complement of a leaf, or kEnd after the first step
 
  private:
   // So that rounding loses no box: Ize, "Robust BVH ray traversal".
   static constexpr float kRounding = 1 + 5e-7F;
-  static constexpr uint32_t kAllChildren = (1 << kBvhWidth) - 1;
-
-  // Takes a child of the deepest node that has any left: the one whose bit is `chosen`, if any is.
-  HWY_INLINE void TakeNext(uint64_t waiting, uint32_t depth, uint32_t chosen) {
-    const uint32_t left = waiting & kAllChildren;
-    const int child =
-        std::countr_zero(chosen | left << kBvhWidth | 1U << 2 * kBvhWidth) % kBvhWidth;
-    place = nodes_[waiting >> kBvhWidth].children[child];
-    waiting_[depth] = waiting & ~(uint64_t{1} << child);
-    depth_ = depth - (left == 1U << child ? 1 : 0);
-    goes_on = left != 0;
-  }
-
-  HWY_INLINE uint32_t MeetBoxes(const BvhNode& node, uint32_t& nearest) const {
-    uint32_t met = 0;
-    auto least = hn::Set(kWideKeys, INT32_MAX);
-    for (int k = 0; k < kBvhWidth; k += kWideLanes) {
-      const auto to = [&](int plane, int axis) HWY_ATTR {
-        return (hn::Load(kWide, &node.planes[plane + k]) - hn::Set(kWide, origin_[axis])) *
-               hn::Set(kWide, inverse_[axis]);
-      };
-      const Wide entry = hn::Max(hn::Max(to(entries_[0], 0), to(entries_[1], 1)),
-                                 hn::Max(to(entries_[2], 2), hn::Set(kWide, start_)));
-      const Wide exit = hn::Min(hn::Min(to(exits_[0], 0), to(exits_[1], 1)),
-                                hn::Min(to(exits_[2], 2), hn::Set(kWide, hit->distance)));
-      const auto meets = entry <= exit * hn::Set(kWide, kRounding);
-      met |= BitsOfWide(meets) << k;
-      // The distance without its sign, and with the child in its last bits.
-      const auto keys =
-          (hn::BitCast(kWideKeys, entry) & hn::Set(kWideKeys, INT32_MAX - (kBvhWidth - 1))) |
-          hn::Iota(kWideKeys, k);
-      least = hn::IfThenElse(hn::RebindMask(kWideKeys, meets), hn::Min(keys, least), least);
-    }
-    nearest = hn::GetLane(hn::MinOfLanes(kWideKeys, least)) & (kBvhWidth - 1);
-    return met;
-  }
 
   // By the triangle's plane, which stays exact on a floor of any size.
   [[nodiscard]] HWY_INLINE float DistanceTo(const TriangleBlock& block, int k) const {
@@ -193,11 +196,8 @@ class Walk {
   float start_;
   std::array<float, 3> origin_, direction_, inverse_;
   std::array<uint8_t, 3> entries_, exits_;  // in a node's planes
-  uint32_t met_, nearest_;                  // of the node's children
   uint32_t depth_;
-  // For each level, a node and a bit for each child that is still to be visited. The first is
-  // empty.
-  std::array<uint64_t, kMostBvhLevels + 3> waiting_;
+  std::array<int32_t, size_t{kBvhWidth} * kMostBvhLevels> waiting_;
 };
 
 // One walk alone waits for each node, and its branches cannot be foreseen. So many take turns, and
@@ -220,17 +220,15 @@ class Walks {
     size_t nodes = std::exchange(count_, 0);
     size_t leaves = 0;
     const auto sort = [&](Walk* walk) {
-      const bool goes_on = walk->goes_on;
-      const size_t is_leaf = static_cast<uint32_t>(walk->place) >> 31;
+      const int32_t place = walk->place;
       at_nodes_[nodes] = at_leaves[leaves] = walk;
-      nodes += size_t{goes_on} & ~is_leaf;
-      leaves += size_t{goes_on} & is_leaf;
+      nodes += place > Walk::kEnd ? 1 : 0;
+      leaves += place < Walk::kEnd ? 1 : 0;
     };
     for (int turn = 1; nodes + leaves > 0; ++turn) {
       if (turn % 64 == 0) ThrowIfStopped();
       const std::span inner(at_nodes_.data(), std::exchange(nodes, 0));
-      for (Walk* walk : inner) walk->MeetNode();
-      for (Walk* walk : inner) walk->LeaveNode();
+      for (Walk* walk : inner) walk->MeetBoxes();
       for (Walk* walk : inner) sort(walk);
       const std::span met(at_leaves.data(), std::exchange(leaves, 0));
       meet(met);
