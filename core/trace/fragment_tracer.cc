@@ -38,18 +38,26 @@ Vec3f ShareArrived(Vec3f arrived, Vec3f offered) {
 
 struct Estimate {
   Vec3f value;
-  float error;  // of the mean of its channels, from one pair of halves, and of either sign
+  float error;  // of the mean of its channels
 };
 
 // `value_of` takes a tally and its number of rays.
 template <class ValueOf>
 Estimate EstimateFrom(const std::array<Tally, 2>& halves, int rays, const ValueOf& value_of) {
   const auto& [a, b] = halves;
-  const Vec3f value = value_of(
-      Tally{a.offered + b.offered, a.arrived + b.arrived, a.bounced + b.bounced, a.clear + b.clear},
-      rays);
+  Tally whole = {a.offered + b.offered, a.arrived + b.arrived, a.bounced + b.bounced,
+                 a.clear + b.clear};
+  const Vec3f value = value_of(whole, rays);
   if (rays == 1) return {value, Mean(value)};
-  return {value, Mean(value_of(a, (rays + 1) / 2) - value_of(b, rays / 2)) / 2};
+  const float error = std::abs(Mean(value_of(a, (rays + 1) / 2) - value_of(b, rays / 2))) / 2;
+
+  // If one ray of each half fares unlike all the rest, the halves agree, and yet there is a speck.
+  const float arrived = Mean(whole.arrived);
+  const float hidden = Mean(whole.offered) - arrived;
+  const float odd_rays = std::min(arrived, hidden) / (arrived + hidden) * static_cast<float>(rays);
+  if (!(odd_rays > 1.5F && odd_rays < 2.5F)) return {value, error};
+  whole.arrived = hidden < arrived ? whole.offered : Vec3f{0, 0, 0};
+  return {value, std::max(error, std::abs(Mean(value_of(whole, rays) - value)) * 0.6F)};
 }
 
 }  // namespace
@@ -216,7 +224,7 @@ void FragmentTracer::AddNoisy(Noisy part, const Fragment& fragment, Vec3f light,
   NoisyLight& noisy = band_.noisy[static_cast<size_t>(part)];
   AddTo(noisy.light, fragment.place, Tamed(light) * fragment.share);
   AddTo(noisy.detail, fragment.place, Tamed(detail) * fragment.share);
-  const float spread = std::abs(error) < 1e6F ? error * fragment.share : 0;
+  const float spread = error < 1e6F ? error * fragment.share : 0;
   noisy.variance.pixels[fragment.place] += spread * spread;
 }
 

@@ -74,7 +74,8 @@ class Mapped(LightTest):
                 with self.subTest(shape=shape, lamp=lamp):
                     scene = {"size": 128, "objects": [{"shape": shape}], "lights": [lamp]}
                     lost = self.light(scene | {"light_shadows": False}) - self.light(scene)
-                    self.assertLess(np.abs(lost).max(), 0.03)
+                    self.assertLess(np.percentile(np.abs(lost), 99.5), 0.005)
+                    self.assertLess(np.abs(lost).max(), 0.06)
 
     def test_a_shadow_starts_at_the_foot(self):
         wall = self.model(cube_of(matte((0, 0, 0))), scale=[0.02, 1, 3],

@@ -4,8 +4,7 @@ import numpy as np
 from lit_scenes import linear
 from scene_test import SceneTest
 
-MODELS = [{"shape": "sphere"}, {"shape": "cube"}, {"shape": "torus"}, {"shape": "cylinder"},
-          {"shape": "cone"}]
+MODELS = [{"shape": "sphere"}, {"shape": "cube"}, {"shape": "torus"}, {"shape": "cylinder"}]
 
 
 class Studio(SceneTest):

@@ -6,6 +6,7 @@
 #define RASTERD_BRDF_INL_H
 #endif
 
+#include "core/scene/scene.h"
 #include "core/shade/pbr/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -85,18 +86,20 @@ HWY_INLINE Floats SheenAlbedo(Floats nv, Floats roughness) {
   return Saturate(Exp2(grazing + slope * nv));
 }
 
-// What the specular lobe returns of even light, and the light that bounces between its facets
-// (Fdez-Aguera, JCGT 8:1, 2019). The grazing part is Karis's ("Physically Based Shading on Mobile",
-// 2014). The part that a first bounce loses is a least-squares fit, with a mean error of 0.02.
+// What the specular lobe returns of even light, by Karis's fit ("Physically Based Shading on
+// Mobile", 2014), and the light that bounces between its facets (Fdez-Aguera, JCGT 8:1, 2019).
+// That fit is glTF viewers' too, but its mean error of 0.11 would put haze into a traced mirror. So
+// rays have a least-squares fit of what the first bounce loses, with an error of 0.02.
 class SpecularAlbedo {
  public:
-  HWY_INLINE SpecularAlbedo(Floats nv, Floats roughness) {
+  HWY_INLINE SpecularAlbedo(Floats nv, Floats roughness, Quality quality) {
     const Floats smoothness = OneMinus(roughness);
     const Floats grazing = hn::Min(smoothness * smoothness, Exp2(Splat(-9.28F) * nv)) * smoothness +
                            Polynomial(roughness, 0.0425F, -0.0275F);
     const Floats alpha = roughness * roughness;
-    lost_ = alpha * (Polynomial(nv, 0.536F, 0.369F, -0.523F) +
-                     Polynomial(nv, -0.401F, 0.717F, 0.046F) * alpha);
+    lost_ = quality == Quality::kFast ? roughness * Splat(0.55F)
+                                      : alpha * (Polynomial(nv, 0.536F, 0.369F, -0.523F) +
+                                                 Polynomial(nv, -0.401F, 0.717F, 0.046F) * alpha);
     of_f90_ = Polynomial(roughness, -0.04F, 0.022F) + Splat(1.04F) * grazing;
     of_f0_ = OneMinus(lost_ + of_f90_);
   }

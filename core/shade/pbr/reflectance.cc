@@ -28,13 +28,13 @@ HWY_INLINE Floats ViewCosineAt(const RunReflectance& r, const Lanes3& normals, i
 // By the split sum of Karis, "Real shading in Unreal Engine 4". What the specular layer does not
 // return enters, and is scattered or passes through.
 template <bool kExtended>
-HWY_NOINLINE void ShareOutBase(RunReflectance& r) {
+HWY_NOINLINE void ShareOutBase(Quality quality, RunReflectance& r) {
   RunMaterial& m = r.values;
   const bool has_film = kExtended && HasFilm(*r.material);
   const bool translucent = kExtended && IsTranslucent(*r.material);
   const bool transmits = Transmits(*r.material);
   for (int i = 0; i < r.count; i += kLanes) {
-    const SpecularAlbedo albedo(ViewCosineAt(r, m.normal, i), Load(&m.roughness[i]));
+    const SpecularAlbedo albedo(ViewCosineAt(r, m.normal, i), Load(&m.roughness[i]), quality);
     const auto returned = [&](const Lanes<float>& f0, const Lanes<float>& f90,
                               const Lanes<float>& film) HWY_ATTR {
       if (!has_film) return albedo.Of(Load(&f0[i]), Load(&f90[i]));
@@ -171,7 +171,8 @@ void FindReflectance(const ShadeInputs& in, const Lanes3& base_color, RunReflect
   if (HasFilm(material))
     rasterd::FindFilm(material, r.values, base_color, r.to_eye, r.count, r.film);
   if (IsTranslucent(material)) FindFarTints(in, r);
-  IsExtended(material) ? ShareOutBase<true>(r) : ShareOutBase<false>(r);
+  const Quality quality = in.frame.scene.look.quality;
+  IsExtended(material) ? ShareOutBase<true>(quality, r) : ShareOutBase<false>(quality, r);
   if (HasSheen(material)) CoverWithSheen(r);
   if (Emits(material)) r.emitted = r.values.emissive;
   if (HasCoat(material)) CoverWithCoat(r);

@@ -14,9 +14,9 @@ struct SoftBox {
 };
 
 inline constexpr std::array<SoftBox, 4> kSoftBoxes = {{
-    {{-0.60F, 0.60F, 0.529F}, 0.95F, 1.2F},  // key
+    {{-0.45F, 0.71F, 0.542F}, 0.95F, 1.2F},  // key
     {{0.90F, 0.05F, 0.433F}, 0.06F, 3},      // fill
-    {{0.42F, 0.58F, -0.698F}, 0.28F, 0.4F},  // rim
+    {{0.42F, 0.58F, -0.698F}, 0.25F, 0.4F},  // rim
     {{-0.84F, 0.05F, -0.540F}, 0.16F, 3},    // kicker
 }};
 // Of a disc as large as each box, as a chord of the unit sphere.
@@ -26,7 +26,7 @@ inline constexpr float kBoxRadius = 0.35F;
 // makes a mirror look like one.
 inline constexpr float kFloor = 0.24F;
 inline constexpr float kWalls = 0.015F;
-inline constexpr float kCeiling = 0.5F;
+inline constexpr float kCeiling = 0.42F;
 // All three are brighter to the left and behind, so a metal box shows two sides, and edges shine.
 inline constexpr float kLeftwards = 0.6F;
 inline constexpr float kBackwards = 0.25F;

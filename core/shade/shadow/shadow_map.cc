@@ -18,11 +18,34 @@ HWY_BEFORE_NAMESPACE();
 namespace rasterd::HWY_NAMESPACE {
 namespace {
 
-constexpr int kSearchTaps = 10;
-constexpr int kFilterTaps = 20;
-// Each tap turns by the golden angle.
-constexpr float kTurnCosine = -0.73736888F;
-constexpr float kTurnSine = 0.67549029F;
+struct Tap {
+  float x, y;
+  float radius;
+};
+
+// Within the unit disc, each turned from the last by the golden angle.
+template <int kCount, class RadiusOf>
+constexpr std::array<Tap, kCount> Spiral(const RadiusOf& radius_of) {
+  constexpr float kCosine = -0.73736888F;
+  constexpr float kSine = 0.67549029F;
+  std::array<Tap, kCount> taps{};
+  Tap turn = {1, 0};
+  for (int k = 0; k < kCount; ++k) {
+    const float radius = radius_of((static_cast<float>(k) + 0.5F) / kCount);
+    taps[k] = {turn.x * radius, turn.y * radius, radius};
+    turn = {turn.x * kCosine - turn.y * kSine, turn.x * kSine + turn.y * kCosine};
+  }
+  return taps;
+}
+
+// These crowd the middle, where a thin blocker would touch.
+constexpr auto kSearchTaps = Spiral<8>([](float share) { return (16 * share - 1) / 14; });
+// These spread evenly, by Heron's square root.
+constexpr auto kFilterTaps = Spiral<16>([](float share) {
+  float root = 1;
+  for (int step = 0; step < 8; ++step) root = (root + share / root) / 2;
+  return root;
+});
 
 // A vector of receivers in one map. Places are in texels, and depths in the scene's units.
 class Lookup {
@@ -88,17 +111,15 @@ class Lookup {
     const Floats way = AtLeast(depth_ - Splat(static_cast<float>(map_.view.near)), 0);
     const Floats widest = RadiusFor(way, spread);
     if (!MayBeShaded(widest)) return Splat(1.0F);
-    const Circle first = CircleAt(pattern);
+    const Circle turn = CircleAt(pattern);
 
-    // Find how far off the blockers are. The taps crowd the middle, where a thin one would touch.
+    // Find how far off the blockers are. One outside the cone from the receiver to the light hides
+    // none of it.
     Floats gaps = Splat(0.0F);
     Floats found = Splat(0.0F);
-    ForEachTap<kSearchTaps>(first, [&](int k, Floats x, Floats y) HWY_ATTR {
-      const Floats share = Splat(static_cast<float>(k) / (kSearchTaps - 1));
-      const Floats gap = GapAt(x * share * widest, y * share * widest, Splat(0.0F));
-      // One outside the cone from the receiver to the light hides none of it.
-      const FloatMask hides =
-          hn::And(gap > Splat(0.0F), RadiusFor(gap, spread) * Splat(2.0F) > share * widest);
+    const Floats reach = Clamp(widest * Splat(0.5F / spread) * texel_, 0, 1e18F);
+    const Floats rim_gap = map_.view.perspective ? reach * depth_ / (Splat(1.0F) + reach) : reach;
+    ForEachBlocker(kSearchTaps, turn, widest, rim_gap, [&](FloatMask hides, Floats gap) HWY_ATTR {
       gaps = gaps + hn::IfThenElseZero(hides, gap);
       found = found + hn::IfThenElseZero(hides, Splat(1.0F));
     });
@@ -107,24 +128,39 @@ class Lookup {
 
     // Count the light's disc, as it would lie among them.
     const Floats gap = gaps / AtLeast(found, 1);
-    const Floats radius = RadiusFor(gap, spread);
     Floats hidden = Splat(0.0F);
-    ForEachTap<kFilterTaps>(first, [&](int k, Floats x, Floats y) HWY_ATTR {
-      const Floats share = Splat(std::sqrt((static_cast<float>(k) + 0.5F) / kFilterTaps));
-      const Floats least = gap * share * Splat(0.25F);
-      const FloatMask hides = GapAt(x * share * radius, y * share * radius, least) > Splat(0.0F);
-      hidden = hidden + hn::IfThenElseZero(hides, Splat(1.0F));
-    });
-    return OneMinus(hn::IfThenElseZero(is_shaded, hidden / Splat(1.0F * kFilterTaps)));
+    ForEachBlocker(kFilterTaps, turn, RadiusFor(gap, spread), gap * Splat(0.25F),
+                   [&](FloatMask hides, Floats /*gap*/) HWY_ATTR {
+                     hidden = hidden + hn::IfThenElseZero(hides, Splat(1.0F / kFilterTaps.size()));
+                   });
+    return OneMinus(hn::IfThenElseZero(is_shaded, hidden));
   }
 
  private:
-  template <int kTaps, class Visit>
-  HWY_INLINE static void ForEachTap(Circle tap, const Visit& visit) {
-    for (int k = 0; k < kTaps; ++k) {
-      visit(k, tap.x, tap.y);
-      tap = {tap.x * Splat(kTurnCosine) - tap.y * Splat(kTurnSine),
-             tap.x * Splat(kTurnSine) + tap.y * Splat(kTurnCosine)};
+  // Calls visit(hides, gap) for each tap, with how far its texel is in front of the receiver. It
+  // hides if it is off the receiver's plane, and its gap is over its radius times `rim_gap`.
+  template <size_t kCount, class Visit>
+  HWY_INLINE void ForEachBlocker(const std::array<Tap, kCount>& taps, Circle turn, Floats radius,
+                                 Floats rim_gap, const Visit& visit) const {
+    const Circle rim = {turn.x * radius, turn.y * radius};
+    std::array<std::array<int32_t, kLanes>, kCount> indices;
+    std::array<std::array<float, kLanes>, kCount> limits;
+    for (size_t k = 0; k < kCount; ++k) {
+      const Floats x = Splat(taps[k].x);
+      const Floats y = Splat(taps[k].y);
+      const Floats u =
+          Clamp(u_ + (rim.x * x - rim.y * y), 0, static_cast<float>(map_.view.width - 1));
+      const Floats v =
+          Clamp(v_ + (rim.x * y + rim.y * x), 0, static_cast<float>(map_.view.height - 1));
+      Store(IndexOf(u, v), indices[k].data());
+      Store(hn::Max(hn::Neg(slope_u_ * (u - u_) + slope_v_ * (v - v_)),
+                    rim_gap * Splat(taps[k].radius)),
+            limits[k].data());
+    }
+    for (size_t k = 0; k < kCount; ++k) {
+      const Floats gap =
+          depth_ - hn::GatherIndex(kF, map_.depths.pixels.data(), Load(indices[k].data()));
+      visit(gap > Load(limits[k].data()), gap);
     }
   }
 
@@ -148,20 +184,12 @@ class Lookup {
   }
 
   [[nodiscard]] HWY_INLINE Ints IndexOf(Floats u, Floats v) const {
-    return RoundToInts(hn::Floor(v)) * Splat(map_.view.width) + RoundToInts(hn::Floor(u));
+    // A map has fewer texels than floats can count.
+    return hn::ConvertTo(kI,
+                         hn::Floor(v) * Splat(static_cast<float>(map_.view.width)) + hn::Floor(u));
   }
   [[nodiscard]] HWY_INLINE Floats PlaneAt(Floats du, Floats dv) const {
     return depth_ + hn::Min(slope_u_ * du + slope_v_ * dv, Splat(0.0F));
-  }
-
-  // How far in front of the receiver a texel is; 0 unless that is over `least`, and off its plane.
-  [[nodiscard]] HWY_INLINE Floats GapAt(Floats du, Floats dv, Floats least) const {
-    const Floats u = Clamp(u_ + du, 0, static_cast<float>(map_.view.width - 1));
-    const Floats v = Clamp(v_ + dv, 0, static_cast<float>(map_.view.height - 1));
-    const Floats depth = hn::GatherIndex(kF, map_.depths.pixels.data(), IndexOf(u, v));
-    const Floats gap = depth_ - depth;
-    const FloatMask is_off_plane = depth < PlaneAt(u - u_, v - v_);
-    return hn::IfThenElseZero(hn::And(is_off_plane, gap > least), gap);
   }
 
   const ShadowMap& map_;
