@@ -1,0 +1,1 @@
+rasterd_test(trace rasterd_output)
