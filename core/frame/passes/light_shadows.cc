@@ -91,6 +91,7 @@ class ShadowDrawer {
       // It is not taken for drawn if the work is stopped.
       map.view = {};
       DrawDepths(drawing, *drawables, views[i].ToView(), map.depths);
+      if (SpreadOf(light) > 0) map.nearest.Build(map.depths);
       map.view = views[i];
     }
     shadow.spread = SpreadOf(light);

@@ -13,7 +13,7 @@
 namespace rasterd {
 namespace {
 
-using Layers = std::array<Outline, 2>;  // the lower one first
+using Layers = std::array<Contours, 2>;  // the lower one first
 
 struct Edge {
   [[nodiscard]] double XAt(double y) const {
@@ -135,8 +135,8 @@ class Sweep {
 };
 
 // What lies left of `x` if `way` is -1, or right of it if that is 1, with the same windings.
-Outline OneSideOf(const Outline& outline, double x, double way) {
-  Outline side;
+Contours OneSideOf(const Contours& outline, double x, double way) {
+  Contours side;
   for (const std::vector<SlicePoint>& polygon : outline) {
     std::vector<SlicePoint> kept;
     ForEachIndex(polygon.size(), [&](size_t i) {
@@ -180,7 +180,7 @@ void AddLedges(const Layers& layers, size_t edges_before, std::vector<Ledge>& le
 
 }  // namespace
 
-std::vector<Ledge> LedgesBetween(const Outline& lower, const Outline& upper) {
+std::vector<Ledge> LedgesBetween(const Contours& lower, const Contours& upper) {
   std::vector<Ledge> ledges;
   AddLedges({lower, upper}, SIZE_MAX, ledges);
   return ledges;

@@ -11,7 +11,7 @@ struct SlicePoint {
 };
 
 // Closed polygons. What they wind counter-clockwise around, on balance, is solid.
-using Outline = std::vector<std::vector<SlicePoint>>;
+using Contours = std::vector<std::vector<SlicePoint>>;
 
 // A level piece of the surface between two layers.
 struct Ledge {
@@ -21,6 +21,6 @@ struct Ledge {
 
 // Covers what is solid in only one of two layers that lie on each other. Their polygons must be
 // finite, and may cross.
-std::vector<Ledge> LedgesBetween(const Outline& lower, const Outline& upper);
+std::vector<Ledge> LedgesBetween(const Contours& lower, const Contours& upper);
 
 }  // namespace rasterd

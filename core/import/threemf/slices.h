@@ -10,7 +10,7 @@ namespace rasterd {
 struct Slice {
   double bottom = 0;
   double top = 0;
-  Outline outline;
+  Contours outline;
   // For each polygon, the look of the segment that starts at each point; empty if they have none.
   std::vector<std::vector<TriangleProperties>> properties;
   double area = 0;

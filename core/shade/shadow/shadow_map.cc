@@ -62,7 +62,8 @@ class Lookup {
     const Floats3 ray = view.perspective ? place * scale_at(place) : Splat(Vec3f{0, 0, -1});
     facet = Select(Dot(facet, facet) > Splat(0.5F), facet, Splat(Vec3f{0, 0, 1}));
     facet = facet * hn::IfThenElse(Dot(facet, ray) > Splat(0.0F), Splat(-1.0F), Splat(1.0F));
-    texel_ = texel / scale_at(place);
+    texel_ = view.perspective ? hn::Neg(texel * place.z) : texel;
+    per_texel_ = Splat(1.0F) / texel_;
     const Floats3 lifted = place + facet * texel_;
     const Floats scale = scale_at(lifted);
     u_ = (lifted.x * scale - Splat(static_cast<float>(view.left))) / texel;
@@ -70,9 +71,9 @@ class Lookup {
     depth_ = hn::Neg(lifted.z) - hn::Abs(lifted.z) * Splat(4e-6F);
 
     // Its own plane hides nothing: Isidoro, "Shadow mapping: GPU-based tips and techniques".
-    const Floats per_texel = texel_ / AtLeast(hn::Neg(Dot(facet, ray)), 1 / kSteepest);
-    slope_u_ = facet.x * per_texel;
-    slope_v_ = hn::Neg(facet.y) * per_texel;
+    const Floats steepness = texel_ / AtLeast(hn::Neg(Dot(facet, ray)), 1 / kSteepest);
+    slope_u_ = facet.x * steepness;
+    slope_v_ = hn::Neg(facet.y) * steepness;
   }
 
   // A tent over three by three texels.
@@ -109,8 +110,11 @@ class Lookup {
 
   [[nodiscard]] HWY_INLINE Floats Soft(float spread, Floats pattern) const {
     const Floats way = AtLeast(depth_ - Splat(static_cast<float>(map_.view.near)), 0);
-    const Floats widest = RadiusFor(way, spread);
+    Floats widest = RadiusFor(way, spread);
     if (!MayBeShaded(widest)) return Splat(1.0F);
+    // A few taps over too wide a disc would miss the blockers.
+    for (int step = 0; step < 2; ++step)
+      widest = RadiusFor(AtLeast(depth_ - NearestWithin(widest), 0), spread);
     const Circle turn = CircleAt(pattern);
 
     // Find how far off the blockers are. One outside the cone from the receiver to the light hides
@@ -164,9 +168,26 @@ class Lookup {
     }
   }
 
+  [[nodiscard]] HWY_INLINE Floats NearestWithin(Floats radius) const {
+    const NearestAround& nearest = map_.nearest;
+    const auto in_cells = [](Floats texels, float least, int most) HWY_ATTR {
+      return Clamp(texels * Splat(1.0F / NearestAround::kCell), least, static_cast<float>(most));
+    };
+    const auto cell = [&](Floats place, int count) HWY_ATTR {
+      return RoundToInts(hn::Floor(in_cells(place, 0, count - 1)));
+    };
+    // The logarithm, rounded up.
+    const Ints level =
+        ShiftDown<23>(BitsOf(in_cells(radius, 1, 1 << (nearest.levels - 1))) - Splat(1)) -
+        Splat(126);
+    const Ints row = level * Splat(nearest.rows) + cell(v_, nearest.rows);
+    return hn::GatherIndex(kF, nearest.cells.pixels.data(),
+                           row * Splat(nearest.cells.width) + cell(u_, nearest.cells.width));
+  }
+
   // Of the penumbra that a blocker leaves from this far in front.
   [[nodiscard]] HWY_INLINE Floats RadiusFor(Floats gap, float spread) const {
-    const Floats width = gap * Splat(spread) / texel_;
+    const Floats width = gap * Splat(spread) * per_texel_;
     const Floats radius = map_.view.perspective ? width / (depth_ - gap) : width;
     return Clamp(radius, 1,
                  1 + 0.25F * static_cast<float>(std::max(map_.view.width, map_.view.height)));
@@ -184,9 +205,7 @@ class Lookup {
   }
 
   [[nodiscard]] HWY_INLINE Ints IndexOf(Floats u, Floats v) const {
-    // A map has fewer texels than floats can count.
-    return hn::ConvertTo(kI,
-                         hn::Floor(v) * Splat(static_cast<float>(map_.view.width)) + hn::Floor(u));
+    return RoundToInts(hn::Floor(v)) * Splat(map_.view.width) + RoundToInts(hn::Floor(u));
   }
   [[nodiscard]] HWY_INLINE Floats PlaneAt(Floats du, Floats dv) const {
     return depth_ + hn::Min(slope_u_ * du + slope_v_ * dv, Splat(0.0F));
@@ -194,7 +213,7 @@ class Lookup {
 
   const ShadowMap& map_;
   Floats u_, v_, depth_;
-  Floats texel_;  // its width there
+  Floats texel_, per_texel_;  // its width there
   Floats slope_u_, slope_v_;
 };
 

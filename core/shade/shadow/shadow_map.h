@@ -5,6 +5,7 @@
 #include "core/image/image.h"
 #include "core/shade/planes.h"
 #include "core/shade/run.h"
+#include "core/shade/shadow/nearest_around.h"
 #include "core/shade/shadow/shadow_view.h"
 
 // Shadows from depth maps: Williams, "Casting curved shadows on curved surfaces". They soften as in
@@ -13,7 +14,8 @@ namespace rasterd {
 
 struct ShadowMap {
   ShadowView view;
-  Image<float> depths;  // along the view's axis
+  Image<float> depths;    // along the view's axis
+  NearestAround nearest;  // only for a light with a size
 };
 
 // The tangent of a directional light's angular radius, or another's radius.

@@ -13,7 +13,7 @@ namespace {
 
 using Corners = std::array<Vec3, 8>;
 
-constexpr int kBorder = 3;          // texels around the casters, so that the edge is empty
+constexpr int kBorder = 4;          // texels around the casters, so that the edge is empty
 constexpr double kWidestSlope = 2;  // of a perspective view's sides
 constexpr double kNearShare = 1e-5;
 

@@ -201,8 +201,8 @@ int WindingAt(const std::vector<SlicePoint>& polygon, SlicePoint p) {
 TEST(Slices, LedgesCoverWhatIsSolidInOneLayerOnly) {
   Random random(3);
   for (const int count : {1, 5, 40}) {
-    std::array<Outline, 2> layers;
-    for (Outline& outline : layers) {
+    std::array<Contours, 2> layers;
+    for (Contours& outline : layers) {
       outline.resize(count);
       for (std::vector<SlicePoint>& polygon : outline) {
         // Whole numbers make edges meet and overlap.
@@ -214,7 +214,7 @@ TEST(Slices, LedgesCoverWhatIsSolidInOneLayerOnly) {
     const std::vector<Ledge> ledges = LedgesBetween(layers[0], layers[1]);
     for (int i = 0; i < 400; ++i) {
       const SlicePoint point = {random.Between(0, count + 7), random.Between(0, 7)};
-      const auto is_solid = [&](const Outline& outline) {
+      const auto is_solid = [&](const Contours& outline) {
         int winding = 0;
         for (const auto& polygon : outline) winding += WindingAt(polygon, point);
         return winding > 0 ? 1 : 0;
