@@ -43,7 +43,8 @@ struct Estimate {
 
 // `value_of` takes a tally and its number of rays.
 template <class ValueOf>
-Estimate EstimateFrom(const std::array<Tally, 2>& halves, int rays, const ValueOf& value_of) {
+Estimate EstimateFrom(const std::array<Tally, 2>& halves, int rays, float exposure,
+                      const ValueOf& value_of) {
   const auto& [a, b] = halves;
   Tally whole = {a.offered + b.offered, a.arrived + b.arrived, a.bounced + b.bounced,
                  a.clear + b.clear};
@@ -55,8 +56,15 @@ Estimate EstimateFrom(const std::array<Tally, 2>& halves, int rays, const ValueO
   const float arrived = Mean(whole.arrived);
   const float hidden = Mean(whole.offered) - arrived;
   const float odd_rays = std::min(arrived, hidden) / (arrived + hidden) * static_cast<float>(rays);
-  if (!(odd_rays > 1.5F && odd_rays < 2.5F)) return {value, error};
-  whole.arrived = hidden < arrived ? whole.offered : Vec3f{0, 0, 0};
+  const float two_peaks = 2 * std::min(a.peak, b.peak);
+  if (odd_rays > 1.5F && odd_rays < 2.5F) {
+    whole.arrived = hidden < arrived ? whole.offered : Vec3f{0, 0, 0};
+  } else if (two_peaks * exposure > 2 &&
+             two_peaks > (0.1F + 3.0F / static_cast<float>(rays)) * Mean(whole.bounced)) {
+    whole.bounced = whole.bounced * (1 - two_peaks / Mean(whole.bounced));
+  } else {
+    return {value, error};
+  }
   return {value, std::max(error, std::abs(Mean(value_of(whole, rays) - value)) * 0.6F)};
 }
 
@@ -136,7 +144,12 @@ void FragmentTracer::FindFragments(const ShadeInputs& inputs, const int32_t* tag
 void FragmentTracer::ShareOutRays(int i) {
   // A lobe with less of the whole gets a quarter of the rays.
   constexpr float kFaint = 0.25F;
-  const int all = (view_.frame.scene.look.samples + tile_.layout->count - 1) / tile_.layout->count;
+  Fragment& fragment = fragments_[i];
+  int all = (view_.frame.scene.look.samples + tile_.layout->count - 1) / tile_.layout->count;
+  // A faint layer needs fewer.
+  const float shown = fragment.share * static_cast<float>(tile_.layout->count) /
+                      static_cast<float>(fragment.point_count);
+  for (float part = 0.5F; shown < part && all > 1; part /= 2) all = (all + 1) / 2;
   std::array<float, kLobes.size()> shares{};
   float total = 0;
   for (size_t part = 0; part < kLobes.size(); ++part) {
@@ -144,16 +157,15 @@ void FragmentTracer::ShareOutRays(int i) {
       shares[part] = Brightest(ShareOf(at_.surface, kLobes[part], i));
     total += shares[part];
   }
-  Fragment& fragment = fragments_[i];
   for (size_t part = 0; part < kLobes.size(); ++part) {
     fragment.rays[part] = !(shares[part] > 0)             ? 0
                           : shares[part] < kFaint * total ? (all + 3) / 4
                                                           : all;
   }
   const auto lamps = static_cast<int>(view_.scene.lamps.size());
-  const bool are_wide = std::ranges::any_of(
-      view_.scene.lamps, [](const LitScene::Lamp& lamp) { return lamp.spread > 0; });
-  fragment.rays[kLampPart] = lamps == 0 ? 0 : are_wide ? std::max(all / lamps, 1) : 1;
+  fragment.rays[kLampPart] = lamps == 0                   ? 0
+                             : view_.scene.has_wide_lamps ? std::max(all / lamps, 1)
+                                                          : 1;
   const int diffuse = fragment.rays[static_cast<size_t>(Lobe::kDiffuse)];
   specular_.for_each_sky_ray[i] =
       diffuse > 0 ? static_cast<float>(fragment.rays[static_cast<size_t>(Lobe::kSpecular)]) /
@@ -243,7 +255,8 @@ void FragmentTracer::AddLobe(Lobe lobe) {
     const Vec3f share = ShareOf(at_.surface, lobe, i) + kLeastShare;
     const Vec3f open = At(open_light, i) * view_.exposure;
     const auto add = [&](Noisy to, Vec3f detail, const auto& value_of) {
-      const auto [light, error] = EstimateFrom(fragment.tallies[part], rays, value_of);
+      const auto [light, error] =
+          EstimateFrom(fragment.tallies[part], rays, view_.exposure, value_of);
       AddNoisy(to, fragment, light, detail, error);
     };
     const auto direct = [&](const Tally& tally, int /*count*/) {
@@ -279,11 +292,12 @@ void FragmentTracer::AddLamps() {
     const Halves& halves = fragment.tallies[kLampPart];
     const Vec3f offered =
         (halves[0].offered + halves[1].offered) * (view_.exposure / static_cast<float>(rays));
-    const auto [light, error] = EstimateFrom(halves, rays, [&](const Tally& tally, int /*count*/) {
-      return offered * ShareArrived(tally.arrived, tally.offered);
-    });
-    // With one ray from each point, the halves differ by where they start, which is no noise.
-    const bool is_exact = fragment.rays[kLampPart] == 1 && view_.scene.lamps[0].spread == 0;
+    const auto [light, error] =
+        EstimateFrom(halves, rays, view_.exposure, [&](const Tally& tally, int /*count*/) {
+          return offered * ShareArrived(tally.arrived, tally.offered);
+        });
+    // Under hard lamps, the halves differ by where they start, which is no noise.
+    const bool is_exact = !view_.scene.has_wide_lamps;
     AddNoisy(Noisy::kLamps, fragment, light, offered, is_exact ? 0 : error);
   }
 }

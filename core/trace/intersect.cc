@@ -161,7 +161,8 @@ class Walk {
       const int k = std::countr_zero(met);
       if (weights[0][k] == 0) continue;
       const TriangleName name = {item_ != kNoItem ? item_ : block.items[k], block.triangles[k]};
-      const float distance = DistanceTo(block, k);
+      const float distance =
+          DistanceTo(block, k, item_ == kNoItem && scene.is_mirrored[name.item] != 0);
       const bool is_nearer =
           distance < hit->distance || (distance == hit->distance && name < hit->name);
       if (!(distance > ray->start && is_nearer)) continue;
@@ -179,15 +180,17 @@ class Walk {
   static constexpr float kRounding = 1 + 5e-7F;
 
   // By the triangle's plane, which stays exact on a floor of any size.
-  [[nodiscard]] HWY_INLINE float DistanceTo(const TriangleBlock& block, int k) const {
+  [[nodiscard]] HWY_INLINE float DistanceTo(const TriangleBlock& block, int k,
+                                            bool is_mirrored) const {
     const auto corner = [&](int number) {
       const auto& of = block.corners[number];
       return Vec3{of[0][k], of[1][k], of[2][k]};
     };
     const Vec3 normal = rasterd::Cross(corner(1) - corner(0), corner(2) - corner(0));
     const double facing = rasterd::Dot(normal, Vec3{direction_[0], direction_[1], direction_[2]});
+    const double lag = (facing > 0) != is_mirrored ? 1.0 + kBackFaceLag : 1;
     return static_cast<float>(
-        rasterd::Dot(normal, corner(0) - Vec3{origin_[0], origin_[1], origin_[2]}) / facing);
+        lag * rasterd::Dot(normal, corner(0) - Vec3{origin_[0], origin_[1], origin_[2]}) / facing);
   }
 
   const BvhNode* nodes_;

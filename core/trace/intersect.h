@@ -22,6 +22,10 @@ struct Ray {
   bool asks_if_blocked;  // so any solid triangle will do for an answer
 };
 
+// A triangle's back counts as farther by this share, so that of a face which is written once for
+// each side, a ray meets the front.
+inline constexpr float kBackFaceLag = 2e-6F;
+
 struct RayHit {
   TriangleName name;  // of no item if the ray meets nothing
   float distance;

@@ -17,6 +17,7 @@ LitScene::LitScene(const ShadeFrame& frame)
     if (light.type == LightType::kAmbient) continue;
     lamps.push_back({Lights({&light, 1}, Translation(-rays.centre)).others[0], SpreadOf(light),
                      frame.scene.light_shadows && light.shadow.value_or(true)});
+    has_wide_lamps |= lamps.back().spread > 0;
   }
   std::vector<uint32_t> order(ranks.size());
   std::iota(order.begin(), order.end(), 0);

@@ -25,6 +25,7 @@ struct LitScene {
   Emitters emitters;
   BrightSky sky;
   std::vector<Lamp> lamps;
+  bool has_wide_lamps = false;
   // By item: its place in an order in which those of one surface follow each other.
   std::vector<uint32_t> ranks;
 };

@@ -27,6 +27,9 @@ float ChanceOf(const Path& path, TriangleName name) {
 
 // Beer's law.
 Vec3f ShareLeft(const Material& material, double length) {
+  if (!Transmits(material) || !(material.thickness > 0) ||
+      !std::isfinite(material.attenuation_distance))
+    return {1, 1, 1};
   const Vec3f rates = Absorption(material);
   const auto left = [&](float rate) {
     return static_cast<float>(Exp2(std::max(rate * length, -100.0)));
@@ -74,8 +77,9 @@ void PathFollower::Escape(const Path& path) const {
 void PathFollower::AddBounced(const Path& path, Vec3f light) const {
   const float brightest = Brightest(light);
   if (!IsFinite(light)) return;
-  path.tally->bounced +=
-      brightest > view_.brightest ? light * (view_.brightest / brightest) : light;
+  const Vec3f added = brightest > view_.brightest ? light * (view_.brightest / brightest) : light;
+  path.tally->bounced += added;
+  path.tally->peak = std::max(path.tally->peak, Mean(added));
 }
 
 // By their items' ranks, a byte at a time.
@@ -140,13 +144,20 @@ void PathFollower::Shade(const Wave& wave, std::span<const uint32_t> met) {
 
 void PathFollower::Pass(Ray ray, Path path, const RayHit& hit) {
   // A face that is written once for each side counts once.
-  ray.start = hit.distance * (1 + 1e-6F);
+  ray.start = hit.distance * (1 + 2 * kBackFaceLag);
   if (++path.passes < kMostPasses) next_.Add(ray, path);
 }
 
 bool PathFollower::Arrive(int i, const Ray& ray, const RayHit& hit, const Surface& surface) {
   Path& path = at_.paths[i];
   const Material& material = *surface.material;
+  const RayScene& scene = view_.scene.rays;
+  const bool is_front = at_.triangles.facings[i] > 0;
+  if (ray.asks_if_blocked && material.alpha_mode == AlphaMode::kBlend && !Transmits(material)) {
+    path.if_free = path.if_free * (1 - base_.alpha[i]);
+    if (Brightest(path.if_free) > 0) Pass(ray, path, hit);
+    return false;
+  }
   const bool is_hole =
       material.alpha_mode == AlphaMode::kMask
           ? base_.alpha[i] < material.alpha_cutoff
@@ -158,20 +169,21 @@ bool PathFollower::Arrive(int i, const Ray& ray, const RayHit& hit, const Surfac
   // No ray that glass bends would find a lamp, so its light goes straight through.
   if (path.kind == Path::Kind::kToLamp && Transmits(material)) {
     path.if_free = path.if_free * At(at_.surface.through, i);
+    if (!is_front)
+      path.if_free = path.if_free * ShareLeft(material, (hit.distance - ray.start) / scene.scale);
     Pass(ray, path, hit);
   }
   if (ray.asks_if_blocked || (path.kind == Path::Kind::kToEmitter && hit.name != path.aim))
     return false;
+  if (path.inside != kNoItem || !is_front) {
+    const Material& medium = path.inside != kNoItem ? *scene.items[path.inside].material : material;
+    path.weight = path.weight * ShareLeft(medium, hit.distance / scene.scale);
+  }
   if (surface.shading != Shading::kPbr) {
     AddBounced(path, path.weight * At(base_.rgb, i) / view_.exposure);
     return false;
   }
 
-  const bool is_front = at_.triangles.facings[i] > 0;
-  if (!is_front && Transmits(material) && material.thickness > 0 &&
-      std::isfinite(material.attenuation_distance)) {
-    path.weight = path.weight * ShareLeft(material, hit.distance / view_.scene.rays.scale);
-  }
   if (Emits(material) && (is_front || material.double_sided)) {
     const float slant = std::abs(Dot(ray.direction, At(at_.triangles.facets, i)));
     const float aimed =

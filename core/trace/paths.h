@@ -29,6 +29,7 @@ struct Tally {
   Vec3f arrived = {0, 0, 0};  // of that
   Vec3f bounced = {0, 0, 0};  // by way of other surfaces
   Vec3f clear = {0, 0, 0};    // the share of the background that shows through glass
+  float peak = 0;             // the most that was added to `bounced` at once
 };
 
 // What travels with a ray.
@@ -54,7 +55,8 @@ struct Path {
   // A ray to the sky serves a specular lobe too, with this many times `if_free`.
   float specular_share = 0;
   Tally* specular_tally = nullptr;
-  TriangleName aim;  // of a ray to an emitter
+  uint32_t inside = kNoItem;  // the item of glass that it has entered
+  TriangleName aim;           // of a ray to an emitter
 };
 
 // Rays that wait to be traced.

@@ -53,11 +53,20 @@ Vec3 WeightedCentre(std::span<const Item> items) {
   for (const Item& item : items) {
     const Bounds box = TransformBox(item.transform, item.mesh->bounds);
     if (box.IsEmpty()) continue;
-    const auto weight = static_cast<double>(item.mesh->PrimitiveCount());
+    const auto weight = static_cast<double>(TrianglesOf(*item.mesh));
     sum += box.Centre() * weight;
     total += weight;
   }
   return total > 0 && IsFinite(sum) ? sum / total : Vec3{0, 0, 0};
+}
+
+// A stray point must not coarsen the space.
+Bounds BoundsOfTriangles(std::span<const Item> items) {
+  Bounds bounds;
+  for (const Item& item : items) {
+    if (TrianglesOf(*item.mesh) > 0) bounds.Add(TransformBox(item.transform, item.mesh->bounds));
+  }
+  return bounds.IsEmpty() ? LooseBounds(items) : bounds;
 }
 
 struct Part {
@@ -141,7 +150,7 @@ Mat4 ToOwnTree(const Mesh& mesh) {
 RayScene::RayScene(std::span<const Item> scene_items)
     : items(scene_items),
       centre(WeightedCentre(items)),
-      scale(ScaleFor(LooseBounds(items))),
+      scale(ScaleFor(BoundsOfTriangles(items))),
       from_world(Scaling({scale, scale, scale}) * Translation(-centre)) {
   const std::map<const Mesh*, uint32_t> shared = SharedMeshes(items);
   std::vector<Part> parts;
@@ -153,6 +162,7 @@ RayScene::RayScene(std::span<const Item> scene_items)
     const Mesh& mesh = *items[i].mesh;
     const Material& material = *items[i].material;
     is_solid.push_back(material.alpha_mode == AlphaMode::kOpaque && !Transmits(material) ? 1 : 0);
+    is_mirrored.push_back(Determinant3(items[i].transform) < 0 ? 1 : 0);
     const Mat4 placed = from_world * items[i].transform;
     const auto tree = shared.find(&mesh);
     const std::optional<Mat4> back = tree != shared.end() ? Inverse(placed) : std::nullopt;

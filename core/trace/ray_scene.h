@@ -41,7 +41,8 @@ struct RayScene {
   Vec3 centre = {0, 0, 0};  // in the world
   double scale = 1;         // a power of two
   Mat4 from_world;
-  std::vector<uint8_t> is_solid;  // by item: no light gets through it
+  std::vector<uint8_t> is_solid;     // by item: no light gets through it
+  std::vector<uint8_t> is_mirrored;  // likewise
 
   TriangleTree loose;  // all that is not an instance
   std::vector<TriangleTree> of_meshes;

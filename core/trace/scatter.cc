@@ -110,6 +110,10 @@ void Scatterer::ToLamp(uint32_t lamp, float weight, const Lanes<uint32_t>* chose
 void Scatterer::ToSky(const SpecularRays* specular) {
   if (view_.scene.sky.IsEmpty()) return;
   const int count = from_.surface.count;
+  const Scene& scene = view_.frame.scene;
+  // Without shadows at each bounce too, a crease would glow.
+  const bool casts =
+      scene.light_shadows || !from_.are_seen || scene.look.environment != EnvironmentKind::kStudio;
   FindPairs(from_.numbers, from_.bounces, kForSky, count, pairs_);
   view_.scene.sky.Sample(view_.frame.pbr->environment, pairs_, count, samples_.directions);
   blurs_.fill(kSkyBlur);
@@ -135,7 +139,7 @@ void Scatterer::ToSky(const SpecularRays* specular) {
       path.specular_tally = specular->tallies[i];
       path.specular_tally->offered += path.if_free * path.specular_share;
     }
-    wave_.Add(RayFrom(i, direction, view_.frame.scene.light_shadows ? kFar : 0, true), path);
+    wave_.Add(RayFrom(i, direction, casts ? kFar : 0, true), path);
   }
 }
 
@@ -232,6 +236,9 @@ void Scatterer::Along(Lobe lobe, const Lanes<uint32_t>* chosen, const SpecularRa
     path.is_through_glass = lobe == Lobe::kThrough && (from_.are_seen || came.is_through_glass) &&
                             crosses[i] && view_.glass_shows_background;
     path.passes = 0;
+    if (lobe == Lobe::kThrough && crosses[i] && from_.surface.material->thickness > 0) {
+      path.inside = from_.triangles.facings[i] > 0 ? from_.triangles.names[i].item : kNoItem;
+    }
     path.density = lobe == Lobe::kDiffuse ? DiffuseDensity(i, direction) : 0;
     const float own =
         specular != nullptr ? specular_densities_[i] * specular->for_each_sky_ray[i] : path.density;

@@ -216,6 +216,11 @@ void DeclareScene(Keys& keys, SceneSpec& scene) {
            "Lines along silhouettes, borders and creases.");
   keys.Add("pipeline", scene.pipeline, RecordType<PipelineSpec>{DeclarePipeline},
            "The switches of the rasterizer's stages.");
+  if (scene.IsTraced() && !scene.pipeline.perspective_correct) {
+    keys.Refuse(
+        "/quality", "conflicting_keys",
+        R"(must be "fast" without pipeline.perspective_correct, as rays need true places.)");
+  }
   keys.Add("gpu", scene.gpu, RecordType<GpuSpec>{DeclareGpu}, "How gpu.png and diff.png are made.");
   DeclareOutputs(keys, scene);
   keys.Add("strict", scene.strict,

@@ -63,6 +63,11 @@ std::string_view Remedy(const SceneSpec& spec, const Scene& scene) {
   if (pbr && scene.look.environment == EnvironmentKind::kImage) {
     return "Raise exposure, or use a brighter environment";
   }
+  if (spec.IsTraced() && (has(LightType::kAmbient) || has(LightType::kDirectional))) {
+    return "At quality high, walls keep out ambient and directional light. Put a point light "
+           "inside, "
+           "or else raise the lights' intensity";
+  }
   if (scene.lights.empty()) {
     return pbr ? R"(Add a light to "lights", or set "environment" to "studio")"
                : R"(Add a light to "lights", or leave that key out)";

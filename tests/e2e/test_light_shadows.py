@@ -3,7 +3,7 @@ import math
 
 import numpy as np
 
-from lit_scenes import SQUARE, LightTest, cube_of, matte, model_of, sun
+from lit_scenes import GLASS, SQUARE, LightTest, cube_of, matte, model_of, sun
 from support import CUBE, png
 
 DOWN = [0, -1, 0]
@@ -94,6 +94,26 @@ class Mapped(LightTest):
         shown = self.profile([self.floor(), sheet], [sun(DOWN)])
         self.assertEqual(shown[np.abs(self.XS + 0.75) < 0.65].max(), 0)
         self.assertGreater(shown[self.XS > 0.1].min(), 0.99)
+
+    def test_a_shadow_shows_through_a_pane(self):
+        # What stands behind the camera makes the scene too deep for one map.
+        blocks = [{"shape": "cube", "translation": [0, 0.5, z]} for z in (0, 9)]
+        place = {"scale": 5, "rotation": [90, 0, 0], "translation": [0, 2, 5]}
+        for pane in (self.model(cube_of(GLASS)) | place | {"scale": [5, 0.01, 5]},
+                     {"shape": "plane", "material": {"color": "#00000088"}} | place):
+            scene = {"size": 96, "camera": {"type": "look_at", "eye": [0, 2, 6]},
+                     "objects": [self.floor(side=20), *blocks, pane], "lights": [sun([1, -1, 0])]}
+            lost = self.light(scene | {"light_shadows": False}) - self.light(scene)
+            self.assertGreater(lost.max(), 0.25)
+
+    def test_a_point_is_shaded_and_a_far_one_changes_nothing(self):
+        point = {"mesh": {"positions": [[-1, 0, 0], [1, 0, 0]], "normals": [[0, 1, 0]] * 2,
+                          "mode": "points"}, "point_size": 20}
+        shown = self.on_floor([self.roof(1), point], [sun(DOWN)])[100, :, 1]
+        self.assertTrue(shown[50] == 0 and shown[150] > 0.1)
+        far = {"mesh": {"positions": [[1e7, 0, 0]], "mode": "points"}}
+        shown = self.profile([self.floor(), self.roof(1), far], [sun(DOWN)])
+        self.assertTrue(shown[:95].max() == 0 and shown[105:].min() > 0.99)
 
     def test_either_switch_turns_a_shadow_off(self):
         objects = [self.floor(), self.roof(1)]

@@ -113,9 +113,9 @@ class SameBytes(ProgramTest):
     def test_traced_light(self):
         self.outputs = ["color.png", "depth.npy"]
         lit = {"lights": [light | {"size": 0.2} for light in LIGHTS * 2], "environment": "studio"}
-        for keys in ({}, lit | {"pipeline": {"antialias": "ssaa4"}, "samples": 4}):
+        for keys in ({"samples": 8}, lit | {"pipeline": {"antialias": "ssaa4"}, "samples": 4}):
             with self.subTest(keys):
-                scene = busy_scene(self.random) | {"quality": "high"} | keys
+                scene = busy_scene(self.random) | {"quality": "high", "size": [83, 41]} | keys
                 self.write("glass.gltf", cube_of(GLASS))
                 self.write("lamp.gltf", cube_of(LAMP))
                 scene["objects"] += [{"model": "glass.gltf", "scale": 0.4, "translation": [0, 0, 1]},

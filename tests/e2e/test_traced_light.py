@@ -124,9 +124,10 @@ class TracedLight(LightTest):
             buffers.append(self.read("out/depth.npy"))
         self.assertEqual(*buffers)
 
-    def test_a_gpu_comparison_is_refused(self):
-        self.write("scene.json", CUBE | {"quality": "high", "outputs": ["diff.png"]})
-        self.refused("render", "scene.json", "-o", "out", saying='Set quality to "fast"')
+    def test_what_rays_cannot_do_is_refused(self):
+        for keys in ({"outputs": ["diff.png"]}, {"pipeline": {"perspective_correct": False}}):
+            self.write("scene.json", CUBE | {"quality": "high"} | keys)
+            self.refused("render", "scene.json", "-o", "out", saying='"fast"')
 
     def test_a_long_render_shows_its_progress_on_a_terminal(self):
         self.write("scene.json", CUBE | {"size": 4096, "quality": "high", "samples": 256})
@@ -136,3 +137,32 @@ class TracedLight(LightTest):
         os.close(terminal)
         self.assertTrue(select.select([screen], [], [], PATIENCE)[0])
         self.assertRegex(os.read(screen, 999).decode(), r"\[[#-]+\] \d+%, .* left")
+
+    def test_glass_absorbs_a_lamps_light_and_that_of_what_it_holds(self):
+        volume = {"thicknessFactor": 1, "attenuationColor": [1, 0.25, 0], "attenuationDistance": 1}
+        red = cube_of(GLASS | {"extensions": GLASS["extensions"] | {"KHR_materials_volume": volume}})
+        shown = self.on_floor([self.floor(), self.model(red, translation=[0, 9, 0])],
+                              [sun([0, -1, 0])])
+        np.testing.assert_allclose(shown[100, 100], 0.92 * np.array([1, 0.25, 0]), atol=0.02)
+        held = self.model(cube_of(LAMP), scale=[0.5, 0.5, 0.001])
+        shown = self.light({"size": 64, "camera": FRONT, "objects": [self.model(red), held],
+                            "lights": []})
+        np.testing.assert_allclose(shown[32, 32], 0.96 * np.array([1, 0.5, 0]), atol=0.02)
+
+    def test_a_face_that_is_written_for_each_side_shines_to_each(self):
+        for corners in (SQUARE + SQUARE[::-1], SQUARE[::-1] + SQUARE):
+            lamp = self.model(model_of(corners, LAMP), translation=[0, 1, 0])
+            shown = self.on_floor([self.floor(), lamp], [])
+            self.assertAlmostEqual(shown[90:110, 90:110].mean(), 0.23, delta=0.015)
+
+    def test_a_veil_casts_an_even_shadow(self):
+        veil = {"shape": "plane", "scale": 9, "translation": [0, 1, 0],
+                "material": {"color": [0, 0, 0, 0.25], "metallic": 1}}
+        shown = self.on_floor([self.floor(), veil], [sun([0, -1, 0])])
+        np.testing.assert_allclose(shown, 0.75, atol=0.03)
+
+    def test_a_soft_lamp_is_filtered_beside_hard_ones(self):
+        hard, soft = sun([0, -1, 0], intensity=0.01), sun([0, -1, 0], size=40)
+        block = self.model(cube_of(matte(BLACK)), translation=[0, 3, 0])
+        shown = self.on_floor([self.floor(), block], [hard, soft, hard])
+        self.assertLess(np.abs(np.diff(shown, 2, axis=1)).mean(), 0.02)

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <memory>
 
 #include "core/frame/passes/draw_depths.h"
 #include "core/frame/passes/passes.h"
 #include "core/shade/effects/depth_image.h"
 #include "core/shade/pbr/environment.h"
+#include "core/shade/pbr/features.h"
 #include "core/shade/shadow/casters.h"
 
 namespace rasterd {
@@ -19,17 +21,31 @@ bool HasStudioShadow(const Subject& subject) {
 }
 
 // From a small picture.
-DepthSpan FindDepths(Drawing& drawing) {
+void AddDepths(Drawing& drawing, const Drawables& drawables, DepthSpan& span) {
   constexpr int kSide = 96;
   View small = drawing.view;
   small.pixel_scale *= 1.0 * kSide / std::max(small.width, small.height);
   small.width = small.height = kSide;
   small.whole_side = 0;
   Image<float> depths;
-  DrawDepths(drawing, drawing.subject.drawables, small, depths);
-  DepthSpan span = {kNoDepth, -kNoDepth};
+  DrawDepths(drawing, drawables, small, depths);
   for (const double depth : depths.pixels) {
     if (depth < kNoDepth) span = {std::min(span.nearest, depth), std::max(span.farthest, depth)};
+  }
+}
+
+bool HidesWhatIsBehind(const Item& item) {
+  return item.material->alpha_mode != AlphaMode::kBlend && !Transmits(*item.material);
+}
+
+DepthSpan FindDepths(Drawing& drawing) {
+  DepthSpan span = {kNoDepth, -kNoDepth};
+  AddDepths(drawing, drawing.subject.drawables, span);
+  const std::vector<Item>& items = drawing.subject.scene.items;
+  if (!std::ranges::all_of(items, HidesWhatIsBehind)) {
+    std::vector<Item> hiding;
+    std::ranges::copy_if(items, std::back_inserter(hiding), HidesWhatIsBehind);
+    AddDepths(drawing, Drawables(hiding, drawing.subject.pipeline), span);
   }
   return span;
 }
@@ -66,6 +82,7 @@ class ShadowDrawer {
       DrawMaps(drawing, *light, picture, Cull::kNone, both_sides_, shadows_.of_lights[number]);
     }
     if (HasStudioShadow(drawing.subject)) {
+      shadows_.of_studio_key.is_faint = true;
       DrawMaps(drawing, StudioKey(drawing.subject.scene, rays), picture, Cull::kAuto, as_seen_,
                shadows_.of_studio_key);
     }

@@ -86,6 +86,9 @@ void TraceColor(const LitScene& scene, Drawing& drawing) {
   const Rays& rays = lighting.pbr->rays;
   Denoiser denoiser(static_cast<float>(rays.pixel_width * scene.rays.scale), rays.pixel_growth);
   std::vector<std::unique_ptr<TileTracer>> tracers(WorkerCount());
+  const Crop& crop = lighting.pbr->crop;
+  const double share_of_tile = 1.0 * viewport.width * viewport.height * crop.scale * crop.scale /
+                               crop.whole_width / crop.whole_height / viewport.TileCount();
   std::atomic<bool> shows_anything = false;
   for (int traced = 0;; band.Advance()) {
     const int last_row = std::min(band.top + band.rows + kFilterReach, viewport.height) - 1;
@@ -96,8 +99,7 @@ void TraceColor(const LitScene& scene, Drawing& drawing) {
                                  traced + static_cast<int>(i))) {
         shows_anything = true;
       }
-      if (const ViewProgress* progress = CurrentLimits().progress)
-        (*progress)(1.0 / viewport.TileCount());
+      if (const ViewProgress* progress = CurrentLimits().progress) (*progress)(share_of_tile);
     });
     traced = end;
     Develop(view, lighting.behind_tiles, denoiser, band, drawing.frame.color);

@@ -22,7 +22,7 @@ bool Casts(const Item& item) {
 
 }  // namespace
 
-Casters::Casters(const Scene& scene) {
+Casters::Casters(const Scene& scene) : receivers_(scene.items) {
   constexpr double kLargeShare = 0.3;
   std::ranges::copy_if(scene.items, std::back_inserter(items_), Casts);
   const double large = kLargeShare * Diagonal(LooseBounds(items_));
@@ -81,7 +81,7 @@ bool Casters::ShadeNothing(const std::vector<Plane>& planes, const Light& light)
         light.type == LightType::kDirectional ? light.direction : point - light.position;
     downs.push_back(Dot(normal, travel) > 0 ? normal : -normal);
   }
-  const std::vector<double> reach = Reach(items_, downs);
+  const std::vector<double> reach = Reach(receivers_, downs);
   for (size_t i = 0; i < planes.size(); ++i) {
     if (reach[i] > Dot(downs[i], planes[i].point) + slack_) return false;
   }

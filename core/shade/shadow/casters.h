@@ -33,6 +33,7 @@ class Casters {
   static std::optional<std::vector<Plane>> PlanesOf(const Item& item);
   [[nodiscard]] bool ShadeNothing(const std::vector<Plane>& planes, const Light& light) const;
 
+  std::span<const Item> receivers_;
   std::vector<Item> items_;
   std::vector<Floored> floored_;
   double slack_ = 0;  // how far a model may sink into its floor

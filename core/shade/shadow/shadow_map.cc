@@ -40,12 +40,15 @@ constexpr std::array<Tap, kCount> Spiral(const RadiusOf& radius_of) {
 
 // These crowd the middle, where a thin blocker would touch.
 constexpr auto kSearchTaps = Spiral<8>([](float share) { return (16 * share - 1) / 14; });
-// These spread evenly, by Heron's square root.
-constexpr auto kFilterTaps = Spiral<16>([](float share) {
+// By Heron's square root.
+constexpr float EvenlySpread(float share) {
   float root = 1;
   for (int step = 0; step < 8; ++step) root = (root + share / root) / 2;
   return root;
-});
+}
+constexpr auto kFilterTaps = Spiral<16>(EvenlySpread);
+constexpr auto kFineTaps = Spiral<55>(EvenlySpread);
+constexpr float kFineFrom = 7;  // texels of radius
 
 // A vector of receivers in one map. Places are in texels, and depths in the scene's units.
 class Lookup {
@@ -108,7 +111,7 @@ class Lookup {
     return OneMinus(hn::IfThenElseZero(IsWithin(Splat(0.0F)), hidden / total));
   }
 
-  [[nodiscard]] HWY_INLINE Floats Soft(float spread, Floats pattern) const {
+  [[nodiscard]] HWY_INLINE Floats Soft(float spread, float fine_from, Floats pattern) const {
     const Floats way = AtLeast(depth_ - Splat(static_cast<float>(map_.view.near)), 0);
     Floats widest = RadiusFor(way, spread);
     if (!MayBeShaded(widest)) return Splat(1.0F);
@@ -121,7 +124,7 @@ class Lookup {
     // none of it.
     Floats gaps = Splat(0.0F);
     Floats found = Splat(0.0F);
-    const Floats reach = Clamp(widest * Splat(0.5F / spread) * texel_, 0, 1e18F);
+    const Floats reach = Clamp(widest * Splat(0.8F / spread) * texel_, 0, 1e18F);
     const Floats rim_gap = map_.view.perspective ? reach * depth_ / (Splat(1.0F) + reach) : reach;
     ForEachBlocker(kSearchTaps, turn, widest, rim_gap, [&](FloatMask hides, Floats gap) HWY_ATTR {
       gaps = gaps + hn::IfThenElseZero(hides, gap);
@@ -132,11 +135,21 @@ class Lookup {
 
     // Count the light's disc, as it would lie among them.
     const Floats gap = gaps / AtLeast(found, 1);
-    Floats hidden = Splat(0.0F);
-    ForEachBlocker(kFilterTaps, turn, RadiusFor(gap, spread), gap * Splat(0.25F),
-                   [&](FloatMask hides, Floats /*gap*/) HWY_ATTR {
-                     hidden = hidden + hn::IfThenElseZero(hides, Splat(1.0F / kFilterTaps.size()));
-                   });
+    const Floats radius = RadiusFor(gap, spread);
+    const auto hidden_of = [&](const auto& taps) HWY_ATTR {
+      Floats hidden = Splat(0.0F);
+      ForEachBlocker(
+          taps, turn, radius, gap * Splat(0.25F), [&](FloatMask hides, Floats /*gap*/) HWY_ATTR {
+            hidden =
+                hidden + hn::IfThenElseZero(hides, Splat(1.0F / static_cast<float>(taps.size())));
+          });
+      return hidden;
+    };
+    Floats hidden = hidden_of(kFilterTaps);
+    // The grain of a wide penumbra would show.
+    const FloatMask is_wide =
+        hn::And(radius > Splat(fine_from), hn::And(is_shaded, hidden < Splat(1.0F)));
+    if (!hn::AllFalse(kF, is_wide)) hidden = hn::IfThenElse(is_wide, hidden_of(kFineTaps), hidden);
     return OneMinus(hn::IfThenElseZero(is_shaded, hidden));
   }
 
@@ -252,7 +265,8 @@ HWY_FLATTEN void FindShadow(const LightShadow& shadow, const Receivers& receiver
       if (hn::AllFalse(kF, serves)) continue;
       const Lookup lookup(map, place, Times(axes, Load(receivers.facets, i)));
       const Floats share = shadow.spread > 0
-                               ? lookup.Soft(shadow.spread, Load(&receivers.patterns[i]))
+                               ? lookup.Soft(shadow.spread, shadow.is_faint ? kNoDepth : kFineFrom,
+                                             Load(&receivers.patterns[i]))
                                : lookup.Sharp();
       Store(hn::IfThenElse(serves, share, Load(&out[i])), &out[i]);
     }
