@@ -14,11 +14,12 @@
 namespace rasterd {
 namespace {
 
-// How the weights of a triangle's vertices change from pixel to pixel, which picks mip levels.
+// How the weights of a triangle's vertices change from pixel to pixel, which picks mip levels and
+// gives shadows the triangle's plane.
 // Olano and Greer, "Triangle scan conversion using 2D homogeneous coordinates".
 class WeightSlopes {
  public:
-  // Those of a surface with no texture, which needs none.
+  // Those of a surface with no texture and no shadow, which needs none.
   WeightSlopes() = default;
 
   WeightSlopes(const Viewport& viewport, const std::array<Vec4f, 3>& clip) {
@@ -119,7 +120,7 @@ class TileLighter {
 
   void StartTriangle(const ShadeFrame& pass, uint32_t id) {
     item_ = static_cast<uint32_t>(pass.list.ItemOfPrimitive(id - 1));
-    slopes_ = HasTexture(*pass.list.items[item_].material)
+    slopes_ = pass.lights.have_shadows || HasTexture(*pass.list.items[item_].material)
                   ? WeightSlopes(pass.viewport, ClipCorners(pass.list, pass.viewport, id))
                   : WeightSlopes();
   }

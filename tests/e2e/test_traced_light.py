@@ -156,10 +156,11 @@ class TracedLight(LightTest):
             self.assertAlmostEqual(shown[90:110, 90:110].mean(), 0.23, delta=0.015)
 
     def test_a_veil_casts_an_even_shadow(self):
-        veil = {"shape": "plane", "scale": 9, "translation": [0, 1, 0],
-                "material": {"color": [0, 0, 0, 0.25], "metallic": 1}}
+        material = matte(alphaMode="BLEND")
+        material["pbrMetallicRoughness"]["baseColorFactor"] = [0, 0, 0, 0.25]
+        veil = self.model(model_of(SQUARE, material), scale=9, translation=[0, 1, 0])
         shown = self.on_floor([self.floor(), veil], [sun([0, -1, 0])])
-        np.testing.assert_allclose(shown, 0.75, atol=0.03)
+        np.testing.assert_allclose(shown, 0.75, atol=0.01)
 
     def test_a_soft_lamp_is_filtered_beside_hard_ones(self):
         hard, soft = sun([0, -1, 0], intensity=0.01), sun([0, -1, 0], size=40)

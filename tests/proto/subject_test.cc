@@ -133,7 +133,7 @@ TEST(Backdrop, CastsNoGroundShadow) {
   // It is seen edge on.
   const std::string wall = "usemtl red\n" + ObjFace(Square(20, 1.2));
   const std::vector<std::string> above = {
-      "shadow=true", "ambient_occlusion=false",
+      "shadow=true", "ambient_occlusion=false", "light_shadows=false",
       R"(camera={"type": "look_at", "eye": [0, 6, 1.2], "target": [0, 0, 1.2], "height": 5})"};
   EXPECT_EQ(Draw(Product() + wall, above).files, Draw(Product(), above).files);
 }

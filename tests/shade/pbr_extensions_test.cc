@@ -227,7 +227,8 @@ TEST(DiffuseTransmission, ShowsTheEnvironmentBehindLessWhatAVolumeOrGlassTakes) 
   ExpectColor(Middle({Wall(paper)}, {}, LitBy(sky)), {0.5, 0.25, 0.5}, 2);
   paper.thickness = paper.attenuation_distance = 1;
   paper.attenuation_color = {1, 1, 0.5F};
-  const Light behind = Sun(kPi, {0, 0, 1});
+  Light behind = Sun(kPi, {0, 0, 1});
+  behind.shadow = false;  // of the black wall
   ExpectColor(Middle({Placed(Wall(paper), Scaling({2, 2, 2}))}, {behind}), {0.5, 0.25, 0.125});
   paper.transmission = 0.5F;
   ExpectColor(Middle({Wall(paper), Wall(Unlit(kBlack), -2)}, {behind}), {0.25, 0.125, 0.125});

@@ -174,11 +174,15 @@ TEST(Environment, TheStudioShowsMetalsAndTellsFacesApartFromAnySide) {
       const Image<Rgba8> grey = Draw({{Solid(Shape::kCube, {}, {})}}, view);
       EXPECT_GT(grey.At(kMiddle - 10, kMiddle).g, grey.At(kMiddle + 10, kMiddle).g + 20);
       const Material steel = {.base_color = {0.6F, 0.6F, 0.6F, 1}, .metallic = 1, .roughness = 0};
+      std::vector<int> shades;
       for (const Rgba8 pixel : Draw({{Solid(Shape::kSphere, steel)}}, view).pixels) {
-        if (pixel.a == 255) {
-          ASSERT_GT(pixel.g, 80);
-        }
+        if (pixel.a == 255) shades.push_back(pixel.g);
       }
+      // Most of it is light, and its darks and highlights make it read as metal.
+      std::ranges::sort(shades);
+      EXPECT_GT(shades[shades.size() / 2], 80);
+      EXPECT_LT(shades.front(), 50);
+      EXPECT_GT(shades.back(), 230);
     }
   }
 }
