@@ -82,7 +82,6 @@ class ShadowDrawer {
       DrawMaps(drawing, *light, picture, Cull::kNone, both_sides_, shadows_.of_lights[number]);
     }
     if (HasStudioShadow(drawing.subject)) {
-      shadows_.of_studio_key.is_faint = true;
       DrawMaps(drawing, StudioKey(drawing.subject.scene, rays), picture, Cull::kAuto, as_seen_,
                shadows_.of_studio_key);
     }

@@ -47,8 +47,9 @@ constexpr float EvenlySpread(float share) {
   return root;
 }
 constexpr auto kFilterTaps = Spiral<16>(EvenlySpread);
+constexpr auto kFineSearchTaps = Spiral<21>(EvenlySpread);
 constexpr auto kFineTaps = Spiral<55>(EvenlySpread);
-constexpr float kFineFrom = 7;  // texels of radius
+constexpr float kFineFrom = 10;  // texels of radius, from which fewer taps would show their grain
 
 // A vector of receivers in one map. Places are in texels, and depths in the scene's units.
 class Lookup {
@@ -111,7 +112,7 @@ class Lookup {
     return OneMinus(hn::IfThenElseZero(IsWithin(Splat(0.0F)), hidden / total));
   }
 
-  [[nodiscard]] HWY_INLINE Floats Soft(float spread, float fine_from, Floats pattern) const {
+  [[nodiscard]] HWY_INLINE Floats Soft(float spread, Floats pattern) const {
     const Floats way = AtLeast(depth_ - Splat(static_cast<float>(map_.view.near)), 0);
     Floats widest = RadiusFor(way, spread);
     if (!MayBeShaded(widest)) return Splat(1.0F);
@@ -126,11 +127,17 @@ class Lookup {
     Floats found = Splat(0.0F);
     const Floats reach = Clamp(widest * Splat(0.8F / spread) * texel_, 0, 1e18F);
     const Floats rim_gap = map_.view.perspective ? reach * depth_ / (Splat(1.0F) + reach) : reach;
-    ForEachBlocker(kSearchTaps, turn, widest, rim_gap, [&](FloatMask hides, Floats gap) HWY_ATTR {
-      gaps = gaps + hn::IfThenElseZero(hides, gap);
-      found = found + hn::IfThenElseZero(hides, Splat(1.0F));
-    });
-    const FloatMask is_shaded = hn::And(found > Splat(0.0F), IsWithin(widest));
+    const auto search = [&](const auto& taps, FloatMask where) HWY_ATTR {
+      if (hn::AllFalse(kF, where)) return;
+      ForEachBlocker(taps, turn, widest, rim_gap, [&](FloatMask hides, Floats gap) HWY_ATTR {
+        gaps = gaps + hn::IfThenElseZero(hn::And(hides, where), gap);
+        found = found + hn::IfThenElseZero(hn::And(hides, where), Splat(1.0F));
+      });
+    };
+    search(kSearchTaps, IsWithin(widest));
+    search(kFineSearchTaps,
+           hn::And(hn::And(IsWithin(widest), found < Splat(3.0F)), widest > Splat(kFineFrom)));
+    const FloatMask is_shaded = found > Splat(0.0F);
     if (hn::AllFalse(kF, is_shaded)) return Splat(1.0F);
 
     // Count the light's disc, as it would lie among them.
@@ -146,9 +153,8 @@ class Lookup {
       return hidden;
     };
     Floats hidden = hidden_of(kFilterTaps);
-    // The grain of a wide penumbra would show.
     const FloatMask is_wide =
-        hn::And(radius > Splat(fine_from), hn::And(is_shaded, hidden < Splat(1.0F)));
+        hn::And(radius > Splat(kFineFrom), hn::And(is_shaded, hidden < Splat(1.0F)));
     if (!hn::AllFalse(kF, is_wide)) hidden = hn::IfThenElse(is_wide, hidden_of(kFineTaps), hidden);
     return OneMinus(hn::IfThenElseZero(is_shaded, hidden));
   }
@@ -265,8 +271,7 @@ HWY_FLATTEN void FindShadow(const LightShadow& shadow, const Receivers& receiver
       if (hn::AllFalse(kF, serves)) continue;
       const Lookup lookup(map, place, Times(axes, Load(receivers.facets, i)));
       const Floats share = shadow.spread > 0
-                               ? lookup.Soft(shadow.spread, shadow.is_faint ? kNoDepth : kFineFrom,
-                                             Load(&receivers.patterns[i]))
+                               ? lookup.Soft(shadow.spread, Load(&receivers.patterns[i]))
                                : lookup.Sharp();
       Store(hn::IfThenElse(serves, share, Load(&out[i])), &out[i]);
     }

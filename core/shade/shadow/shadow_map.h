@@ -24,7 +24,6 @@ float SpreadOf(const Light& light);
 struct LightShadow {
   std::vector<ShadowMap> maps;
   float spread = 0;
-  bool is_faint = false;      // so that its grain does not show
   Vec3 eye = {0, 0, 0};       // the origin of the shading space, in the world
   Vec3f forward = {0, 0, 0};  // the camera's axis
 };
