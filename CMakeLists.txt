@@ -25,7 +25,7 @@ foreach(layer child memory files cache)
 endforeach()
 add_subdirectory(python)
 # pip builds the module alone.
-if(SKBUILD)
+if(RASTERD_WHEEL)
   return()
 endif()
 add_subdirectory(server)

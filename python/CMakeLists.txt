@@ -2,7 +2,7 @@
 if(CMAKE_CROSSCOMPILING OR CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   return()
 endif()
-if(SKBUILD)
+if(RASTERD_WHEEL)
   set(required REQUIRED)
 else()
   # The distribution's Python, whatever is first on the PATH.
@@ -39,7 +39,7 @@ endforeach()
 add_dependencies(rasterd_python rasterd-assimp)
 
 set(version ${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
-if(SKBUILD)
+if(RASTERD_WHEEL)
   set(package_folder rasterd)
 else()
   # Debian's Python looks here under both /usr and /usr/local.

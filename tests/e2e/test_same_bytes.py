@@ -118,6 +118,7 @@ class SameBytes(ProgramTest):
                 scene = busy_scene(self.random) | {"quality": "high", "size": [83, 41]} | keys
                 self.write("glass.gltf", cube_of(GLASS))
                 self.write("lamp.gltf", cube_of(LAMP))
-                scene["objects"] += [{"model": "glass.gltf", "scale": 0.4, "translation": [0, 0, 1]},
-                                     {"model": "lamp.gltf", "scale": 0.3, "translation": [0, 0.6, 0]}]
+                scene["objects"] += [
+                    {"model": "glass.gltf", "scale": 0.4, "translation": [0, 0, 1]},
+                    {"model": "lamp.gltf", "scale": 0.3, "translation": [0, 0.6, 0]}]
                 self.assert_same_everywhere(scene, "glass.gltf", "lamp.gltf")

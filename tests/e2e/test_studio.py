@@ -37,6 +37,7 @@ class Studio(SceneTest):
             self.assertGreater(np.mean(np.abs(shown - color).max(1) <= 20), 0.2, color)
 
     def test_chrome_has_more_contrast_than_grey_plastic(self):
-        dark, _, light = self.lightness({"shape": "sphere"}, color="#ddd", metallic=1, roughness=0.05)
+        dark, _, light = self.lightness({"shape": "sphere"}, color="#ddd", metallic=1,
+                                        roughness=0.05)
         self.assertLess(dark, 30)
         self.assertGreater(light, 90)

@@ -28,7 +28,8 @@ class TracedLight(LightTest):
         heap = [self.floor(side=3), self.model(white, translation=[0, 0.7, 0]),
                 self.model(white, scale=[0.1, 2, 3], translation=[-0.8, 1, 0])]
         rings = [[{"shape": "torus", "material": {"color": "white"} | keys}]
-                 for keys in ({}, {"metallic": 1, "roughness": 0.1}, {"metallic": 1, "roughness": 1})]
+                 for keys in ({}, {"metallic": 1, "roughness": 0.1},
+                              {"metallic": 1, "roughness": 1})]
         for objects in (heap, *rings, [self.model(cube_of(GLASS))]):
             with self.subTest(objects):
                 shown = self.light({"size": 64, "objects": objects, "lights": SKY, "samples": 256,
@@ -140,7 +141,8 @@ class TracedLight(LightTest):
 
     def test_glass_absorbs_a_lamps_light_and_that_of_what_it_holds(self):
         volume = {"thicknessFactor": 1, "attenuationColor": [1, 0.25, 0], "attenuationDistance": 1}
-        red = cube_of(GLASS | {"extensions": GLASS["extensions"] | {"KHR_materials_volume": volume}})
+        extensions = GLASS["extensions"] | {"KHR_materials_volume": volume}
+        red = cube_of(GLASS | {"extensions": extensions})
         shown = self.on_floor([self.floor(), self.model(red, translation=[0, 9, 0])],
                               [sun([0, -1, 0])])
         np.testing.assert_allclose(shown[100, 100], 0.92 * np.array([1, 0.25, 0]), atol=0.02)

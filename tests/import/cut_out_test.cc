@@ -11,9 +11,9 @@ Material Loaded(const std::vector<int>& alphas, const std::string& statements = 
     const uint8_t red = alpha < 128 ? 255 : 0;
     pixels.push_back({red, 200, 0, static_cast<uint8_t>(alpha)});
   }
-  const Model model =
-      ImportText("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n",
-                 {{"a.mtl", "newmtl m\nmap_Kd a.tga\n" + statements}, {"a.tga", ImageFile(pixels)}});
+  const Model model = ImportText(
+      "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n",
+      {{"a.mtl", "newmtl m\nmap_Kd a.tga\n" + statements}, {"a.tga", ImageFile(pixels)}});
   Item item = {OnlyPart(model).mesh, OnlyPart(model).material};
   Warnings warnings;
   LoadTextures({&item, 1}, MapsNeeded::kAll, warnings);
