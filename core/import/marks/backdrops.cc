@@ -88,7 +88,7 @@ class BackdropFinder {
  public:
   // `unread` is round the rest of the model.
   BackdropFinder(PlacedMeshes meshes, const Bounds& unread, Vec3 up)
-      : triangles_(meshes, Lattice(meshes)),
+      : triangles_(meshes, SnapGrid(meshes)),
         shells_(FindShells(triangles_, SingleSides(meshes, triangles_))),
         unread_(unread),
         up_(up) {}

@@ -32,7 +32,7 @@ Bounds BoxAround(PlacedMeshes meshes) {
   return box;
 }
 
-Lattice::Lattice(PlacedMeshes meshes) {
+SnapGrid::SnapGrid(PlacedMeshes meshes) {
   // A vast ground must not make the cells too coarse for what stands on it.
   constexpr double kMostSizesOfBusiest = 16;
   const Bounds box = BoxAround(meshes);
@@ -44,7 +44,7 @@ Lattice::Lattice(PlacedMeshes meshes) {
   origin_ = box.low - Vec3{2.5, 2.5, 2.5} * cell_size_;
 }
 
-JoinedTriangles::JoinedTriangles(PlacedMeshes meshes, const Lattice& lattice) {
+JoinedTriangles::JoinedTriangles(PlacedMeshes meshes, const SnapGrid& lattice) {
   std::vector<size_t> first_vertices = {0};
   size_t triangles = 0;
   for (const PlacedMesh* placed : meshes) {
@@ -61,7 +61,7 @@ JoinedTriangles::JoinedTriangles(PlacedMeshes meshes, const Lattice& lattice) {
       });
   points = MakeBuffer(cells.keys.size(), [&](size_t i) { return lattice.PointOf(cells.keys[i]); });
   const auto nowhere =
-      static_cast<uint32_t>(std::ranges::find(cells.keys, Lattice::kNowhere) - cells.keys.begin());
+      static_cast<uint32_t>(std::ranges::find(cells.keys, SnapGrid::kNowhere) - cells.keys.begin());
   corners.resize(3 * triangles);
   uint32_t* out = corners.data();
   StopCheck check;

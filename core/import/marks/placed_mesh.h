@@ -49,12 +49,12 @@ using PlacedMeshes = std::span<PlacedMesh* const>;
 Bounds BoxAround(PlacedMeshes meshes);
 
 // Cells so fine that the points in one differ only by rounding.
-class Lattice {
+class SnapGrid {
  public:
   // The cell of all points that are not finite.
   static constexpr IndexTriple kNowhere = {0, 0, 0};
 
-  explicit Lattice(PlacedMeshes meshes);
+  explicit SnapGrid(PlacedMeshes meshes);
 
   [[nodiscard]] IndexTriple CellOf(Vec3 point) const {
     const Vec3 p = (point - origin_) * cells_per_unit_;
@@ -75,7 +75,7 @@ class Lattice {
 
 // The triangles of several meshes in one list, over one point for each cell that they touch.
 struct JoinedTriangles {
-  JoinedTriangles(PlacedMeshes meshes, const Lattice& lattice);
+  JoinedTriangles(PlacedMeshes meshes, const SnapGrid& lattice);
 
   [[nodiscard]] size_t Count() const { return corners.size() / 3; }
   // Whether its corners are three points, all finite.

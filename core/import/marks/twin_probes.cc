@@ -70,9 +70,9 @@ uint64_t HashOf(const IndexTriple& cell) {
 // into slanted slices, two cells thick, and keeps a bit for each, round and round.
 class SliceFilter {
  public:
-  SliceFilter(const Lattice& lattice, size_t points)
+  SliceFilter(const SnapGrid& lattice, size_t points)
       : across_(Vec3{0.2137, 0.3371, 0.4492} / (2 * lattice.CellSize())),
-        origin_(lattice.PointOf(Lattice::kNowhere)),
+        origin_(lattice.PointOf(SnapGrid::kNowhere)),
         words_(std::bit_ceil(kWordsPerPoint * points)) {}
 
   void Add(Vec3 point) {
@@ -114,7 +114,7 @@ class SliceFilter {
 // One corner of each probe, to be found by its cell.
 class ProbedCorners {
  public:
-  ProbedCorners(std::span<const Probe> probes, int corner, const Lattice& lattice)
+  ProbedCorners(std::span<const Probe> probes, int corner, const SnapGrid& lattice)
       : lattice_(lattice), filter_(lattice, probes.size()), backed_(probes.size()) {
     StopCheck check;
     for (const auto& [placed, triangle] : probes) {
@@ -176,7 +176,7 @@ class ProbedCorners {
 
   using Entry = std::pair<uint64_t, size_t>;  // a cell's hash, and a probe
 
-  const Lattice& lattice_;
+  const SnapGrid& lattice_;
   SliceFilter filter_;
   std::vector<Entry> by_hash_;
   std::vector<Wedge> wedges_;
@@ -185,7 +185,7 @@ class ProbedCorners {
 
 }  // namespace
 
-Bounds ProbeForTwins(PlacedMeshes meshes, const Lattice& lattice, size_t all_triangles) {
+Bounds ProbeForTwins(PlacedMeshes meshes, const SnapGrid& lattice, size_t all_triangles) {
   std::vector<Probe> probes = ChooseProbes(meshes, all_triangles);
   // An ordinary model has no probe left after one corner, and a blade none after three.
   for (int corner = 0; corner < 3 && !probes.empty(); ++corner) {

@@ -97,7 +97,7 @@ class TwinFinder {
 void MarkTwins(PlacedMeshes meshes, size_t all_triangles) {
   const auto shows_backs = [](const PlacedMesh* placed) { return placed->material->double_sided; };
   if (std::ranges::none_of(meshes, shows_backs)) return;
-  const Lattice lattice(meshes);
+  const SnapGrid lattice(meshes);
   const Bounds box = ProbeForTwins(meshes, lattice, all_triangles);
   if (box.IsEmpty()) return;
   std::vector<PlacedMesh*> near;

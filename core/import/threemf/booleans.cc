@@ -46,8 +46,8 @@ class PlacedTriangles {
   bool mirrored_;
 };
 
-Solids SolidsOf(std::span<const Operand> operands) {
-  std::vector<Solids::Face> faces;
+SolidsMesh SolidsOf(std::span<const Operand> operands) {
+  std::vector<SolidsMesh::Face> faces;
   for (uint32_t solid = 0; solid < operands.size(); ++solid) {
     for (const PlacedPart& placed : operands[solid]) {
       ThrowIfStopped();
@@ -58,7 +58,7 @@ Solids SolidsOf(std::span<const Operand> operands) {
       });
     }
   }
-  return Solids(std::move(faces));
+  return SolidsMesh(std::move(faces));
 }
 
 // Every corner of a kept shard's triangles, as a point of the triangle that it was cut from.
@@ -164,7 +164,7 @@ class Combiner {
 
   BooleanOperation operation_;
   std::span<const Operand> operands_;
-  Solids solids_;
+  SolidsMesh solids_;
   Vec3 origin_;
 };
 

@@ -77,7 +77,7 @@ Shard Shard::Behind(const Plane& plane) const {
   return behind.corners.size() < 3 ? Shard() : std::move(behind);
 }
 
-Shard::Sides Shard::SidesAlong(Vec3 normal, const Solids& solids) const {
+Shard::Sides Shard::SidesAlong(Vec3 normal, const SolidsMesh& solids) const {
   Vec3 sum = {0, 0, 0};
   for (const Corner& corner : corners) sum += corner.position;
   const Vec3 middle = sum / static_cast<double>(corners.size());
@@ -86,13 +86,13 @@ Shard::Sides Shard::SidesAlong(Vec3 normal, const Solids& solids) const {
 }
 
 // A binary partition of the triangle, along the traces.
-std::vector<Shard> CutBySolids(const FaceCorners& triangle, const Solids& solids,
+std::vector<Shard> CutBySolids(const FaceCorners& triangle, const SolidsMesh& solids,
                                std::optional<uint32_t> own_solid) {
   const Vec3 normal = NormalOf(triangle);
   if (!IsFinite(normal) || normal == Vec3{0, 0, 0}) return {};
   const double tolerance = solids.Tolerance();
   std::vector<Trace> all;
-  for (const Solids::Face* face : solids.Near(BoxOf(triangle))) {
+  for (const SolidsMesh::Face* face : solids.Near(BoxOf(triangle))) {
     if (face->solid == own_solid) continue;
     if (const auto trace = TraceOf(face->corners, {triangle[0], normal}, tolerance)) {
       all.push_back(*trace);

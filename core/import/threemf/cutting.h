@@ -31,14 +31,14 @@ struct Shard {
     Vec3 front;
     Vec3 back;
   };
-  [[nodiscard]] Sides SidesAlong(Vec3 normal, const Solids& solids) const;
+  [[nodiscard]] Sides SidesAlong(Vec3 normal, const SolidsMesh& solids) const;
 
   std::vector<Corner> corners;
 };
 
 // Cuts a triangle into shards that no face of the solids crosses, apart from those of `own_solid`.
 // A triangle without area gives none.
-std::vector<Shard> CutBySolids(const FaceCorners& triangle, const Solids& solids,
+std::vector<Shard> CutBySolids(const FaceCorners& triangle, const SolidsMesh& solids,
                                std::optional<uint32_t> own_solid = {});
 
 }  // namespace rasterd

@@ -74,13 +74,13 @@ class PieceBuilder {
     if (!clip_) return AddWhole(solid);
     Bounds box;
     for (const StrutMesh::Vertex& vertex : solid.vertices) box.Add(vertex.position);
-    const std::vector<const Solids::Face*> near = clip_->solid.Near(box);
+    const std::vector<const SolidsMesh::Face*> near = clip_->solid.Near(box);
     if (near.empty()) {
       if (Keeps(box.Centre())) AddWhole(solid);
       return;
     }
     AddKeptShards(solid);
-    for (const Solids::Face* face : near) AddCutFace(solid, face->corners);
+    for (const SolidsMesh::Face* face : near) AddCutFace(solid, face->corners);
   }
 
  private:

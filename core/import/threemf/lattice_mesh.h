@@ -8,7 +8,7 @@
 namespace rasterd {
 
 struct LatticeClip {
-  Solids solid;
+  SolidsMesh solid;
   bool keeps_inside;
 };
 

@@ -205,9 +205,9 @@ class Reader {
     const uint32_t id = ParseId(Attribute(lattice, "clippingmesh"));
     if (id == kNoId) throw mesh_.part.Failure("It names no clipping mesh.");
     const TriangleList list(mesh_.part, mesh_.part.Object(id));
-    std::vector<Solids::Face> faces(list.Count());
+    std::vector<SolidsMesh::Face> faces(list.Count());
     ForEachIndex(faces.size(), [&](size_t i) { faces[i] = {list.CornersOf(i, origin), 0}; });
-    Solids solid(std::move(faces));
+    SolidsMesh solid(std::move(faces));
     if (solid.Box().IsEmpty()) throw mesh_.part.Failure("Its clipping mesh has no triangles.");
     return LatticeClip{std::move(solid), mode == "inside"};
   }

@@ -38,7 +38,7 @@ int CrossingOf(Vec3 from, const FaceCorners& corners) {
 
 }  // namespace
 
-Solids::Solids(std::vector<Face> faces) : faces_(std::move(faces)) {
+SolidsMesh::SolidsMesh(std::vector<Face> faces) : faces_(std::move(faces)) {
   tree_.reserve(faces_.size());
   ForEachIndex(faces_.size(), [&](size_t i) {
     const Vec3 normal = NormalOf(faces_[i].corners);
@@ -54,7 +54,7 @@ Solids::Solids(std::vector<Face> faces) : faces_(std::move(faces)) {
 }
 
 // Each entry of the range has its own face's box so far.
-void Solids::Build(std::span<Entry> range) {
+void SolidsMesh::Build(std::span<Entry> range) {
   if (range.size() < 2) return;
   ThrowIfStopped();
   Bounds box;
@@ -77,8 +77,8 @@ void Solids::Build(std::span<Entry> range) {
 }
 
 template <class Reaches, class Visit>
-void Solids::Search(std::span<const Entry> range, const Reaches& reaches,
-                    const Visit& visit) const {
+void SolidsMesh::Search(std::span<const Entry> range, const Reaches& reaches,
+                        const Visit& visit) const {
   const size_t middle = range.size() / 2;
   if (range.empty() || !reaches(range[middle].box)) return;
   constexpr size_t kWorthACheck = 1 << 12;
@@ -88,7 +88,7 @@ void Solids::Search(std::span<const Entry> range, const Reaches& reaches,
   Search(range.subspan(middle + 1), reaches, visit);
 }
 
-std::vector<const Solids::Face*> Solids::Near(Bounds box) const {
+std::vector<const SolidsMesh::Face*> SolidsMesh::Near(Bounds box) const {
   const Vec3 margin = {tolerance_, tolerance_, tolerance_};
   box = {box.low - margin, box.high + margin};
   const auto reaches = [&](const Bounds& other) { return Overlap(box, other); };
@@ -100,7 +100,7 @@ std::vector<const Solids::Face*> Solids::Near(Bounds box) const {
   return near;
 }
 
-std::vector<uint32_t> Solids::Around(Vec3 point) const {
+std::vector<uint32_t> SolidsMesh::Around(Vec3 point) const {
   ThrowIfStopped();
   std::map<uint32_t, int> windings;
   const auto reaches = [&](const Bounds& box) { return RayReaches(point, box, tolerance_); };

@@ -23,7 +23,7 @@ inline Bounds BoxOf(const FaceCorners& corners) {
 }
 
 // Numbered closed meshes, in one tree of boxes.
-class Solids {
+class SolidsMesh {
  public:
   struct Face {
     FaceCorners corners;
@@ -31,7 +31,7 @@ class Solids {
   };
 
   // Faces without area, or that are not finite, are dropped.
-  explicit Solids(std::vector<Face> faces);
+  explicit SolidsMesh(std::vector<Face> faces);
 
   [[nodiscard]] const Bounds& Box() const { return box_; }
   // Points that lie nearer than this may be meant as one.
