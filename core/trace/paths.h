@@ -24,8 +24,8 @@ struct TracedView {
 
 // What some of a fragment's rays have found, for one lobe or for the lamps.
 struct Tally {
-  Vec3f offered = {0, 0,
-                   0};  // straight from the surroundings or the lamps, were nothing in the way
+  // Straight from the surroundings or the lamps, were nothing in the way.
+  Vec3f offered = {0, 0, 0};
   Vec3f arrived = {0, 0, 0};  // of that
   Vec3f bounced = {0, 0, 0};  // by way of other surfaces
   Vec3f clear = {0, 0, 0};    // the share of the background that shows through glass

@@ -15,6 +15,19 @@ constexpr float kFar = 1e30F;
 // A sun's image in a mirror or behind glass would reach a matte surface as specks.
 constexpr float kCausticBlur = 0.4F;
 
+// Fills in the path where it lies: to copy one that has just been put together stalls the
+// processor.
+[[gnu::always_inline]] inline Path& AddAimed(Wave& wave, const Ray& ray, const Path& came,
+                                             Path::Kind kind, Vec3f if_free) {
+  static constexpr Path kBlank = {};
+  Path& path = wave.Add(ray, kBlank);
+  path.tally = came.tally;
+  path.number = came.number;
+  path.kind = kind;
+  path.if_free = if_free;
+  return path;
+}
+
 // The lobes come first, and the lamps last.
 enum Purpose : uint32_t { kForSky = 8, kForEmitters, kForDice, kForLamps = 16 };
 
@@ -98,12 +111,8 @@ void Scatterer::ToLamp(uint32_t lamp, float weight, const Lanes<uint32_t>* chose
     const Vec3f gain = At(light_, i) * came.weight * weight;
     if (!(Brightest(gain) > 0)) continue;
     if (from_.are_seen) came.tally->offered += gain;
-    wave_.Add(RayFrom(i, At(samples_.directions, i), casts ? samples_.distances[i] : 0, true),
-              {.tally = came.tally,
-               .if_free = gain,
-               .number = came.number,
-               .kind = Path::Kind::kToLamp,
-               .is_first = from_.are_seen});
+    const Ray ray = RayFrom(i, At(samples_.directions, i), casts ? samples_.distances[i] : 0, true);
+    AddAimed(wave_, ray, came, Path::Kind::kToLamp, gain).is_first = from_.are_seen;
   }
 }
 
@@ -126,20 +135,18 @@ void Scatterer::ToSky(const SpecularRays* specular) {
     const float density = DiffuseDensity(i, direction);
     if (came.tally == nullptr || !(density > 1e-6F)) continue;
     const float share = density / (density + sky_densities_[i]);
-    Path path = {.tally = came.tally,
-                 .if_free = At(light_, i) * DiffuseWeight(i) * share,
-                 .number = came.number,
-                 .kind = Path::Kind::kToSky,
-                 .is_first = from_.are_seen};
-    if (!(Brightest(path.if_free) > 0)) continue;
-    if (from_.are_seen) came.tally->offered += path.if_free;
+    const Vec3f gain = At(light_, i) * DiffuseWeight(i) * share;
+    if (!(Brightest(gain) > 0)) continue;
+    Path& path = AddAimed(wave_, RayFrom(i, direction, casts ? kFar : 0, true), came,
+                          Path::Kind::kToSky, gain);
+    path.is_first = from_.are_seen;
+    if (from_.are_seen) came.tally->offered += gain;
     if (specular != nullptr && specular_densities_[i] > 0) {
       const float own = specular_densities_[i] * specular->for_each_sky_ray[i];
       path.specular_share = own / ((own + sky_densities_[i]) * share);
       path.specular_tally = specular->tallies[i];
-      path.specular_tally->offered += path.if_free * path.specular_share;
+      path.specular_tally->offered += gain * path.specular_share;
     }
-    wave_.Add(RayFrom(i, direction, casts ? kFar : 0, true), path);
   }
 }
 
@@ -160,12 +167,9 @@ void Scatterer::ToEmitters() {
                         std::abs(Dot(spot.normal, ray.direction));
     const Vec3f weight = DiffuseWeight(i) * (density / (density + aimed));
     if (!(Brightest(weight) > 0)) continue;
-    wave_.Add(ray, {.tally = came.tally,
-                    .weight = weight,
-                    .if_free = {0, 0, 0},
-                    .number = came.number,
-                    .kind = Path::Kind::kToEmitter,
-                    .aim = spot.name});
+    Path& path = AddAimed(wave_, ray, came, Path::Kind::kToEmitter, {0, 0, 0});
+    path.weight = weight;
+    path.aim = spot.name;
   }
 }
 
@@ -230,7 +234,9 @@ void Scatterer::Along(Lobe lobe, const Lanes<uint32_t>* chosen, const SpecularRa
     const Vec3f direction = At(samples_.directions, i);
     const Path& came = from_.paths[i];
     Path& path = wave_.Add(RayFrom(i, direction, kFar, false), came);
-    if (from_.are_seen && lobe == Lobe::kThrough) path.weight = At(from_.surface.through, i);
+    Vec3f share = came.weight;
+    if (from_.are_seen && lobe == Lobe::kThrough)
+      path.weight = share = At(from_.surface.through, i);
     path.is_first = is_offered;
     path.is_diffused = came.is_diffused || is_diffuse;
     path.is_through_glass = lobe == Lobe::kThrough && (from_.are_seen || came.is_through_glass) &&
@@ -242,15 +248,15 @@ void Scatterer::Along(Lobe lobe, const Lanes<uint32_t>* chosen, const SpecularRa
     path.density = lobe == Lobe::kDiffuse ? DiffuseDensity(i, direction) : 0;
     const float own =
         specular != nullptr ? specular_densities_[i] * specular->for_each_sky_ray[i] : path.density;
-    Vec3f share = path.weight;
     if (own > 0 && sky_densities_[i] > 0) share = share * (own / (own + sky_densities_[i]));
     if (path.is_through_glass) {
       const float page = std::min({share.x, share.y, share.z}) * view_.page;
       share = (share - Vec3f{page, page, page}) *
               (view_.open * BacklightOf(view_.frame.pbr->environment));
     }
-    path.if_free = At(light_, i) * share;
-    if (is_offered) path.tally->offered += path.if_free;
+    const Vec3f gain = At(light_, i) * share;
+    path.if_free = gain;
+    if (is_offered) came.tally->offered += gain;
     path.bounces = came.bounces + 1;
   }
 }
