@@ -95,10 +95,12 @@ class SoloDrawer {
   Columns MaskOf(uint32_t object) {
     Tile& tile = worker_.tile;
     const auto add = [&](std::span<const Primitive* const> list) {
-      const auto own = std::ranges::equal_range(list, object, {}, [&](const Primitive* primitive) {
+      const auto object_of = [&](const Primitive* primitive) {
         return space_.shading.list.items[primitive->item].object;
-      });
-      tile.primitives.insert(tile.primitives.end(), own.begin(), own.end());
+      };
+      tile.primitives.insert(tile.primitives.end(),
+                             std::ranges::lower_bound(list, object, {}, object_of),
+                             std::ranges::upper_bound(list, object, {}, object_of));
     };
     tile.primitives.assign(1, nullptr);
     add(std::span(all_).subspan(1, first_layered_ - 1));
