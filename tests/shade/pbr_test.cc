@@ -241,7 +241,7 @@ Image<Rgba8> Occluded(std::vector<Item> items, const View& view, const Light& li
 }
 
 TEST(Occlusion, DarkensACornerAtAnyScaleAndOnlyItsIndirectLight) {
-  for (View view : {Orthographic(256), Perspective(256)}) {
+  for (const View& view : {Orthographic(256), Perspective(256)}) {
     const Image<Rgba8> image = Occluded(Corner(), view);
     EXPECT_LT(image.At(126, 128).g, Code(0.4));
     EXPECT_GT(image.At(126, 128).g, Code(0.2));
