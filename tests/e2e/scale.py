@@ -2,6 +2,7 @@
 import numpy as np
 
 from support import CUBE, TRIANGLE_OBJ, ProgramTest, png, quad_obj, write_terrain_stl
+from test_animation import TURNING
 
 
 class LargeFrame(ProgramTest):
@@ -16,6 +17,12 @@ class LargeFrame(ProgramTest):
                               "objects": [{"shape": "sphere"}],
                               "outputs": ["color.png", "object_id.png"]})
         self.assertLess(self.peak_megabytes("render", "a.json", "-o", "out", "--threads", 2), 700)
+
+    def test_an_animation_holds_only_compressed_frames(self):
+        self.write("a.json", TURNING | {"size": 512, "pipeline": {"shading": "unlit"}})
+        few, many = (self.peak_megabytes("render", "a.json", "-o", "a.png", "--threads", 1,
+                                         "--set", f"views.turntable={n}") for n in (10, 210))
+        self.assertLess(many - few, 30)  # the pixels of 200 frames take 210
 
     def test_views_do_not_hold_each_others_photos(self):
         views = [{"background": {"image": self.write(f"{i}.png", png(np.full(

@@ -89,12 +89,6 @@ class Files(AnimationTest):
         self.write("a.json", TURNING | {"size": 16384})
         self.refused("render", "a.json", "-o", "a.webp", saying="too large for WebP")
 
-    def test_memory_holds_only_compressed_frames(self):
-        self.write("a.json", TURNING | {"size": 512, "pipeline": {"shading": "unlit"}})
-        few, many = (self.peak_megabytes("render", "a.json", "-o", "a.png", "--threads", 1,
-                                         "--set", f"views.turntable={n}") for n in (10, 210))
-        self.assertLess(many - few, 30)  # the pixels of 200 frames take 210
-
     def test_thumbs_makes_one_file_for_each_model(self):
         self.write("models/a.obj", TRIANGLE_OBJ)
         self.rasterd("thumbs", "models", "-o", "out", "--size", 32, "--set", "views.turntable=3",
