@@ -211,6 +211,11 @@ SCENES = [
                   "projection": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, -1, -1.2], [0, 0, -1, 0]]},
           pipeline={"preset": "ps1"}, background="#123"),
     scene(views={"turntable": 2}, camera={"projection": "orthographic"}, strict=True, shadow=True),
+    *(scene(objects=[{"shape": "cube", "scale": 0.5}, {"shape": "plane", "scale": 3}],
+            lights=[{"type": "point", "position": [0.1, 1, 0], "size": 0.2, "shadow": True},
+                    {"type": "directional", "direction": [1, -1, 0], "size": 5}],
+            environment="studio", outline={"width": 1.5}, quality=quality, samples=2)
+      for quality in ("fast", "high")),
     scene(views={"frames": 2}, fps=12.5, outputs=["animation.png", "animation.webp"]),
     scene({"a.obj": PLAIN_OBJ}, objects=[{"model": "a.obj", "normals": "flat"}],
           views=[{"name": "a", "size": "4x3"},
