@@ -22,6 +22,9 @@ endforeach()
 # Their loops over pixels are vectorized only at this level.
 set_source_files_properties(compare.cc encode_png.cc decode_png.cc png_rows.cc tga_canvas.cc
                             PROPERTIES COMPILE_OPTIONS -O3)
+# GCC warns falsely of a part of tinyexr that is not used.
+set_source_files_properties(exr_blocks.cc PROPERTIES COMPILE_OPTIONS
+                            $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 # For an empty chunk, stb copies no bytes to a null pointer.
 set_source_files_properties(decode_stb.cc PROPERTIES COMPILE_OPTIONS
                             "-fno-delete-null-pointer-checks;-fno-sanitize=nonnull-attribute")

@@ -51,7 +51,14 @@ bool Import(const Image<Rgba8>& image, WebPPicture& whole) {
 
 int AppendToFile(const uint8_t* bytes, size_t size, const WebPPicture* picture) {
   const auto append = [&] {
-    AppendBytes(*static_cast<Bytes*>(picture->custom_ptr), {bytes, size});
+    // Nearly the whole file comes at once, and a few bytes after it should not copy it again.
+    constexpr size_t kPiece = 1 << 20;
+    Bytes& file = *static_cast<Bytes*>(picture->custom_ptr);
+    if (file.capacity() < file.size() + size) file.reserve(file.size() + size + 64);
+    for (size_t at = 0; at < size; at += kPiece) {
+      ThrowIfStopped();
+      AppendBytes(file, {bytes + at, std::min(kPiece, size - at)});
+    }
   };
   static_cast<WebpSession*>(picture->user_data)->Guard(append);
   return 1;
