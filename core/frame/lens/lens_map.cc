@@ -13,7 +13,7 @@ namespace {
 constexpr double kFineSamples = 3;
 constexpr double kCoarseSamples = 2;
 // Each block transforms and culls the whole scene again, and its buffers are all held at once.
-constexpr int64_t kMostGridPixels = 1 << 22;
+constexpr int64_t kMostGridPixels = 1 << 21;
 
 LensCell CellOf(std::span<const PinholePoint> points) {
   LensCell cell;
